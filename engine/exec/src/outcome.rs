@@ -1,0 +1,170 @@
+//! What a run found, as typed data.
+
+use std::time::Duration;
+
+use membound_ir::SourceFrame;
+
+/// Innermost frame first.
+pub type Stack = Vec<SourceFrame>;
+
+#[derive(Clone, Debug, Default)]
+pub struct Outcome {
+    /// Each was confirmed by a run on its inputs.
+    pub findings: Vec<Finding>,
+    /// Why some runs were left unexplored.
+    pub reasons: Vec<Reason>,
+    pub assumptions: Vec<String>,
+    pub covers: Vec<Cover>,
+    pub stats: Stats,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Proved,
+    Failed,
+    Inconclusive,
+}
+
+impl Outcome {
+    pub fn verdict(&self) -> Verdict {
+        if !self.findings.is_empty() {
+            Verdict::Failed
+        } else if !self.reasons.is_empty() {
+            Verdict::Inconclusive
+        } else {
+            Verdict::Proved
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub kind: FindingKind,
+    /// For a panic, its text.
+    pub message: String,
+    /// For a leak, where the block was allocated. Frames of the models are left out.
+    pub stack: Stack,
+    /// Where the block or stack slot in question came to be; empty if there is none.
+    pub allocated: Stack,
+    /// Where it was freed or went out of scope; empty if it was not.
+    pub freed: Stack,
+    pub inputs: Vec<Input>,
+}
+
+macro_rules! finding_kinds {
+    ($($kind:ident $name:literal,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum FindingKind {
+            $($kind,)*
+        }
+
+        impl FindingKind {
+            pub const ALL: &[FindingKind] = &[$(FindingKind::$kind,)*];
+
+            /// The name in reports and in `allow`.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(FindingKind::$kind => $name,)*
+                }
+            }
+        }
+    };
+}
+
+finding_kinds! {
+    OutOfBounds "out-of-bounds",
+    NullDereference "null-dereference",
+    UseAfterFree "use-after-free",
+    DoubleFree "double-free",
+    InvalidFree "invalid-free",
+    Leak "leak",
+    Misaligned "misaligned",
+    Uninitialized "uninitialized",
+    InvalidValue "invalid-value",
+    ReadOnlyWrite "read-only-write",
+    OverlappingCopy "overlapping-copy",
+    PointerArithmetic "pointer-arithmetic",
+    Arithmetic "arithmetic",
+    Unreachable "unreachable",
+    InvalidCall "invalid-call",
+    Precondition "precondition",
+    Assertion "assertion",
+    Panic "panic",
+    MissingPanic "missing-panic",
+}
+
+impl FindingKind {
+    pub fn from_name(name: &str) -> Option<FindingKind> {
+        Self::ALL.iter().copied().find(|kind| kind.name() == name)
+    }
+
+    pub fn can_be_allowed(self) -> bool {
+        use FindingKind::*;
+        matches!(self, Leak | Misaligned | PointerArithmetic | Arithmetic | Uninitialized)
+    }
+}
+
+/// What one outermost call of `any`, `any_vec` or their kin returned.
+#[derive(Clone, Debug)]
+pub struct Input {
+    /// The function called, such as `membound::any::<[u8; 4]>`.
+    pub source: String,
+    /// Where it was called.
+    pub stack: Stack,
+    /// The scalars it drew, in order.
+    pub draws: Vec<Draw>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Draw {
+    /// `tag` is what the harness library passed to the primitive; the engine gives it no meaning.
+    Scalar { tag: u32, width: u32, bits: u128 },
+    /// A block of `len` arbitrary bytes: those listed, and zeros elsewhere.
+    Bytes { len: u64, set: Vec<(u64, u8)> },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reason {
+    pub kind: ReasonKind,
+    pub message: String,
+    /// Where the run stopped; empty if that is no single place.
+    pub stack: Stack,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReasonKind {
+    BoundReached,
+    Unsupported,
+    Timeout,
+    Vacuous,
+    InternalError,
+}
+
+#[derive(Clone, Debug)]
+pub struct Cover {
+    pub text: String,
+    pub status: CoverStatus,
+    pub stack: Stack,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum CoverStatus {
+    /// No run gets there.
+    Unreachable,
+    /// Runs get there, but the condition holds in none.
+    Unsatisfiable,
+    /// Not satisfied in the runs explored, and some were not explored.
+    Undetermined,
+    Satisfied,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Stats {
+    pub instructions: u64,
+    /// Those that had to build or inspect terms.
+    pub symbolic_instructions: u64,
+    pub terms: u64,
+    pub merges: u64,
+    pub solver_calls: u64,
+    pub solver_time: Duration,
+}

@@ -1,0 +1,16 @@
+//! The program form: dense, indexed, printable, and free of LLVM.
+//!
+//! Every register holds one scalar. The importer splits aggregates and vectors into their lanes
+//! and turns phis into moves, so a register may be assigned more than once.
+//!
+//! This crate is internal to membound: its API may change in any release.
+
+mod entities;
+mod function;
+mod instruction;
+mod program;
+
+pub use entities::*;
+pub use function::*;
+pub use instruction::*;
+pub use program::*;

@@ -1,0 +1,98 @@
+//! A linked program, whose parts are imported when first asked for.
+
+use std::sync::Arc;
+
+use crate::{Align, Function, Location, SymbolId};
+
+pub trait Program {
+    fn target(&self) -> Target;
+
+    /// The definition that a declaration of `name` would be linked to.
+    fn lookup(&mut self, name: &str) -> Option<SymbolId>;
+
+    /// Imports no body.
+    fn symbol(&self, id: SymbolId) -> &Symbol;
+
+    /// The error says, for the user, why there is no body.
+    fn function(&mut self, id: SymbolId) -> Result<Arc<Function>, String>;
+
+    fn data(&mut self, id: SymbolId) -> Result<Arc<Data>, String>;
+
+    /// The source position and the calls it was inlined into, innermost first.
+    fn frames(&self, location: Location) -> Vec<SourceFrame>;
+
+    /// The static constructors of the modules that are not std's, in the order they run.
+    fn constructors(&mut self) -> Vec<SymbolId>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Target {
+    pub pointer_width: u32,
+    pub byte_order: ByteOrder,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ByteOrder {
+    Little,
+    Big,
+}
+
+#[derive(Clone, Debug)]
+pub struct Symbol {
+    /// Demangled, without hashes. A model has the name of what it stands for.
+    pub name: String,
+    pub kind: SymbolKind,
+    pub origin: Origin,
+    /// A model took the place of a definition in the user's code, as under `#[global_allocator]`.
+    pub displaces_user_code: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SymbolKind {
+    Function,
+    Data,
+    /// Declared, but defined nowhere. The engine's primitives are among these.
+    Missing,
+}
+
+/// The kind of module that holds a symbol.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// The checked crate and its dependencies.
+    User,
+    /// Precompiled std.
+    Std,
+    Model,
+}
+
+/// A global's initial contents.
+#[derive(Clone, Debug)]
+pub struct Data {
+    pub size: u64,
+    pub align: Align,
+    pub writable: bool,
+    /// The leading bytes. The rest, up to `size`, are zero.
+    pub bytes: Arc<[u8]>,
+    /// Sorted, disjoint ranges of bytes that are undefined.
+    pub undefined: Vec<std::ops::Range<u64>>,
+    /// Sorted by position.
+    pub pointers: Vec<Relocation>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Relocation {
+    pub at: u64,
+    pub symbol: SymbolId,
+    pub offset: u64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct SourceFrame {
+    /// Demangled, without hashes.
+    pub function: String,
+    /// The compilation directory joined with the file's name; empty if unknown.
+    pub file: String,
+    /// Zero if unknown, like the column.
+    pub line: u32,
+    pub column: u32,
+}

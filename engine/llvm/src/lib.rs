@@ -1,0 +1,1 @@
+//! Internal to membound: LLVM bitcode to the program form.

@@ -1,0 +1,1 @@
+//! Internal to membound: symbolic terms and conditions.

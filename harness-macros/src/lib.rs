@@ -1,0 +1,1 @@
+//! Attributes for membound harnesses.

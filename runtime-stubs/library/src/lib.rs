@@ -1,0 +1,1 @@
+//! Inputs, assumptions and attributes for membound harnesses.

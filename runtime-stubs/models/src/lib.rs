@@ -1,0 +1,1 @@
+//! Internal to membound: models of the allocator, libc and std's system layer.
