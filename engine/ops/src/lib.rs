@@ -2,6 +2,12 @@
 //!
 //! This crate is internal to membound: its API may change in any release.
 
+mod bits;
+mod float;
 mod operators;
+mod word;
 
+pub use bits::{Bits, mask, sign_extend};
+pub use float::FloatFormat;
 pub use operators::*;
+pub use word::{sign_extend_word, word_mask};
