@@ -1,1 +1,133 @@
 //! Inputs, assumptions and attributes for membound harnesses.
+//!
+//! `cargo membound` supplies this crate itself. As an ordinary dependency it serves editors:
+//! harnesses then compile and never run, and a call of [`any`] panics.
+//!
+//! ```
+//! #[membound::proof]
+//! fn last_byte_is_in_bounds() {
+//!     let bytes = membound::any_vec::<u8, 8>();
+//!     membound::assume(!bytes.is_empty());
+//!     let last = unsafe { *bytes.get_unchecked(bytes.len() - 1) };
+//!     assert_eq!(Some(&last), bytes.last());
+//! }
+//! ```
+#![no_std]
+
+// The checker interprets this code unoptimised, so it uses raw pointers and `while` loops where
+// iterators would cost a dozen calls for each element.
+//
+// The checker also takes each outermost call of a function named `membound::any*` for one input,
+// which is why those functions are defined here and not in a module.
+
+extern crate alloc;
+
+mod arbitrary;
+mod heap;
+mod primitives;
+mod record;
+mod tag;
+mod utf8;
+
+use alloc::boxed::Box;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+pub use arbitrary::{Arbitrary, Integer};
+pub use membound_macros::{
+    Arbitrary, allow_findings as allow, may_panic, proof, should_panic, unwind,
+};
+
+/// Every valid value of `T`.
+pub fn any<T: Arbitrary>() -> T {
+    T::any()
+}
+
+/// Every valid value of `T` that `filter` accepts.
+pub fn any_where<T: Arbitrary, F: FnOnce(&T) -> bool>(filter: F) -> T {
+    let value = T::any();
+    primitives::membound_assume(filter(&value));
+    value
+}
+
+/// Every vector of at most `N` elements.
+///
+/// Its capacity equals its length, so a read past the end leaves the allocation and is seen.
+pub fn any_vec<T: Arbitrary, const N: usize>() -> Vec<T> {
+    let len = primitives::membound_nondet_up_to(tag::LENGTH, N);
+    let start = heap::allocate::<T>(len);
+    // SAFETY: the block comes from the global allocator and has room for exactly `len` elements,
+    // all of which are written.
+    unsafe {
+        arbitrary::fill(start, len);
+        Vec::from_raw_parts(start, len, len)
+    }
+}
+
+/// Every string of at most `N` bytes. Its capacity equals its length.
+pub fn any_string<const N: usize>() -> String {
+    let len = primitives::membound_nondet_up_to(tag::LENGTH, N);
+    let start = heap::allocate::<u8>(len);
+    // SAFETY: as in `any_vec`; runs in which the bytes are not UTF-8 have been dropped.
+    unsafe {
+        utf8::fill(start, len);
+        String::from_raw_parts(start, len, len)
+    }
+}
+
+/// A slice of `len` arbitrary integers, at the same cost for any `len`, which may be arbitrary too.
+///
+/// Runs in which the slice would exceed `isize::MAX` bytes are dropped: no such slice exists.
+pub fn any_slice<T: Integer>(len: usize) -> Box<[T]> {
+    let start = heap::allocate::<T>(len);
+    // SAFETY: the block comes from the global allocator and has room for exactly `len` elements.
+    // Any bytes are a valid integer.
+    unsafe {
+        primitives::membound_nondet_bytes(start as *mut u8, len * const { size_of::<T>() });
+        Box::from_raw(core::ptr::slice_from_raw_parts_mut(start, len))
+    }
+}
+
+/// Drops the runs in which `condition` is false, from here on. An earlier failure still counts.
+pub fn assume(condition: bool) {
+    primitives::membound_assume(condition);
+}
+
+/// Reports whether a condition can hold here, or without one, whether any run gets here.
+///
+/// ```no_run
+/// let len: u8 = membound::any();
+/// membound::cover!(len == 4);
+/// membound::cover!(len == 0, "the buffer can be empty");
+/// membound::cover!();
+/// ```
+#[macro_export]
+macro_rules! cover {
+    () => {
+        $crate::cover!(true, "reached")
+    };
+    ($condition:expr $(,)?) => {
+        $crate::cover!($condition, ::core::stringify!($condition))
+    };
+    // The checker finds covers that no run reaches by looking for this call in a function's body,
+    // so it is made directly and with constants.
+    ($condition:expr, $text:expr $(,)?) => {
+        $crate::__private::membound_cover(
+            $condition,
+            const { <str>::as_ptr($text) },
+            const { <str>::len($text) },
+        )
+    };
+}
+
+/// What the macros expand to. It may change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::primitives::membound_cover;
+    pub use crate::record::Record;
+
+    /// Every number from zero to `last`.
+    pub fn variant(last: usize) -> usize {
+        crate::primitives::membound_nondet_up_to(crate::tag::VARIANT, last)
+    }
+}

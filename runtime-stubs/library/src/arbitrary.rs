@@ -1,0 +1,219 @@
+//! Types whose every value can be an input.
+//!
+//! The command decodes a counterexample by the order in which these implementations draw.
+
+use alloc::boxed::Box;
+use core::marker::{PhantomData, PhantomPinned};
+use core::mem::MaybeUninit;
+use core::num::{NonZero, Saturating, Wrapping};
+use core::ops::{Bound, Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
+
+use crate::primitives::*;
+use crate::tag;
+
+/// A type whose every valid value can be an input. Derive it, or write it to keep an invariant:
+///
+/// ```
+/// struct Percent(u8);
+///
+/// impl membound::Arbitrary for Percent {
+///     fn any() -> Self {
+///         Percent(membound::any_where(|value: &u8| *value <= 100))
+///     }
+/// }
+/// ```
+pub trait Arbitrary: Sized {
+    /// Every valid value.
+    fn any() -> Self;
+
+    /// Only this crate can name the type, and so promise that any bytes are a valid value.
+    #[doc(hidden)]
+    const ANY_BYTES: Option<sealed::AnyBytes> = None;
+}
+
+/// The primitive integer types.
+pub trait Integer: Arbitrary + Copy + sealed::Sealed {}
+
+mod sealed {
+    pub trait Sealed {}
+
+    pub struct AnyBytes;
+}
+
+/// Writes `len` arbitrary elements.
+///
+/// # Safety
+/// `start` must be valid for writing `len` elements.
+pub unsafe fn fill<T: Arbitrary>(start: *mut T, len: usize) {
+    let mut index = 0;
+    while index < len {
+        // SAFETY: `index` is below `len`.
+        unsafe { start.wrapping_add(index).write(T::any()) };
+        index += 1;
+    }
+}
+
+macro_rules! integers {
+    ($($unsigned:ty, $signed:ty: $draw:ident;)*) => {$(
+        integers!($unsigned, $draw, tag::UNSIGNED);
+        integers!($signed, $draw, tag::SIGNED);
+    )*};
+    ($integer:ty, $draw:ident, $tag:expr) => {
+        impl Arbitrary for $integer {
+            const ANY_BYTES: Option<sealed::AnyBytes> = Some(sealed::AnyBytes);
+
+            fn any() -> Self {
+                $draw($tag) as Self
+            }
+        }
+
+        impl Arbitrary for NonZero<$integer> {
+            fn any() -> Self {
+                let value = $draw($tag) as $integer;
+                membound_assume(value != 0);
+                // SAFETY: runs in which it is zero have been dropped.
+                unsafe { Self::new_unchecked(value) }
+            }
+        }
+
+        impl sealed::Sealed for $integer {}
+        impl Integer for $integer {}
+    };
+}
+
+integers! {
+    u8, i8: membound_nondet_u8;
+    u16, i16: membound_nondet_u16;
+    u32, i32: membound_nondet_u32;
+    u64, i64: membound_nondet_u64;
+    u128, i128: membound_nondet_u128;
+}
+#[cfg(target_pointer_width = "16")]
+integers!(usize, isize: membound_nondet_u16;);
+#[cfg(target_pointer_width = "32")]
+integers!(usize, isize: membound_nondet_u32;);
+#[cfg(target_pointer_width = "64")]
+integers!(usize, isize: membound_nondet_u64;);
+
+impl Arbitrary for bool {
+    fn any() -> Self {
+        membound_nondet_bool(tag::BOOL)
+    }
+}
+
+impl Arbitrary for char {
+    fn any() -> Self {
+        let code = membound_nondet_u32(tag::CHAR);
+        membound_assume(code <= char::MAX as u32);
+        membound_assume((code < 0xD800) | (code > 0xDFFF));
+        // SAFETY: runs with a surrogate or a code beyond the last have been dropped.
+        unsafe { char::from_u32_unchecked(code) }
+    }
+}
+
+impl Arbitrary for f32 {
+    fn any() -> Self {
+        f32::from_bits(membound_nondet_u32(tag::FLOAT))
+    }
+}
+
+impl Arbitrary for f64 {
+    fn any() -> Self {
+        f64::from_bits(membound_nondet_u64(tag::FLOAT))
+    }
+}
+
+/// A longer array of integers is one block of arbitrary bytes, not a variable for each element.
+const LONG_ARRAY: usize = 128;
+
+impl<T: Arbitrary, const N: usize> Arbitrary for [T; N] {
+    fn any() -> Self {
+        let mut array = MaybeUninit::<[T; N]>::uninit();
+        let start = &raw mut array as *mut T;
+        // SAFETY: both branches write all `N` elements, the first only if any bytes are valid.
+        unsafe {
+            if const { T::ANY_BYTES.is_some() && N > LONG_ARRAY } {
+                membound_nondet_bytes(start as *mut u8, const { size_of::<[T; N]>() });
+            } else {
+                fill(start, N);
+            }
+            array.assume_init()
+        }
+    }
+}
+
+macro_rules! tuples {
+    () => {};
+    ($first:ident $($rest:ident)*) => {
+        impl<$first: Arbitrary, $($rest: Arbitrary),*> Arbitrary for ($first, $($rest,)*) {
+            fn any() -> Self {
+                ($first::any(), $($rest::any(),)*)
+            }
+        }
+        tuples!($($rest)*);
+    };
+}
+
+tuples!(A B C D E F G H I J K L);
+
+/// Implements the trait for types with one parameter `T`, given how to make a value.
+macro_rules! containers {
+    ($($container:ty => $value:expr,)*) => {$(
+        impl<T: Arbitrary> Arbitrary for $container {
+            fn any() -> Self {
+                $value
+            }
+        }
+    )*};
+}
+
+containers! {
+    Box<T> => Box::new(T::any()),
+    Wrapping<T> => Wrapping(T::any()),
+    Saturating<T> => Saturating(T::any()),
+    Range<T> => T::any()..T::any(),
+    RangeInclusive<T> => T::any()..=T::any(),
+    RangeFrom<T> => T::any()..,
+    RangeTo<T> => ..T::any(),
+    RangeToInclusive<T> => ..=T::any(),
+    Option<T> => match membound_nondet_up_to(tag::VARIANT, 1) {
+        0 => None,
+        _ => Some(T::any()),
+    },
+    Bound<T> => match membound_nondet_up_to(tag::VARIANT, 2) {
+        0 => Bound::Included(T::any()),
+        1 => Bound::Excluded(T::any()),
+        _ => Bound::Unbounded,
+    },
+}
+
+impl<T: Arbitrary, E: Arbitrary> Arbitrary for Result<T, E> {
+    fn any() -> Self {
+        match membound_nondet_up_to(tag::VARIANT, 1) {
+            0 => Ok(T::any()),
+            _ => Err(E::any()),
+        }
+    }
+}
+
+impl Arbitrary for () {
+    fn any() -> Self {}
+}
+
+impl Arbitrary for RangeFull {
+    fn any() -> Self {
+        ..
+    }
+}
+
+impl Arbitrary for PhantomPinned {
+    fn any() -> Self {
+        PhantomPinned
+    }
+}
+
+impl<T: ?Sized> Arbitrary for PhantomData<T> {
+    fn any() -> Self {
+        PhantomData
+    }
+}

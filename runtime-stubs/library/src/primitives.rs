@@ -1,0 +1,30 @@
+//! The functions that the checker provides.
+
+/// Declares the primitives under `cargo membound`. Elsewhere it defines them, so that programs link.
+macro_rules! primitives {
+    ($($safety:ident fn $name:ident($($parameter:ident: $type:ty),*) $(-> $result:ty)?;)*) => {
+        #[cfg(membound)]
+        unsafe extern "C" {
+            $(pub $safety fn $name($($parameter: $type),*) $(-> $result)?;)*
+        }
+        $(
+            #[cfg(not(membound))]
+            pub fn $name($(_: $type),*) $(-> $result)? {
+                panic!("membound's inputs, assumptions and covers work only under `cargo membound`")
+            }
+        )*
+    };
+}
+
+primitives! {
+    safe fn membound_nondet_u8(tag: u32) -> u8;
+    safe fn membound_nondet_u16(tag: u32) -> u16;
+    safe fn membound_nondet_u32(tag: u32) -> u32;
+    safe fn membound_nondet_u64(tag: u32) -> u64;
+    safe fn membound_nondet_u128(tag: u32) -> u128;
+    safe fn membound_nondet_bool(tag: u32) -> bool;
+    safe fn membound_nondet_up_to(tag: u32, max: usize) -> usize;
+    unsafe fn membound_nondet_bytes(start: *mut u8, len: usize);
+    safe fn membound_assume(condition: bool);
+    safe fn membound_cover(condition: bool, text: *const u8, len: usize);
+}

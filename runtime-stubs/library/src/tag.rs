@@ -1,0 +1,11 @@
+//! What a drawn scalar stands for. The command reads this file too, to print inputs by type.
+
+pub const UNSIGNED: u32 = 0;
+pub const SIGNED: u32 = 1;
+pub const BOOL: u32 = 2;
+pub const CHAR: u32 = 3;
+pub const FLOAT: u32 = 4;
+/// The length of a vector or string.
+pub const LENGTH: u32 = 5;
+/// The index of an enum's variant, in the order of declaration.
+pub const VARIANT: u32 = 6;
