@@ -1,0 +1,131 @@
+//! Running cargo.
+
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use cargo_config2::Config;
+use cargo_metadata::{Artifact, Message, Metadata, MetadataCommand, PackageId};
+
+use super::toolchain::Toolchain;
+use super::wrapper::Settings;
+use crate::cli::CargoArgs;
+use crate::shell::Shell;
+use crate::solver::Network;
+use crate::subprocess;
+
+pub struct Cargo<'a> {
+    pub args: &'a CargoArgs,
+    pub config: Config,
+    /// Of the workspace's members only.
+    pub metadata: Metadata,
+    shell: &'a Shell,
+}
+
+impl<'a> Cargo<'a> {
+    pub fn new(args: &'a CargoArgs, shell: &'a Shell) -> Result<Cargo<'a>> {
+        let mut command = cargo_command("metadata", args);
+        command.args(["--no-deps", "--format-version=1", "--color=never"]);
+        shell.running(&command);
+        let metadata = MetadataCommand::parse(subprocess::output(&mut command)?)?;
+        let config = Config::load().context("could not read cargo's configuration")?;
+        Ok(Cargo { args, config, metadata, shell })
+    }
+
+    pub fn network(&self) -> Network {
+        let configured = self.config.net.offline == Some(true);
+        Network::unless(self.args.offline || self.args.frozen || configured)
+    }
+
+    pub fn target_directory(&self) -> Result<PathBuf> {
+        match &self.args.target_dir {
+            Some(directory) => std::path::absolute(directory).context("bad --target-dir"),
+            None => Ok(self.metadata.target_directory.clone().into()),
+        }
+    }
+
+    pub fn package_id(&self, spec: &str) -> Result<PackageId> {
+        let id = subprocess::output(cargo_command("pkgid", self.args).args(["--package", spec]))?;
+        Ok(PackageId { repr: id.trim().to_owned() })
+    }
+
+    /// Builds below `output`, and returns what was compiled for the target rather than the host.
+    pub fn check(
+        &self,
+        toolchain: &Toolchain,
+        settings: &Settings,
+        output: &Path,
+    ) -> Result<Vec<Artifact>> {
+        let mut command = cargo_command("check", self.args);
+        command.args(self.shell.cargo_flags()).args(self.selection_flags());
+        // With a target given, only its crates get `--target`, which is how the wrapper tells
+        // them from build scripts and procedural macros.
+        command.args(["--target", &toolchain.target]).arg("--target-dir").arg(output);
+        // A configured build directory would be shared with plain builds.
+        command.env("CARGO_BUILD_BUILD_DIR", output).env("CARGO_INCREMENTAL", "0");
+        let profile = if self.args.release { "release" } else { "dev" };
+        command.args(["--profile", profile]);
+        command.arg(format!("--config=profile.{profile}.lto=false"));
+        command.arg(format!("--config=profile.{profile}.panic=\"unwind\""));
+        command.arg("--message-format=json-render-diagnostics");
+        settings.install(&mut command)?;
+        self.shell.running(&command);
+
+        let mut child = command.stdout(Stdio::piped()).spawn().context("could not run cargo")?;
+        let messages = BufReader::new(child.stdout.take().context("cargo has no output")?);
+        let messages: Vec<_> = Message::parse_stream(messages).collect();
+        ensure!(child.wait()?.success(), "the build failed, so no harness was checked");
+
+        let host = output.join(if self.args.release { "release" } else { "debug" });
+        let mut artifacts = Vec::new();
+        for message in messages {
+            if let Message::CompilerArtifact(artifact) = message? {
+                artifacts.push(artifact);
+            }
+        }
+        artifacts.retain(|artifact| !artifact.filenames.iter().any(|file| file.starts_with(&host)));
+        Ok(artifacts)
+    }
+
+    fn selection_flags(&self) -> Vec<String> {
+        let args = self.args;
+        let switches = [
+            ("--workspace", args.workspace),
+            ("--lib", args.lib),
+            ("--bins", args.bins),
+            ("--tests", args.tests),
+            ("--all-features", args.all_features),
+            ("--no-default-features", args.no_default_features),
+        ];
+        let lists = [
+            ("--package", &args.packages),
+            ("--exclude", &args.exclude),
+            ("--bin", &args.bin),
+            ("--test", &args.test),
+            ("--features", &args.features),
+        ];
+        let mut flags: Vec<_> = set_switches(switches).map(str::to_owned).collect();
+        for (flag, values) in lists {
+            flags.extend(values.iter().map(|value| format!("{flag}={value}")));
+        }
+        flags.extend(args.jobs.map(|jobs| format!("--jobs={jobs}")));
+        flags
+    }
+}
+
+fn cargo_command(subcommand: &str, args: &CargoArgs) -> Command {
+    let mut command = subprocess::command(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+    command.arg(subcommand);
+    if let Some(path) = &args.manifest_path {
+        command.arg("--manifest-path").arg(path);
+    }
+    let switches =
+        [("--locked", args.locked), ("--offline", args.offline), ("--frozen", args.frozen)];
+    command.args(set_switches(switches));
+    command
+}
+
+fn set_switches<const N: usize>(switches: [(&str, bool); N]) -> impl Iterator<Item = &str> {
+    switches.into_iter().filter_map(|(flag, set)| set.then_some(flag))
+}

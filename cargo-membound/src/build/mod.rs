@@ -1,0 +1,122 @@
+//! From a cargo project to bitcode: one [`Unit`] for each target that may hold harnesses.
+
+mod cargo;
+mod flags;
+mod injected;
+mod selection;
+pub mod toolchain;
+pub mod wrapper;
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::{Context, Result, anyhow};
+use membound_ir::Origin;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::cli::CargoArgs;
+use crate::shell::Shell;
+use crate::solver::Network;
+use flags::Semantics;
+use injected::Injected;
+pub use injected::SOURCE_PREFIX;
+use toolchain::Toolchain;
+
+pub struct Build {
+    pub toolchain: Toolchain,
+    /// The workspace's root, to which reports make their paths relative.
+    pub root: PathBuf,
+    pub units: Vec<Unit>,
+    /// What the way of building takes for granted, for every verdict to list.
+    pub assumptions: Vec<String>,
+    pub network: Network,
+}
+
+/// A crate with everything it links to.
+pub struct Unit {
+    pub package: String,
+    /// `lib`, `bin:NAME` or `test:NAME`.
+    pub target: String,
+    /// The crate's own module comes first.
+    pub modules: Vec<Module>,
+}
+
+/// A file of bitcode.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Module {
+    pub path: PathBuf,
+    #[serde(with = "OriginDefinition")]
+    pub origin: Origin,
+    /// As the build left it. A worker that starts later must not read another build's file.
+    modified: SystemTime,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Origin")]
+enum OriginDefinition {
+    User,
+    Std,
+    Model,
+}
+
+impl Module {
+    pub fn new(path: PathBuf, origin: Origin) -> Result<Module> {
+        let modified = path.metadata().and_then(|metadata| metadata.modified());
+        let modified = modified.with_context(|| unreadable(&path))?;
+        Ok(Module { path, origin, modified })
+    }
+
+    pub fn is_unchanged(&self) -> bool {
+        Module::new(self.path.clone(), self.origin).is_ok_and(|now| now == *self)
+    }
+}
+
+fn unreadable(path: &Path) -> String {
+    format!("could not read {} (`cargo clean` lets it be built again)", path.display())
+}
+
+pub fn build(args: &CargoArgs, shell: &Shell) -> Result<Build> {
+    let cargo = cargo::Cargo::new(args, shell)?;
+    let toolchain = Toolchain::detect(&cargo.config, args.target.as_deref())?;
+    let semantics = if args.release { Semantics::Release } else { Semantics::Debug };
+    let directory = cargo.target_directory()?.join("membound");
+    let injected = Injected::prepare(&toolchain, &directory.join("injected"), shell)?;
+    let settings = wrapper::Settings::new(&toolchain, semantics, &injected, &cargo.config);
+
+    // Cargo knows nothing of what the wrapper adds, so other additions get another directory.
+    let output = directory.join(format!("build-{}", settings.key()));
+    let artifacts = cargo.check(&toolchain, &settings, &output)?;
+
+    let mut support = vec![
+        Module::new(injected.library_bitcode(), Origin::User)?,
+        Module::new(injected.models_bitcode(), Origin::Model)?,
+    ];
+    let std = membound_llvm::std_sources(&toolchain.target_libraries);
+    for source in std.map_err(|problem| anyhow!(problem))? {
+        support.push(Module::new(source.path, source.origin)?);
+    }
+    let mut units = selection::units(&cargo, &artifacts)?;
+    for unit in &mut units {
+        unit.modules.extend_from_slice(&support);
+    }
+    Ok(Build {
+        assumptions: flags::losses(&toolchain, semantics),
+        root: cargo.metadata.workspace_root.clone().into(),
+        network: cargo.network(),
+        toolchain,
+        units,
+    })
+}
+
+/// In hexadecimal, of the parts one after the other.
+pub fn sha256(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
+    let mut hasher = Sha256::new();
+    parts.into_iter().for_each(|part| hasher.update(part));
+    hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// A short name for a directory that is good for exactly these parts.
+fn key(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
+    sha256(parts.into_iter().map(|part| sha256([part])))[..16].to_owned()
+}

@@ -1,0 +1,111 @@
+//! Which of the crates that cargo compiled the user asked for, and what each links to.
+//!
+//! Cargo reports dependencies and requested targets alike, so its rules are repeated here.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use cargo_metadata::{Artifact, PackageId, Target};
+use membound_ir::Origin;
+
+use super::cargo::Cargo;
+use super::wrapper::{LIBRARY, Links, beside_metadata};
+use super::{Module, Unit, unreadable};
+use crate::cli::CargoArgs;
+
+/// The selected crates with their dependencies. A target's plain build precedes its test build.
+pub fn units(cargo: &Cargo, artifacts: &[Artifact]) -> Result<Vec<Unit>> {
+    let packages = selected_packages(cargo)?;
+    let mut roots: Vec<_> = artifacts
+        .iter()
+        .filter(|artifact| packages.contains(&artifact.package_id))
+        .filter(|artifact| is_selected(artifact, cargo.args))
+        .collect();
+    roots.sort_by_key(|root| (&root.package_id, label(&root.target), root.profile.test));
+    roots.into_iter().map(unit).collect()
+}
+
+fn selected_packages(cargo: &Cargo) -> Result<HashSet<PackageId>> {
+    let (args, metadata) = (cargo.args, &cargo.metadata);
+    let mut selected = HashSet::new();
+    if args.workspace {
+        selected.extend(metadata.workspace_members.iter().cloned());
+        // Cargo only warns of an exclusion that matches nothing.
+        for id in args.exclude.iter().flat_map(|spec| resolve(cargo, spec).unwrap_or_default()) {
+            selected.remove(&id);
+        }
+    } else if args.packages.is_empty() {
+        selected.extend(metadata.workspace_default_members.iter().cloned());
+    } else {
+        for spec in &args.packages {
+            selected.extend(resolve(cargo, spec)?);
+        }
+    }
+    // The wrapper leaves the harness library alone.
+    for package in metadata.packages.iter().filter(|package| package.name == LIBRARY) {
+        selected.remove(&package.id);
+    }
+    Ok(selected)
+}
+
+/// Names and globs of members are answered here, and any other kind of spec by cargo.
+fn resolve(cargo: &Cargo, spec: &str) -> Result<Vec<PackageId>> {
+    let members = cargo.metadata.packages.iter().filter(|package| matches(spec, &package.name));
+    let ids: Vec<_> = members.map(|package| package.id.clone()).collect();
+    if ids.is_empty() { Ok(vec![cargo.package_id(spec)?]) } else { Ok(ids) }
+}
+
+fn matches(pattern: &str, name: &str) -> bool {
+    glob::Pattern::new(pattern).is_ok_and(|pattern| pattern.matches(name))
+}
+
+fn is_selected(artifact: &Artifact, args: &CargoArgs) -> bool {
+    let target = &artifact.target;
+    let named = |patterns: &[String]| patterns.iter().any(|pattern| matches(pattern, &target.name));
+    let by_default =
+        !(args.lib || args.bins || args.tests) && args.bin.is_empty() && args.test.is_empty();
+    if artifact.profile.test || target.is_test() {
+        args.tests || named(&args.test)
+    } else if target.is_bin() {
+        by_default || args.bins || named(&args.bin)
+    } else {
+        by_default || args.lib
+    }
+}
+
+fn label(target: &Target) -> String {
+    let kinds = [
+        ("bin", target.is_bin()),
+        ("test", target.is_test()),
+        ("example", target.is_example()),
+        ("bench", target.is_bench()),
+    ];
+    match kinds.into_iter().find(|&(_, is_kind)| is_kind) {
+        Some((kind, _)) => format!("{kind}:{}", target.name),
+        None => "lib".to_owned(),
+    }
+}
+
+fn unit(artifact: &Artifact) -> Result<Unit> {
+    let metadata = artifact.filenames.iter().find(|file| file.extension() == Some("rmeta"));
+    let metadata = metadata
+        .with_context(|| format!("cargo named no metadata file for `{}`", artifact.target.name))?;
+    let root = PathBuf::from(metadata);
+    let package = read_links(&root)?.package;
+    let mut seen = HashSet::from([root.clone()]);
+    let mut pending = vec![root];
+    let mut modules = Vec::new();
+    while let Some(metadata) = pending.pop() {
+        modules.push(Module::new(beside_metadata(&metadata, "bc"), Origin::User)?);
+        let dependencies = read_links(&metadata)?.dependencies.into_iter();
+        pending.extend(dependencies.filter(|dependency| seen.insert(dependency.clone())));
+    }
+    Ok(Unit { package, target: label(&artifact.target), modules })
+}
+
+fn read_links(metadata: &Path) -> Result<Links> {
+    let path = beside_metadata(metadata, Links::EXTENSION);
+    let text = std::fs::read(&path).with_context(|| unreadable(&path))?;
+    serde_json::from_slice(&text).with_context(|| unreadable(&path))
+}

@@ -1,0 +1,206 @@
+//! The part that cargo runs as `RUSTC_WRAPPER`. It makes rustc write bitcode beside each `.rmeta`.
+//!
+//! Setting `RUSTFLAGS` instead would drop the flags that the user configured.
+
+use std::env;
+use std::ffi::OsString;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+
+use anyhow::{Context, Result, anyhow};
+use serde::{Deserialize, Serialize};
+
+use super::flags::{self, Semantics};
+use super::injected::Injected;
+use super::toolchain::Toolchain;
+use crate::subprocess;
+
+const VARIABLE: &str = "MEMBOUND_WRAPPER";
+
+/// The name of the harness library's package and crate.
+pub const LIBRARY: &str = "membound";
+
+/// What the command tells the wrapper.
+#[derive(Serialize, Deserialize)]
+pub struct Settings {
+    flags: Vec<String>,
+    library: PathBuf,
+    nightly: bool,
+    /// The user's own `RUSTC_WRAPPER`.
+    inner_wrapper: Option<PathBuf>,
+}
+
+impl Settings {
+    pub(super) fn new(
+        toolchain: &Toolchain,
+        semantics: Semantics,
+        injected: &Injected,
+        config: &cargo_config2::Config,
+    ) -> Settings {
+        let mut flags = flags::bitcode(toolchain, semantics);
+        let search = injected.search_directories();
+        flags.extend(search.map(|directory| format!("-Ldependency={}", directory.display())));
+        Settings {
+            flags,
+            library: injected.library_metadata(),
+            nightly: toolchain.is_nightly(),
+            inner_wrapper: config.build.rustc_wrapper.clone(),
+        }
+    }
+
+    /// Changes with anything the wrapper does to a compilation. The flags name the library's
+    /// directory, whose own key covers its sources and rustc.
+    pub fn key(&self) -> String {
+        super::key(self.flags.iter().map(String::as_str).chain([include_str!("wrapper.rs")]))
+    }
+
+    pub fn install(&self, cargo: &mut Command) -> Result<()> {
+        cargo.env("RUSTC_WRAPPER", env::current_exe()?).env(VARIABLE, serde_json::to_string(self)?);
+        Ok(())
+    }
+}
+
+/// What the wrapper notes beside a crate's outputs. Cargo's messages do not say which build of a
+/// dependency a crate was given.
+#[derive(Serialize, Deserialize)]
+pub struct Links {
+    pub package: String,
+    /// The `.rmeta` files of the direct dependencies.
+    pub dependencies: Vec<PathBuf>,
+}
+
+impl Links {
+    pub const EXTENSION: &str = "links";
+}
+
+/// `NAME-HASH.EXTENSION`, given `libNAME-HASH.rmeta`.
+pub fn beside_metadata(metadata: &Path, extension: &str) -> PathBuf {
+    let stem = metadata.file_stem().unwrap_or_default().to_string_lossy();
+    metadata.with_file_name(format!("{}.{extension}", stem.strip_prefix("lib").unwrap_or(&stem)))
+}
+
+/// The settings, if cargo started this process in place of rustc.
+pub fn requested() -> Option<String> {
+    env::var(VARIABLE).ok()
+}
+
+/// Becomes rustc, so it returns only with an error.
+pub fn run(settings: &str) -> Result<ExitCode> {
+    let settings: Settings = serde_json::from_str(settings).context("bad MEMBOUND_WRAPPER")?;
+    let inner = settings.inner_wrapper.iter().map(OsString::from);
+    let mut words = inner.chain(env::args_os().skip(1));
+    let mut rustc = subprocess::command(words.next().context("the wrapper was given no rustc")?);
+    rustc.stdin(std::process::Stdio::inherit());
+    let arguments = Arguments(expand_argument_files(words)?);
+
+    let for_target = arguments.value("--target").is_some();
+    let package = env::var("CARGO_PKG_NAME").unwrap_or_default();
+    match arguments.value("--crate-name") {
+        // Cargo's question about cfgs, which decides `[target.'cfg(membound)'.dependencies]`.
+        Some("___") if for_target => {
+            rustc.args(&arguments.0).arg("--cfg=membound");
+        }
+        // Build scripts probe for features through the wrapper too, under other crate names.
+        Some(name)
+            if for_target
+                && package != LIBRARY
+                && env::var("CARGO_CRATE_NAME").is_ok_and(|expected| expected == name) =>
+        {
+            prepare_outputs(&arguments, name, package)?;
+            rustc.args(arguments.for_bitcode(&settings));
+            if !settings.nightly && !user_bootstraps(name) {
+                // This unlocks the -Z flags, and no feature for the user's code.
+                rustc.env("RUSTC_BOOTSTRAP", name).arg("-Zallow-features=");
+            }
+        }
+        _ => {
+            rustc.args(&arguments.0);
+        }
+    }
+    let error = rustc.exec();
+    Err(anyhow!("could not run `{}`: {error}", rustc.get_program().to_string_lossy()))
+}
+
+/// Cargo moves the arguments into a file, one on each line, when there are too many.
+fn expand_argument_files(words: impl Iterator<Item = OsString>) -> Result<Vec<OsString>> {
+    let mut arguments = Vec::new();
+    for word in words {
+        match word.to_str().and_then(|word| word.strip_prefix('@')) {
+            Some(file) => {
+                let text = std::fs::read_to_string(file).with_context(|| file.to_owned())?;
+                arguments.extend(text.lines().map(OsString::from));
+            }
+            None => arguments.push(word),
+        }
+    }
+    Ok(arguments)
+}
+
+fn user_bootstraps(crate_name: &str) -> bool {
+    let value = env::var("RUSTC_BOOTSTRAP").unwrap_or_default();
+    value == "1" || value.split(',').any(|name| name == crate_name)
+}
+
+fn prepare_outputs(arguments: &Arguments, crate_name: &str, package: String) -> Result<()> {
+    let directory = Path::new(arguments.value("--out-dir").context("cargo gave no --out-dir")?);
+    let suffix = arguments.values("-C").find_map(|option| option.strip_prefix("extra-filename="));
+    let metadata = directory.join(format!("lib{crate_name}{}.rmeta", suffix.unwrap_or_default()));
+
+    // Another run's workers may have the old bitcode mapped, so it must not be overwritten.
+    let _ = std::fs::remove_file(beside_metadata(&metadata, "bc"));
+
+    let paths = arguments.values("--extern").filter_map(|value| Some(value.split_once('=')?.1));
+    let compiled = paths.filter(|path| path.ends_with(".rmeta") && !is_library(path));
+    let links = Links { package, dependencies: compiled.map(PathBuf::from).collect() };
+    let path = beside_metadata(&metadata, Links::EXTENSION);
+    std::fs::write(&path, serde_json::to_vec(&links)?)
+        .with_context(|| format!("could not write {}", path.display()))
+}
+
+/// Whether this is cargo's own build of the harness library, for a user who depends on it.
+fn is_library(path: &str) -> bool {
+    path.rsplit('/').next().is_some_and(|file| file.starts_with("libmembound-"))
+}
+
+/// rustc's arguments as cargo writes them, each value apart from its flag.
+struct Arguments(Vec<OsString>);
+
+impl Arguments {
+    fn values(&self, flag: &'static str) -> impl Iterator<Item = &str> {
+        self.0.windows(2).filter(move |pair| pair[0] == flag).filter_map(|pair| pair[1].to_str())
+    }
+
+    fn value(&self, flag: &'static str) -> Option<&str> {
+        self.values(flag).next()
+    }
+
+    fn for_bitcode(&self, settings: &Settings) -> Vec<OsString> {
+        let library = settings.library.display();
+        let mut result = Vec::new();
+        let mut arguments = self.0.iter();
+        while let Some(argument) = arguments.next() {
+            let value = arguments.as_slice().first().and_then(|value| value.to_str());
+            match (argument.to_str(), value.and_then(|value| value.split_once('='))) {
+                (Some("--crate-type"), _) => drop(arguments.next()),
+                (Some("--extern"), Some((name, path))) if is_library(path) => {
+                    result.push(format!("--extern={name}={library}").into());
+                    arguments.next();
+                }
+                _ => result.push(argument.clone()),
+            }
+        }
+        // Nothing is linked, and a library needs no allocator and can unwind without std.
+        if !self.0.iter().any(|argument| argument == "--test") {
+            result.push("--crate-type=lib".into());
+        }
+        if self.value("--cap-lints").is_none() {
+            result.push("--cap-lints=warn".into());
+        }
+        result.extend(settings.flags.iter().map(OsString::from));
+        // `nounused` keeps the lint `unused_crate_dependencies` from blaming the user.
+        result.push("-Zunstable-options".into());
+        result.push(format!("--extern=nounused:{LIBRARY}={library}").into());
+        result
+    }
+}

@@ -1,0 +1,141 @@
+//! The harnesses of a build: what their attributes say, and which of them the user asked for.
+
+use std::collections::{BTreeMap, HashMap};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use membound_exec::{FindingKind, Panics};
+
+use crate::build::Build;
+use crate::cli::{FilterArgs, allowable_kind};
+use crate::shell;
+use crate::worker::protocol::Record;
+use crate::worker::{Launcher, Worker};
+
+#[derive(Clone, Debug)]
+pub struct Harness {
+    /// The path without the crate's name. Unique within a package's target.
+    pub name: String,
+    /// An index into [`Build::units`].
+    pub unit: usize,
+    /// The index of its `proof` record, by which a worker finds the function.
+    pub record: usize,
+    pub file: String,
+    pub line: u32,
+    pub attributes: Attributes,
+}
+
+#[derive(Clone, Debug)]
+pub struct Attributes {
+    pub unwind: Option<u64>,
+    pub panics: Panics,
+    pub allowed: Vec<FindingKind>,
+}
+
+/// Every harness of the build, by package, target and name.
+pub fn discover(build: &Build, launcher: &Launcher) -> Result<Vec<Harness>> {
+    let mut worker = Worker::start(launcher)?;
+    let mut harnesses = Vec::new();
+    let mut first_unit = HashMap::new();
+    for (index, unit) in build.units.iter().enumerate() {
+        let records = worker.load(&unit.modules[..1])?;
+        // A target that is built both plainly and as a test has its harnesses twice.
+        let is_new = |harness: &Harness| {
+            let place = (harness.name.clone(), harness.file.clone(), harness.line);
+            *first_unit.entry((&unit.package, &unit.target, place)).or_insert(index) == index
+        };
+        harnesses.extend(gather(&records, index)?.into_iter().filter(is_new));
+    }
+    let identity = |harness: &Harness| {
+        let unit = &build.units[harness.unit];
+        (&unit.package, &unit.target, harness.name.clone())
+    };
+    harnesses.sort_by_cached_key(identity);
+    let mut counts = HashMap::new();
+    for harness in &mut harnesses {
+        let count = counts.entry(identity(harness)).and_modify(|count| *count += 1).or_insert(1);
+        if *count > 1 {
+            harness.name = format!("{}#{count}", harness.name);
+        }
+    }
+    Ok(harnesses)
+}
+
+/// One harness for each function that has records, in the order of their lines.
+fn gather(records: &[Record], unit: usize) -> Result<Vec<Harness>> {
+    let mut by_function: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (index, record) in records.iter().enumerate() {
+        by_function.entry(record.function).or_default().push(index);
+    }
+    let mut harnesses = Vec::new();
+    for indices in by_function.values() {
+        let Record { name, file, line, attribute, .. } = &records[indices[0]];
+        let place = || format!("{file}:{line}: `{name}`");
+        let Some(&record) = indices.iter().find(|&&index| records[index].attribute == "proof")
+        else {
+            bail!("{} has `#[membound::{attribute}]` but no `#[membound::proof]`", place());
+        };
+        let attributes = attributes(indices.iter().map(|&index| &records[index]));
+        harnesses.push(Harness {
+            name: name.clone(),
+            unit,
+            record,
+            file: file.clone(),
+            line: records[record].line,
+            attributes: attributes.with_context(place)?,
+        });
+    }
+    harnesses.sort_by_key(|harness| (harness.line, harness.record));
+    Ok(harnesses)
+}
+
+fn attributes<'a>(records: impl Iterator<Item = &'a Record>) -> Result<Attributes> {
+    let mut attributes = Attributes { unwind: None, panics: Panics::Fail, allowed: Vec::new() };
+    for record in records {
+        match record.attribute.as_str() {
+            "proof" => {}
+            "unwind" => {
+                let earlier = attributes.unwind.replace(record.number);
+                ensure!(earlier.is_none(), "a harness takes one `unwind` at most");
+            }
+            name @ ("should_panic" | "may_panic") => {
+                ensure!(
+                    attributes.panics == Panics::Fail,
+                    "a harness takes only one of `should_panic` and `may_panic`"
+                );
+                attributes.panics =
+                    if name == "may_panic" { Panics::Accepted } else { Panics::Expected };
+            }
+            "allow" => {
+                for kind in &record.arguments {
+                    attributes.allowed.push(allowable_kind(kind).map_err(|why| anyhow!(why))?);
+                }
+            }
+            unknown => bail!("unknown attribute `{unknown}`"),
+        }
+    }
+    Ok(attributes)
+}
+
+/// Those that the filter accepts. Each pattern must match, so that a typo cannot skip a proof.
+pub fn select(mut harnesses: Vec<Harness>, filter: &FilterArgs) -> Result<Vec<Harness>> {
+    ensure!(
+        !harnesses.is_empty(),
+        "no harness was found\n\
+         help: mark a function with `#[membound::proof]`, in a module under `#[cfg(membound)]`; \
+         harnesses in test code need --tests"
+    );
+    let matches = |pattern: &String, harness: &Harness| {
+        if filter.exact { harness.name == *pattern } else { harness.name.contains(pattern) }
+    };
+    for pattern in &filter.patterns {
+        ensure!(
+            harnesses.iter().any(|harness| matches(pattern, harness)),
+            "no harness matches `{pattern}`\nhelp: `cargo membound list` names the {} found",
+            shell::harnesses(harnesses.len())
+        );
+    }
+    if !filter.patterns.is_empty() {
+        harnesses.retain(|harness| filter.patterns.iter().any(|pattern| matches(pattern, harness)));
+    }
+    Ok(harnesses)
+}

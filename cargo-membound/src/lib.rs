@@ -1,1 +1,0 @@
-//! A model checker for unsafe Rust.

@@ -1,0 +1,45 @@
+//! `cargo membound`: builds a crate to bitcode, checks its harnesses and reports on them.
+//!
+//! One executable plays three parts: the command, the rustc wrapper that cargo runs for it
+//! (`build::wrapper`), and the workers that hold the engine (`worker::serve`).
+
+mod build;
+mod cli;
+mod commands;
+mod harness;
+mod report;
+mod shell;
+mod solver;
+mod subprocess;
+mod worker;
+
+use std::process::ExitCode;
+
+use cli::{Cli, Subcommand};
+use shell::Shell;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Bad usage, or an error in the build or the set-up.
+const ERROR_STATUS: u8 = 2;
+
+fn main() -> ExitCode {
+    let result = match build::wrapper::requested() {
+        Some(settings) => build::wrapper::run(&settings),
+        None => run(Cli::from_arguments()),
+    };
+    result.unwrap_or_else(|error| {
+        shell::error(&error);
+        ExitCode::from(ERROR_STATUS)
+    })
+}
+
+fn run(cli: Cli) -> anyhow::Result<ExitCode> {
+    match cli.command.unwrap_or(Subcommand::Check(cli.check)) {
+        Subcommand::Check(args) => commands::check::run(&args, &Shell::new(&args.shell)),
+        Subcommand::List(args) => commands::list::run(&args, &Shell::new(&args.shell)),
+        Subcommand::Setup(args) => commands::setup::run(&args, &Shell::new(&args.shell)),
+        Subcommand::Worker => worker::serve::run(),
+    }
+}

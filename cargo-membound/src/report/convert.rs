@@ -1,0 +1,82 @@
+//! From the engine's results to the report's.
+
+use membound_exec as engine;
+use membound_ir::{SourceFrame, Target};
+
+use super::model::*;
+use super::values;
+
+impl Outcome {
+    pub fn from_engine(outcome: engine::Outcome, target: Target) -> Outcome {
+        Outcome {
+            verdict: match outcome.verdict() {
+                engine::Verdict::Proved => Verdict::Proved,
+                engine::Verdict::Failed => Verdict::Failed,
+                engine::Verdict::Inconclusive => Verdict::Inconclusive,
+            },
+            findings: outcome.findings.into_iter().map(|each| finding(each, target)).collect(),
+            reasons: outcome.reasons.into_iter().map(reason).collect(),
+            assumptions: outcome.assumptions,
+            covers: outcome.covers.into_iter().map(cover).collect(),
+            stats: Some(stats(outcome.stats)),
+        }
+    }
+}
+
+fn finding(finding: engine::Finding, target: Target) -> Finding {
+    let input = |input: engine::Input| {
+        let value = values::describe(&input.source, &input.draws, target);
+        Input {
+            name: value.function,
+            type_name: value.type_name,
+            value: value.text,
+            stack: stack(input.stack),
+        }
+    };
+    Finding {
+        kind: finding.kind,
+        message: finding.message,
+        stack: stack(finding.stack),
+        allocated: stack(finding.allocated),
+        freed: stack(finding.freed),
+        inputs: finding.inputs.into_iter().map(input).collect(),
+    }
+}
+
+fn reason(reason: engine::Reason) -> Reason {
+    let kind = match reason.kind {
+        engine::ReasonKind::BoundReached => ReasonKind::BoundReached,
+        engine::ReasonKind::Unsupported => ReasonKind::Unsupported,
+        engine::ReasonKind::Timeout => ReasonKind::Timeout,
+        engine::ReasonKind::Vacuous => ReasonKind::Vacuous,
+        engine::ReasonKind::InternalError => ReasonKind::InternalError,
+    };
+    Reason { kind, message: reason.message, stack: stack(reason.stack) }
+}
+
+fn cover(cover: engine::Cover) -> Cover {
+    let status = match cover.status {
+        engine::CoverStatus::Unreachable => CoverStatus::Unreachable,
+        engine::CoverStatus::Unsatisfiable => CoverStatus::Unsatisfiable,
+        engine::CoverStatus::Undetermined => CoverStatus::Undetermined,
+        engine::CoverStatus::Satisfied => CoverStatus::Satisfied,
+    };
+    Cover { text: cover.text, status, stack: stack(cover.stack) }
+}
+
+fn stats(stats: engine::Stats) -> Stats {
+    Stats {
+        instructions: stats.instructions,
+        symbolic_instructions: stats.symbolic_instructions,
+        terms: stats.terms,
+        merges: stats.merges,
+        solver_calls: stats.solver_calls,
+        solver_seconds: seconds(stats.solver_time),
+    }
+}
+
+fn stack(frames: engine::Stack) -> Vec<Frame> {
+    let frame =
+        |SourceFrame { function, file, line, column }| Frame { function, file, line, column };
+    frames.into_iter().map(frame).collect()
+}

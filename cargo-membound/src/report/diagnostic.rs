@@ -1,0 +1,162 @@
+//! One finding or reason, drawn as rustc draws an error.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use membound_exec::FindingKind;
+
+use super::model::*;
+use super::{Sources, syntax};
+use crate::shell::Verbosity;
+
+/// Without `-v`, longer lists of frames or inputs lose their middle.
+const MOST_LINES: usize = 16;
+
+pub struct Diagnostics<'a> {
+    pub sources: &'a Sources,
+    pub verbosity: Verbosity,
+}
+
+impl Diagnostics<'_> {
+    pub fn finding(&self, finding: &Finding, harness: &str) -> String {
+        let message = printable(&finding.message);
+        let (headline, details) = message.split_once('\n').unwrap_or((&message, ""));
+        let title = Level::ERROR.primary_title(headline).id(finding.kind.name());
+        let mut main = self.at(Group::with_title(title), &finding.stack, label(finding.kind));
+        if !details.is_empty() {
+            main = main.element(Level::NOTE.message(format!("the message goes on:\n{details}")));
+        }
+        main = main.element(Level::NOTE.message(self.stack(&finding.stack, harness)));
+        if !finding.inputs.is_empty() {
+            main = main.element(Level::NOTE.message(self.inputs(&finding.inputs)));
+        }
+
+        let mut groups = vec![main];
+        let history = [
+            ("the memory was allocated here", &finding.allocated),
+            ("its life ended here", &finding.freed),
+        ];
+        for (text, stack) in history {
+            // A leak's own stack is where it was allocated.
+            let is_news = finding.kind != FindingKind::Leak || *stack != finding.stack;
+            if is_news && self.sources.users_frame(stack).is_some() {
+                groups.push(self.at(
+                    Group::with_title(Level::NOTE.secondary_title(text)),
+                    stack,
+                    "",
+                ));
+            }
+        }
+        Renderer::styled().render(&groups)
+    }
+
+    pub fn reason(&self, reason: &Reason, harness: &str) -> String {
+        let title =
+            Level::WARNING.primary_title(printable(&reason.message)).id(name_of(reason.kind));
+        let group = self
+            .at(Group::with_title(title), &reason.stack, "")
+            .element(Level::NOTE.message(self.stack(&reason.stack, harness)))
+            .element(Level::HELP.message(advice(reason.kind)));
+        Renderer::styled().render(&[group])
+    }
+
+    /// Adds the line of the user's code that is innermost in the stack.
+    fn at<'a>(&self, group: Group<'a>, stack: &'a [Frame], label: &'a str) -> Group<'a> {
+        let Some(frame) = self.sources.users_frame(stack) else { return group };
+        let Some(position) = self.sources.position(frame) else {
+            let origin = Origin::path(&frame.file).line(frame.line as usize);
+            return group.element(origin.char_column(frame.column as usize));
+        };
+        let lead = position.before().rsplit('\n').next().unwrap_or_default();
+        let rest = position.after().lines().next().unwrap_or_default();
+        let span = lead.len()..lead.len() + syntax::expression_length(rest);
+        let label = Some(label).filter(|label| !label.is_empty());
+        let snippet = Snippet::source(format!("{lead}{rest}"))
+            .path(&frame.file)
+            .line_start(frame.line as usize)
+            .annotation(AnnotationKind::Primary.span(span).label(label));
+        group.element(snippet)
+    }
+
+    fn stack(&self, stack: &[Frame], harness: &str) -> String {
+        let is_shown =
+            |frame: &Frame| self.verbosity >= Verbosity::Verbose || self.sources.is_users(frame);
+        let mut lines = Vec::new();
+        for run in stack.chunk_by(|inner, outer| !is_shown(inner) && !is_shown(outer)) {
+            // The outermost of std's frames is the function that the user's code called.
+            let Some(frame @ Frame { function, file, line, column }) = run.last() else { continue };
+            lines.push(match run.len() - 1 {
+                _ if is_shown(frame) && *line == 0 => function.clone(),
+                _ if is_shown(frame) => format!("{function} at {file}:{line}:{column}"),
+                0 => function.clone(),
+                1 => format!("{function} (and 1 frame inside it)"),
+                inside => format!("{function} (and {inside} frames inside it)"),
+            });
+        }
+        if lines.is_empty() {
+            return format!("in harness `{harness}`");
+        }
+        self.list(format!("in harness `{harness}`, innermost call first:"), lines)
+    }
+
+    fn inputs(&self, inputs: &[Input]) -> String {
+        let line = |Input { name, type_name, value, stack }: &Input| {
+            let place = self.sources.users_frame(stack);
+            let place = place.map(|frame| format!("  // {}:{}", frame.file, frame.line));
+            printable(&format!("{name}: {type_name} = {value}{}", place.unwrap_or_default()))
+        };
+        self.list("with the inputs:".to_owned(), inputs.iter().map(line).collect())
+    }
+
+    fn list(&self, heading: String, mut lines: Vec<String>) -> String {
+        if lines.len() > MOST_LINES + 1 && self.verbosity < Verbosity::Verbose {
+            let middle = MOST_LINES / 2..lines.len() - MOST_LINES / 2;
+            let gap = format!("... {} more, which -v shows", middle.len());
+            lines.splice(middle, [gap]);
+        }
+        lines.iter().fold(heading, |text, line| format!("{text}\n  {line}"))
+    }
+}
+
+/// Text from the checked program must not steer the terminal.
+pub fn printable(text: &str) -> String {
+    let mut result = String::new();
+    for character in text.chars() {
+        if character.is_control() && character != '\n' {
+            result.extend(character.escape_default());
+        } else {
+            result.push(character);
+        }
+    }
+    result
+}
+
+/// What goes beside the underlined code.
+fn label(kind: FindingKind) -> &'static str {
+    use FindingKind::*;
+    match kind {
+        OutOfBounds => "this access is outside its allocation",
+        NullDereference => "the pointer is null here",
+        UseAfterFree => "the memory is gone by now",
+        DoubleFree => "freed again here",
+        InvalidFree => "freed here",
+        Leak => "allocated here and never freed",
+        Assertion => "this assertion can fail",
+        Panic => "this can panic",
+        MissingPanic => "no run of this harness panics",
+        _ => "undefined behaviour here",
+    }
+}
+
+fn advice(kind: ReasonKind) -> &'static str {
+    match kind {
+        ReasonKind::BoundReached => {
+            "raise the bound (--unwind, `#[membound::unwind]`), or limit the input that drives it"
+        }
+        ReasonKind::Unsupported => "runs that get here were not followed; keep the harness from it",
+        ReasonKind::Timeout => "raise --timeout, or make the inputs smaller",
+        ReasonKind::MemoryLimit => "raise --memory-limit, or make the inputs smaller",
+        ReasonKind::Vacuous => {
+            "look for assumptions that contradict each other, or an endless loop"
+        }
+        ReasonKind::InternalError => "nothing is known about this harness; -v may show more",
+    }
+}

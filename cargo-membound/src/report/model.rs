@@ -1,0 +1,212 @@
+//! The data of a report. Serialised, it is the JSON format, whose fields may only be added to.
+
+use std::process::ExitCode;
+use std::time::Duration;
+
+use membound_exec::FindingKind;
+use serde::{Deserialize, Serialize};
+
+pub const SCHEMA: u32 = 1;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Report {
+    pub schema: u32,
+    /// For all the checking, without the build.
+    pub seconds: f64,
+    pub harnesses: Vec<HarnessReport>,
+}
+
+impl Report {
+    pub fn new(harnesses: Vec<HarnessReport>, time: Duration) -> Report {
+        Report { schema: SCHEMA, seconds: seconds(time), harnesses }
+    }
+
+    pub fn count(&self, verdict: Verdict) -> usize {
+        self.harnesses.iter().filter(|harness| harness.outcome.verdict == verdict).count()
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        let verdicts = self.harnesses.iter().map(|harness| harness.outcome.verdict);
+        verdicts.max().unwrap_or(Verdict::Inconclusive)
+    }
+
+    pub fn exit_status(&self) -> ExitCode {
+        ExitCode::from(match self.verdict() {
+            Verdict::Proved => 0,
+            Verdict::Failed => 1,
+            Verdict::Inconclusive => 3,
+        })
+    }
+}
+
+/// To the microsecond.
+pub fn seconds(time: Duration) -> f64 {
+    time.as_micros() as f64 / 1e6
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct HarnessReport {
+    pub name: String,
+    pub package: String,
+    pub target: String,
+    pub seconds: f64,
+    pub peak_bytes: u64,
+    #[serde(flatten)]
+    pub outcome: Outcome,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Outcome {
+    pub verdict: Verdict,
+    pub findings: Vec<Finding>,
+    pub reasons: Vec<Reason>,
+    pub assumptions: Vec<String>,
+    pub covers: Vec<Cover>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stats: Option<Stats>,
+}
+
+impl Outcome {
+    /// Of a harness whose worker gave no answer.
+    pub fn stopped(kind: ReasonKind, message: String) -> Outcome {
+        Outcome {
+            verdict: Verdict::Inconclusive,
+            findings: Vec::new(),
+            reasons: vec![Reason { kind, message, stack: Vec::new() }],
+            assumptions: Vec::new(),
+            covers: Vec::new(),
+            stats: None,
+        }
+    }
+}
+
+/// From best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Proved,
+    Inconclusive,
+    Failed,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Finding {
+    #[serde(with = "kind_name")]
+    pub kind: FindingKind,
+    pub message: String,
+    pub stack: Vec<Frame>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub allocated: Vec<Frame>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub freed: Vec<Frame>,
+    pub inputs: Vec<Input>,
+}
+
+/// Stacks have the innermost frame first.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Frame {
+    pub function: String,
+    /// Relative to the workspace's root if it lies below it; empty if unknown.
+    pub file: String,
+    /// Zero if unknown.
+    pub line: u32,
+    /// In bytes, from one; zero if unknown.
+    pub column: u32,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Input {
+    /// The variable it was bound to, or else the call that made it.
+    pub name: String,
+    #[serde(rename = "type")]
+    pub type_name: String,
+    pub value: String,
+    /// Where it was made.
+    pub stack: Vec<Frame>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Reason {
+    pub kind: ReasonKind,
+    pub message: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stack: Vec<Frame>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ReasonKind {
+    BoundReached,
+    Unsupported,
+    Timeout,
+    MemoryLimit,
+    Vacuous,
+    InternalError,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Cover {
+    pub text: String,
+    pub status: CoverStatus,
+    pub stack: Vec<Frame>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum CoverStatus {
+    Unreachable,
+    Unsatisfiable,
+    Undetermined,
+    Satisfied,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Stats {
+    pub instructions: u64,
+    pub symbolic_instructions: u64,
+    pub terms: u64,
+    pub merges: u64,
+    pub solver_calls: u64,
+    pub solver_seconds: f64,
+}
+
+/// The name that a verdict, reason or status has in JSON, for the other formats to share.
+pub fn name_of(variant: impl Serialize) -> String {
+    let value = serde_json::to_value(variant).unwrap_or_default();
+    value.as_str().unwrap_or_default().to_owned()
+}
+
+/// The engine knows no serde, so finding kinds travel by name.
+mod kind_name {
+    use membound_exec::FindingKind;
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn parse<E: Error>(name: &str) -> Result<FindingKind, E> {
+        FindingKind::from_name(name).ok_or_else(|| E::custom(format!("unknown kind `{name}`")))
+    }
+
+    pub fn serialize<S: Serializer>(kind: &FindingKind, output: S) -> Result<S::Ok, S::Error> {
+        output.serialize_str(kind.name())
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<FindingKind, D::Error> {
+        parse(&String::deserialize(input)?)
+    }
+}
+
+pub mod kind_names {
+    use membound_exec::FindingKind;
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(kinds: &[FindingKind], output: S) -> Result<S::Ok, S::Error> {
+        output.collect_seq(kinds.iter().map(|kind| kind.name()))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<FindingKind>, D::Error> {
+        Vec::<String>::deserialize(input)?
+            .iter()
+            .map(|name| super::kind_name::parse(name))
+            .collect()
+    }
+}

@@ -1,0 +1,129 @@
+//! Finding cvc5, and fetching the cvc5 team's wheel when the machine has none.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+
+use crate::build::sha256;
+use crate::shell::Shell;
+use crate::subprocess;
+
+const REQUIREMENT: &str = "cvc5==1.4.2";
+
+/// The wheels for CPython 3.11. The library inside needs no Python, so any pip can fetch them.
+const WHEEL_HASHES: [&str; 3] = [
+    "fad09688fd0ee6ef6e8ce81fbf7e2ebaab466bd1b4bd6fefe0dd24ca772d089f", // Linux, x86-64
+    "900375f5cd4771a7276f1e9f2fcd06899fae5a959e5abfba5d7c5b804f9da597", // Linux, AArch64
+    "6dded9cb06c8c87e21cf9a60d5c0590954cfb34178890beb5cce7922c91e2c0a", // macOS, AArch64
+];
+
+/// The wheel's folder of shared libraries.
+const LIBRARIES: &str = "cvc5.libs";
+
+const BY_HAND: &str = "or set MEMBOUND_CVC5 to the path of a cvc5 1.4 shared library";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Network {
+    Allowed,
+    Forbidden,
+}
+
+impl Network {
+    pub fn unless(offline: bool) -> Network {
+        if offline { Network::Forbidden } else { Network::Allowed }
+    }
+}
+
+pub struct Solver {
+    pub version: String,
+    /// Absent when cvc5 is linked in.
+    pub library: Option<PathBuf>,
+}
+
+/// A solver that is known to load.
+pub fn find_or_fetch(network: Network, shell: &Shell) -> Result<Solver> {
+    let library = if membound_solver::LINKED { None } else { Some(library(network, shell)?) };
+    let version = membound_solver::probe(library.as_deref()).map_err(|problem| {
+        anyhow!(
+            "the solver cannot be used: {problem}\n\
+             help: remove that library or unset MEMBOUND_CVC5, then run `cargo membound setup`"
+        )
+    })?;
+    Ok(Solver { version, library })
+}
+
+fn library(network: Network, shell: &Shell) -> Result<PathBuf> {
+    if let Some(library) = membound_solver::installed_library() {
+        return Ok(library);
+    }
+    ensure!(
+        network == Network::Allowed,
+        "the solver cvc5 is not installed, and offline mode forbids fetching it\n\
+         help: run `cargo membound setup` with a network, {BY_HAND}"
+    );
+    fetch(shell).map_err(|problem| {
+        anyhow!(
+            "could not fetch the solver cvc5: {problem:#}\n\
+             help: with Python's pip working (on Debian, `apt install python3-pip`), run \
+             `cargo membound setup`, {BY_HAND}"
+        )
+    })
+}
+
+fn fetch(shell: &Shell) -> Result<PathBuf> {
+    let cache = membound_solver::cache_directory()
+        .context("there is no cache directory, as neither XDG_CACHE_HOME nor HOME is set")?;
+    let scratch = fs::create_dir_all(&cache)
+        .and_then(|()| tempfile::tempdir_in(&cache))
+        .with_context(|| format!("could not write to {}", cache.display()))?;
+    shell.status("Fetching", format_args!("the solver {REQUIREMENT} with pip (14 MB, once)"));
+    let wheel = download(scratch.path(), shell)?;
+    let hash = sha256([fs::read(&wheel)?]);
+    ensure!(WHEEL_HASHES.contains(&hash.as_str()), "the wheel's SHA-256 is unknown: {hash}");
+    let unpacked = scratch.path().join(LIBRARIES);
+    unpack_libraries(&wheel, &unpacked)?;
+    // The folder appears whole or not at all. If another run got there first, its copy serves.
+    let renamed = fs::rename(&unpacked, cache.join(LIBRARIES));
+    match (membound_solver::installed_library(), renamed) {
+        (Some(library), _) => Ok(library),
+        (None, Ok(())) => bail!("the wheel holds no cvc5 library"),
+        (None, Err(error)) => bail!("remove {}: {error}", cache.join(LIBRARIES).display()),
+    }
+}
+
+fn download(directory: &Path, shell: &Shell) -> Result<PathBuf> {
+    let pip = |words: &[&str]| {
+        let mut command = subprocess::command(words[0]);
+        command.args(&words[1..]);
+        command
+    };
+    let spellings: [&[&str]; 3] = [&["python3", "-m", "pip"], &["pip3"], &["pip"]];
+    let works = |words: &&[&str]| subprocess::output(pip(words).arg("--version")).is_ok();
+    let mut command = pip(spellings.into_iter().find(works).context("pip was not found")?);
+    command.args(["download", "--quiet", "--disable-pip-version-check", "--no-input", "--no-deps"]);
+    command.args(["--only-binary", ":all:", "--python-version", "3.11", REQUIREMENT]);
+    command.arg("--dest").arg(directory);
+    shell.running(&command);
+    subprocess::output(&mut command)?;
+    let files = fs::read_dir(directory)?.flatten();
+    let mut paths = files.map(|file| file.path());
+    paths.find(|path| path.extension().is_some_and(|e| e == "whl")).context("pip left no wheel")
+}
+
+fn unpack_libraries(wheel: &Path, directory: &Path) -> Result<()> {
+    fs::create_dir(directory)?;
+    let mut archive = zip::ZipArchive::new(File::open(wheel)?)?;
+    for index in 0..archive.len() {
+        let mut entry = archive.by_index(index)?;
+        let Some(path) = entry.enclosed_name().filter(|_| entry.is_file()) else { continue };
+        let is_library = path.starts_with(LIBRARIES) || path.starts_with("cvc5/.dylibs");
+        if let Some(name) = path.file_name().filter(|_| is_library) {
+            let mut file = File::create(directory.join(name))?;
+            io::copy(&mut entry, &mut file)?;
+            file.sync_all()?;
+        }
+    }
+    Ok(())
+}

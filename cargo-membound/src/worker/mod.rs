@@ -1,0 +1,11 @@
+//! Harnesses run in long-lived worker processes, so that a runaway or a crash inside LLVM or cvc5
+//! costs one verdict and not the run.
+
+mod memory;
+pub mod pool;
+mod process;
+pub mod protocol;
+mod records;
+pub mod serve;
+
+pub use process::{Launcher, Worker};

@@ -1,0 +1,171 @@
+//! The command's side of one worker: starting it, asking it, and holding it to its limits.
+
+use std::env;
+use std::ffi::OsString;
+use std::io::{BufRead, BufReader};
+use std::os::unix::process::ExitStatusExt;
+use std::path::PathBuf;
+use std::process::{Child, ChildStdin, Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail};
+use indicatif::HumanBytes;
+
+use super::memory::Gauge;
+use super::pool::{Job, Measured};
+use super::protocol::{self, Record, Request, Response};
+use super::serve::PRINT_PANICS;
+use crate::build::Module;
+use crate::build::toolchain::Toolchain;
+use crate::report::{Outcome, ReasonKind};
+use crate::shell::{Shell, Verbosity};
+
+/// How long after its time limit a harness is killed. The engine normally stops by itself, and can
+/// then say what it was doing.
+const GRACE: Duration = Duration::from_secs(2);
+
+const POLL: Duration = Duration::from_millis(20);
+
+/// A worker that has grown by more is replaced, so that the next harness has its whole limit.
+const MOST_GROWTH: u64 = 192 << 20;
+
+const LIBRARY_PATH: &str =
+    if cfg!(target_os = "macos") { "DYLD_FALLBACK_LIBRARY_PATH" } else { "LD_LIBRARY_PATH" };
+
+/// How to start workers.
+pub struct Launcher {
+    executable: PathBuf,
+    library_path: OsString,
+    verbosity: Verbosity,
+}
+
+impl Launcher {
+    pub fn new(toolchain: &Toolchain, shell: &Shell) -> Result<Launcher> {
+        // The first LLVM on this path is the one loaded.
+        let llvm = toolchain.llvm_library.parent().unwrap_or(&toolchain.sysroot).to_owned();
+        let inherited = env::var_os(LIBRARY_PATH).unwrap_or_default();
+        let others = env::split_paths(&inherited).filter(|path| !path.as_os_str().is_empty());
+        Ok(Launcher {
+            executable: env::current_exe().context("could not find membound's own executable")?,
+            library_path: env::join_paths([llvm].into_iter().chain(others))?,
+            verbosity: shell.verbosity,
+        })
+    }
+}
+
+/// Dropping it ends the process.
+pub struct Worker {
+    child: Child,
+    requests: ChildStdin,
+    responses: Receiver<Response>,
+    /// Resident bytes right after loading.
+    baseline: u64,
+    reusable: bool,
+}
+
+impl Worker {
+    pub fn start(launcher: &Launcher) -> Result<Worker> {
+        let mut command = Command::new(&launcher.executable);
+        command.arg("worker").env(LIBRARY_PATH, &launcher.library_path);
+        if launcher.verbosity >= Verbosity::Verbose {
+            command.env(PRINT_PANICS, "1");
+        }
+        command.stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = command.spawn().context("could not start a worker")?;
+        let pipes = child.stdin.take().zip(child.stdout.take());
+        let (requests, output) = pipes.context("the worker has no pipes")?;
+        let (sender, responses) = mpsc::channel();
+        std::thread::spawn(move || {
+            let lines = BufReader::new(output).lines().map_while(Result::ok);
+            let mut responses = lines.map_while(|line| serde_json::from_str(&line).ok());
+            responses.try_for_each(|response| sender.send(response))
+        });
+        Ok(Worker { child, requests, responses, baseline: 0, reusable: true })
+    }
+
+    /// Gives the worker a program, and returns the records of its first module.
+    pub fn load(&mut self, modules: &[Module]) -> Result<Vec<Record>> {
+        self.send(&Request::Load(modules.to_vec()));
+        let problem = match self.responses.recv() {
+            Ok(Response::Loaded(records)) => {
+                self.baseline = Gauge::start(self.child.id()).sample();
+                return Ok(records);
+            }
+            Ok(Response::Failed(problem)) => problem,
+            Ok(Response::Checked(_)) | Err(_) => {
+                format!("{} on {}", self.death(), modules[0].path.display())
+            }
+        };
+        bail!(
+            "could not read the bitcode: {problem}\n\
+             help: if the file is damaged, `cargo clean` lets it be built again"
+        )
+    }
+
+    /// Checks a harness of the loaded program, unless the run is cancelled first.
+    pub fn check(&mut self, job: &Job, cancelled: &AtomicBool) -> Option<Measured> {
+        let mut gauge = Gauge::start(self.child.id());
+        let started = Instant::now();
+        self.send(&Request::Check { record: job.record, options: job.options.clone() });
+        self.reusable = false;
+        let outcome = loop {
+            let response = self.responses.recv_timeout(POLL);
+            let resident = gauge.sample();
+            let (kind, message) = match response {
+                Ok(Response::Checked(outcome)) => {
+                    let growth = resident.saturating_sub(self.baseline);
+                    self.reusable = growth <= MOST_GROWTH.min(job.memory_limit / 4);
+                    break outcome;
+                }
+                Ok(Response::Failed(problem)) => (ReasonKind::InternalError, problem),
+                Ok(Response::Loaded(_)) | Err(RecvTimeoutError::Disconnected) => {
+                    (ReasonKind::InternalError, self.death())
+                }
+                Err(_) if cancelled.load(Ordering::Relaxed) => return None,
+                Err(_) if gauge.peak() > job.memory_limit => {
+                    let limit = HumanBytes(job.memory_limit);
+                    (ReasonKind::MemoryLimit, format!("the harness needed more than {limit}"))
+                }
+                Err(_) if started.elapsed() > job.options.timeout + GRACE => {
+                    let limit = job.options.timeout.as_secs_f64();
+                    (ReasonKind::Timeout, format!("the harness was not decided in {limit} s"))
+                }
+                Err(_) => continue,
+            };
+            break Outcome::stopped(kind, message);
+        };
+        Some(Measured { outcome, time: started.elapsed(), peak_bytes: gauge.peak() })
+    }
+
+    /// False once it has been stopped, has failed, or holds on to much memory.
+    pub fn is_reusable(&self) -> bool {
+        self.reusable
+    }
+
+    fn send(&mut self, request: &Request) {
+        // A dead worker is noticed when its answer does not come.
+        let _ = protocol::send(&mut self.requests, request);
+    }
+
+    /// Says how a worker that stopped answering ended.
+    fn death(&mut self) -> String {
+        let _ = self.child.kill();
+        match self.child.wait() {
+            Ok(status) if status.signal() == Some(libc::SIGKILL) => {
+                "the worker process was killed, perhaps because the machine ran out of memory"
+                    .into()
+            }
+            Ok(status) => format!("the worker process crashed ({status})"),
+            Err(error) => format!("the worker process was lost ({error})"),
+        }
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}

@@ -1,0 +1,115 @@
+//! The worker's side: the only place where the command's executable runs LLVM and the executor.
+
+use std::fs::File;
+use std::io::{self, BufRead};
+use std::os::fd::AsFd;
+use std::panic::{self, AssertUnwindSafe};
+use std::process::ExitCode;
+use std::sync::{Mutex, mpsc};
+use std::thread;
+
+use anyhow::{Context, Result};
+use membound_exec::Options;
+use membound_ir::{Program, SymbolId};
+use membound_llvm::{LinkedProgram, ModuleSource};
+
+use super::protocol::{self, Record, Request, Response};
+use super::records;
+use crate::build::Module;
+use crate::report::Outcome;
+
+/// Set for a worker whose panics should also be printed, with a backtrace if one is asked for.
+pub const PRINT_PANICS: &str = "MEMBOUND_PRINT_PANICS";
+
+static LAST_PANIC: Mutex<String> = Mutex::new(String::new());
+
+pub fn run() -> Result<ExitCode> {
+    let responses = take_standard_output().context("could not set up the worker's output")?;
+    record_panics();
+    let (sender, requests) = mpsc::channel();
+    thread::Builder::new()
+        .name("engine".to_owned())
+        .stack_size(membound_exec::STACK_BYTES)
+        .spawn(move || answer(requests, responses))
+        .context("could not reserve the engine's stack")?;
+
+    // This thread is always reading, so it sees at once when the command is gone, however it died.
+    for line in io::stdin().lock().lines() {
+        sender.send(serde_json::from_str(&line?)?).ok().context("the engine has stopped")?;
+    }
+    // SAFETY: `_exit` has no precondition. `exit` would run the C++ destructors of LLVM and cvc5
+    // while the engine's thread may still use them.
+    unsafe { libc::_exit(0) }
+}
+
+/// The pipe to the command. Whatever a library prints goes to standard error from now on.
+fn take_standard_output() -> io::Result<File> {
+    let pipe = io::stdout().as_fd().try_clone_to_owned()?;
+    // SAFETY: both descriptors stay open for the life of the process, and nothing owns them.
+    if unsafe { libc::dup2(libc::STDERR_FILENO, libc::STDOUT_FILENO) } < 0 {
+        return Err(io::Error::last_os_error());
+    }
+    Ok(pipe.into())
+}
+
+fn record_panics() {
+    let print = std::env::var_os(PRINT_PANICS).map(|_| panic::take_hook());
+    panic::set_hook(Box::new(move |info| {
+        if let Ok(mut last) = LAST_PANIC.lock() {
+            *last = format!("membound {}", info.to_string().replacen(":\n", ": ", 1));
+        }
+        if let Some(print) = &print {
+            print(info);
+        }
+    }));
+}
+
+fn answer(requests: mpsc::Receiver<Request>, mut responses: File) {
+    let mut loaded = None;
+    for request in requests {
+        let response = panic::catch_unwind(AssertUnwindSafe(|| handle(&mut loaded, request)))
+            .unwrap_or_else(|_| Err(LAST_PANIC.lock().map(|last| last.clone()).unwrap_or_default()))
+            .unwrap_or_else(Response::Failed);
+        if protocol::send(&mut responses, &response).is_err() {
+            return;
+        }
+    }
+}
+
+fn handle(loaded: &mut Option<Loaded>, request: Request) -> Result<Response, String> {
+    match request {
+        Request::Load(modules) => {
+            *loaded = None;
+            Ok(Response::Loaded(loaded.insert(Loaded::open(&modules)?).records.clone()))
+        }
+        Request::Check { record, options } => {
+            let loaded = loaded.as_mut().ok_or("no program is loaded")?;
+            loaded.check(record, &options).map(Response::Checked)
+        }
+    }
+}
+
+/// Kept between harnesses, with all that has been imported for them.
+struct Loaded {
+    program: LinkedProgram,
+    records: Vec<Record>,
+}
+
+impl Loaded {
+    fn open(modules: &[Module]) -> Result<Loaded, String> {
+        let source =
+            |module: &Module| ModuleSource { path: module.path.clone(), origin: module.origin };
+        let mut program = LinkedProgram::open(&modules.iter().map(source).collect::<Vec<_>>())?;
+        if let Some(module) = modules.iter().find(|module| !module.is_unchanged()) {
+            return Err(format!("another build has replaced {}; run again", module.path.display()));
+        }
+        let records = records::read(&mut program)?;
+        Ok(Loaded { program, records })
+    }
+
+    fn check(&mut self, record: usize, options: &Options) -> Result<Outcome, String> {
+        let entry = SymbolId(self.records.get(record).ok_or("the harness is gone")?.function);
+        let outcome = membound_exec::check(&mut self.program, entry, options);
+        Ok(Outcome::from_engine(outcome, self.program.target()))
+    }
+}
