@@ -13,10 +13,9 @@ use crate::subprocess;
 const REQUIREMENT: &str = "cvc5==1.4.2";
 
 /// The wheels for CPython 3.11. The library inside needs no Python, so any pip can fetch them.
-const WHEEL_HASHES: [&str; 3] = [
+const WHEEL_HASHES: [&str; 2] = [
     "fad09688fd0ee6ef6e8ce81fbf7e2ebaab466bd1b4bd6fefe0dd24ca772d089f", // Linux, x86-64
     "900375f5cd4771a7276f1e9f2fcd06899fae5a959e5abfba5d7c5b804f9da597", // Linux, AArch64
-    "6dded9cb06c8c87e21cf9a60d5c0590954cfb34178890beb5cce7922c91e2c0a", // macOS, AArch64
 ];
 
 /// The wheel's folder of shared libraries.
@@ -73,6 +72,7 @@ fn library(network: Network, shell: &Shell) -> Result<PathBuf> {
 }
 
 fn fetch(shell: &Shell) -> Result<PathBuf> {
+    ensure!(cfg!(target_os = "linux"), "membound can fetch it on Linux only");
     let cache = membound_solver::cache_directory()
         .context("there is no cache directory, as neither XDG_CACHE_HOME nor HOME is set")?;
     let scratch = fs::create_dir_all(&cache)
@@ -118,8 +118,7 @@ fn unpack_libraries(wheel: &Path, directory: &Path) -> Result<()> {
     for index in 0..archive.len() {
         let mut entry = archive.by_index(index)?;
         let Some(path) = entry.enclosed_name().filter(|_| entry.is_file()) else { continue };
-        let is_library = path.starts_with(LIBRARIES) || path.starts_with("cvc5/.dylibs");
-        if let Some(name) = path.file_name().filter(|_| is_library) {
+        if let Some(name) = path.file_name().filter(|_| path.starts_with(LIBRARIES)) {
             let mut file = File::create(directory.join(name))?;
             io::copy(&mut entry, &mut file)?;
             file.sync_all()?;

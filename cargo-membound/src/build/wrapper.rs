@@ -193,6 +193,10 @@ impl Arguments {
         // Nothing is linked, and a library needs no allocator and can unwind without std.
         if !self.0.iter().any(|argument| argument == "--test") {
             result.push("--crate-type=lib".into());
+            if self.value("--crate-type").is_none_or(|kind| kind == "bin") {
+                // In a library, nothing calls `main`.
+                result.push("--allow=dead-code".into());
+            }
         }
         if self.value("--cap-lints").is_none() {
             result.push("--cap-lints=warn".into());

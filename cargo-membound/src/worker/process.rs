@@ -31,8 +31,7 @@ const POLL: Duration = Duration::from_millis(20);
 /// A worker that has grown by more is replaced, so that the next harness has its whole limit.
 const MOST_GROWTH: u64 = 192 << 20;
 
-const LIBRARY_PATH: &str =
-    if cfg!(target_os = "macos") { "DYLD_FALLBACK_LIBRARY_PATH" } else { "LD_LIBRARY_PATH" };
+const LIBRARY_PATH: &str = "LD_LIBRARY_PATH";
 
 /// How to start workers.
 pub struct Launcher {
@@ -79,8 +78,9 @@ impl Worker {
         let (sender, responses) = mpsc::channel();
         std::thread::spawn(move || {
             let lines = BufReader::new(output).lines().map_while(Result::ok);
-            let mut responses = lines.map_while(|line| serde_json::from_str(&line).ok());
-            responses.try_for_each(|response| sender.send(response))
+            for response in lines.map_while(|line| serde_json::from_str(&line).ok()) {
+                let _ = sender.send(response);
+            }
         });
         Ok(Worker { child, requests, responses, baseline: 0, reusable: true })
     }

@@ -104,8 +104,7 @@ impl Arbitrary for bool {
 impl Arbitrary for char {
     fn any() -> Self {
         let code = membound_nondet_u32(tag::CHAR);
-        membound_assume(code <= char::MAX as u32);
-        membound_assume((code < 0xD800) | (code > 0xDFFF));
+        membound_assume(matches!(code, 0..=0xD7FF | 0xE000..=0x10FFFF));
         // SAFETY: runs with a surrogate or a code beyond the last have been dropped.
         unsafe { char::from_u32_unchecked(code) }
     }
