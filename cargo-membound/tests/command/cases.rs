@@ -1,0 +1,113 @@
+//! Compares each harness of `tests/cases` and `examples` with the `expect:` line above it.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::support::*;
+
+struct Case {
+    name: String,
+    verdict: String,
+    /// Any one of them is right.
+    kinds: Vec<String>,
+    merging_only: bool,
+}
+
+/// Every harness of a crate, with what its comment says.
+fn cases(directory: &Path) -> Vec<Case> {
+    let listed = finish(&mut membound_in_repository(directory, "list --format json"));
+    let case = |harness: &Value| {
+        let name = text(&harness["name"]).to_owned();
+        let source = fs::read_to_string(directory.join(text(&harness["file"]))).unwrap();
+        let above: Vec<_> =
+            source.lines().take(harness["line"].as_u64().unwrap() as usize).collect();
+        let lines = above.into_iter().rev().map(str::trim);
+        let header: Vec<_> = lines.take_while(|line| line.starts_with(['/', '#'])).collect();
+        let expectation = header.iter().find_map(|line| line.strip_prefix("/// expect: "));
+        let mut words = expectation.unwrap_or_else(|| panic!("{name} has no `expect:`")).split(' ');
+        let verdict = words.next().unwrap().to_owned();
+        let kinds = words.next().filter(|word| !word.starts_with('('));
+        Case {
+            name,
+            verdict,
+            kinds: kinds.into_iter().flat_map(|kinds| kinds.split('|')).map(Into::into).collect(),
+            merging_only: header.iter().any(|line| line.starts_with("/// merging-only")),
+        }
+    };
+    listed.harnesses().iter().map(case).collect()
+}
+
+impl Case {
+    fn is_met_by(&self, harness: &Value) -> bool {
+        let is_expected = |entry: &Value| {
+            let stack = entry["stack"].as_array().map(Vec::as_slice).unwrap_or_default();
+            (self.kinds.is_empty() || self.kinds.iter().any(|kind| entry["kind"] == **kind))
+                && (harness["verdict"] != "failed" || stack.iter().any(|frame| frame["line"] != 0))
+        };
+        let verdict = text(&harness["verdict"]);
+        let crashed =
+            harness["reasons"].as_array().unwrap().iter().any(|r| r["kind"] == "internal-error");
+        !crashed
+            && match self.verdict.as_str() {
+                "proved" => verdict == "proved",
+                "not-proved" => verdict != "proved",
+                expected => verdict == expected && explanations(harness).iter().any(is_expected),
+            }
+    }
+}
+
+#[track_caller]
+fn check(directory: &Path, cases: &[Case], flags: &str) {
+    assert!(!cases.is_empty(), "no case in {}", directory.display());
+    let mut command = membound_in_repository(directory, &format!("--format json --exact {flags}"));
+    command.args(cases.iter().flat_map(|case| ["--harness", &case.name]));
+    let harnesses = finish(&mut command).harnesses();
+    assert_eq!(harnesses.len(), cases.len());
+
+    let mut wrong = Vec::new();
+    for (case, harness) in cases.iter().zip(&harnesses) {
+        assert_eq!(harness["name"], *case.name);
+        if !case.is_met_by(harness) {
+            let Case { name, verdict, kinds, .. } = case;
+            let mut line =
+                format!("{name}: expected {verdict} {kinds:?}, got {}", harness["verdict"]);
+            for entry in explanations(harness) {
+                line += &format!("\n    {}: {}", text(&entry["kind"]), text(&entry["message"]));
+            }
+            wrong.push(line);
+        }
+    }
+    assert!(wrong.is_empty(), "{} of {} wrong:\n{}", wrong.len(), cases.len(), wrong.join("\n"));
+}
+
+#[test]
+fn with_merging() {
+    let directory = repository().join("tests/cases");
+    check(&directory, &cases(&directory), "");
+}
+
+/// Following each path on its own must give the verdicts that merging gives.
+#[test]
+fn without_merging() {
+    let directory = repository().join("tests/cases");
+    let mut cases = cases(&directory);
+    cases.retain(|case| !case.merging_only);
+    check(&directory, &cases, "--never-merge");
+}
+
+#[test]
+fn each_example_has_a_bug_and_its_correction() {
+    let entries = fs::read_dir(repository().join("examples")).unwrap();
+    let directories = entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_dir());
+    let directories: Vec<_> = directories.collect();
+    assert!(!directories.is_empty());
+    for directory in directories {
+        let cases = cases(&directory);
+        for verdict in ["failed", "proved"] {
+            assert!(cases.iter().any(|case| case.verdict == verdict), "{}", directory.display());
+        }
+        check(&directory, &cases, "");
+    }
+}

@@ -1,0 +1,10 @@
+//! Tests of the built command, as a user runs it. They are one executable, to link only once.
+
+mod cases;
+mod errors;
+mod limits;
+mod output;
+mod reports;
+mod setup;
+mod shapes;
+mod support;

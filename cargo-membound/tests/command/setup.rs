@@ -1,0 +1,57 @@
+//! Finding and fetching the solver. A real fetch needs a network, so `.ci/run` tries that.
+
+use crate::support::*;
+
+#[test]
+fn says_what_was_found() {
+    let finished = Project::empty().run("setup --offline");
+    assert_eq!(finished.status, Some(0), "{}", finished.stderr);
+    assert!(finished.stdout.contains("libLLVM") && finished.stdout.contains("cvc5:  1.4"));
+}
+
+#[cfg(not(feature = "cvc5-sys"))]
+mod loaded_at_run_time {
+    use super::*;
+
+    /// Runs with an empty cache, and with `script` as the only pip.
+    fn without_solver(arguments: &str, script: &str) -> (Project, Finished) {
+        let project = Project::new(&pair("4"));
+        for name in ["python3", "pip3", "pip"] {
+            project.write_script(&format!("bin/{name}"), script);
+        }
+        let path = format!("{}:{}", project.path("bin").display(), std::env::var("PATH").unwrap());
+        let mut command = project.command(arguments);
+        command.env("PATH", path).env("XDG_CACHE_HOME", project.path("cache"));
+        let finished = finish(command.env_remove("MEMBOUND_CVC5").env_remove("CARGO_NET_OFFLINE"));
+        (project, finished)
+    }
+
+    #[test]
+    fn offline_fetches_nothing() {
+        let (project, finished) = without_solver("--offline", "touch pip-ran");
+        finished.assert_refused("run `cargo membound setup`");
+        assert!(!project.path("pip-ran").exists());
+    }
+
+    #[test]
+    fn without_pip() {
+        without_solver("", "exit 127").1.assert_refused("pip was not found");
+    }
+
+    #[test]
+    fn a_wheel_with_another_hash_is_not_unpacked() {
+        let script =
+            r#"for last; do :; done; [ "$last" = --version ] || echo x > "$last/cvc5.whl""#;
+        let (project, finished) = without_solver("", script);
+        finished.assert_refused("SHA-256 is unknown");
+        assert!(files_below(&project.path("cache")).is_empty());
+    }
+
+    #[test]
+    fn an_override_that_is_no_library() {
+        let project = Project::new(&pair("4"));
+        let mut command = project.command("");
+        finish(command.env("MEMBOUND_CVC5", project.path("Cargo.toml")))
+            .assert_refused("Cargo.toml");
+    }
+}
