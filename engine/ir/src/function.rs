@@ -22,6 +22,19 @@ pub struct Function {
     pub loops: Vec<Loop>,
 }
 
+impl Function {
+    pub fn block_ids(&self) -> impl ExactSizeIterator<Item = BlockId> + use<> {
+        (0..self.blocks.len() as u32).map(BlockId)
+    }
+
+    /// Where a block's instructions are in [`Function::code`].
+    pub fn block_range(&self, block: BlockId) -> std::ops::Range<usize> {
+        let next = self.blocks.get(block.index() + 1);
+        self.blocks[block.index()].start as usize
+            ..next.map_or(self.code.len(), |b| b.start as usize)
+    }
+}
+
 /// Whether LLVM's optimiser has been over a function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {

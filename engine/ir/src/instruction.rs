@@ -41,7 +41,7 @@ pub enum Inst {
     /// Makes a stack slot of `count * size` bytes, live until the function returns.
     Slot { align: Align, dst: Reg, size: u64, count: Operand },
     /// `lifetime.start` as written: ends the slot that `dst` points to, if any, and makes another.
-    /// The entry block sets `dst` to `Undefined`.
+    /// Before the first start, `dst` is set to `Undefined`.
     BeginSlot { align: Align, dst: Reg, size: u64 },
     /// `lifetime.end` as written. `slot` may be `Undefined` or dead already.
     EndSlot { slot: Reg },
@@ -127,6 +127,16 @@ impl Align {
     pub fn bytes(self) -> u64 {
         1 << self.0
     }
+
+    /// The largest alignment that divides `bytes`; one for zero, by which LLVM means none.
+    pub fn from_bytes(bytes: u64) -> Align {
+        Align(bytes.max(1).trailing_zeros() as u8)
+    }
+
+    /// The alignment left `offset` bytes after an address that has this one.
+    pub fn at(self, offset: u64) -> Align {
+        Align(self.0.min(offset.trailing_zeros() as u8))
+    }
 }
 
 /// LLVM's poison-generating flags.
@@ -166,4 +176,26 @@ pub struct Promises {
     pub dereferenceable: u64,
     /// The value is in one of these half-open ranges, which may wrap. Empty promises nothing.
     pub ranges: Vec<(u128, u128)>,
+}
+
+impl Promises {
+    /// Whether a value that keeps these promises plainly keeps the `other` ones.
+    pub fn implies(&self, other: &Promises) -> bool {
+        self.defined >= other.defined
+            && self.non_null >= other.non_null
+            && self.align >= other.align
+            && self.dereferenceable >= other.dereferenceable
+            && (other.ranges.is_empty() || self.ranges == other.ranges)
+    }
+
+    /// Adds the `other` promises. Where both have ranges, the other's take the place of these.
+    pub fn strengthen(&mut self, other: &Promises) {
+        self.defined |= other.defined;
+        self.non_null |= other.non_null;
+        self.align = self.align.max(other.align);
+        self.dereferenceable = self.dereferenceable.max(other.dereferenceable);
+        if !other.ranges.is_empty() {
+            self.ranges.clone_from(&other.ranges);
+        }
+    }
 }

@@ -5,12 +5,21 @@
 //!
 //! This crate is internal to membound: its API may change in any release.
 
+mod display;
+mod draft;
 mod entities;
 mod function;
 mod instruction;
+mod passes;
 mod program;
+mod verify;
+mod visit;
 
+pub use display::Listing;
+pub use draft::{Callers, Draft};
 pub use entities::*;
 pub use function::*;
 pub use instruction::*;
 pub use program::*;
+pub use verify::{VerifyError, verify};
+pub use visit::float_result_width;

@@ -1,0 +1,24 @@
+//! Finds the blocks from which a run can only panic or abort.
+
+use crate::{Draft, Fate, Inst, Unwind};
+
+/// Needs the final order, in which only `Repeat` goes backwards.
+pub(super) fn of_blocks(draft: &Draft) -> Vec<Fate> {
+    let mut fates = vec![Fate::Continues; draft.blocks.len()];
+    for (index, block) in draft.blocks.iter().enumerate().rev() {
+        let mut code = block.code.iter().map(|(inst, _)| inst).rev();
+        fates[index] = match code.next() {
+            Some(Inst::Unreachable) => match code.find(|inst| matches!(inst, Inst::Call(_))) {
+                Some(Inst::Call(call)) if call.unwind != Unwind::Never => Fate::Panics,
+                _ => Fate::Aborts,
+            },
+            Some(last @ (Inst::Jump { .. } | Inst::Branch { .. } | Inst::Switch { .. })) => {
+                let mut fate = Fate::Aborts;
+                last.targets(|target| fate = fate.max(fates[target.index()]));
+                fate
+            }
+            _ => Fate::Continues,
+        };
+    }
+    fates
+}
