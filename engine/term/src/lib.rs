@@ -1,1 +1,23 @@
-//! Internal to membound: symbolic terms and conditions.
+//! Symbolic terms and conditions, simplified as they are built. `docs/terms.md` explains the design.
+//!
+//! This crate is internal to membound: its API may change in any release.
+
+mod cond;
+mod evaluate;
+mod facts;
+mod guarded;
+mod manager;
+mod memo;
+mod model;
+mod node;
+mod rewrite;
+mod transfer;
+mod verbatim;
+mod walk;
+
+pub use cond::{Cond, Edge};
+pub use manager::{ManagerId, Terms};
+pub use model::Model;
+pub use node::{Array, Node, Term};
+pub use rewrite::Rule;
+pub use walk::Part;

@@ -1,0 +1,220 @@
+//! Conjunction and disjunction, within a budget.
+
+use super::{Cond, Diagrams, Steps, extend};
+use crate::{Node, Terms};
+
+/// How many pairs of nodes one operation may visit.
+pub(super) const BUDGET: u32 = 1024;
+/// A conjunction that visited more pairs than this remembers its operands.
+const COSTLY: u32 = 32;
+
+/// Walks the edges of two conditions for one subject together.
+pub(super) struct Zip {
+    pub rank: u32,
+    conds: [Cond; 2],
+    indices: Option<[usize; 2]>,
+}
+
+impl Zip {
+    #[inline]
+    pub fn new(diagrams: &Diagrams, a: Cond, b: Cond) -> Self {
+        let rank = diagrams.decision(a).rank.max(diagrams.decision(b).rank);
+        Self { rank, conds: [a, b], indices: Some([0, 0]) }
+    }
+
+    /// The last value of the next interval, and both targets there.
+    #[inline]
+    pub fn next(&mut self, diagrams: &Diagrams) -> Option<(u64, Cond, Cond)> {
+        let [i, j] = self.indices?;
+        let (a_high, a) = diagrams.step(self.conds[0], self.rank, i);
+        let (b_high, b) = diagrams.step(self.conds[1], self.rank, j);
+        let high = a_high.min(b_high);
+        let advanced = [i + usize::from(a_high == high), j + usize::from(b_high == high)];
+        self.indices = (high != u64::MAX).then_some(advanced);
+        Some((high, a, b))
+    }
+}
+
+#[inline]
+fn obvious_conjunction(a: Cond, b: Cond) -> Option<Cond> {
+    match (a, b) {
+        (Cond::FALSE, _) | (_, Cond::FALSE) => Some(Cond::FALSE),
+        (Cond::TRUE, other) | (other, Cond::TRUE) => Some(other),
+        _ if a == b => Some(a),
+        _ if a == !b => Some(Cond::FALSE),
+        _ => None,
+    }
+}
+
+#[inline]
+fn key(a: Cond, b: Cond) -> (Cond, Cond) {
+    (a.min(b), a.max(b))
+}
+
+impl Diagrams {
+    /// The conjunction, or none and no trace of the attempt if it is over budget.
+    pub(super) fn try_and(&mut self, a: Cond, b: Cond) -> Option<Cond> {
+        let (count, mut budget) = (self.decisions.len(), BUDGET);
+        self.trail.clear();
+        let result = self.conjoin(a, b, &mut budget);
+        match result {
+            Some(result) if BUDGET - budget > COSTLY => _ = self.origins.put(result, (a, b)),
+            Some(_) => {}
+            None => {
+                self.trail.iter().for_each(|key| self.conjunctions.remove(key));
+                self.truncate(count);
+            }
+        }
+        result
+    }
+
+    fn conjoin(&mut self, a: Cond, b: Cond, budget: &mut u32) -> Option<Cond> {
+        let known = obvious_conjunction(a, b).or_else(|| self.conjunctions.get(&key(a, b)));
+        if known.is_some() {
+            return known;
+        }
+        *budget = budget.checked_sub(1)?;
+        let (mut zip, mut steps) = (Zip::new(self, a, b), Steps::new());
+        while let Some((high, a, b)) = zip.next(self) {
+            extend(&mut steps, high, self.conjoin(a, b, budget)?);
+        }
+        let result = self.make(zip.rank, steps);
+        self.trail.push(key(a, b));
+        Some(self.conjunctions.put(key(a, b), result))
+    }
+
+    /// Whether some path satisfies both; none if that is over budget.
+    fn overlap(&mut self, a: Cond, b: Cond, budget: &mut u32) -> Option<bool> {
+        if let Some(both) = obvious_conjunction(a, b) {
+            return Some(both != Cond::FALSE);
+        }
+        if self.decision(a).subjects & self.decision(b).subjects == 0 {
+            return Some(true);
+        }
+        if let Some(known) = self.intersections.get(&key(a, b)) {
+            return Some(known);
+        }
+        *budget = budget.checked_sub(1)?;
+        let (mut zip, mut found) = (Zip::new(self, a, b), false);
+        while !found && let Some((_, a, b)) = zip.next(self) {
+            found = self.overlap(a, b, budget)?;
+        }
+        Some(self.intersections.put(key(a, b), found))
+    }
+
+    fn may_overlap(&mut self, a: Cond, b: Cond) -> bool {
+        let found = self.overlap(a, b, &mut (4 * BUDGET));
+        found.unwrap_or_else(|| self.intersections.put(key(a, b), true))
+    }
+
+    /// Whether one is excluded by what the other says of its opaque stand-in.
+    fn disjoint_by_wrapper(&mut self, a: Cond, b: Cond) -> bool {
+        !self.wrappers.is_empty()
+            && [(a, b), (b, a)].into_iter().any(|(wrapped, other)| {
+                let wrapper = self.wrappers.get(&wrapped).copied();
+                wrapper.is_some_and(|wrapper| !self.may_overlap(wrapper, other))
+            })
+    }
+
+    /// `guard`, if `a` and `b` are known to be `guard & c` and `guard & !c`.
+    fn common_parent(&self, a: Cond, b: Cond) -> Option<Cond> {
+        let (first, second) = self.origins.get(&a)?;
+        let is_other_side = |&(guard, cond): &(Cond, Cond)| {
+            let key = key(guard, !cond);
+            self.oversized.get(&key) == Some(&b) || self.conjunctions.get(&key) == Some(b)
+        };
+        [(first, second), (second, first)].into_iter().find(is_other_side).map(|(guard, _)| guard)
+    }
+}
+
+impl Terms {
+    #[inline]
+    pub fn and(&mut self, a: Cond, b: Cond) -> Cond {
+        obvious_conjunction(a, b).unwrap_or_else(|| self.conjunction(a, b))
+    }
+
+    pub fn or(&mut self, a: Cond, b: Cond) -> Cond {
+        if let Some(neither) = obvious_conjunction(!a, !b) {
+            return !neither;
+        }
+        let parent =
+            self.diagrams.common_parent(a, b).or_else(|| self.diagrams.common_parent(b, a));
+        parent.unwrap_or_else(|| !self.conjunction(!a, !b))
+    }
+
+    pub fn xor(&mut self, a: Cond, b: Cond) -> Cond {
+        let (only_a, only_b) = (self.and(a, !b), self.and(!a, b));
+        self.or(only_a, only_b)
+    }
+
+    /// The disjunction, taken by halves so that the steps between stay small.
+    pub fn any(&mut self, conds: &[Cond]) -> Cond {
+        match conds {
+            [] => Cond::FALSE,
+            [only] => *only,
+            _ => {
+                let (left, right) = conds.split_at(conds.len() / 2);
+                let (left, right) = (self.any(left), self.any(right));
+                self.or(left, right)
+            }
+        }
+    }
+
+    /// False only if the two never hold together. Builds nothing.
+    #[inline]
+    pub fn intersects(&mut self, a: Cond, b: Cond) -> bool {
+        self.diagrams.may_overlap(a, b) && !self.diagrams.disjoint_by_wrapper(a, b)
+    }
+
+    /// `TRUE` or `FALSE` if `guard` plainly settles `cond`, else `cond`.
+    pub fn decide(&mut self, cond: Cond, guard: Cond) -> Cond {
+        if !self.intersects(cond, guard) {
+            Cond::FALSE
+        } else if !self.intersects(!cond, guard) {
+            Cond::TRUE
+        } else {
+            cond
+        }
+    }
+
+    fn conjunction(&mut self, a: Cond, b: Cond) -> Cond {
+        if let Some(&result) = self.diagrams.oversized.get(&key(a, b)) {
+            return result;
+        }
+        if self.diagrams.disjoint_by_wrapper(a, b) {
+            return Cond::FALSE;
+        }
+        if let Some(result) = self.diagrams.try_and(a, b) {
+            return result;
+        }
+        let result = self.opaque_conjunction(a, b);
+        self.diagrams.origins.put(result, (a, b));
+        self.diagrams.oversized.insert(key(a, b), result);
+        result
+    }
+
+    /// Wraps the smaller operand: the larger is usually the guard, whose knowledge is worth more.
+    fn opaque_conjunction(&mut self, a: Cond, b: Cond) -> Cond {
+        let size = |cond| (self.diagrams.decision(cond).size, cond);
+        let (small, large) = if size(a) < size(b) { (a, b) } else { (b, a) };
+        match self.decide(small, large) {
+            Cond::TRUE => return large,
+            Cond::FALSE => return Cond::FALSE,
+            _ => {}
+        }
+        let small = self.wrap(small);
+        self.diagrams.try_and(small, large).unwrap_or_else(|| {
+            // The wrapper is an old one, deep below the larger operand's root.
+            let large = self.wrap(large);
+            self.diagrams.try_and(small, large).expect("two atoms fit the budget")
+        })
+    }
+
+    /// An atom that means the same as `cond`.
+    fn wrap(&mut self, cond: Cond) -> Cond {
+        let subject = self.intern(1, Node::Holds(cond.signed_as(cond)));
+        let wrapper = self.atom(subject, 1, 1).signed_as(cond);
+        self.diagrams.wrappers.extend([(cond, wrapper), (!cond, !wrapper)]);
+        wrapper
+    }
+}

@@ -1,0 +1,320 @@
+//! Conditions, as interval decision diagrams with complement edges.
+//!
+//! A node tests one *subject*, a term whose values fit 64 bits, and has an edge for each of some
+//! intervals that together cover the subject's range. Newer subjects lie nearer the root.
+
+mod apply;
+mod decompose;
+
+use std::fmt;
+use std::hash::BuildHasher;
+use std::ops::Not;
+
+use hashbrown::HashTable;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
+
+use crate::manager::Dependencies;
+use crate::memo::Memo;
+use crate::{Term, Terms};
+
+/// A truth value that depends on variables. The lowest bit of the handle negates.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Cond(u32);
+
+impl Cond {
+    pub const TRUE: Self = Self(0);
+    pub const FALSE: Self = Self(1);
+
+    #[inline]
+    fn index(self) -> usize {
+        (self.0 >> 1) as usize
+    }
+
+    #[inline]
+    pub fn is_constant(self) -> bool {
+        self.index() == 0
+    }
+
+    /// Negated if `other` is a negation.
+    #[inline]
+    fn signed_as(self, other: Self) -> Self {
+        Self(self.0 ^ (other.0 & 1))
+    }
+}
+
+impl Not for Cond {
+    type Output = Self;
+
+    #[inline]
+    fn not(self) -> Self {
+        Self(self.0 ^ 1)
+    }
+}
+
+impl From<bool> for Cond {
+    #[inline]
+    fn from(value: bool) -> Self {
+        if value { Self::TRUE } else { Self::FALSE }
+    }
+}
+
+impl fmt::Debug for Cond {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::TRUE => formatter.write_str("true"),
+            Self::FALSE => formatter.write_str("false"),
+            _ => write!(formatter, "{}c{}", if self.0 & 1 == 1 { "!" } else { "" }, self.index()),
+        }
+    }
+}
+
+/// Where a condition continues when its subject lies in `low..=high`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Edge {
+    pub low: u64,
+    pub high: u64,
+    pub target: Cond,
+}
+
+/// An edge as stored: its last value, which is `u64::MAX` on a node's last edge, and its target.
+type Step = (u64, Cond);
+type Steps = SmallVec<[Step; 8]>;
+
+/// A subject with what its nodes need to know of it.
+#[derive(Clone, Copy)]
+struct Test {
+    subject: Term,
+    is_input: bool,
+    dependencies: Dependencies,
+}
+
+struct Decision {
+    /// An index into the tests, and their order.
+    rank: u32,
+    /// Its part of the steps. The first target is never a negation; neighbours differ in target.
+    start: u32,
+    end: u32,
+    /// As a tree; saturates.
+    size: u32,
+    /// One bit for each subject below, shared by many.
+    subjects: u64,
+    dependencies: Dependencies,
+    exact: bool,
+}
+
+pub(crate) struct Diagrams {
+    decisions: Vec<Decision>,
+    steps: Vec<Step>,
+    /// By rank. The constants have rank 0.
+    tests: Vec<Option<Test>>,
+    unique: HashTable<Cond>,
+    conjunctions: Memo<(Cond, Cond), Cond>,
+    /// The conjunctions cached by the operation in progress.
+    trail: Vec<(Cond, Cond)>,
+    intersections: Memo<(Cond, Cond), bool>,
+    projections: Memo<(Cond, u32), Cond>,
+    separators: Memo<(Cond, Cond), Cond>,
+    /// Conjunctions that ran over the budget. Kept for good, so that they come out alike each time.
+    oversized: FxHashMap<(Cond, Cond), Cond>,
+    /// The operands of costly conjunctions.
+    origins: Memo<Cond, (Cond, Cond)>,
+    /// The opaque atom that stands for a condition.
+    wrappers: FxHashMap<Cond, Cond>,
+}
+
+impl Default for Diagrams {
+    fn default() -> Self {
+        let dependencies = Dependencies::NONE;
+        let constant =
+            Decision { rank: 0, start: 0, end: 0, size: 0, subjects: 0, dependencies, exact: true };
+        Self {
+            decisions: vec![constant],
+            steps: Vec::new(),
+            tests: vec![None],
+            unique: HashTable::new(),
+            conjunctions: Memo::default(),
+            trail: Vec::new(),
+            intersections: Memo::default(),
+            projections: Memo::default(),
+            separators: Memo::default(),
+            oversized: FxHashMap::default(),
+            origins: Memo::default(),
+            wrappers: FxHashMap::default(),
+        }
+    }
+}
+
+/// Adds a step, or lengthens the last one if it has the same target.
+#[inline]
+fn extend(steps: &mut Steps, high: u64, target: Cond) {
+    match steps.last_mut() {
+        Some(last) if last.1 == target => last.0 = high,
+        _ => steps.push((high, target)),
+    }
+}
+
+impl Diagrams {
+    pub fn len(&self) -> usize {
+        self.decisions.len() - 1
+    }
+
+    pub fn next_rank(&mut self) -> u32 {
+        self.tests.push(None);
+        self.tests.len() as u32 - 1
+    }
+
+    #[inline]
+    pub fn dependencies(&self, cond: Cond) -> Dependencies {
+        self.decision(cond).dependencies
+    }
+
+    #[inline]
+    fn decision(&self, cond: Cond) -> &Decision {
+        &self.decisions[cond.index()]
+    }
+
+    /// The steps of `cond`'s node, without `cond`'s own negation.
+    #[inline]
+    fn steps(&self, cond: Cond) -> &[Step] {
+        let decision = self.decision(cond);
+        &self.steps[decision.start as usize..decision.end as usize]
+    }
+
+    /// Step number `index` of `cond` for the subject of `rank`, which is not below `cond`'s own.
+    #[inline]
+    fn step(&self, cond: Cond, rank: u32, index: usize) -> Step {
+        let decision = self.decision(cond);
+        if decision.rank != rank {
+            return (u64::MAX, cond);
+        }
+        let (high, target) = self.steps[decision.start as usize + index];
+        (high, target.signed_as(cond))
+    }
+
+    /// The one node with these steps, which were built by [`extend`].
+    fn make(&mut self, rank: u32, mut steps: Steps) -> Cond {
+        let first = steps[0].1;
+        if steps.len() == 1 {
+            return first;
+        }
+        steps.iter_mut().for_each(|step| step.1 = step.1.signed_as(first));
+        steps.last_mut().expect("there are several").0 = u64::MAX;
+        let hash = FxBuildHasher.hash_one((rank, &steps[..]));
+        let same =
+            |&cond: &Cond| self.decision(cond).rank == rank && self.steps(cond) == &steps[..];
+        if let Some(cond) = self.unique.find(hash, same) {
+            return cond.signed_as(first);
+        }
+
+        let test = self.tests[rank as usize].expect("a subject is registered before it is tested");
+        let start = self.steps.len() as u32;
+        let mut decision = Decision {
+            rank,
+            start,
+            end: start + steps.len() as u32,
+            size: 1,
+            subjects: 1 << (rank % 64),
+            dependencies: test.dependencies,
+            exact: test.is_input,
+        };
+        for &(_, target) in &steps {
+            let below = self.decision(target);
+            decision.size = decision.size.saturating_add(below.size);
+            decision.subjects |= below.subjects;
+            decision.dependencies = decision.dependencies.union(below.dependencies);
+            decision.exact &= below.exact;
+        }
+        let cond = Cond(2 * self.decisions.len() as u32);
+        self.decisions.push(decision);
+        self.steps.extend_from_slice(&steps);
+        let (decisions, steps) = (&self.decisions, &self.steps);
+        self.unique.insert_unique(hash, cond, |cond| {
+            let Decision { rank, start, end, .. } = decisions[cond.index()];
+            FxBuildHasher.hash_one((rank, &steps[start as usize..end as usize]))
+        });
+        cond.signed_as(first)
+    }
+
+    /// Removes the newest nodes, to which nothing may refer any more, until `count` are left.
+    fn truncate(&mut self, count: usize) {
+        while self.decisions.len() > count {
+            let cond = Cond(2 * (self.decisions.len() as u32 - 1));
+            let hash = FxBuildHasher.hash_one((self.decision(cond).rank, self.steps(cond)));
+            if let Ok(entry) = self.unique.find_entry(hash, |&other| other == cond) {
+                entry.remove();
+            }
+            self.steps.truncate(self.decision(cond).start as usize);
+            self.decisions.pop();
+        }
+    }
+}
+
+impl Terms {
+    /// Whether all subjects are independent inputs, so that anything but `FALSE` is satisfiable.
+    pub fn is_exact(&self, cond: Cond) -> bool {
+        self.diagrams.decision(cond).exact
+    }
+
+    /// The term that `cond` tests first; none for `TRUE` and `FALSE`.
+    #[inline]
+    pub fn subject(&self, cond: Cond) -> Option<Term> {
+        Some(self.diagrams.tests[self.diagrams.decision(cond).rank as usize].as_ref()?.subject)
+    }
+
+    /// Ascending, and covering just the subject's range.
+    pub fn edges(&self, cond: Cond) -> impl Iterator<Item = Edge> + '_ {
+        let (mut next, last) = self.subject(cond).map_or((0, 0), |subject| {
+            (self.facts(subject).low as u64, self.facts(subject).high as u64)
+        });
+        self.diagrams.steps(cond).iter().map(move |&(high, target)| {
+            let low = std::mem::replace(&mut next, high.wrapping_add(1));
+            Edge { low, high: high.min(last), target: target.signed_as(cond) }
+        })
+    }
+
+    /// What is left of `cond`, which is not constant, when its subject has this value.
+    #[inline]
+    pub fn follow(&self, cond: Cond, value: u64) -> Cond {
+        let steps = self.diagrams.steps(cond);
+        steps[steps.partition_point(|&(high, _)| high < value)].1.signed_as(cond)
+    }
+
+    /// That `subject`, whose values fit 64 bits, lies in `low..=high`. Nothing is peeled.
+    pub(crate) fn atom(&mut self, subject: Term, low: u128, high: u128) -> Cond {
+        let (first, last) = (self.facts(subject).low, self.facts(subject).high);
+        let (low, high) = (low.max(first), high.min(last));
+        if low > high || (low, high) == (first, last) {
+            return Cond::from(low <= high);
+        }
+        let mut steps = Steps::new();
+        if low > first {
+            steps.push((low as u64 - 1, Cond::FALSE));
+        }
+        steps.push((high as u64, Cond::TRUE));
+        if high < last {
+            steps.push((u64::MAX, Cond::FALSE));
+        }
+        self.test(subject, steps)
+    }
+
+    /// The condition with these outcomes at the values of `subject`, from its least up.
+    pub(crate) fn atom_by_value(
+        &mut self,
+        subject: Term,
+        outcomes: impl Iterator<Item = bool>,
+    ) -> Cond {
+        let mut steps = Steps::new();
+        for (value, outcome) in (self.facts(subject).low..).zip(outcomes) {
+            extend(&mut steps, value as u64, outcome.into());
+        }
+        self.test(subject, steps)
+    }
+
+    fn test(&mut self, subject: Term, steps: Steps) -> Cond {
+        let rank = self.rank(subject);
+        let (is_input, dependencies) = (self.is_input(subject), self.info(subject).dependencies);
+        self.diagrams.tests[rank as usize] = Some(Test { subject, is_input, dependencies });
+        self.diagrams.make(rank, steps)
+    }
+}
