@@ -1,0 +1,254 @@
+//! The ways to answer a query, cheapest first.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use membound_term::{Cond, ManagerId, Model, Terms};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::backend::{Backend, Stop};
+use crate::cvc5::Cvc5;
+use crate::path::steer;
+use crate::program::Program;
+use crate::query::{Query, Solution, independent_groups};
+use crate::search::{climb, exhaust, exhaustive_cost, shrink};
+
+/// Trying all inputs beats searching up to the first cost, and cvc5 up to the second.
+const CHEAPER_THAN_SEARCH: u128 = 30_000;
+const CHEAPER_THAN_BACKEND: u128 = 1_000_000;
+const RECENT_MODELS: usize = 4;
+/// The caches are emptied when they hold this many answers.
+const CACHED_ANSWERS: usize = 50_000;
+
+#[derive(Clone, Debug)]
+pub enum Answer {
+    /// The model has been checked by evaluation.
+    Satisfiable(Model),
+    Unsatisfiable,
+    OutOfTime,
+    /// In words for the user.
+    Failed(String),
+}
+
+pub struct Solver {
+    backend: Box<dyn Backend>,
+    memory: Memory,
+    calls: u64,
+    time: Duration,
+}
+
+/// What earlier queries on one manager's conditions have shown.
+#[derive(Default)]
+struct Memory {
+    manager: Option<ManagerId>,
+    unsatisfiable: FxHashSet<Cond>,
+    /// A solution, or that there is none, for a group of conditions.
+    groups: FxHashMap<Vec<Cond>, Option<Solution>>,
+    /// Groups on which guessing has failed.
+    hard: FxHashSet<Vec<Cond>>,
+    recent: VecDeque<Model>,
+}
+
+/// How far the cheap ways got.
+enum Progress {
+    Found(Model),
+    Refuted,
+    /// The model satisfies all groups but these.
+    Open(Model, Vec<Vec<Cond>>),
+}
+
+impl Solver {
+    /// cvc5 is loaded from `library`, or else from where it is installed, when it is first needed.
+    pub fn new(library: Option<PathBuf>) -> Self {
+        let backend = Box::new(Cvc5::new(library));
+        Self { backend, memory: Memory::default(), calls: 0, time: Duration::ZERO }
+    }
+
+    /// How many queries have gone to cvc5.
+    pub fn calls(&self) -> u64 {
+        self.calls
+    }
+
+    /// The time that those took.
+    pub fn time(&self) -> Duration {
+        self.time
+    }
+
+    /// A model of `cond`, if one can be found at small cost and without cvc5.
+    pub fn guess(&mut self, terms: &mut Terms, cond: Cond) -> Option<Model> {
+        match self.try_cheaply(terms, cond) {
+            Progress::Found(model) => Some(model),
+            Progress::Refuted | Progress::Open(..) => None,
+        }
+    }
+
+    pub fn solve(&mut self, terms: &mut Terms, cond: Cond, deadline: Instant) -> Answer {
+        let (mut model, groups) = match self.try_cheaply(terms, cond) {
+            Progress::Found(model) => return Answer::Satisfiable(model),
+            Progress::Refuted => return Answer::Unsatisfiable,
+            Progress::Open(model, groups) => (model, groups),
+        };
+        let mut stop = None;
+        for group in groups {
+            let query = Query::new(terms, group);
+            match self.decide(terms, &query, deadline) {
+                Ok(solution) => {
+                    self.memory.groups.insert(query.conds, solution.clone());
+                    let Some(solution) = solution else {
+                        self.memory.unsatisfiable.insert(cond);
+                        return Answer::Unsatisfiable;
+                    };
+                    solution.add_to(terms, &mut model);
+                }
+                // Another group may still have no solution.
+                Err(reason) => stop = stop.or(Some(reason)),
+            }
+        }
+        self.conclude(terms, cond, stop.map_or(Ok(Some(model)), Err))
+    }
+
+    /// Asks cvc5 and nothing else, to check the other ways against.
+    pub fn ask_backend(&mut self, terms: &mut Terms, cond: Cond, deadline: Instant) -> Answer {
+        self.attend_to(terms);
+        let query = Query::new(terms, vec![cond]);
+        let solution = self.call_backend(terms, &query, deadline);
+        let model = solution.map(|solution| solution.map(|solution| solution.to_model(terms)));
+        self.conclude(terms, cond, model)
+    }
+
+    fn conclude(
+        &mut self,
+        terms: &Terms,
+        cond: Cond,
+        result: Result<Option<Model>, Stop>,
+    ) -> Answer {
+        match result {
+            Ok(Some(model)) => match self.verified(terms, cond, model) {
+                Some(model) => Answer::Satisfiable(model),
+                None => Answer::Failed("the solver's model does not satisfy the query".into()),
+            },
+            Ok(None) => Answer::Unsatisfiable,
+            Err(Stop::OutOfTime) => Answer::OutOfTime,
+            Err(Stop::Failed(reason)) => Answer::Failed(reason),
+        }
+    }
+
+    fn verified(&mut self, terms: &Terms, cond: Cond, mut model: Model) -> Option<Model> {
+        model.holds(terms, cond).then_some(())?;
+        self.memory.recent.truncate(RECENT_MODELS - 1);
+        self.memory.recent.push_front(model.clone());
+        Some(model)
+    }
+
+    /// Handles mean nothing to another manager.
+    fn attend_to(&mut self, terms: &Terms) {
+        let memory = &self.memory;
+        let size = memory.groups.len() + memory.hard.len() + memory.unsatisfiable.len();
+        if memory.manager != Some(terms.id()) || size > CACHED_ANSWERS {
+            self.memory = Memory { manager: Some(terms.id()), ..Memory::default() };
+        }
+    }
+
+    fn try_cheaply(&mut self, terms: &mut Terms, cond: Cond) -> Progress {
+        self.attend_to(terms);
+        if cond == Cond::FALSE || self.memory.unsatisfiable.contains(&cond) {
+            return Progress::Refuted;
+        }
+        let mut plain = steer(terms, cond, &Model::default());
+        if plain.holds(terms, cond) {
+            return Progress::Found(plain);
+        }
+        let mut starts = Vec::new();
+        for recent in &self.memory.recent {
+            let mut model = steer(terms, cond, recent);
+            if model.holds(terms, cond) {
+                return Progress::Found(model);
+            }
+            starts.push(model);
+        }
+        starts.insert(0, plain);
+
+        let (mut model, mut open) = (Model::default(), Vec::new());
+        for group in independent_groups(terms, cond) {
+            match self.guess_group(terms, &group, &mut starts) {
+                Some(Some(solution)) => solution.add_to(terms, &mut model),
+                Some(None) => {
+                    self.memory.unsatisfiable.insert(cond);
+                    return Progress::Refuted;
+                }
+                None => open.push(group),
+            }
+        }
+        let found = if open.is_empty() { self.verified(terms, cond, model.clone()) } else { None };
+        found.map_or(Progress::Open(model, open), Progress::Found)
+    }
+
+    /// A solution or that there is none, if either is cheap to find.
+    fn guess_group(
+        &mut self,
+        terms: &mut Terms,
+        group: &[Cond],
+        starts: &mut [Model],
+    ) -> Option<Option<Solution>> {
+        if let Some(known) = self.memory.groups.get(group) {
+            return Some(known.clone());
+        }
+        if self.memory.hard.contains(group) {
+            return None;
+        }
+        let query = Query::new(terms, group.to_vec());
+        let known = starts.iter_mut().find_map(|model| query.solution_in(terms, model));
+        let answer = known.map(Some).or_else(|| {
+            let mut program = Program::compile(terms, &query)?;
+            if exhaustive_cost(&program) <= CHEAPER_THAN_SEARCH {
+                return Some(exhaust(terms, &mut program).then(|| program.solution(terms)));
+            }
+            // The latest model has probably met most of the conditions already.
+            program.load(terms, starts.iter_mut().take(2).next_back()?);
+            climb(terms, &query, &mut program).then(|| {
+                shrink(terms, &mut program);
+                Some(program.solution(terms))
+            })
+        });
+        match &answer {
+            Some(answer) => _ = self.memory.groups.insert(query.conds, answer.clone()),
+            None => _ = self.memory.hard.insert(query.conds),
+        }
+        answer
+    }
+
+    fn decide(
+        &mut self,
+        terms: &mut Terms,
+        query: &Query,
+        deadline: Instant,
+    ) -> Result<Option<Solution>, Stop> {
+        if Instant::now() >= deadline {
+            return Err(Stop::OutOfTime);
+        }
+        let Some(mut program) = Program::compile(terms, query) else {
+            return self.call_backend(terms, query, deadline);
+        };
+        if exhaustive_cost(&program) <= CHEAPER_THAN_BACKEND {
+            return Ok(exhaust(terms, &mut program).then(|| program.solution(terms)));
+        }
+        let Some(solution) = self.call_backend(terms, query, deadline)? else { return Ok(None) };
+        program.load(terms, &mut solution.to_model(terms));
+        shrink(terms, &mut program);
+        Ok(Some(program.solution(terms)))
+    }
+
+    fn call_backend(
+        &mut self,
+        terms: &mut Terms,
+        query: &Query,
+        deadline: Instant,
+    ) -> Result<Option<Solution>, Stop> {
+        let start = Instant::now();
+        let result = self.backend.check(terms, query, deadline);
+        self.calls += 1;
+        self.time += start.elapsed();
+        result
+    }
+}
