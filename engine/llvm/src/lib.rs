@@ -1,1 +1,20 @@
-//! Internal to membound: LLVM bitcode to the program form.
+//! LLVM bitcode to the program form: the only crate that sees LLVM.
+//!
+//! Modules are read lazily and linked by name, and a function is imported when first asked for.
+//! No LLVM pass is ever run, as passes erase bugs.
+//!
+//! This crate is internal to membound: its API may change in any release.
+
+mod attributes;
+mod constants;
+mod ffi;
+mod layout;
+mod link;
+mod locations;
+mod lower;
+mod program;
+mod sources;
+
+pub use ffi::{find_library, load_library};
+pub use program::LinkedProgram;
+pub use sources::{ModuleSource, std_sources};

@@ -1,0 +1,15 @@
+//! The edge to LLVM. All of the crate's calls into it are here.
+//!
+//! inkwell owns the context, buffers and data layout. Values and types are walked through thin
+//! handles instead, as inkwell's wrappers panic on a type or opcode that they do not know.
+
+mod entry_points;
+mod handles;
+mod kinds;
+mod library;
+mod session;
+
+pub(crate) use handles::{Attribute, Block, Metadata, Module, Type, Value};
+pub(crate) use kinds::{Linkage, Opcode, TypeKind};
+pub use library::{find_library, load_library};
+pub(crate) use session::{DataLayout, Session};

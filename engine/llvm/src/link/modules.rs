@@ -1,0 +1,187 @@
+//! The modules of a program, and what each exports. A module of std stays unread, and known only
+//! by its archive's symbol table, until a definition is needed from it.
+
+use membound_ir::{Language, Origin};
+use rustc_hash::FxHashMap;
+
+use super::names::{self, MODEL_PREFIX};
+use crate::ModuleSource;
+use crate::ffi::{Linkage, Module, Session, Value};
+use crate::sources::{Archive, Contents};
+
+pub(crate) struct Modules {
+    pub session: Session,
+    sources: Vec<ModuleSource>,
+    /// In the order they were read.
+    pub read: Vec<Module>,
+    facts: FxHashMap<Module, Facts>,
+    /// The best definition of each name, among the modules read at the start.
+    pub(super) exports: FxHashMap<String, Value>,
+    /// By the name of what they stand for.
+    pub(super) models: FxHashMap<String, Value>,
+    /// By source.
+    archives: FxHashMap<usize, Archive>,
+    pub(super) archived: FxHashMap<Box<str>, Member>,
+    /// None for a member without bitcode.
+    members: FxHashMap<Member, Option<Module>>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Facts {
+    pub source: usize,
+    pub origin: Origin,
+    pub language: Language,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Member {
+    source: usize,
+    position: u64,
+}
+
+impl Modules {
+    pub fn open(sources: &[ModuleSource]) -> Result<Modules, String> {
+        let mut modules = Modules {
+            session: Session::new()?,
+            sources: sources.to_vec(),
+            read: Vec::new(),
+            facts: FxHashMap::default(),
+            exports: FxHashMap::default(),
+            models: FxHashMap::default(),
+            archives: FxHashMap::default(),
+            archived: FxHashMap::default(),
+            members: FxHashMap::default(),
+        };
+        for source in 0..sources.len() {
+            modules.add(source).map_err(|cause| modules.blame(source, &cause))?;
+        }
+        // Some module has to tell the target.
+        for member in modules.all_members() {
+            if !modules.read.is_empty() {
+                break;
+            }
+            modules.read_member(member)?;
+        }
+        Ok(modules)
+    }
+
+    pub fn blame(&self, source: usize, cause: &str) -> String {
+        format!("cannot read {}: {cause}", self.sources[source].path.display())
+    }
+
+    pub fn facts(&self, module: Module) -> Facts {
+        self.facts[&module]
+    }
+
+    fn add(&mut self, source: usize) -> Result<(), String> {
+        let modules = match self.sources[source].read()? {
+            Contents::Text(text) => vec![self.session.read_text(&text)?],
+            Contents::Bitcode(bitcode) => vec![self.session.read_bitcode(bitcode)?],
+            Contents::Archive(archive) => {
+                let is_std = self.sources[source].origin == Origin::Std;
+                let index = if is_std { archive.index()? } else { Vec::new() };
+                if !index.is_empty() {
+                    for (name, position) in index {
+                        self.archived.entry(name).or_insert(Member { source, position });
+                    }
+                    self.archives.insert(source, archive);
+                    return Ok(());
+                }
+                let members = archive.modules()?.into_iter();
+                members.map(|member| self.session.read_bitcode(member)).collect::<Result<_, _>>()?
+            }
+        };
+        for module in modules {
+            self.register(module, source);
+            self.add_exports(module);
+        }
+        Ok(())
+    }
+
+    fn register(&mut self, module: Module, source: usize) {
+        let origin = self.sources[source].origin;
+        self.facts.insert(module, Facts { source, origin, language: language_of(module) });
+        self.read.push(module);
+    }
+
+    fn add_exports(&mut self, module: Module) {
+        let holds_models = self.facts(module).origin == Origin::Model;
+        for global in module.globals() {
+            if global.is_declaration()
+                || matches!(global.linkage(), Linkage::Local | Linkage::Other)
+            {
+                continue;
+            }
+            let name = names::link_name(global);
+            if let Some(name) = name.strip_prefix(MODEL_PREFIX).filter(|_| holds_models) {
+                self.models.entry(name.to_owned()).or_insert(global);
+            } else if self.exports.get(&name).is_none_or(|&old| self.rank(global) < self.rank(old))
+            {
+                self.exports.insert(name, global);
+            }
+        }
+    }
+
+    /// Of several definitions, the first of the lowest rank is used.
+    pub(super) fn rank(&self, definition: Value) -> (u8, u8) {
+        let strength = match definition.linkage() {
+            Linkage::Strong => 0,
+            Linkage::Weak => 1,
+            _ => 2,
+        };
+        let origin = match self.facts(definition.module()).origin {
+            Origin::User => 0,
+            Origin::Model => 1,
+            Origin::Std => 2,
+        };
+        (strength, origin)
+    }
+
+    pub(super) fn all_members(&self) -> Vec<Member> {
+        let members: std::collections::BTreeSet<_> = self.archived.values().copied().collect();
+        members.into_iter().collect()
+    }
+
+    /// An archive also lists what its assembly and C members define.
+    pub(super) fn has_bitcode(&self, member: Member) -> bool {
+        match self.members.get(&member) {
+            Some(module) => module.is_some(),
+            None => !matches!(self.archives[&member.source].module_at(member.position), Ok(None)),
+        }
+    }
+
+    pub(super) fn read_member(&mut self, member: Member) -> Result<Option<Module>, String> {
+        if let Some(&module) = self.members.get(&member) {
+            return Ok(module);
+        }
+        let module = self.archives[&member.source]
+            .module_at(member.position)
+            .and_then(|bitcode| {
+                bitcode.map(|bitcode| self.session.read_bitcode(bitcode)).transpose()
+            })
+            .map_err(|cause| self.blame(member.source, &cause))?;
+        if let Some(module) = module {
+            self.register(module, member.source);
+        }
+        self.members.insert(member, module);
+        Ok(module)
+    }
+
+    /// The definition of `name` in one of std's archives.
+    pub(super) fn read_archived(&mut self, name: &str) -> Result<Option<Value>, String> {
+        let Some(&member) = self.archived.get(name) else { return Ok(None) };
+        let global = self.read_member(member)?.and_then(|module| module.global(name));
+        Ok(global.filter(|global| !global.is_declaration()))
+    }
+}
+
+/// Both the identification and the compile units name the compiler.
+fn language_of(module: Module) -> Language {
+    let nodes = [c"llvm.ident", c"llvm.dbg.cu"].into_iter().flat_map(|n| module.named_metadata(n));
+    let mut texts = nodes.flat_map(Value::node_operands).flatten();
+    if texts.any(|text| text.metadata_text().contains("rustc version")) {
+        Language::Rust
+    } else {
+        Language::C
+    }
+}

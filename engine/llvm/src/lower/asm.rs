@@ -1,0 +1,131 @@
+//! The inline assembly that has no effect, or only asks what the processor can do.
+
+use membound_ir::{self as ir, Class};
+use membound_ops::Signedness::Unsigned;
+
+use super::{Lanes, Lowerer, Result, Scalar};
+use crate::ffi::Value;
+
+/// The instructions of `text`, without comments.
+fn statements(text: &str) -> Vec<String> {
+    let mut code = text.to_lowercase();
+    while let Some((before, rest)) = code.split_once("/*") {
+        code = format!("{before}{}", rest.split_once("*/").map_or("", |(_, after)| after));
+    }
+    let lines = code
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.starts_with('#') && !line.starts_with("//"));
+    let statements = lines.flat_map(|line| line.split(';')).map(str::trim);
+    statements.filter(|statement| !statement.is_empty()).map(str::to_owned).collect()
+}
+
+/// 0 to 3 for a constraint that asks for `eax`, `ebx`, `ecx` or `edx`.
+fn register_in(constraint: &str) -> Option<usize> {
+    ["ax}", "bx}", "cx}", "dx}"].iter().position(|name| constraint.ends_with(name))
+}
+
+struct Operands<'a> {
+    /// The constraint and width of each result.
+    outputs: Vec<(&'a str, u32)>,
+    inputs: Vec<(&'a str, Value)>,
+}
+
+impl Operands<'_> {
+    fn tied_to(&self, output: usize) -> Option<Value> {
+        self.inputs.iter().find(|input| input.0.parse() == Ok(output)).map(|input| input.1)
+    }
+
+    fn input_in(&self, register: usize) -> Option<Value> {
+        let named = self.inputs.iter().find(|input| register_in(input.0) == Some(register));
+        let output = self.outputs.iter().position(|output| register_in(output.0) == Some(register));
+        named.map(|input| input.1).or_else(|| self.tied_to(output?))
+    }
+}
+
+impl Lowerer<'_> {
+    pub(super) fn inline_asm(&mut self, call: Value, asm: Value) -> Result<Lanes> {
+        let (text, constraints) = (asm.asm_text(), asm.asm_constraints());
+        let constraints =
+            constraints.split(',').filter(|c| !c.is_empty() && !c.starts_with(['~', '!']));
+        // An output through memory takes its address as an argument.
+        let (outputs, inputs): (Vec<_>, Vec<_>) =
+            constraints.partition(|c| c.starts_with('=') && !c.contains('*'));
+        let parts = self.importer.layouts.parts(call.ty())?;
+        let is_plain = parts.len() == outputs.len();
+        let operands = Operands {
+            outputs: outputs.into_iter().zip(parts.iter().map(|part| part.ty.width)).collect(),
+            inputs: inputs
+                .into_iter()
+                .zip((0..call.arg_count()).map(|i| call.operand(i)))
+                .collect(),
+        };
+
+        let mut statements = statements(&text);
+        statements.retain(|statement| !matches!(&**statement, "nop" | "pause" | "rep"));
+        // Compilers keep `rbx` for themselves, so `cpuid` comes between moves that save it.
+        let saves_rbx = |s: &&String| {
+            (s.starts_with("mov") || s.starts_with("xchg"))
+                && s.contains("bx")
+                && !s.contains(['[', '('])
+        };
+        let essential: Vec<_> =
+            statements.iter().filter(|s| !saves_rbx(s)).map(|s| s.replace(' ', "")).collect();
+        let lanes = match &essential[..] {
+            _ if statements.is_empty() => self.empty_asm(&operands, parts.len())?,
+            [only] if is_plain && only == "cpuid" => self.cpuid_asm(&operands)?,
+            [only] if is_plain && (only == "xgetbv" || only == ".byte0x0f,0x01,0xd0") => {
+                self.xgetbv_asm(&operands)?
+            }
+            _ => None,
+        };
+        lanes.ok_or_else(|| format!("the inline assembly `{}`", text.trim().replace('\n', "; ")))
+    }
+
+    /// An output that is tied to no input would be whatever its register held.
+    fn empty_asm(&mut self, operands: &Operands, results: usize) -> Result<Option<Lanes>> {
+        let mut lanes = Lanes::new();
+        for (output, &(_, width)) in operands.outputs.iter().enumerate() {
+            let Some(input) = operands.tied_to(output) else { return Ok(None) };
+            for lane in self.lanes(input)? {
+                lanes.push(self.resize(Unsigned, lane, width));
+            }
+        }
+        Ok((lanes.len() == results).then_some(lanes))
+    }
+
+    fn asm_input(&mut self, operands: &Operands, register: usize) -> Result<Scalar> {
+        let Some(input) = operands.input_in(register) else { return Ok(self.int(32, 0)) };
+        let input = self.scalar(input)?;
+        Ok(self.resize(Unsigned, input, 32))
+    }
+
+    fn cpuid_asm(&mut self, operands: &Operands) -> Result<Option<Lanes>> {
+        let (leaf, subleaf) = (self.asm_input(operands, 0)?, self.asm_input(operands, 2)?);
+        let output = |&(constraint, width): &(&str, u32)| {
+            let register = self.int(32, register_in(constraint).unwrap_or(1) as u128);
+            let args = [leaf, subleaf, register].map(|arg| (Class::Int, arg));
+            let value = self.call_named(
+                "membound.cpuid",
+                &args,
+                &[ir::Type { class: Class::Int, width: 32 }],
+            );
+            self.resize(Unsigned, value[0], width)
+        };
+        Ok(Some(operands.outputs.iter().map(output).collect()))
+    }
+
+    fn xgetbv_asm(&mut self, operands: &Operands) -> Result<Option<Lanes>> {
+        let register = self.asm_input(operands, 2)?;
+        let value = self.xgetbv(register);
+        let output = |&(constraint, width): &(&str, u32)| {
+            let half = match register_in(constraint)? {
+                0 => self.slice(value, 0, 32),
+                3 => self.slice(value, 32, 32),
+                _ => return None,
+            };
+            Some(self.resize(Unsigned, half, width))
+        };
+        Ok(operands.outputs.iter().map(output).collect())
+    }
+}
