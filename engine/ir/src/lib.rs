@@ -22,4 +22,3 @@ pub use function::*;
 pub use instruction::*;
 pub use program::*;
 pub use verify::{VerifyError, verify};
-pub use visit::float_result_width;

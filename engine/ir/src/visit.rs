@@ -1,7 +1,5 @@
 //! What an instruction reads, writes and jumps to.
 
-use membound_ops::FloatOp;
-
 use crate::{BlockId, Callee, Inst, Operand, OperandKind, Reg, Unwind};
 
 /// The width that an instruction expects of an operand or gives to a result.
@@ -20,15 +18,6 @@ impl Operand {
             OperandKind::Reg(reg) => Some(reg),
             OperandKind::Const(_) => None,
         }
-    }
-}
-
-/// The width of what `op` gives for operands of `width` bits.
-pub fn float_result_width(op: FloatOp, width: u32) -> u32 {
-    match op {
-        FloatOp::Eq | FloatOp::Lt | FloatOp::Le => 1,
-        FloatOp::Convert(to) | FloatOp::FromInt(_, to) | FloatOp::ToInt(_, to) => to,
-        _ => width,
     }
 }
 
@@ -135,7 +124,7 @@ macro_rules! visitors {
                 Inst::Compare { dst, .. } | Inst::Overflows { dst, .. } => visit(dst, Bits(1)),
                 Inst::Join { width, dst, parts } => visit(dst, Bits(*width * parts.len() as u32)),
                 Inst::Float { op, width, dst, .. } => {
-                    visit(dst, Bits(float_result_width(*op, *width)))
+                    visit(dst, Bits(op.result_width(*width)))
                 }
                 Inst::Offset { dst, .. }
                 | Inst::Recover { dst, .. }

@@ -98,7 +98,3 @@ impl<T: Copy> Scratch<T> {
         self.entries[index] = (self.generation, value);
     }
 }
-
-fn sign_extend(value: u128, width: u32) -> i128 {
-    (value << (128 - width)) as i128 >> (128 - width)
-}

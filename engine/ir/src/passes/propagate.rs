@@ -1,8 +1,8 @@
 //! Copy propagation, and the folding that turns conditions into constants.
 
-use membound_ops::{BinaryOp, Comparison};
+use membound_ops::{BinaryOp, sign_extend};
 
-use super::{Scratch, sign_extend};
+use super::Scratch;
 use crate::draft::Constants;
 use crate::{Cast, Draft, Flags, Inst, Operand};
 
@@ -57,6 +57,7 @@ pub(super) fn run(draft: &mut Draft) {
 
 /// The result of `inst`, if it is plain to see and no flag is broken.
 fn fold(inst: &Inst, constants: &mut Constants) -> Option<Operand> {
+    use BinaryOp::{Add, And, Mul, Or, Sub, Xor};
     match *inst {
         Inst::Select { cond, then, otherwise, .. } => {
             Some(if constants.as_int(cond)? == 1 { then } else { otherwise })
@@ -76,28 +77,18 @@ fn fold(inst: &Inst, constants: &mut Constants) -> Option<Operand> {
         }
         Inst::Compare { op, width, lhs, rhs, .. } => {
             let (lhs, rhs) = (constants.as_int(lhs)?, constants.as_int(rhs)?);
-            let holds = match op {
-                Comparison::Eq => lhs == rhs,
-                Comparison::Ne => lhs != rhs,
-                Comparison::ULt => lhs < rhs,
-                Comparison::ULe => lhs <= rhs,
-                Comparison::SLt => sign_extend(lhs, width) < sign_extend(rhs, width),
-                Comparison::SLe => sign_extend(lhs, width) <= sign_extend(rhs, width),
-            };
-            Some(constants.int(1, holds.into()))
+            Some(constants.int(1, op.on_u128(width, lhs, rhs).into()))
         }
-        Inst::Binary { op, flags: Flags::NONE, width, lhs, rhs, .. } => {
+        Inst::Binary {
+            op: op @ (Add | Sub | Mul | And | Or | Xor),
+            flags: Flags::NONE,
+            width,
+            lhs,
+            rhs,
+            ..
+        } => {
             let (lhs, rhs) = (constants.as_int(lhs)?, constants.as_int(rhs)?);
-            let value = match op {
-                BinaryOp::Add => lhs.wrapping_add(rhs),
-                BinaryOp::Sub => lhs.wrapping_sub(rhs),
-                BinaryOp::Mul => lhs.wrapping_mul(rhs),
-                BinaryOp::And => lhs & rhs,
-                BinaryOp::Or => lhs | rhs,
-                BinaryOp::Xor => lhs ^ rhs,
-                _ => return None,
-            };
-            Some(constants.int(width, value))
+            Some(constants.int(width, op.on_u128(width, lhs, rhs)))
         }
         _ => None,
     }

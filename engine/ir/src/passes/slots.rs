@@ -1,6 +1,7 @@
 //! Finds a function's stack slots, the pointers into them, and whether they are live at each use.
 
-use super::sign_extend;
+use membound_ops::sign_extend;
+
 use crate::{Align, Constant, Draft, Flags, Inst, Operand, Reg};
 
 pub(super) struct Slots {
@@ -51,8 +52,8 @@ impl Slots {
     /// Needs the blocks in reverse postorder.
     pub fn find(draft: &Draft) -> Slots {
         let mut found = Slots { slots: Vec::new(), places: vec![None; draft.registers.len()] };
-        let mut writes = None;
-        for (inst, _) in draft.blocks.iter().flat_map(|block| &block.code) {
+        let code = || draft.blocks.iter().flat_map(|block| &block.code).map(|(inst, _)| inst);
+        for inst in code() {
             match *inst {
                 Inst::BeginSlot { align, dst, size } => found.add(dst, size, align),
                 Inst::Slot { align, dst, size, count }
@@ -60,24 +61,25 @@ impl Slots {
                 {
                     found.add(dst, size, align);
                 }
-                Inst::Offset { flags, dst, base, index, scale } => {
-                    let (Some(base), Some(index)) =
-                        (found.place(base), draft.constants.as_int(index))
-                    else {
-                        continue;
-                    };
-                    let step = sign_extend(index, draft.target.pointer_width);
-                    let offset =
-                        step.saturating_mul(scale.into()).saturating_add(base.offset.into());
-                    let wraps = step < 0 && flags.has(Flags::NO_UNSIGNED_WRAP);
-                    if (0..=found.slots[base.slot].size.into()).contains(&offset)
-                        && !wraps
-                        && writes.get_or_insert_with(|| draft.write_counts())[dst.index()] == 1
-                    {
-                        found.places[dst.index()] = Some(Place { offset: offset as u64, ..base });
-                    }
-                }
                 _ => {}
+            }
+        }
+        // A second round, as an offset may come before the start of its slot's lifetime.
+        let mut writes = None;
+        for inst in code() {
+            if let Inst::Offset { flags, dst, base, index, scale } = *inst
+                && let Some(base) = found.place(base)
+                && let Some(index) = draft.constants.as_int(index)
+            {
+                let step = sign_extend(index, draft.target.pointer_width);
+                let offset = step.saturating_mul(scale.into()).saturating_add(base.offset.into());
+                let wraps = step < 0 && flags.has(Flags::NO_UNSIGNED_WRAP);
+                if (0..=found.slots[base.slot].size.into()).contains(&offset)
+                    && !wraps
+                    && writes.get_or_insert_with(|| draft.write_counts())[dst.index()] == 1
+                {
+                    found.places[dst.index()] = Some(Place { offset: offset as u64, ..base });
+                }
             }
         }
         found

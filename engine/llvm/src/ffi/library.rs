@@ -46,13 +46,28 @@ fn library_in(directory: &Path) -> Option<PathBuf> {
 /// Without this call, the first program to be opened loads the first LLVM along the loader's
 /// search path, or else that of the `rustc` in use.
 pub fn load_library(path: &Path) -> Result<(), String> {
+    load_once(|| Ok(path.to_owned()))
+}
+
+pub(super) fn ensure_loaded() -> Result<(), String> {
+    load_once(|| {
+        let variables = ["LD_LIBRARY_PATH", "DYLD_FALLBACK_LIBRARY_PATH"];
+        let lists: Vec<_> = variables.into_iter().filter_map(std::env::var_os).collect();
+        let mut directories = lists.iter().flat_map(std::env::split_paths);
+        let found = directories.find_map(|directory| library_in(&directory));
+        found.map_or_else(|| find_library(&default_sysroot()?), Ok)
+    })
+}
+
+fn load_once(find: impl FnOnce() -> Result<PathBuf, String>) -> Result<(), String> {
     static LOADING: Mutex<()> = Mutex::new(());
     let _one_at_a_time = LOADING.lock();
     if LIBRARY.get().is_some() {
         return Ok(());
     }
+    let path = find()?;
     // SAFETY: LLVM's initialisers only register its own options and tables.
-    let library = unsafe { Library::new(path) }.map_err(|error| {
+    let library = unsafe { Library::new(&path) }.map_err(|error| {
         let cause = std::error::Error::source(&error).map_or(error.to_string(), |e| e.to_string());
         format!("cannot load {}: {cause}", path.display())
     })?;
@@ -67,17 +82,6 @@ pub fn load_library(path: &Path) -> Result<(), String> {
     // SAFETY: the strings are static and null-terminated, and the count is the array's length.
     unsafe { LLVMParseCommandLineOptions(2, arguments.as_ptr(), c"".as_ptr()) };
     Ok(())
-}
-
-pub(super) fn ensure_loaded() -> Result<(), String> {
-    let variables = ["LD_LIBRARY_PATH", "DYLD_FALLBACK_LIBRARY_PATH"];
-    let lists: Vec<_> = variables.into_iter().filter_map(std::env::var_os).collect();
-    let mut directories = lists.iter().flat_map(std::env::split_paths);
-    match directories.find_map(|directory| library_in(&directory)) {
-        Some(path) => load_library(&path),
-        None if LIBRARY.get().is_some() => Ok(()),
-        None => load_library(&find_library(&default_sysroot()?)?),
-    }
 }
 
 fn default_sysroot() -> Result<PathBuf, String> {

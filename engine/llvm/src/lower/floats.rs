@@ -1,6 +1,6 @@
 //! Float instructions and intrinsics. Fast-math flags are ignored.
 
-use membound_ir::{self as ir, Class, Inst, Poison, float_result_width};
+use membound_ir::{self as ir, Class, Inst, Poison};
 use membound_ops::Signedness::{self, Signed, Unsigned};
 use membound_ops::{BinaryOp, Comparison, FloatOp, Rounding};
 
@@ -55,7 +55,7 @@ const LIBM_UNARY: [&str; 15] = [
 impl Lowerer<'_> {
     pub(super) fn float(&mut self, op: FloatOp, args: &[Scalar]) -> Scalar {
         let (width, args) = (args[0].width, args.iter().map(|arg| arg.operand).collect());
-        self.define(float_result_width(op, width), |dst| Inst::Float { op, width, dst, args })
+        self.define(op.result_width(width), |dst| Inst::Float { op, width, dst, args })
     }
 
     pub(super) fn float_instruction(&mut self, inst: Value, opcode: Opcode) -> Result<Lanes> {
