@@ -2,20 +2,17 @@
 //!
 //! This crate is internal to membound: its API may change in any release.
 
+mod fault;
+mod machine;
+mod memory;
 mod options;
 mod outcome;
+mod search;
+mod value;
 
 pub use options::*;
 pub use outcome::*;
-
-use membound_ir::{Program, SymbolId};
-
-/// Checks the harness `entry`, a function without parameters. Needs [`STACK_BYTES`] of stack.
-pub fn check(_program: &mut dyn Program, _entry: SymbolId, _options: &Options) -> Outcome {
-    let message = "the executor runs no instruction yet".to_owned();
-    let reason = Reason { kind: ReasonKind::Unsupported, message, stack: Vec::new() };
-    Outcome { reasons: vec![reason], ..Outcome::default() }
-}
+pub use search::check;
 
 /// Calls in the checked program are calls in the executor, so its thread needs a deep stack.
 pub const STACK_BYTES: usize = 1 << 30;

@@ -168,3 +168,14 @@ pub struct Stats {
     pub solver_calls: u64,
     pub solver_time: Duration,
 }
+
+impl std::ops::AddAssign for Stats {
+    fn add_assign(&mut self, other: Stats) {
+        self.instructions += other.instructions;
+        self.symbolic_instructions += other.symbolic_instructions;
+        self.terms += other.terms;
+        self.merges += other.merges;
+        self.solver_calls += other.solver_calls;
+        self.solver_time += other.solver_time;
+    }
+}

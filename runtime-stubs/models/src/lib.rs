@@ -1,1 +1,32 @@
-//! Internal to membound: models of the allocator, libc and std's system layer.
+//! Models of the allocator, libc and std's system layer: ordinary Rust, compiled to bitcode and
+//! linked by name.
+//!
+//! A model named by a Rust path replaces every function of that name. One with a C name is used
+//! unless the checked program defines that name itself. Models run unoptimised inside the
+//! executor, so they use raw pointers and `while` loops, not layers of iterators.
+//!
+//! This crate is internal to membound: its API may change in any release.
+#![no_std]
+#![allow(clippy::missing_safety_doc, reason = "a model has the contract of what it stands for")]
+#![allow(unsafe_op_in_unsafe_fn, reason = "the engine checks each access that a model makes")]
+
+#[cfg(any(membound_std, not(membound)))]
+extern crate std;
+
+/// Exports each function as the model of the name before it.
+macro_rules! models {
+    ($($(#[$attribute:meta])* $name:literal => $function:item)*) => {$(
+        $(#[$attribute])*
+        #[cfg_attr(membound, unsafe(export_name = concat!("membound.model:", $name)))]
+        $function
+    )*};
+}
+
+pub mod allocator;
+mod engine;
+pub mod libc;
+pub mod panics;
+pub mod preconditions;
+pub mod processor;
+#[cfg(any(membound_std, not(membound)))]
+pub mod system;

@@ -1,0 +1,100 @@
+//! Functions as this run sees them, prepared on first call.
+
+use std::cell::Cell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use membound_ir::{Constant, Function, Location, Origin, SymbolId, SymbolKind};
+
+use super::loops::Progress;
+use super::primitives::Primitive;
+use super::{Machine, waivers};
+use crate::value::Value;
+
+pub struct Code {
+    pub symbol: SymbolId,
+    pub origin: Origin,
+    pub function: Arc<Function>,
+    pub constants: Vec<Value>,
+    /// What it draws, however deep down, is reported as one input.
+    pub makes_input: bool,
+    /// Counts the calls in progress, less the first. Absent when there is none.
+    pub recursion: Cell<Option<Progress>>,
+}
+
+impl Code {
+    /// Instructions that the compiler made up have no place of their own, so a neighbour's serves.
+    pub fn location_near(&self, pc: u32) -> Location {
+        let (before, after) = self.function.locations.split_at(pc as usize);
+        let known = |location: &&Location| **location != Location::UNKNOWN;
+        let next = after.iter().take(4).find(known);
+        next.or_else(|| before.iter().rfind(known)).copied().unwrap_or(self.function.location)
+    }
+}
+
+#[derive(Clone)]
+pub enum Callee {
+    Code(Rc<Code>),
+    Primitive(Primitive),
+    /// Says why, for the user.
+    Unavailable(Rc<str>),
+}
+
+#[derive(Default)]
+pub struct Callees(Vec<Option<Callee>>);
+
+impl Machine<'_> {
+    #[inline]
+    pub(super) fn callee(&mut self, symbol: SymbolId) -> Callee {
+        if let Some(Some(callee)) = self.callees.0.get(symbol.index()) {
+            return callee.clone();
+        }
+        let callee = self.prepare(symbol);
+        if self.callees.0.len() <= symbol.index() {
+            self.callees.0.resize(symbol.index() + 1, None);
+        }
+        self.callees.0[symbol.index()].insert(callee).clone()
+    }
+
+    #[cold]
+    fn prepare(&mut self, symbol: SymbolId) -> Callee {
+        let described = self.program.symbol(symbol).clone();
+        let name = &described.name;
+        if described.kind == SymbolKind::Missing {
+            return Primitive::named(name).map(Callee::Primitive).unwrap_or_else(|| {
+                let advice = "it has no body in the crate, its dependencies or std, and no model";
+                Callee::Unavailable(format!("call of `{name}`: {advice}").into())
+            });
+        }
+        let function = match self.program.function(symbol) {
+            Ok(function) => waivers::apply(function, name, self.program, &self.options.allowed),
+            Err(why) => return Callee::Unavailable(format!("call of `{name}`: {why}").into()),
+        };
+        if described.displaces_user_code && name.starts_with("__rustc::__rust_") {
+            self.ledger.assume("the `#[global_allocator]` is replaced by the checker's allocator");
+        }
+        let code = Code {
+            symbol,
+            origin: described.origin,
+            constants: function.constants.iter().map(|constant| self.constant(constant)).collect(),
+            makes_input: name.starts_with("membound::any") || name.starts_with("__VERIFIER_nondet"),
+            recursion: Cell::new(None),
+            function,
+        };
+        self.register_covers(&code);
+        Callee::Code(Rc::new(code))
+    }
+
+    fn constant(&mut self, constant: &Constant) -> Value {
+        match *constant {
+            Constant::Bits { width: ..=64, ref words } => {
+                Value::int(words.first().copied().unwrap_or(0))
+            }
+            Constant::Bits { width, ref words } => {
+                Value::Plain(self.terms().wide_constant(width, words))
+            }
+            Constant::Address { symbol, offset } => self.address_of(symbol, offset),
+            Constant::Undefined => Value::Undefined,
+        }
+    }
+}

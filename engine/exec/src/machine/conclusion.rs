@@ -1,0 +1,145 @@
+//! From the ledger of a round to its outcome. `proved` needs every entry accounted for.
+
+use std::time::{Duration, Instant};
+
+use membound_solver::Answer;
+use membound_term::Cond;
+
+use super::{Halt, Machine, Step};
+use crate::search::Round;
+use crate::{Finding, FindingKind, Outcome, Panics, Reason, ReasonKind};
+
+#[derive(Default)]
+struct Doubts {
+    reasons: Vec<Reason>,
+    over_budget: bool,
+}
+
+impl Machine<'_> {
+    pub fn search(&mut self) -> Round {
+        let executed = self.run_harness().is_ok();
+        let mut doubts = Doubts::default();
+        let concluded = executed && self.conclude(&mut doubts).is_ok();
+        let failed = !self.ledger.findings.is_empty();
+        if self.halt == Some(Halt::Restart) && !failed {
+            return Round::Again;
+        }
+        if !concluded && (doubts.reasons.is_empty() || self.halt == Some(Halt::OutOfTime)) {
+            let activity = if executed { "deciding the checks" } else { "running this code" };
+            doubts.reasons.push(self.timeout(activity));
+        }
+        let is_complete = doubts.reasons.is_empty() && !failed;
+        for kind in &self.options.allowed {
+            self.ledger.assume(&format!("`{}` is allowed", kind.name()));
+        }
+        let outcome = Outcome {
+            covers: self.cover_statuses(is_complete),
+            findings: std::mem::take(&mut self.ledger.findings),
+            reasons: if failed { Vec::new() } else { doubts.reasons },
+            assumptions: std::mem::take(&mut self.ledger.assumptions),
+            stats: self.stats(),
+        };
+        match self.halt {
+            Some(Halt::OutOfTime) if !executed && !failed => Round::Unfinished(outcome),
+            None if doubts.over_budget && !failed => Round::OverBudget(outcome),
+            _ => Round::Final(outcome),
+        }
+    }
+
+    fn timeout(&self, activity: &str) -> Reason {
+        let seconds = self.options.timeout.as_secs_f64();
+        self.reason(
+            ReasonKind::Timeout,
+            format!("the limit of {seconds} s ran out while {activity}"),
+        )
+    }
+
+    fn conclude(&mut self, doubts: &mut Doubts) -> Step {
+        let over_budget = std::mem::take(&mut self.ledger.over_budget);
+        if self.ledger.findings.is_empty() {
+            self.add_possible(over_budget, &mut doubts.reasons)?;
+        }
+        doubts.over_budget = !doubts.reasons.is_empty();
+        // Short of a proof anyway, so leave the time to a round that gets further.
+        let glance = Instant::now() + self.clock.started.elapsed().max(Duration::from_secs(1));
+        self.settle(if doubts.over_budget { glance } else { self.clock.deadline })?;
+        if !self.ledger.findings.is_empty() {
+            return Ok(());
+        }
+        if !doubts.over_budget && !self.open_checks().is_empty() {
+            return Err(self.halt(Halt::OutOfTime));
+        }
+        let unexplored = std::mem::take(&mut self.ledger.unexplored);
+        self.add_possible(unexplored, &mut doubts.reasons)?;
+        if doubts.reasons.is_empty() {
+            self.check_endings(&mut doubts.reasons)?;
+        }
+        Ok(())
+    }
+
+    /// Adds each reason that some run may have been given up for.
+    fn add_possible(
+        &mut self,
+        mut candidates: Vec<(Cond, Reason)>,
+        reasons: &mut Vec<Reason>,
+    ) -> Step {
+        while !candidates.is_empty() {
+            let runs: Vec<Cond> = candidates.iter().map(|(runs, _)| *runs).collect();
+            let any = self.values.any_of(&runs);
+            let index = match self.find_run(any, self.clock.deadline)? {
+                Answer::Unsatisfiable => break,
+                Answer::Satisfiable(mut model) => {
+                    runs.iter().position(|&runs| model.holds(&self.values.terms, runs)).unwrap_or(0)
+                }
+                Answer::Failed(_) => 0,
+                Answer::OutOfTime if reasons.is_empty() => return Err(self.halt(Halt::OutOfTime)),
+                Answer::OutOfTime => break,
+            };
+            let reason = candidates.swap_remove(index).1;
+            candidates.retain(|(_, other)| other.message != reason.message);
+            reasons.push(reason);
+        }
+        Ok(())
+    }
+
+    /// A harness that no run gets through has proved nothing.
+    fn check_endings(&mut self, reasons: &mut Vec<Reason>) -> Step {
+        let panicked = self.values.any_of(&self.ledger.panicked);
+        let finished = self.values.any_of(&self.ledger.finished);
+        let ended = self.terms().or(finished, panicked);
+        let expects_panic = self.options.panics == Panics::Expected;
+        if self.happens(if expects_panic { panicked } else { ended }, reasons)? {
+            return Ok(());
+        }
+        let stack = self.harness_stack();
+        if expects_panic && self.happens(finished, reasons)? {
+            self.ledger.findings.push(Finding {
+                kind: FindingKind::MissingPanic,
+                message: "the harness should panic, but no run does".to_owned(),
+                stack,
+                allocated: Vec::new(),
+                freed: Vec::new(),
+                inputs: Vec::new(),
+            });
+        } else {
+            let message =
+                "no run reaches the end of the harness: its assumptions exclude every input"
+                    .to_owned();
+            reasons.push(Reason { kind: ReasonKind::Vacuous, message, stack });
+        }
+        Ok(())
+    }
+
+    /// If the solver cannot say, that becomes a reason of its own.
+    fn happens(&mut self, runs: Cond, reasons: &mut Vec<Reason>) -> Step<bool> {
+        match self.find_run(runs, self.clock.deadline)? {
+            Answer::Satisfiable(_) => Ok(true),
+            Answer::Unsatisfiable => Ok(false),
+            Answer::OutOfTime => Err(self.halt(Halt::OutOfTime)),
+            Answer::Failed(why) => {
+                reasons.push(self.reason(ReasonKind::Unsupported, why));
+                Err(self.halt(Halt::Satisfied))
+            }
+        }
+    }
+}

@@ -1,0 +1,235 @@
+//! Forking and merging within one call.
+//!
+//! Blocks are in weak topological order, and the waiting state that is furthest behind always runs
+//! next. So all states that reach a block in one iteration meet there, and leave it as one.
+
+use membound_ir::{BlockId, Fate, Reg};
+use membound_term::Cond;
+use smallvec::SmallVec;
+
+use super::code::Code;
+use super::loops::Progress;
+use super::state::{Ending, State};
+use super::{Machine, Step, Stop};
+use crate::Merging;
+use crate::value::Value;
+
+/// What one call in progress has besides the current state.
+pub struct Activation {
+    pub base: usize,
+    /// The current state's progress in each loop.
+    pub loops: SmallVec<[Progress; 1]>,
+    /// Sorted so that the last is furthest behind.
+    waiting: Vec<Waiting>,
+    exits: Vec<Exit>,
+}
+
+struct Waiting {
+    pc: u32,
+    /// With a block, `registers` has only those that are live at its start.
+    block: Option<BlockId>,
+    state: State,
+    registers: Vec<Value>,
+    loops: SmallVec<[Progress; 1]>,
+}
+
+/// A state that has left a call.
+pub struct Exit {
+    pub state: State,
+    /// Absent when it is unwinding.
+    pub results: Option<SmallVec<[Value; 2]>>,
+}
+
+impl Machine<'_> {
+    /// Runs the innermost frame. If a state returns, it is the current one afterwards; any others
+    /// that leave are added to `self.exits`.
+    #[inline]
+    pub(super) fn activate(&mut self, code: &Code, base: usize) -> Step {
+        let mut activation =
+            Activation { base, loops: SmallVec::new(), waiting: Vec::new(), exits: Vec::new() };
+        let mut pc = 0;
+        loop {
+            match self.interpret(code, &mut activation, pc) {
+                Ok(()) => {
+                    self.end_frame_slots();
+                    if activation.waiting.is_empty() && activation.exits.is_empty() {
+                        return Ok(());
+                    }
+                    let widths = code.function.signature.results.iter().map(|ty| ty.width);
+                    self.add_return(&mut activation.exits, widths);
+                }
+                Err(Stop::Ended(_)) => {}
+                Err(Stop::Halted) => return Err(Stop::Halted),
+            }
+            match self.wake(code, &mut activation) {
+                Some(next) => pc = next,
+                None => return self.leave_with(activation.exits),
+            }
+        }
+    }
+
+    /// Moves the current state, which has just returned, among `exits`.
+    #[inline(never)]
+    pub(super) fn add_return(&mut self, exits: &mut Vec<Exit>, widths: impl Iterator<Item = u32>) {
+        let results = Some(std::mem::take(&mut self.results));
+        let exit = Exit { state: std::mem::take(&mut self.state), results };
+        self.add_exit(exits, exit, widths);
+    }
+
+    fn add_exit(&mut self, exits: &mut Vec<Exit>, exit: Exit, widths: impl Iterator<Item = u32>) {
+        match exits.iter_mut().find(|other| other.results.is_some() == exit.results.is_some()) {
+            Some(Exit { state, results }) if self.options.merging == Merging::Always => self.merge(
+                (state, results.as_deref_mut().unwrap_or_default()),
+                (exit.state, exit.results.as_deref().unwrap_or_default()),
+                widths,
+            ),
+            _ => exits.push(exit),
+        }
+    }
+
+    /// Makes a returning state current, and hands the others to the caller.
+    #[inline(never)]
+    pub(super) fn leave_with(&mut self, mut exits: Vec<Exit>) -> Step {
+        let returning = exits.iter().position(|exit| exit.results.is_some());
+        let returning = returning.map(|index| exits.swap_remove(index));
+        self.exits.append(&mut exits);
+        let Some(Exit { state, results: Some(results) }) = returning else {
+            return Err(self.end(Ending::Moved));
+        };
+        (self.state, self.results) = (state, results);
+        Ok(())
+    }
+
+    /// The current state unwinds out of the innermost frame.
+    pub(super) fn unwind_out_of(&mut self, activation: &mut Activation) -> Stop {
+        self.end_frame_slots();
+        let exit = Exit { state: std::mem::take(&mut self.state), results: None };
+        self.add_exit(&mut activation.exits, exit, std::iter::empty());
+        self.end(Ending::Moved)
+    }
+
+    /// The instruction at which the current state goes on, unless another is further behind.
+    #[inline(always)]
+    pub(super) fn go_to(
+        &mut self,
+        code: &Code,
+        activation: &mut Activation,
+        target: BlockId,
+    ) -> Step<u32> {
+        let pc = code.function.blocks[target.index()].start;
+        if activation.waiting.last().is_none_or(|next| pc < next.pc) {
+            return Ok(pc);
+        }
+        Err(self.yield_at(code, activation, target))
+    }
+
+    #[inline(never)]
+    fn yield_at(&mut self, code: &Code, activation: &mut Activation, target: BlockId) -> Stop {
+        let state = std::mem::take(&mut self.state);
+        self.wait_at(code, activation, target, state);
+        self.end(Ending::Moved)
+    }
+
+    /// Leaves a state, with the current registers, at the start of a block.
+    pub(super) fn wait_at(
+        &mut self,
+        code: &Code,
+        activation: &mut Activation,
+        target: BlockId,
+        state: State,
+    ) {
+        let block = &code.function.blocks[target.index()];
+        let value = |reg: &Reg| self.registers[activation.base + reg.index()];
+        let registers: Vec<Value> = block.live.iter().map(value).collect();
+        let index = activation.waiting.partition_point(|other| other.pc > block.start);
+        match activation.waiting.get_mut(index) {
+            Some(other)
+                if other.block == Some(target) && self.options.merging == Merging::Always =>
+            {
+                let widths = block.live.iter().map(|reg| code.function.registers[reg.index()]);
+                self.merge((&mut other.state, &mut other.registers), (state, &registers), widths);
+            }
+            _ => {
+                let (pc, loops) = (block.start, activation.loops.clone());
+                activation
+                    .waiting
+                    .insert(index, Waiting { pc, block: Some(target), state, registers, loops });
+            }
+        }
+    }
+
+    /// Leaves a state that was not merged with the other one returning from the current call.
+    pub(super) fn wait_after_call(
+        &mut self,
+        activation: &mut Activation,
+        state: State,
+        results: &[(Reg, Value)],
+    ) {
+        let mut registers = self.registers[activation.base..].to_vec();
+        results.iter().for_each(|&(reg, value)| registers[reg.index()] = value);
+        let (pc, loops) = (self.pc + 1, activation.loops.clone());
+        let index = activation.waiting.partition_point(|other| other.pc > pc);
+        activation.waiting.insert(index, Waiting { pc, block: None, state, registers, loops });
+    }
+
+    #[inline(never)]
+    fn wake(&mut self, code: &Code, activation: &mut Activation) -> Option<u32> {
+        let waiting = activation.waiting.pop()?;
+        let registers = &mut self.registers[activation.base..];
+        match waiting.block {
+            Some(block) => {
+                let live = code.function.blocks[block.index()].live.iter();
+                live.zip(waiting.registers).for_each(|(reg, value)| registers[reg.index()] = value);
+            }
+            None => registers.copy_from_slice(&waiting.registers),
+        }
+        (self.state, activation.loops) = (waiting.state, waiting.loops);
+        Some(waiting.pc)
+    }
+
+    /// Splits the current state between edges whose conditions partition it. It takes one of them
+    /// itself, whose target is returned.
+    #[inline(never)]
+    pub(super) fn fork(
+        &mut self,
+        code: &Code,
+        activation: &mut Activation,
+        edges: &mut [(Cond, BlockId)],
+    ) -> Step<BlockId> {
+        self.stats.symbolic_instructions += 1;
+        self.keep_time()?;
+        edges.sort_by_key(|&(_, target)| target);
+        let mut possible: SmallVec<[(Cond, BlockId); 2]> = SmallVec::new();
+        for &(cond, target) in edges.iter() {
+            match possible.last_mut() {
+                _ if !self.may(cond) => {}
+                Some((earlier, last)) if *last == target => {
+                    *earlier = self.terms().or(*earlier, cond)
+                }
+                _ => possible.push((cond, target)),
+            }
+        }
+        let fate = |target: BlockId| code.function.blocks[target.index()].fate;
+        let Some(best) = possible.iter().map(|&(_, target)| fate(target)).max() else {
+            return Err(self.end(Ending::Impossible));
+        };
+        let mut taken: SmallVec<[(Cond, BlockId); 2]> = SmallVec::new();
+        for (cond, target) in possible {
+            let is_doomed = fate(target) < best && fate(target) != Fate::Continues;
+            if !(is_doomed && self.rule_out(cond, target, fate(target))?) {
+                taken.push((cond, target));
+            }
+        }
+        // The first edge also gets the runs that were ruled out, so the guards join up again.
+        let mut rest = self.guard();
+        for &(cond, target) in &taken[1..] {
+            let guard = self.within(cond);
+            if guard != Cond::FALSE {
+                self.wait_at(code, activation, target, State { guard, ..self.state.clone() });
+            }
+            rest = self.terms().and(rest, !cond);
+        }
+        self.state.guard = rest;
+        if rest == Cond::FALSE { Err(self.end(Ending::Impossible)) } else { Ok(taken[0].1) }
+    }
+}

@@ -1,0 +1,92 @@
+//! Globals as they are when the program starts, loaded on first access.
+
+use std::rc::Rc;
+
+use membound_ir::{Align, SymbolId, SymbolKind};
+use membound_ops::word_mask;
+use membound_term::Cond;
+use rustc_hash::FxHashMap;
+
+use super::Machine;
+use crate::memory::{Background, Cell, Contents, Entry, Object, PAGE_BYTES, Storage, Writer};
+use crate::value::{ObjectId, Region, Value};
+
+#[derive(Default)]
+pub struct Globals(FxHashMap<u32, Entry>);
+
+impl Globals {
+    #[inline]
+    pub fn initial(&self, id: ObjectId) -> Option<&Entry> {
+        if id.region == Region::Global { self.0.get(&id.serial) } else { None }
+    }
+}
+
+impl Machine<'_> {
+    pub(super) fn address_of(&mut self, symbol: SymbolId, offset: u64) -> Value {
+        let data = match self.program.symbol(symbol).kind {
+            SymbolKind::Data => self.program.data(symbol).ok(),
+            SymbolKind::Function | SymbolKind::Missing => None,
+        };
+        let object = match data {
+            Some(data) => ObjectId::new(Region::Global, symbol.0, data.align, data.size),
+            None => ObjectId::new(Region::Code, symbol.0, Align(0), 1),
+        };
+        Value::Known { object, bits: offset & word_mask(self.pointer_width()) }
+    }
+
+    /// The object, unless it is dead in all of the current runs or is a global not loaded yet.
+    #[inline]
+    pub(super) fn loaded_entry(&self, id: ObjectId) -> Option<&Entry> {
+        self.state.memory.get(id).or_else(|| self.globals.initial(id))
+    }
+
+    /// The object, unless it is dead in all of the current runs.
+    pub(super) fn entry(&mut self, id: ObjectId) -> Option<&Entry> {
+        if id.region == Region::Global && self.globals.initial(id).is_none() {
+            self.load_global(id);
+        }
+        self.loaded_entry(id)
+    }
+
+    fn load_global(&mut self, id: ObjectId) {
+        let data = self.program.data(SymbolId(id.serial)).expect("its address came from its data");
+        let pointer_size = self.pointer_width() / 8;
+        let mut cells = Vec::new();
+        for gap in &data.undefined {
+            cells.extend(gap.clone().step_by(PAGE_BYTES as usize).map(|offset| Cell {
+                offset,
+                size: (gap.end - offset).min(PAGE_BYTES) as u32,
+                value: Value::Undefined,
+            }));
+        }
+        for pointer in &data.pointers {
+            let value = self.address_of(pointer.symbol, pointer.offset);
+            cells.push(Cell { offset: pointer.at, size: pointer_size, value });
+        }
+        let (mut contents, size) =
+            (Contents::from(Background::Bytes(data.bytes.clone())), Value::int(data.size));
+        let mut writer =
+            Writer { values: &mut self.values, guard: Cond::TRUE, contents: &mut contents, size };
+        cells.into_iter().for_each(|cell| writer.put(cell));
+        let storage = if data.writable { Storage::Static } else { Storage::Constant };
+        let object = Rc::new(Object { size, storage, contents });
+        self.globals.0.insert(id.serial, Entry { id, live: Cond::TRUE, object });
+    }
+
+    /// A writer for an object that [`Machine::entry`] has.
+    #[inline]
+    pub(super) fn writer(&mut self, id: ObjectId) -> Writer<'_> {
+        if id.region == Region::Global && self.state.memory.get(id).is_none() {
+            let initial = self.globals.initial(id).expect("checking the access loaded it");
+            self.state.memory.insert(initial.clone());
+        }
+        let entry = self.state.memory.get_mut(id).expect("checking the access found it");
+        let object = Rc::make_mut(&mut entry.object);
+        Writer {
+            values: &mut self.values,
+            guard: self.state.guard,
+            contents: &mut object.contents,
+            size: object.size,
+        }
+    }
+}

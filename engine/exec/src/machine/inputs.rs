@@ -1,0 +1,170 @@
+//! Nondeterministic inputs: fresh variables in a search, recorded values in a replay.
+
+use membound_ir::{Align, SymbolId};
+use membound_ops::Comparison;
+use membound_term::{Array, Cond, Model, Term, Terms};
+
+use super::stack::Trace;
+use super::{Machine, Mode, Step};
+use crate::fault::Use;
+use crate::memory::{Background, Cell, Contents, Writer};
+use crate::value::Value;
+use crate::{Draw, Input};
+
+pub struct Inputs {
+    /// How many calls of `any` and its kin are in progress.
+    depth: u32,
+    /// Each with the runs that draw it, in an order that agrees with every run's own.
+    variables: Vec<(Cond, Variable)>,
+    recorded: Vec<Draw>,
+    /// The outermost calls of a replay.
+    calls: Vec<(SymbolId, Trace, Vec<Draw>)>,
+}
+
+enum Variable {
+    Scalar { tag: u32, bits: Term },
+    Bytes { array: Array, len: Term },
+}
+
+impl Inputs {
+    pub fn new(mode: Mode) -> Inputs {
+        let recorded = match mode {
+            Mode::Search => Vec::new(),
+            Mode::Replay(draws) => draws,
+        };
+        Inputs { depth: 0, variables: Vec::new(), recorded, calls: Vec::new() }
+    }
+
+    pub fn is_drawing(&self) -> bool {
+        self.depth > 0
+    }
+
+    pub fn end_input(&mut self) {
+        self.depth -= 1;
+    }
+
+    pub fn count(&self) -> usize {
+        self.calls.len()
+    }
+
+    /// What the model's run draws, in order.
+    pub fn drawn_in(&self, terms: &Terms, model: &mut Model) -> Vec<Draw> {
+        let mut draws = Vec::new();
+        for (runs, variable) in &self.variables {
+            if !model.holds(terms, *runs) {
+                continue;
+            }
+            draws.push(match *variable {
+                Variable::Scalar { tag, bits } => {
+                    Draw::Scalar { tag, width: terms.width(bits), bits: model.value(terms, bits) }
+                }
+                Variable::Bytes { array, len } => {
+                    let len = model.value(terms, len) as u64;
+                    Draw::Bytes {
+                        len,
+                        set: model.bytes(array).into_iter().filter(|&(at, _)| at < len).collect(),
+                    }
+                }
+            });
+        }
+        draws
+    }
+}
+
+impl Machine<'_> {
+    pub(super) fn begin_input(&mut self, source: SymbolId) {
+        if self.inputs.depth == 0 && self.is_replay() {
+            let trace = self.trace();
+            self.inputs.calls.push((source, trace, Vec::new()));
+        }
+        self.inputs.depth += 1;
+    }
+
+    pub(super) fn reported_inputs(&self, count: usize) -> Vec<Input> {
+        (self.inputs.calls[..count].iter())
+            .map(|(source, trace, draws)| Input {
+                source: self.name(*source).to_owned(),
+                stack: self.source_stack(trace),
+                draws: draws.clone(),
+            })
+            .collect()
+    }
+
+    /// The next recorded draw, if it has not run out, as it may after the fault.
+    fn next_recorded(&mut self) -> Option<Draw> {
+        self.state.draws_used += 1;
+        self.inputs.recorded.get(self.state.draws_used - 1).cloned()
+    }
+
+    fn report(&mut self, draw: Draw) {
+        self.begin_input(self.frame().code.symbol);
+        self.inputs.end_input();
+        self.inputs.calls.last_mut().expect("an input has begun").2.push(draw);
+    }
+
+    /// Any value of `width` bits, or any up to `most`.
+    pub(super) fn draw_scalar(
+        &mut self,
+        tag: Value,
+        width: u32,
+        most: Option<Term>,
+    ) -> Step<Value> {
+        let tag = tag.as_int().unwrap_or(0) as u32;
+        let bits = if self.is_replay() {
+            let bits = match self.next_recorded() {
+                Some(Draw::Scalar { width: drawn, bits, .. }) if drawn == width => bits,
+                _ => 0,
+            };
+            self.report(Draw::Scalar { tag, width, bits });
+            self.terms().constant(width, bits)
+        } else {
+            let (guard, terms) = (self.guard(), self.terms());
+            let bits = match most.map(|most| terms.range(most, guard).1 as u64) {
+                Some(high) => {
+                    let small = terms.bounded_variable(
+                        (u64::BITS - high.leading_zeros()).max(1),
+                        0,
+                        high,
+                        0,
+                    );
+                    terms.zero_extend(small, width)
+                }
+                None => terms.variable(width),
+            };
+            self.inputs.variables.push((guard, Variable::Scalar { tag, bits }));
+            bits
+        };
+        if let Some(most) = most {
+            let fits = self.terms().compare(Comparison::ULe, bits, most);
+            self.restrict(fits)?;
+        }
+        Ok(self.values.plain(bits))
+    }
+
+    pub(super) fn draw_bytes(&mut self, to: Value, len: Value) -> Step {
+        let count = self.defined_integer(len, self.pointer_width(), Use::Length)?;
+        let contents = if self.is_replay() {
+            let set = match self.next_recorded() {
+                Some(Draw::Bytes { set, .. }) => set,
+                _ => Vec::new(),
+            };
+            let mut contents = Contents::filled(Value::int(0));
+            let mut writer = Writer {
+                values: &mut self.values,
+                guard: Cond::TRUE,
+                contents: &mut contents,
+                size: len,
+            };
+            for &(offset, byte) in &set {
+                writer.put(Cell { offset, size: 1, value: Value::int(byte.into()) });
+            }
+            self.report(Draw::Bytes { len: len.as_int().unwrap_or(0), set });
+            contents
+        } else {
+            let array = self.terms().array();
+            self.inputs.variables.push((self.state.guard, Variable::Bytes { array, len: count }));
+            Background::Arbitrary(array).into()
+        };
+        self.overwrite(to, Align(0), len, &contents)
+    }
+}

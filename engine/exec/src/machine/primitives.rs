@@ -1,0 +1,246 @@
+//! The functions that the harness library and the models declare and the engine defines.
+
+use membound_ir::{Align, Call, SymbolId};
+use membound_term::{Cond, Term};
+
+use super::allocation::Release;
+use super::libm::MathFunction;
+use super::state::Ending;
+use super::{Machine, Step, covers};
+use crate::FindingKind;
+use crate::fault::{Access, Use};
+use crate::memory::{Allocator, Contents, Reader};
+use crate::value::Value;
+
+/// The most bytes of a message that are kept.
+const LONGEST_TEXT: u64 = 1 << 14;
+
+#[derive(Clone, Copy)]
+pub enum Primitive {
+    Nondet,
+    NondetUpTo,
+    NondetBytes,
+    Assume,
+    Cover,
+    Allocate,
+    AllocateZeroed,
+    Free,
+    Reallocate,
+    RequireReadable,
+    Overlap,
+    PanicMayBeSurvived,
+    Throw,
+    IsExplaining,
+    Fail,
+    Message,
+    Stop,
+    Exit,
+    Unsupported,
+    NoteAssumption,
+    VariadicArguments,
+    Math(MathFunction),
+}
+
+impl Primitive {
+    pub fn named(name: &str) -> Option<Primitive> {
+        use Primitive::*;
+        Some(match name {
+            "membound_nondet_u8"
+            | "membound_nondet_u16"
+            | "membound_nondet_u32"
+            | "membound_nondet_u64"
+            | "membound_nondet_u128"
+            | "membound_nondet_bool" => Nondet,
+            "membound_nondet_up_to" => NondetUpTo,
+            "membound_nondet_bytes" => NondetBytes,
+            "membound_assume" => Assume,
+            covers::PRIMITIVE => Cover,
+            "membound_allocate" => Allocate,
+            "membound_allocate_zeroed" => AllocateZeroed,
+            "membound_free" => Free,
+            "membound_reallocate" => Reallocate,
+            "membound_require_readable" => RequireReadable,
+            "membound_overlap" => Overlap,
+            "membound_panic_may_be_survived" => PanicMayBeSurvived,
+            "membound_throw" => Throw,
+            "membound_is_explaining" => IsExplaining,
+            "membound_fail" => Fail,
+            "membound_message" => Message,
+            "membound_stop" => Stop,
+            "membound_exit" => Exit,
+            "membound_unsupported" => Unsupported,
+            "membound_note_assumption" => NoteAssumption,
+            "membound_variadic_arguments" => VariadicArguments,
+            _ => Math(MathFunction::named(name)?),
+        })
+    }
+}
+
+impl Machine<'_> {
+    #[inline(never)]
+    pub(super) fn call_primitive(
+        &mut self,
+        primitive: Primitive,
+        symbol: SymbolId,
+        call: &Call,
+        base: usize,
+    ) -> Step {
+        use Primitive::*;
+        let args: smallvec::SmallVec<[Value; 6]> = self.registers[base..].into();
+        let width = call.signature.results.first().map_or(0, |ty| ty.width);
+        self.results.clear();
+        let result = match (primitive, &*args) {
+            (Nondet, &[tag]) if width > 0 => self.draw_scalar(tag, width, None)?,
+            (NondetUpTo, &[tag, most]) if width == self.pointer_width() => {
+                let most = self.size_argument(most)?;
+                self.draw_scalar(tag, width, Some(most))?
+            }
+            (NondetBytes, &[to, len]) => return self.draw_bytes(to, len),
+            (Assume, &[cond]) => {
+                let cond = self.flag_argument(cond, call)?;
+                return self.restrict(cond);
+            }
+            (Cover, &[cond, text, len]) => {
+                let cond = self.flag_argument(cond, call)?;
+                self.cover(cond, text, len);
+                return Ok(());
+            }
+            (Allocate | AllocateZeroed, &[size, align, allocator]) => {
+                let (size, align) = (self.size_argument(size)?, self.size_argument(align)?);
+                let contents = match primitive {
+                    AllocateZeroed => Contents::filled(Value::int(0)),
+                    _ => self.uninitialized(),
+                };
+                self.ledger.assume("allocation never fails");
+                self.allocate(size, align, allocator_numbered(allocator), contents)?
+            }
+            (Free, &[pointer, size, align, allocator]) => {
+                let release = self.release(size, align, allocator)?;
+                return self.free(pointer, &release);
+            }
+            (Reallocate, &[pointer, size, align, allocator, new_size]) => {
+                let release = self.release(size, align, allocator)?;
+                let (new_size, align) = (self.size_argument(new_size)?, self.size_argument(align)?);
+                self.reallocate(pointer, &release, new_size, align)?
+            }
+            (RequireReadable, &[pointer, len]) => {
+                let len = self.size_argument(len)?;
+                return self.targets(pointer, len, Align(0), Access::Read).map(drop);
+            }
+            (Overlap, &[first, second, len]) => self.overlap(first, second, len)?,
+            (PanicMayBeSurvived, []) => Value::int(self.panic_may_be_survived().into()),
+            (Throw, &[exception]) => return Err(self.throw(exception)),
+            (IsExplaining, []) => Value::int(self.is_replay().into()),
+            (Fail, &[kind, len]) => {
+                let kind = FindingKind::from_name(&self.text(kind, len));
+                return self.begin_failure(kind.unwrap_or(FindingKind::Panic));
+            }
+            (Message, &[text, len]) => {
+                let text = self.text(text, len);
+                self.add_to_message(&text);
+                return Ok(());
+            }
+            (Stop, []) if self.is_replay() => return Err(self.end(Ending::Failed)),
+            (Exit, []) => return Err(self.end(Ending::Finished)),
+            (Unsupported, &[text, len]) => {
+                let text = self.text(text, len);
+                return Err(self.unsupported(text));
+            }
+            (NoteAssumption, &[text, len]) => {
+                let text = self.text(text, len);
+                self.ledger.assume(&text);
+                return Ok(());
+            }
+            (VariadicArguments, []) => {
+                self.frames.iter().rev().find_map(|frame| frame.variadic).unwrap_or(Value::int(0))
+            }
+            (Math(function), [_] | [_, _])
+                if matches!(width, 32 | 64)
+                    && call.signature.params.iter().all(|param| param.ty.width == width) =>
+            {
+                self.math(function, width, &args)
+            }
+            _ => {
+                return Err(self.unsupported(format!(
+                    "call of `{}` with an unexpected signature",
+                    self.name(symbol)
+                )));
+            }
+        };
+        self.results.push(result);
+        Ok(())
+    }
+
+    fn size_argument(&mut self, value: Value) -> Step<Term> {
+        self.defined_integer(value, self.pointer_width(), Use::Length)
+    }
+
+    /// A first argument that is a `bool` in Rust and an `int` in C.
+    fn flag_argument(&mut self, value: Value, call: &Call) -> Step<Cond> {
+        let bits = self.defined_integer(value, call.signature.params[0].ty.width, Use::Branch)?;
+        Ok(self.terms().non_zero(bits))
+    }
+
+    fn release(&mut self, size: Value, align: Value, allocator: Value) -> Step<Release> {
+        let allocator = allocator_numbered(allocator);
+        let layout = match allocator {
+            Allocator::Rust => Some((self.size_argument(size)?, self.size_argument(align)?)),
+            _ => None,
+        };
+        Ok(Release { allocator, layout })
+    }
+
+    /// Whether two ranges of one length share a byte. Those of different objects never do.
+    fn overlap(&mut self, first: Value, second: Value, len: Value) -> Step<Value> {
+        if let (
+            Value::Known { object: a, bits: x },
+            Value::Known { object: b, bits: y },
+            Some(len),
+        ) = (first, second, len.as_int())
+        {
+            return Ok(Value::int((a == b && a.is_object() && x.abs_diff(y) < len).into()));
+        }
+        let len = self.size_argument(len)?;
+        let (firsts, seconds) =
+            (self.resolve(first, Use::Address)?, self.resolve(second, Use::Address)?);
+        let overlaps: Vec<Cond> = self
+            .pairs(&firsts, &seconds)
+            .iter()
+            .map(|pair| self.ranges_overlap(pair, len))
+            .collect();
+        let any = self.values.any_of(&overlaps);
+        let bit = self.terms().bit(any);
+        Ok(self.values.plain(bit))
+    }
+
+    /// Text for the user, as far as it is concrete. This is no access of the program's.
+    pub(super) fn text(&mut self, pointer: Value, len: Value) -> String {
+        let (Value::Known { object, bits: start }, Some(len)) = (pointer, len.as_int()) else {
+            return "?".to_owned();
+        };
+        let Some(object) = self.entry(object).map(|entry| entry.object.clone()) else {
+            return String::new();
+        };
+        let mut reader = Reader::new(&mut self.values, self.state.guard);
+        let bytes: Vec<u8> = (start..start.saturating_add(len.min(LONGEST_TEXT)))
+            .map(|offset| {
+                reader
+                    .read_known(&object.contents, offset, 1)
+                    .as_int()
+                    .map_or(b'?', |byte| byte as u8)
+            })
+            .collect();
+        String::from_utf8_lossy(&bytes).into_owned()
+    }
+}
+
+/// The numbers are those of `Allocator` in the models.
+fn allocator_numbered(number: Value) -> Allocator {
+    match number.as_int() {
+        Some(0) => Allocator::Rust,
+        Some(2) => Allocator::New,
+        Some(3) => Allocator::NewArray,
+        Some(4) => Allocator::Mmap,
+        _ => Allocator::Malloc,
+    }
+}

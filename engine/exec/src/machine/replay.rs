@@ -1,0 +1,125 @@
+//! Running a counterexample again on its concrete inputs. That confirms it, and only this run
+//! gathers what a report needs. Addresses stay symbolic, as no input chooses them.
+
+use std::time::{Duration, Instant};
+
+use membound_solver::Answer;
+use membound_term::{Cond, Model};
+
+use super::checks::Claim;
+use super::stack::Trace;
+use super::{Halt, Machine, Mode, Step, panics};
+use crate::fault::{Fault, Wording};
+use crate::search::Lessons;
+use crate::{Finding, FindingKind};
+
+/// A finding is worth a little of the time that the command allows a worker beyond its limit.
+const GRACE: Duration = Duration::from_secs(1);
+
+pub enum Replayed {
+    Failed(Box<Finding>),
+    Passed,
+    OutOfTime,
+}
+
+pub struct Evidence {
+    pub fault: Fault,
+    pub trace: Trace,
+    /// How many inputs had been drawn.
+    inputs: usize,
+}
+
+#[derive(Default)]
+pub struct History {
+    /// Where the watched object began, and where it ended in which runs.
+    pub allocated: Trace,
+    pub freed: Vec<(Cond, Trace)>,
+    /// The check whose message a model is writing, and the runs that it writes for.
+    pub explaining: Option<(usize, Cond)>,
+    /// The text of a panic that is about to be thrown.
+    pub panic_text: String,
+    pub last_panic: (String, Trace),
+}
+
+impl Machine<'_> {
+    pub(super) fn replay(&mut self, model: &mut Model) -> Replayed {
+        let draws = self.inputs.drawn_in(&self.values.terms, model);
+        let mut lessons =
+            Lessons { track_lifetimes: self.lessons.track_lifetimes, ..Lessons::default() };
+        let deadline = self.clock.deadline.max(Instant::now()) + GRACE;
+        loop {
+            let mode = Mode::Replay(draws.clone());
+            let mut replay =
+                Machine::new(&mut *self.program, self.entry, self.options, mode, lessons, deadline);
+            // No single run is longer than all of them merged, save for formatting its message.
+            replay.clock.last_instruction = self.stats.instructions * 2 + 5_000_000;
+            let result = replay.first_failure();
+            self.stats += replay.stats();
+            match (result, replay.halt) {
+                (Ok(Some(finding)), _) => return Replayed::Failed(Box::new(finding)),
+                (Err(_), Some(Halt::Restart)) => lessons = replay.into_lessons(),
+                (_, Some(Halt::OutOfTime)) => return Replayed::OutOfTime,
+                _ => return Replayed::Passed,
+            }
+        }
+    }
+
+    fn first_failure(&mut self) -> Step<Option<Finding>> {
+        // Whatever stops the run, the checks up to there stand.
+        let _ = self.run_harness();
+        let fails = self.any_fails(&self.open_checks());
+        let mut model = match self.find_run(fails, self.clock.deadline)? {
+            Answer::Satisfiable(model) => model,
+            Answer::OutOfTime => return Err(self.halt(Halt::OutOfTime)),
+            Answer::Unsatisfiable | Answer::Failed(_) => return Ok(None),
+        };
+        let first = self.first_failing(&mut model);
+        let Claim::Explained(evidence) = self.ledger.checks.swap_remove(first).claim else {
+            unreachable!("a replay explains every check")
+        };
+        let object = evidence.fault.object().filter(|object| object.is_allocated());
+        if object.is_some() && self.lessons.watched.is_none() {
+            // Keeping the origin of every object would cost far more than running once more.
+            self.lessons.watched = object;
+            return Err(self.halt(Halt::Restart));
+        }
+        Ok(Some(self.finding(*evidence, &mut model)))
+    }
+
+    pub(super) fn evidence(&self, fault: Fault) -> Evidence {
+        Evidence { fault, trace: self.trace(), inputs: self.inputs.count() }
+    }
+
+    fn finding(&mut self, evidence: Evidence, model: &mut Model) -> Finding {
+        let history = self.history.take().unwrap_or_default();
+        let message = Wording { values: &self.values, model }.message(&evidence.fault);
+        let mut finding = Finding {
+            kind: evidence.fault.kind(),
+            message,
+            stack: self.source_stack(&evidence.trace),
+            allocated: Vec::new(),
+            freed: Vec::new(),
+            inputs: self.reported_inputs(evidence.inputs),
+        };
+        if evidence.fault.object() == self.lessons.watched {
+            finding.allocated = self.source_stack(&history.allocated);
+            let is_dead =
+                matches!(finding.kind, FindingKind::UseAfterFree | FindingKind::DoubleFree);
+            if let Some((_, trace)) = history
+                .freed
+                .iter()
+                .find(|(runs, _)| is_dead && model.holds(&self.values.terms, *runs))
+            {
+                finding.freed = self.source_stack(trace);
+            }
+        }
+        if finding.kind == FindingKind::Leak {
+            finding.stack = std::mem::take(&mut finding.allocated);
+        }
+        panics::refine(&mut finding);
+        if finding.stack.is_empty() {
+            finding.stack = self.harness_stack();
+        }
+        finding
+    }
+}

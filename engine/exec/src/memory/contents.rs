@@ -1,0 +1,106 @@
+//! The bytes of one object: cells over a background.
+//!
+//! A write at a concrete offset makes a cell. One with a few possible offsets makes a conditional
+//! cell for each. Any other becomes a layer of the background, so its cost does not depend on sizes.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use membound_term::{Array, Cond, Term};
+
+use super::cells::Cells;
+use crate::value::Value;
+
+#[derive(Clone, Debug, Default)]
+pub struct Contents {
+    pub(super) cells: Cells,
+    pub(super) background: Background,
+}
+
+#[derive(Clone, Debug)]
+pub enum Background {
+    /// Every byte has this value.
+    Fill(Value),
+    /// These bytes, then zeros.
+    Bytes(Arc<[u8]>),
+    Arbitrary(Array),
+    Layer(Rc<Layer>),
+}
+
+#[derive(Debug)]
+#[expect(clippy::large_enum_variant, reason = "every layer is behind an `Rc` already")]
+pub enum Layer {
+    /// `len` bytes at `start` are those of `source` at `from`, and the rest those of `below`.
+    Overlay {
+        start: Term,
+        len: Term,
+        source: Contents,
+        from: Term,
+        below: Contents,
+    },
+    Choice {
+        cond: Cond,
+        then: Background,
+        otherwise: Background,
+    },
+}
+
+impl Default for Background {
+    fn default() -> Background {
+        Background::Fill(Value::Undefined)
+    }
+}
+
+impl Background {
+    /// True only if the two surely hold the same bytes.
+    pub(super) fn is_same(&self, other: &Background) -> bool {
+        match (self, other) {
+            (Background::Fill(a), Background::Fill(b)) => a == b,
+            (Background::Bytes(a), Background::Bytes(b)) => Arc::ptr_eq(a, b),
+            (Background::Arbitrary(a), Background::Arbitrary(b)) => a == b,
+            (Background::Layer(a), Background::Layer(b)) => Rc::ptr_eq(a, b),
+            _ => false,
+        }
+    }
+
+    pub(super) fn is_undefined(&self) -> bool {
+        matches!(self, Background::Fill(Value::Undefined))
+    }
+}
+
+impl From<Background> for Contents {
+    fn from(background: Background) -> Contents {
+        Contents { cells: Cells::default(), background }
+    }
+}
+
+impl Contents {
+    pub fn filled(byte: Value) -> Contents {
+        Background::Fill(byte).into()
+    }
+
+    /// The values in the cells.
+    pub fn values(&self) -> impl Iterator<Item = Value> {
+        self.cells.overlapping(0..u64::MAX).map(|cell| cell.value)
+    }
+
+    /// Whether some value inside a layer, hidden or not, passes the test.
+    pub fn any_layered_value(&self, test: &mut dyn FnMut(Value) -> bool) -> bool {
+        let mut seen = rustc_hash::FxHashSet::default();
+        let mut stack = vec![&self.background];
+        while let Some(background) = stack.pop() {
+            let Background::Layer(layer) = background else { continue };
+            match &**layer {
+                _ if !seen.insert(Rc::as_ptr(layer)) => {}
+                Layer::Choice { then, otherwise, .. } => stack.extend([then, otherwise]),
+                Layer::Overlay { source, below, .. } => {
+                    if source.values().chain(below.values()).any(&mut *test) {
+                        return true;
+                    }
+                    stack.extend([&source.background, &below.background]);
+                }
+            }
+        }
+        false
+    }
+}

@@ -1,0 +1,98 @@
+//! Merging the values and contents of two states whose guards are disjoint.
+
+use std::rc::Rc;
+
+use membound_term::Cond;
+
+use super::cells::Cell;
+use super::contents::{Background, Contents, Layer};
+use super::read::Reader;
+use super::write::Writer;
+use crate::value::{Value, Values};
+
+pub struct Merger<'a> {
+    pub values: &'a mut Values,
+    ours: Cond,
+    theirs: Cond,
+    /// Holds on our side and not on theirs.
+    separator: Cond,
+}
+
+impl<'a> Merger<'a> {
+    pub fn new(values: &'a mut Values, ours: Cond, theirs: Cond) -> Merger<'a> {
+        let separator = values.terms.separator(ours, theirs);
+        Merger { values, ours, theirs, separator }
+    }
+
+    pub fn guard(&mut self) -> Cond {
+        self.values.terms.or(self.ours, self.theirs)
+    }
+
+    pub fn value(&mut self, ours: Value, theirs: Value, width: u32) -> Value {
+        if ours == theirs {
+            return ours;
+        }
+        let ours = self.values.narrow(ours, self.ours);
+        let theirs = self.values.narrow(theirs, self.theirs);
+        self.values.choose(self.separator, ours, theirs, width)
+    }
+
+    pub fn cond(&mut self, ours: Cond, theirs: Cond) -> Cond {
+        if ours == theirs {
+            return ours;
+        }
+        let terms = &mut self.values.terms;
+        let (ours, theirs) = (terms.and(self.separator, ours), terms.and(!self.separator, theirs));
+        terms.or(ours, theirs)
+    }
+
+    pub fn contents(&mut self, ours: &mut Contents, theirs: &Contents) {
+        let (our_cells, their_cells) = ours.cells.unshared(&theirs.cells);
+        let (mut left, mut right) = (&our_cells[..], &their_cells[..]);
+        let mut merged = Vec::new();
+        let mut at = 0;
+        loop {
+            for cells in [&mut left, &mut right] {
+                while cells.first().is_some_and(|cell| cell.end() <= at) {
+                    *cells = &cells[1..];
+                }
+            }
+            let Some((offset, end)) = next_shape(at, [left.first(), right.first()]) else { break };
+            at = end;
+            if left.first() != right.first() {
+                let size = (end - offset) as u32;
+                let a = Reader::new(self.values, self.ours).read_known(ours, offset, size);
+                let b = Reader::new(self.values, self.theirs).read_known(theirs, offset, size);
+                merged.push(Cell { offset, size, value: self.value(a, b, size * 8) });
+            }
+        }
+        let guard = self.guard();
+        let mut writer =
+            Writer { values: self.values, guard, contents: ours, size: Value::Undefined };
+        for cell in merged {
+            writer.put(cell);
+        }
+        if !ours.background.is_same(&theirs.background) {
+            ours.background = Background::Layer(Rc::new(Layer::Choice {
+                cond: self.separator,
+                then: std::mem::take(&mut ours.background),
+                otherwise: theirs.background.clone(),
+            }));
+        }
+    }
+}
+
+/// The next merged cell from `at` on. It takes the larger shape, which keeps pointers whole.
+fn next_shape(at: u64, cells: [Option<&Cell>; 2]) -> Option<(u64, u64)> {
+    let cells = cells.into_iter().flatten();
+    let start = cells.clone().map(|cell| cell.offset.max(at)).min()?;
+    let shaped =
+        cells.clone().filter(|cell| cell.offset <= start && cell.value != Value::Undefined);
+    let end = shaped.map(Cell::end).max().or_else(|| {
+        // Only undefined bytes start here. They go on to the next boundary, a word at a time.
+        let boundaries =
+            cells.map(|cell| if cell.offset > start { cell.offset } else { cell.end() });
+        boundaries.chain([(start + 1).next_multiple_of(8)]).min()
+    })?;
+    Some((start, end))
+}

@@ -1,0 +1,191 @@
+//! The objects of one state. States share objects until one of them writes.
+
+mod cells;
+mod contents;
+mod heap;
+mod merge;
+mod read;
+#[cfg(test)]
+mod tests;
+mod write;
+
+use std::rc::Rc;
+
+use membound_term::Cond;
+
+pub use cells::{Cell, PAGE_BYTES};
+pub use contents::{Background, Contents};
+pub use merge::Merger;
+pub use read::Reader;
+pub use write::{SHORT_COPY, Source, Writer};
+
+use crate::value::{ObjectId, Region, Value};
+
+#[derive(Clone, Debug)]
+pub struct Object {
+    /// Defined, and without provenance.
+    pub size: Value,
+    pub storage: Storage,
+    pub contents: Contents,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Storage {
+    Constant,
+    Static,
+    Stack,
+    Heap(Allocator),
+}
+
+/// A block must go back to the allocator that it came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Allocator {
+    Rust,
+    Malloc,
+    New,
+    NewArray,
+    Mmap,
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub id: ObjectId,
+    /// In which of the state's runs the object was made and has not ended.
+    pub live: Cond,
+    pub object: Rc<Object>,
+}
+
+/// A stack slot or heap block without an entry is dead. A global without one has not been written.
+#[derive(Clone, Default)]
+pub struct Memory {
+    /// Sorted by serial number, like `statics`.
+    stack: Vec<Entry>,
+    statics: Vec<Entry>,
+    heap: heap::Heap,
+}
+
+/// Searches from the end, where the slots in use mostly are.
+#[inline]
+fn position(entries: &[Entry], serial: u32) -> Result<usize, usize> {
+    let recent = entries.len().saturating_sub(6);
+    for index in (recent..entries.len()).rev() {
+        let found = entries[index].id.serial;
+        if found <= serial {
+            return if found == serial { Ok(index) } else { Err(index + 1) };
+        }
+    }
+    entries[..recent].binary_search_by_key(&serial, |entry| entry.id.serial)
+}
+
+impl Memory {
+    #[inline]
+    pub fn get(&self, id: ObjectId) -> Option<&Entry> {
+        match id.region {
+            Region::Stack => Some(&self.stack[position(&self.stack, id.serial).ok()?]),
+            Region::Heap => self.heap.get(id.serial),
+            Region::Global => Some(&self.statics[position(&self.statics, id.serial).ok()?]),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, id: ObjectId) -> Option<&mut Entry> {
+        let entries = match id.region {
+            Region::Stack => &mut self.stack,
+            Region::Global => &mut self.statics,
+            Region::Heap => return self.heap.place_mut(id.serial).as_mut(),
+            _ => return None,
+        };
+        let index = position(entries, id.serial).ok()?;
+        Some(&mut entries[index])
+    }
+
+    /// Adds an object that has no entry yet.
+    #[inline]
+    pub fn insert(&mut self, entry: Entry) {
+        let serial = entry.id.serial;
+        let entries = match entry.id.region {
+            Region::Stack => &mut self.stack,
+            Region::Global => &mut self.statics,
+            _ => return *self.heap.place_mut(serial) = Some(entry),
+        };
+        let (Ok(index) | Err(index)) = position(entries, serial);
+        entries.insert(index, entry);
+    }
+
+    #[inline]
+    pub fn remove(&mut self, id: ObjectId) {
+        if id.region == Region::Heap {
+            self.heap.remove(id.serial);
+        } else if let Ok(index) = position(&self.stack, id.serial) {
+            self.stack.remove(index);
+        }
+    }
+
+    /// Ends the newest stack slot, if its serial number is at least `first`.
+    #[inline]
+    pub fn pop_slot_from(&mut self, first: u32) -> Option<Entry> {
+        self.stack.pop_if(|entry| entry.id.serial >= first)
+    }
+
+    pub fn heap_blocks(&self) -> impl Iterator<Item = &Entry> {
+        self.heap.entries()
+    }
+
+    pub fn written_statics(&self) -> &[Entry] {
+        &self.statics
+    }
+
+    /// `initial` gives a global as it was at the start.
+    pub fn merge(
+        &mut self,
+        mut other: Memory,
+        merger: &mut Merger,
+        initial: impl Fn(ObjectId) -> Entry,
+    ) {
+        let unwritten = |ours: &Memory, theirs: &Memory| -> Vec<Entry> {
+            let ids = theirs.statics.iter().map(|entry| entry.id);
+            ids.filter(|&id| ours.get(id).is_none()).map(&initial).collect()
+        };
+        unwritten(self, &other).into_iter().for_each(|entry| self.insert(entry));
+        unwritten(&other, self).into_iter().for_each(|entry| other.insert(entry));
+        merge_lists(&mut self.statics, other.statics, merger);
+        merge_lists(&mut self.stack, other.stack, merger);
+        for serial in self.heap.differences(&other.heap) {
+            let place = self.heap.place_mut(serial);
+            *place = merge_entries(place.take(), other.heap.get(serial).cloned(), merger);
+        }
+    }
+}
+
+fn merge_lists(ours: &mut Vec<Entry>, theirs: Vec<Entry>, merger: &mut Merger) {
+    let shared = (ours.iter().zip(&theirs))
+        .take_while(|(a, b)| a.id == b.id && a.live == b.live && Rc::ptr_eq(&a.object, &b.object))
+        .count();
+    let mut left = ours.split_off(shared).into_iter().peekable();
+    let mut right = theirs.into_iter().skip(shared).peekable();
+    while let Some(serial) =
+        left.peek().into_iter().chain(right.peek()).map(|entry| entry.id.serial).min()
+    {
+        let is_next = |entry: &Entry| entry.id.serial == serial;
+        ours.extend(merge_entries(left.next_if(is_next), right.next_if(is_next), merger));
+    }
+}
+
+fn merge_entries(ours: Option<Entry>, theirs: Option<Entry>, merger: &mut Merger) -> Option<Entry> {
+    let live = |entry: &Option<Entry>| entry.as_ref().map_or(Cond::FALSE, |entry| entry.live);
+    let live = merger.cond(live(&ours), live(&theirs));
+    let entry = match (ours, theirs) {
+        (Some(mut ours), Some(theirs)) => {
+            if !Rc::ptr_eq(&ours.object, &theirs.object) {
+                merger.contents(
+                    &mut Rc::make_mut(&mut ours.object).contents,
+                    &theirs.object.contents,
+                );
+            }
+            ours
+        }
+        (ours, theirs) => ours.or(theirs)?,
+    };
+    (live != Cond::FALSE).then_some(Entry { live, ..entry })
+}

@@ -1,0 +1,309 @@
+//! Reading contents. Nothing here checks bounds; the result of a read outside them is arbitrary.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use membound_ops::Comparison;
+use membound_term::{Array, Cond, Term};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::cells::{Cell, PAGE_BYTES};
+use super::contents::{Background, Contents, Layer};
+use crate::value::{Value, Values};
+
+/// Up to this many possible offsets, a read is a choice between concrete reads.
+const FEW_OFFSETS: usize = 64;
+
+/// Reads under one guard. Layers form a graph, so results are remembered.
+pub struct Reader<'a> {
+    pub(super) values: &'a mut Values,
+    pub(super) guard: Cond,
+    seen: FxHashMap<(*const Layer, Term, u32), Value>,
+}
+
+impl Contents {
+    /// The value of the cell with just this shape, if there is one.
+    #[inline]
+    pub fn cell(&self, offset: u64, size: u32) -> Option<Value> {
+        self.cells.exact(offset, size)
+    }
+}
+
+impl<'a> Reader<'a> {
+    #[inline]
+    pub fn new(values: &'a mut Values, guard: Cond) -> Reader<'a> {
+        Reader { values, guard, seen: FxHashMap::default() }
+    }
+
+    pub fn read_known(&mut self, contents: &Contents, offset: u64, size: u32) -> Value {
+        if let Some(value) = contents.cell(offset, size) {
+            return value;
+        }
+        let Some(end) = offset.checked_add(size.into()) else { return Value::Undefined };
+        let mut pieces: SmallVec<[(Value, u32); 8]> = SmallVec::new();
+        let mut at = offset;
+        for cell in contents.cells.overlapping(offset..end) {
+            if at < cell.offset {
+                let gap = (cell.offset - at) as u32;
+                pieces.push((self.known_background(&contents.background, at, gap), gap * 8));
+            }
+            let piece = self.clip(cell, at, end);
+            pieces.push((self.values.narrow(piece.value, self.guard), piece.size * 8));
+            at = piece.end();
+        }
+        if at < end {
+            let gap = (end - at) as u32;
+            pieces.push((self.known_background(&contents.background, at, gap), gap * 8));
+        }
+        self.values.join_in_memory(&mut pieces, self.guard)
+    }
+
+    /// The part of the cell between two offsets.
+    #[inline]
+    pub(super) fn clip(&mut self, cell: Cell, start: u64, end: u64) -> Cell {
+        if start <= cell.offset && cell.end() <= end {
+            return cell;
+        }
+        let offset = cell.offset.max(start);
+        let (skipped, size) =
+            ((offset - cell.offset) as u32, (cell.end().min(end) - offset) as u32);
+        let value = self.values.bytes_of(cell.value, cell.size, skipped, size, self.guard);
+        Cell { offset, size, value }
+    }
+
+    /// Cells that cover `len` bytes at `offset`, with those of the background spelled out.
+    pub fn cut(&mut self, contents: &Contents, offset: u64, len: u64) -> SmallVec<[Cell; 8]> {
+        let (mut cells, mut at, end) = (SmallVec::new(), offset, offset + len);
+        for cell in contents.cells.overlapping(offset..end) {
+            self.cut_background(&contents.background, at, cell.offset, &mut cells);
+            cells.push(self.clip(cell, at, end));
+            at = cell.end();
+        }
+        self.cut_background(&contents.background, at, end, &mut cells);
+        cells
+    }
+
+    fn cut_background(
+        &mut self,
+        background: &Background,
+        mut at: u64,
+        end: u64,
+        cells: &mut SmallVec<[Cell; 8]>,
+    ) {
+        // Aligned words keep any pointers whole.
+        let word = u64::from(self.values.target.pointer_width / 8);
+        let unit = if background.is_undefined() { PAGE_BYTES } else { word };
+        while at < end {
+            let size = (unit - at % unit).min(end - at) as u32;
+            cells.push(Cell {
+                offset: at,
+                size,
+                value: self.known_background(background, at, size),
+            });
+            at += u64::from(size);
+        }
+    }
+
+    pub fn read(&mut self, contents: &Contents, offset: Term, size: u32) -> Value {
+        if let Some(offset) = self.values.as_word(offset) {
+            return self.read_known(contents, offset, size);
+        }
+        if contents.values().next().is_none() {
+            return self.background(&contents.background, offset, size);
+        }
+        if let Some(few) = self.values.terms.enumerate(offset, self.guard, FEW_OFFSETS) {
+            return self.read_each(contents, few, size, None);
+        }
+        let (low, high, stride) = self.spread(offset);
+        let mut starts = BTreeSet::new();
+        for cell in contents.cells.overlapping(low..high.saturating_add(size.into())) {
+            let first =
+                cell.offset.saturating_sub(u64::from(size) - 1).max(low).next_multiple_of(stride);
+            starts.extend((first..cell.end().min(high.saturating_add(1))).step_by(stride as usize));
+        }
+        let starts = self.each_equal(offset, starts);
+        let elsewhere = self.background(&contents.background, offset, size);
+        self.read_each(contents, starts, size, Some(elsewhere))
+    }
+
+    fn read_each(
+        &mut self,
+        contents: &Contents,
+        offsets: Vec<(Cond, u64)>,
+        size: u32,
+        elsewhere: Option<Value>,
+    ) -> Value {
+        let arms: Vec<(Cond, Value)> =
+            offsets.iter().map(|&(when, at)| (when, self.read_known(contents, at, size))).collect();
+        let found = self.values.choose_among(&arms, size * 8);
+        let Some(elsewhere) = elsewhere else { return found };
+        let conds: Vec<Cond> = offsets.iter().map(|&(when, _)| when).collect();
+        let any = self.values.any_of(&conds);
+        self.values.choose(any, found, elsewhere, size * 8)
+    }
+
+    /// The least and greatest values of an offset, and a power of two that divides all.
+    pub(super) fn spread(&mut self, offset: Term) -> (u64, u64, u64) {
+        let (low, high) = self.values.terms.range(offset, self.guard);
+        (low as u64, high as u64, 1 << self.values.terms.trailing_zeros(offset).min(31))
+    }
+
+    pub(super) fn each_equal(
+        &mut self,
+        offset: Term,
+        candidates: impl IntoIterator<Item = u64>,
+    ) -> Vec<(Cond, u64)> {
+        (candidates.into_iter())
+            .filter_map(|at| {
+                let constant = self.values.word(at);
+                let when = self.values.terms.compare(Comparison::Eq, offset, constant);
+                self.values.terms.intersects(self.guard, when).then_some((when, at))
+            })
+            .collect()
+    }
+
+    fn known_background(&mut self, background: &Background, offset: u64, size: u32) -> Value {
+        match background {
+            Background::Fill(byte) => self.repeated(*byte, size),
+            Background::Bytes(bytes) => {
+                let byte = |index: u64| bytes.get(index as usize).copied().unwrap_or(0);
+                let mut pieces: SmallVec<[(Value, u32); 8]> = (offset..offset + u64::from(size))
+                    .map(|index| (Value::int(byte(index).into()), 8))
+                    .collect();
+                self.values.join_in_memory(&mut pieces, self.guard)
+            }
+            Background::Arbitrary(_) | Background::Layer(_) => {
+                let offset = self.values.word(offset);
+                self.background(background, offset, size)
+            }
+        }
+    }
+
+    fn background(&mut self, background: &Background, offset: Term, size: u32) -> Value {
+        match background {
+            Background::Fill(byte) => self.repeated(*byte, size),
+            Background::Bytes(bytes) => self.table(background, bytes.len() as u64, offset, size),
+            Background::Arbitrary(array) => self.arbitrary(*array, offset, size),
+            Background::Layer(layer) => self.layer(layer, offset, size),
+        }
+    }
+
+    fn repeated(&mut self, byte: Value, size: u32) -> Value {
+        if byte == Value::Undefined {
+            return byte;
+        }
+        let pieces: SmallVec<[(Value, u32); 8]> = (0..size).map(|_| (byte, 8)).collect();
+        self.values.join(&pieces, self.guard)
+    }
+
+    fn table(&mut self, background: &Background, len: u64, offset: Term, size: u32) -> Value {
+        let contents = Contents::from(background.clone());
+        if let Some(few) = self.values.terms.enumerate(offset, self.guard, FEW_OFFSETS) {
+            return self.read_each(&contents, few, size, None);
+        }
+        let (low, high, stride) = self.spread(offset);
+        let starts = low.min(len).next_multiple_of(stride)..len.min(high.saturating_add(1));
+        let starts = self.each_equal(offset, starts.step_by(stride as usize));
+        let zero = (high >= len).then(|| self.repeated(Value::int(0), size));
+        self.read_each(&contents, starts, size, zero)
+    }
+
+    fn arbitrary(&mut self, array: Array, offset: Term, size: u32) -> Value {
+        let mut pieces: SmallVec<[(Value, u32); 8]> = (0..size)
+            .map(|index| {
+                let at = self.advanced(offset, index);
+                let at = self.values.terms.zero_extend(at, 64);
+                let byte = self.values.terms.select(array, at);
+                (self.values.plain(byte), 8)
+            })
+            .collect();
+        self.values.join_in_memory(&mut pieces, self.guard)
+    }
+
+    fn advanced(&mut self, offset: Term, by: u32) -> Term {
+        let by = self.values.word(by.into());
+        self.values.terms.add(offset, by)
+    }
+
+    fn layer(&mut self, layer: &Rc<Layer>, offset: Term, size: u32) -> Value {
+        let key = (Rc::as_ptr(layer), offset, size);
+        if let Some(&value) = self.seen.get(&key) {
+            return value;
+        }
+        let value = match &**layer {
+            Layer::Choice { cond, then, otherwise } => self.branch(
+                *cond,
+                size,
+                |reader| reader.background(then, offset, size),
+                |reader| reader.background(otherwise, offset, size),
+            ),
+            Layer::Overlay { start, len, source, from, below } => {
+                let [start, len, from] =
+                    [*start, *len, *from].map(|term| self.values.terms.narrow(term, self.guard));
+                match self.inside(start, len, offset, size) {
+                    Some(inside) => {
+                        let relative = self.values.terms.sub(offset, start);
+                        let at = self.values.terms.add(from, relative);
+                        self.branch(
+                            inside,
+                            size,
+                            |reader| reader.read(source, at, size),
+                            |reader| reader.read(below, offset, size),
+                        )
+                    }
+                    None => {
+                        let half = size.next_power_of_two() / 2;
+                        let middle = self.advanced(offset, half);
+                        let first = (self.layer(layer, offset, half), half * 8);
+                        let second = (self.layer(layer, middle, size - half), (size - half) * 8);
+                        self.values.join_in_memory(&mut [first, second], self.guard)
+                    }
+                }
+            }
+        };
+        self.seen.insert(key, value);
+        value
+    }
+
+    /// When the read lies within the range, or `None` if it may straddle one of its ends.
+    fn inside(&mut self, start: Term, len: Term, offset: Term, size: u32) -> Option<Cond> {
+        let relative = self.values.terms.sub(offset, start);
+        let first = self.below(relative, len);
+        let aligned = |term: Term| self.values.terms.trailing_zeros(term) >= size.trailing_zeros();
+        if size.is_power_of_two() && aligned(relative) && aligned(len) {
+            return Some(first);
+        }
+        for index in 1..size {
+            let next = self.advanced(relative, index);
+            let next = self.below(next, len);
+            let terms = &mut self.values.terms;
+            let (only_first, only_next) = (terms.and(first, !next), terms.and(!first, next));
+            if terms.intersects(self.guard, only_first) || terms.intersects(self.guard, only_next) {
+                return None;
+            }
+        }
+        Some(first)
+    }
+
+    fn below(&mut self, a: Term, b: Term) -> Cond {
+        self.values.terms.compare_under(Comparison::ULt, a, b, self.guard)
+    }
+
+    fn branch(
+        &mut self,
+        cond: Cond,
+        size: u32,
+        then: impl FnOnce(&mut Self) -> Value,
+        otherwise: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
+        if !self.values.terms.intersects(self.guard, !cond) {
+            return then(self);
+        }
+        if !self.values.terms.intersects(self.guard, cond) {
+            return otherwise(self);
+        }
+        let (then, otherwise) = (then(self), otherwise(self));
+        self.values.choose(cond, then, otherwise, size * 8)
+    }
+}

@@ -1,0 +1,171 @@
+//! Addresses. An object's base is a variable, made when the program first looks at it, with only
+//! the alignment that was promised.
+
+use membound_ops::{BinaryOp, word_mask};
+use membound_term::{Cond, Term};
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+
+use super::object::MARGIN;
+use super::{ObjectId, Parts, Value, Values};
+
+/// The lowest bits of a base are a small variable of their own. Code that tests alignment sees
+/// only that one, which conditions can decide without the solver.
+const LOW_BITS: u32 = 6;
+
+#[derive(Default)]
+pub(super) struct Addresses {
+    bases: FxHashMap<ObjectId, Base>,
+    owners: FxHashMap<Term, ObjectId>,
+    mentioned: FxHashMap<Term, SmallVec<[ObjectId; 2]>>,
+    /// The end of the last object in the layout that models prefer, where nothing overlaps.
+    preferred_end: u64,
+}
+
+#[derive(Clone, Copy)]
+struct Base {
+    address: Term,
+    low: Term,
+}
+
+/// One of the places that a pointer may point to.
+#[derive(Clone, Copy, Debug)]
+pub struct Pointee {
+    pub when: Cond,
+    pub object: ObjectId,
+    /// The address itself if there is no object.
+    pub offset: Term,
+}
+
+impl Values {
+    pub fn pointees(&mut self, pointer: Parts, guard: Cond) -> SmallVec<[Pointee; 2]> {
+        let only = |object| smallvec![Pointee { when: Cond::TRUE, object, offset: pointer.bits }];
+        let Some(provenance) = pointer.provenance else { return only(ObjectId::NONE) };
+        if let Some(object) = self.terms.as_u128(provenance) {
+            return only(ObjectId::decode(object));
+        }
+        (self.terms.alternatives(provenance, guard).into_iter())
+            .map(|(when, object)| {
+                let object =
+                    self.terms.as_u128(object).expect("provenance is a choice of constants");
+                let within = self.terms.and(guard, when);
+                let offset = self.terms.narrow(pointer.bits, within);
+                Pointee { when, object: ObjectId::decode(object), offset }
+            })
+            .collect()
+    }
+
+    /// The value with its provenance folded into its bits.
+    pub fn integer(&mut self, value: Value, width: u32, guard: Cond) -> Parts {
+        let parts = self.expand(value, width);
+        self.without_provenance(parts, guard)
+    }
+
+    pub fn without_provenance(&mut self, parts: Parts, guard: Cond) -> Parts {
+        if parts.provenance.is_none() {
+            return parts;
+        }
+        let bits = self.map_pointees(parts, guard, Values::address);
+        Parts { bits, provenance: None, ..parts }
+    }
+
+    pub fn map_pointees(
+        &mut self,
+        pointer: Parts,
+        guard: Cond,
+        mut map: impl FnMut(&mut Values, Pointee) -> Term,
+    ) -> Term {
+        let arms: SmallVec<[(Cond, Term); 2]> = (self.pointees(pointer, guard).into_iter())
+            .map(|pointee| (pointee.when, map(self, pointee)))
+            .collect();
+        if arms.is_empty() { pointer.bits } else { self.cases(&arms) }
+    }
+
+    pub fn address(&mut self, pointee: Pointee) -> Term {
+        if !pointee.object.is_object() {
+            return pointee.offset;
+        }
+        let base = self.base(pointee.object);
+        self.terms.add(base, pointee.offset)
+    }
+
+    /// `address & mask`, with no more of the base than that needs.
+    pub fn masked_address(&mut self, pointee: Pointee, mask: u64) -> Term {
+        let bits = if !pointee.object.is_object() || mask < pointee.object.align.bytes() {
+            pointee.offset
+        } else if mask < 1 << LOW_BITS {
+            let low = self.base_of(pointee.object).low;
+            self.terms.add(low, pointee.offset)
+        } else {
+            self.address(pointee)
+        };
+        let mask = self.word(mask);
+        self.terms.binary(BinaryOp::And, bits, mask)
+    }
+
+    pub fn base(&mut self, object: ObjectId) -> Term {
+        self.base_of(object).address
+    }
+
+    fn base_of(&mut self, object: ObjectId) -> Base {
+        if let Some(&base) = self.addresses.bases.get(&object) {
+            return base;
+        }
+        let (width, align) = (self.target.pointer_width, u32::from(object.align.0));
+        let shift = align.max(LOW_BITS);
+        let first = MARGIN.div_ceil(1 << shift);
+        let last =
+            (word_mask(width).saturating_sub(object.room() + 2 * MARGIN) >> shift).max(first);
+        let preferred = ((self.addresses.preferred_end >> shift) + first + 1).min(last);
+        self.addresses.preferred_end = (preferred << shift).saturating_add(object.room());
+
+        let high = self.terms.bounded_variable(width - shift, first, last, preferred);
+        self.addresses.owners.insert(high, object);
+        let high = self.shifted(high, shift);
+        let low = if align < LOW_BITS {
+            let low = self.terms.variable(LOW_BITS - align);
+            self.shifted(low, align)
+        } else {
+            self.word(0)
+        };
+        let base = Base { address: self.terms.add(high, low), low };
+        self.addresses.bases.insert(object, base);
+        base
+    }
+
+    fn shifted(&mut self, term: Term, by: u32) -> Term {
+        let (wide, by) =
+            (self.terms.zero_extend(term, self.target.pointer_width), self.word(by.into()));
+        self.terms.binary(BinaryOp::Shl, wide, by)
+    }
+
+    /// The objects whose addresses the term was computed from.
+    pub fn objects_in(&mut self, term: Term) -> SmallVec<[ObjectId; 2]> {
+        if self.addresses.owners.is_empty() || self.terms.is_constant(term) {
+            return SmallVec::new();
+        }
+        if let Some(objects) = self.addresses.mentioned.get(&term) {
+            return objects.clone();
+        }
+        let objects = self.owners(&self.terms.variables(term));
+        self.addresses.mentioned.insert(term, objects.clone());
+        objects
+    }
+
+    /// The objects whose addresses the condition depends on.
+    pub fn objects_tested_by(&self, cond: Cond) -> SmallVec<[ObjectId; 2]> {
+        if self.addresses.owners.is_empty() {
+            return SmallVec::new();
+        }
+        self.owners(&self.terms.variables_of(cond))
+    }
+
+    fn owners(&self, variables: &[Term]) -> SmallVec<[ObjectId; 2]> {
+        let mut objects: SmallVec<[ObjectId; 2]> = variables
+            .iter()
+            .filter_map(|variable| self.addresses.owners.get(variable).copied())
+            .collect();
+        objects.sort_unstable();
+        objects
+    }
+}

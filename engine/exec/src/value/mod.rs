@@ -1,0 +1,172 @@
+//! What a register or memory cell holds: bits, provenance, undefined bits and poison.
+//!
+//! A value with provenance stands for the address `base(object) + bits`. The base is made only
+//! when the program looks at an address (see [`address`]), so most pointers never meet the solver.
+
+mod address;
+mod choice;
+mod flaws;
+mod object;
+mod pieces;
+
+use membound_ir::Target;
+use membound_term::{Term, Terms};
+use rustc_hash::FxHashMap;
+
+pub use address::Pointee;
+pub use object::{ObjectId, Region};
+
+/// A value does not know its width; the instruction or cell that holds it does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Value {
+    /// At most 64 bits, zero-extended.
+    Known {
+        object: ObjectId,
+        bits: u64,
+    },
+    /// Every bit is undefined.
+    #[default]
+    Undefined,
+    /// Defined, and without provenance. Constants over 64 bits are among these.
+    Plain(Term),
+    Pointer {
+        provenance: Term,
+        offset: Term,
+    },
+    /// May have undefined bits or be poison: an index into [`Values::flawed`].
+    Flawed(u32),
+}
+
+impl Value {
+    #[inline]
+    pub const fn int(bits: u64) -> Value {
+        Value::Known { object: ObjectId::NONE, bits }
+    }
+
+    #[inline]
+    pub fn as_int(self) -> Option<u64> {
+        match self {
+            Value::Known { object, bits } if object.region == Region::None => Some(bits),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn is_defined(self) -> bool {
+        !matches!(self, Value::Undefined | Value::Flawed(_))
+    }
+}
+
+/// A value spelled out in terms. An absent part is zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Parts {
+    /// Meaningless where `undefined` has a one.
+    pub bits: Term,
+    /// A choice between encoded [`ObjectId`]s.
+    pub provenance: Option<Term>,
+    pub undefined: Option<Term>,
+    /// A choice between zero and the codes of the finding kinds that made the poison.
+    pub poison: Option<Term>,
+}
+
+impl Parts {
+    pub fn plain(bits: Term) -> Parts {
+        Parts { bits, provenance: None, undefined: None, poison: None }
+    }
+
+    pub fn without_flaws(self) -> Parts {
+        Parts { undefined: None, poison: None, ..self }
+    }
+}
+
+/// Owns what symbolic values refer to.
+pub struct Values {
+    pub terms: Terms,
+    pub target: Target,
+    flawed: Vec<Parts>,
+    flawed_index: FxHashMap<Parts, u32>,
+    addresses: address::Addresses,
+    /// Pointers that were cut up or widened, by the terms of their pieces.
+    dismantled: FxHashMap<Vec<Term>, Value>,
+}
+
+impl Values {
+    pub fn new(target: Target) -> Values {
+        Values {
+            terms: Terms::new(),
+            target,
+            flawed: Vec::new(),
+            flawed_index: FxHashMap::default(),
+            addresses: address::Addresses::default(),
+            dismantled: FxHashMap::default(),
+        }
+    }
+
+    /// A constant as wide as a pointer.
+    pub fn word(&mut self, bits: u64) -> Term {
+        self.terms.constant(self.target.pointer_width, bits.into())
+    }
+
+    pub fn as_word(&self, term: Term) -> Option<u64> {
+        self.terms.as_u128(term).and_then(|bits| bits.try_into().ok())
+    }
+
+    pub fn expand(&mut self, value: Value, width: u32) -> Parts {
+        match value {
+            Value::Known { object, bits } => Parts {
+                provenance: (object != ObjectId::NONE).then(|| self.provenance(object)),
+                ..Parts::plain(self.terms.constant(width, bits.into()))
+            },
+            Value::Undefined => Parts {
+                undefined: Some(self.terms.ones(width)),
+                ..Parts::plain(self.terms.constant(width, 0))
+            },
+            Value::Plain(bits) => Parts::plain(bits),
+            Value::Pointer { provenance, offset } => {
+                Parts { provenance: Some(provenance), ..Parts::plain(offset) }
+            }
+            Value::Flawed(index) => self.flawed[index as usize],
+        }
+    }
+
+    pub fn provenance(&mut self, object: ObjectId) -> Term {
+        self.terms.constant(object::PROVENANCE_WIDTH, object.encode())
+    }
+
+    pub fn plain(&self, bits: Term) -> Value {
+        match self.as_word(bits) {
+            Some(known) if self.terms.width(bits) <= 64 => Value::int(known),
+            _ => Value::Plain(bits),
+        }
+    }
+
+    /// The simplest value with these parts.
+    pub fn pack(&mut self, parts: Parts) -> Value {
+        let present = |part: Option<Term>| part.filter(|&term| !self.terms.is_zero(term));
+        let parts = Parts {
+            bits: parts.bits,
+            provenance: present(parts.provenance),
+            undefined: present(parts.undefined),
+            poison: present(parts.poison),
+        };
+        if parts.undefined.is_some() || parts.poison.is_some() {
+            return self.pack_flawed(parts);
+        }
+        let Some(provenance) = parts.provenance else { return self.plain(parts.bits) };
+        match (self.terms.as_u128(provenance), self.as_word(parts.bits)) {
+            (Some(object), Some(bits)) => Value::Known { object: ObjectId::decode(object), bits },
+            _ => Value::Pointer { provenance, offset: parts.bits },
+        }
+    }
+
+    fn pack_flawed(&mut self, parts: Parts) -> Value {
+        let ones = self.terms.ones(self.terms.width(parts.bits));
+        if parts.poison.is_none() && parts.undefined == Some(ones) {
+            return Value::Undefined;
+        }
+        Value::Flawed(*self.flawed_index.entry(parts).or_insert_with(|| {
+            self.flawed.push(parts);
+            self.flawed.len() as u32 - 1
+        }))
+    }
+}

@@ -1,0 +1,48 @@
+//! Rust's global allocator.
+
+use crate::engine::*;
+
+/// `GlobalAlloc` leaves a request for no bytes undefined.
+fn reject_empty_request() -> ! {
+    fail("precondition", format_args!("the global allocator is asked for a block of 0 bytes"))
+}
+
+models! {
+    "__rustc::__rust_alloc" =>
+    pub unsafe fn alloc(size: usize, align: usize) -> *mut u8 {
+        if size == 0 {
+            reject_empty_request();
+        }
+        membound_allocate(size, align, Allocator::Rust)
+    }
+
+    "__rustc::__rust_alloc_zeroed" =>
+    pub unsafe fn alloc_zeroed(size: usize, align: usize) -> *mut u8 {
+        if size == 0 {
+            reject_empty_request();
+        }
+        membound_allocate_zeroed(size, align, Allocator::Rust)
+    }
+
+    "__rustc::__rust_dealloc" =>
+    pub unsafe fn dealloc(block: *mut u8, size: usize, align: usize) {
+        membound_free(block, size, align, Allocator::Rust)
+    }
+
+    "__rustc::__rust_realloc" =>
+    pub unsafe fn realloc(block: *mut u8, size: usize, align: usize, new_size: usize) -> *mut u8 {
+        if new_size == 0 {
+            reject_empty_request();
+        }
+        membound_reallocate(block, size, align, Allocator::Rust, new_size)
+    }
+
+    /// Every allocation calls this, only so that linking without an allocator fails.
+    "__rustc::__rust_no_alloc_shim_is_unstable_v2" =>
+    pub fn allocator_is_linked() {}
+
+    "alloc::alloc::handle_alloc_error" =>
+    pub fn handle_alloc_error(layout: core::alloc::Layout) -> ! {
+        fail("panic", format_args!("memory allocation of {} bytes failed", layout.size()))
+    }
+}

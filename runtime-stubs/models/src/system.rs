@@ -1,0 +1,55 @@
+//! std's system layer, for one thread with nothing outside it.
+
+use core::fmt::{self, Arguments};
+
+use crate::engine::*;
+
+/// Output goes nowhere, but printing still reads what it prints.
+struct Discard;
+
+impl fmt::Write for Discard {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        // SAFETY: the pointer and length are those of one string.
+        unsafe { membound_require_readable(text.as_ptr(), text.len()) };
+        Ok(())
+    }
+}
+
+fn print(message: Arguments<'_>) {
+    if fmt::write(&mut Discard, message).is_err() {
+        panic!("a formatting trait implementation returned an error when the stream did not");
+    }
+}
+
+models! {
+    "std::io::stdio::_print" =>
+    pub fn print_to_stdout(message: Arguments<'_>) {
+        print(message)
+    }
+
+    "std::io::stdio::_eprint" =>
+    pub fn print_to_stderr(message: Arguments<'_>) {
+        print(message)
+    }
+
+    /// SipHash under symbolic keys is beyond any solver.
+    "std::sys::random::linux::hashmap_random_keys" =>
+    pub fn hashmap_random_keys() -> (u64, u64) {
+        note_assumption("the seeds of `HashMap` and `HashSet` are fixed");
+        (0x243f_6a88_85a3_08d3, 0x1319_8a2e_0370_7344)
+    }
+
+    "std::sys::thread_local::destructors::linux_like::register" =>
+    pub unsafe fn register_destructor(value: *mut u8, destructor: unsafe extern "C" fn(*mut u8)) {
+        crate::libc::process::at_thread_exit(destructor, value, core::ptr::null_mut());
+    }
+
+    /// It arranges to free the handle of the current thread, which a thread-local keeps reachable.
+    "std::sys::thread_local::guard::key::enable" =>
+    pub fn enable_thread_cleanup() {}
+
+    "<std::sys::thread::unix::Thread>::new" =>
+    pub fn spawn_thread(_stack_size: usize, _start: *mut u8) -> (usize, *mut u8) {
+        unsupported("spawning a thread: only single-threaded code is checked")
+    }
+}
