@@ -85,6 +85,7 @@ impl Diagnostics<'_> {
             let Some(frame @ Frame { function, file, line, column }) = run.last() else { continue };
             lines.push(match run.len() - 1 {
                 _ if is_shown(frame) && *line == 0 => function.clone(),
+                _ if is_shown(frame) && *column == 0 => format!("{function} at {file}:{line}"),
                 _ if is_shown(frame) => format!("{function} at {file}:{line}:{column}"),
                 0 => function.clone(),
                 1 => format!("{function} (and 1 frame inside it)"),
