@@ -17,6 +17,9 @@ use crate::search::{climb, exhaust, exhaustive_cost, shrink};
 /// Trying all inputs beats searching up to the first cost, and cvc5 up to the second.
 const CHEAPER_THAN_SEARCH: u128 = 30_000;
 const CHEAPER_THAN_BACKEND: u128 = 1_000_000;
+/// Up to this cost, cvc5 gets as long as trying all inputs would take, and then that is done.
+const AFFORDABLE: u128 = 1_000_000_000;
+const NANOSECONDS_PER_COST: u64 = 4;
 const RECENT_MODELS: usize = 4;
 /// The caches are emptied when they hold this many answers.
 const CACHED_ANSWERS: usize = 50_000;
@@ -111,7 +114,8 @@ impl Solver {
     /// Asks cvc5 and nothing else, to check the other ways against.
     pub fn ask_backend(&mut self, terms: &mut Terms, cond: Cond, deadline: Instant) -> Answer {
         self.attend_to(terms);
-        let query = Query::new(terms, vec![cond]);
+        let conjuncts = terms.conjuncts(cond);
+        let query = Query::new(terms, conjuncts);
         let solution = self.call_backend(terms, &query, deadline);
         let model = solution.map(|solution| solution.map(|solution| solution.to_model(terms)));
         self.conclude(terms, cond, model)
@@ -202,7 +206,7 @@ impl Solver {
         let answer = known.map(Some).or_else(|| {
             let mut program = Program::compile(terms, &query)?;
             if exhaustive_cost(&program) <= CHEAPER_THAN_SEARCH {
-                return Some(exhaust(terms, &mut program).then(|| program.solution(terms)));
+                return Some(exhaust(terms, &mut program, None)?.then(|| program.solution(terms)));
             }
             // The latest model has probably met most of the conditions already.
             program.load(terms, starts.iter_mut().take(2).next_back()?);
@@ -230,13 +234,24 @@ impl Solver {
         let Some(mut program) = Program::compile(terms, query) else {
             return self.call_backend(terms, query, deadline);
         };
-        if exhaustive_cost(&program) <= CHEAPER_THAN_BACKEND {
-            return Ok(exhaust(terms, &mut program).then(|| program.solution(terms)));
+        let cost = exhaustive_cost(&program);
+        if cost > CHEAPER_THAN_BACKEND {
+            let patience = Duration::from_nanos(cost.min(AFFORDABLE) as u64 * NANOSECONDS_PER_COST);
+            let fall_back = (cost <= AFFORDABLE)
+                .then(|| Instant::now() + patience)
+                .filter(|&time| time < deadline);
+            match self.call_backend(terms, query, fall_back.unwrap_or(deadline)) {
+                Ok(Some(solution)) => {
+                    program.load(terms, &mut solution.to_model(terms));
+                    shrink(terms, &mut program);
+                    return Ok(Some(program.solution(terms)));
+                }
+                Err(_) if fall_back.is_some() => {}
+                other => return other,
+            }
         }
-        let Some(solution) = self.call_backend(terms, query, deadline)? else { return Ok(None) };
-        program.load(terms, &mut solution.to_model(terms));
-        shrink(terms, &mut program);
-        Ok(Some(program.solution(terms)))
+        let found = exhaust(terms, &mut program, Some(deadline)).ok_or(Stop::OutOfTime)?;
+        Ok(found.then(|| program.solution(terms)))
     }
 
     fn call_backend(

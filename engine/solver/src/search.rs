@@ -1,5 +1,7 @@
 //! Looking for a solution by running a compiled query: on all inputs, or on promising ones.
 
+use std::time::Instant;
+
 use fastrand::Rng;
 use membound_ops::mask;
 use membound_term::{Cond, Node, Term, Terms};
@@ -21,11 +23,18 @@ pub fn exhaustive_cost(program: &Program) -> u128 {
 }
 
 /// Tries all inputs, small ones first. On success the program is left at a solution.
-pub fn exhaust(terms: &Terms, program: &mut Program) -> bool {
+/// None if the deadline passes.
+pub fn exhaust(terms: &Terms, program: &mut Program, deadline: Option<Instant>) -> Option<bool> {
     for input in &program.inputs {
         program.values[input.slot] = input.domain[0].0;
     }
+    let mut runs = 0u64;
     while program.run(terms) != 0 {
+        runs += 1;
+        if runs.is_multiple_of(1024) && deadline.is_some_and(|deadline| Instant::now() >= deadline)
+        {
+            return None;
+        }
         // Counts like an odometer.
         let advanced = program.inputs.iter().any(|input| {
             let value = &mut program.values[input.slot];
@@ -34,10 +43,10 @@ pub fn exhaust(terms: &Terms, program: &mut Program) -> bool {
             next.is_some()
         });
         if !advanced {
-            return false;
+            return Some(false);
         }
     }
-    true
+    Some(true)
 }
 
 /// Changes one input at a time, keeping each change that does not take the query further from

@@ -50,7 +50,6 @@ impl Backend for Cvc5 {
         }
         let session = Session::new(api);
         session.set_option("produce-models", "true")?;
-        session.set_option("incremental", "false")?;
         session.set_option("tlimit-per", &milliseconds.min(u32::MAX.into()).to_string())?;
         if query.terms().any(|term| matches!(terms.node(term), Node::Float(..))) {
             // For the 16-bit and 128-bit formats.

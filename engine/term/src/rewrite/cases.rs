@@ -14,6 +14,8 @@ const CONSTANT_LEAVES: usize = 64;
 const SYMBOLIC_LEAVES: usize = 16;
 /// The most constant leaves to map one operation over: a table indexed by a byte.
 const MAPPED_CONSTANTS: usize = 256;
+/// The most diagram nodes that flattening may add. Nested cases need none.
+const FLATTENING_NODES: usize = 512;
 /// The most pairs of leaves to try for whether they can meet.
 const PAIRS: usize = 1024;
 
@@ -91,10 +93,13 @@ impl Terms {
         if constants > CONSTANT_LEAVES || leaves.len() - constants > SYMBOLIC_LEAVES {
             return None;
         }
-        let mut flat: CaseList = reached
-            .into_iter()
-            .map(|(outer, inner, leaf)| (self.and(outer, inner), leaf))
-            .collect();
+        let (mut flat, size) = (CaseList::new(), self.len());
+        for (outer, inner, leaf) in reached {
+            flat.push((self.and(outer, inner), leaf));
+            if self.len() - size > FLATTENING_NODES {
+                return None;
+            }
+        }
         flat.retain(|case| case.0 != Cond::FALSE);
         Some(self.by(Rule::FlattenCases, flat))
     }

@@ -103,6 +103,9 @@ impl Terms {
     }
 
     pub(super) fn swap_bytes(&mut self, term: Term) -> Term {
+        if let Some(result) = self.map_cases(term, Self::swap_bytes) {
+            return result;
+        }
         let bytes = (0..self.width(term) / 8).rev().map(|byte| self.extract(term, 8 * byte, 8));
         let bytes: Pieces = bytes.collect();
         let result = self.join(&bytes);
