@@ -1,5 +1,6 @@
 //! The command line. Each group of flags is a struct that several subcommands can share.
 
+use std::ffi::OsString;
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -40,6 +41,8 @@ pub enum Subcommand {
     /// What runs when no subcommand is given
     #[command(skip)]
     Check(CheckArgs),
+    /// Check `main` of C, C++ or LLVM files, or the harnesses of a Rust file
+    File(FileArgs),
     /// Name the harnesses without checking them
     List(ListArgs),
     /// Get the solver ahead of time, and say what was found
@@ -60,6 +63,63 @@ pub struct CheckArgs {
     pub shell: ShellArgs,
     #[command(flatten)]
     pub cargo: CargoArgs,
+}
+
+#[derive(Args)]
+pub struct FileArgs {
+    #[command(flatten)]
+    pub sources: SourceArgs,
+    /// Check this function instead of `main` (repeatable)
+    #[arg(long, value_name = "NAME", help_heading = "Harness selection")]
+    pub entry: Vec<String>,
+    #[command(flatten)]
+    pub filter: FilterArgs,
+    #[command(flatten)]
+    pub engine: EngineArgs,
+    /// Harnesses at once; if negative, so many fewer than there are CPUs
+    #[arg(short, long, value_name = "N", allow_negative_numbers = true, value_parser = jobs)]
+    pub jobs: Option<NonZero<usize>>,
+    #[command(flatten)]
+    pub report: ReportArgs,
+    #[command(flatten)]
+    pub shell: ShellArgs,
+}
+
+#[derive(Args)]
+pub struct SourceArgs {
+    /// The .c, .cpp, .ll, .bc and .rs files, which are linked together
+    #[arg(value_name = "PATH", required = true)]
+    pub paths: Vec<PathBuf>,
+    /// Search this directory for headers (repeatable)
+    #[arg(short = 'I', value_name = "DIRECTORY")]
+    pub include: Vec<PathBuf>,
+    /// Define a macro (repeatable)
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    pub define: Vec<OsString>,
+    /// Check for this Rust target triple
+    #[arg(long, value_name = "TRIPLE")]
+    pub target: Option<String>,
+    /// The edition of Rust files
+    #[arg(long, value_name = "YEAR", default_value = "2021")]
+    pub edition: String,
+    /// Check Rust's release semantics: arithmetic wraps and `debug_assert!` is off
+    #[arg(short, long)]
+    pub release: bool,
+    /// Do not fetch the solver
+    #[arg(long)]
+    pub offline: bool,
+    #[command(flatten)]
+    pub clang: ClangArgs,
+    /// More flags for clang, such as -std=c99
+    #[arg(last = true, value_name = "CLANG_FLAG")]
+    pub clang_args: Vec<OsString>,
+}
+
+#[derive(Args)]
+pub struct ClangArgs {
+    /// The clang that compiles C and C++ [default: the newest on PATH that rustc can read]
+    #[arg(id = "clang", long, value_name = "PATH", env = "MEMBOUND_CLANG")]
+    pub path: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -110,6 +170,15 @@ pub struct EngineArgs {
     /// Accept leak, misaligned, pointer-arithmetic, arithmetic or uninitialized (repeatable)
     #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = allowable_kind)]
     pub allow: Vec<FindingKind>,
+    /// Let each call of `malloc`, its kin and Rust's allocator fail
+    #[arg(long)]
+    pub malloc_may_fail: bool,
+    /// Give a `main` that takes `argc` and `argv` up to N arguments after its name
+    #[arg(long, value_name = "N", default_value_t = 2)]
+    pub max_args: u16,
+    /// The most bytes in each of those arguments
+    #[arg(long, value_name = "N", default_value_t = 8)]
+    pub max_arg_length: u16,
     /// Follow every path on its own: the oracle against which merging is tested
     #[arg(long, hide = true)]
     pub never_merge: bool,
@@ -207,6 +276,8 @@ pub struct CargoArgs {
     /// Compilations or harnesses at once; if negative, so many fewer than there are CPUs
     #[arg(short, long, value_name = "N", allow_negative_numbers = true, value_parser = jobs)]
     pub jobs: Option<NonZero<usize>>,
+    #[command(flatten)]
+    pub clang: ClangArgs,
 }
 
 pub fn processors() -> NonZero<usize> {

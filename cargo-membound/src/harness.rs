@@ -17,8 +17,9 @@ pub struct Harness {
     pub name: String,
     /// An index into [`Build::units`].
     pub unit: usize,
-    /// The index of its `proof` record, by which a worker finds the function.
-    pub record: usize,
+    /// The index of its `proof` record, by which a worker finds the function. Without one it goes
+    /// by the name.
+    pub record: Option<usize>,
     pub file: String,
     pub line: u32,
     pub attributes: Attributes,
@@ -78,7 +79,7 @@ fn gather(records: &[Record], unit: usize) -> Result<Vec<Harness>> {
         harnesses.push(Harness {
             name: name.clone(),
             unit,
-            record,
+            record: Some(record),
             file: file.clone(),
             line: records[record].line,
             attributes: attributes.with_context(place)?,

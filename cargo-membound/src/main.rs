@@ -38,6 +38,7 @@ fn main() -> ExitCode {
 fn run(cli: Cli) -> anyhow::Result<ExitCode> {
     match cli.command.unwrap_or(Subcommand::Check(cli.check)) {
         Subcommand::Check(args) => commands::check::run(&args, &Shell::new(&args.shell)),
+        Subcommand::File(args) => commands::file::run(&args, &Shell::new(&args.shell)),
         Subcommand::List(args) => commands::list::run(&args, &Shell::new(&args.shell)),
         Subcommand::Setup(args) => commands::setup::run(&args, &Shell::new(&args.shell)),
         Subcommand::Worker => worker::serve::run(),

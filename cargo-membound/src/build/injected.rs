@@ -20,6 +20,8 @@ include!(concat!(env!("OUT_DIR"), "/injected.rs"));
 /// Where debug information says that the injected sources are.
 pub const SOURCE_PREFIX: &str = "/membound/";
 
+const MODELS_BITCODE: &str = "membound_models.bc";
+
 /// The directories that hold the compiled crates.
 pub struct Injected {
     macros: PathBuf,
@@ -31,7 +33,9 @@ impl Injected {
     pub fn prepare(toolchain: &Toolchain, cache: &Path, shell: &Shell) -> Result<Injected> {
         let compiler = Compiler { toolchain, cache, shell };
         std::thread::scope(|scope| {
-            let models = scope.spawn(|| compiler.models());
+            let modelled = if toolchain.has_std() { Scope::Std } else { Scope::Core };
+            let compiler = &compiler;
+            let models = scope.spawn(move || compiler.models(modelled));
             let macros = compiler.macros()?;
             let library = compiler.library(&macros)?;
             let models = models.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
@@ -53,8 +57,20 @@ impl Injected {
     }
 
     pub fn models_bitcode(&self) -> PathBuf {
-        self.models.join("membound_models.bc")
+        self.models.join(MODELS_BITCODE)
     }
+}
+
+/// The Rust libraries that a program uses, whose system layer the models have to cover.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    Core,
+    Std,
+}
+
+/// The bitcode of the models alone, for a program without harnesses.
+pub fn models(toolchain: &Toolchain, scope: Scope, cache: &Path, shell: &Shell) -> Result<PathBuf> {
+    Ok(Compiler { toolchain, cache, shell }.models(scope)?.join(MODELS_BITCODE))
 }
 
 struct Compiler<'a> {
@@ -77,9 +93,9 @@ impl Compiler<'_> {
         self.compile("membound", LIBRARY_FILES, flags)
     }
 
-    fn models(&self) -> Result<PathBuf> {
+    fn models(&self, scope: Scope) -> Result<PathBuf> {
         let mut flags = self.target_flags();
-        if self.toolchain.has_std() {
+        if scope == Scope::Std {
             flags.push("--cfg=membound_std".into());
         }
         self.compile("membound_models", MODELS_FILES, flags)
@@ -97,41 +113,29 @@ impl Compiler<'_> {
         let settings = flags.iter().map(|flag| flag.as_encoded_bytes());
         let versions = [env!("CARGO_PKG_VERSION"), &self.toolchain.description].map(str::as_bytes);
         let key = super::key(sources.chain(settings).chain(versions));
-        let directory = self.cache.join(format!("{name}-{key}"));
-        if directory.is_dir() {
-            return Ok(directory);
-        }
-
-        let unwritable = || format!("could not write to {}", self.cache.display());
-        let scratch = self.write_sources(files).with_context(unwritable)?;
-        let mut remap = OsString::from("--remap-path-prefix=");
-        remap.push(scratch.path());
-        remap.push(format!("={SOURCE_PREFIX}{name}"));
-        let mut rustc = self.toolchain.rustc();
-        rustc.env("RUSTC_BOOTSTRAP", name).arg(scratch.path().join("src/lib.rs"));
-        rustc.args(["--crate-name", name, "--edition=2024", "--cap-lints=allow"]).args(flags);
-        rustc.arg(remap).arg("--out-dir").arg(scratch.path());
-        self.shell.running(&rustc);
-        subprocess::output(&mut rustc).with_context(|| {
-            format!("could not compile membound's `{name}` with rustc {}", self.toolchain.release)
-        })?;
-
-        // The directory appears whole or not at all. If another run got there first, its copy
-        // stays, because crates may have been compiled against it already.
-        match fs::rename(scratch.path(), &directory) {
-            Err(error) if !directory.is_dir() => Err(error).with_context(unwritable),
-            _ => Ok(directory),
-        }
+        super::cache::directory(self.cache, &format!("{name}-{key}"), |scratch| {
+            write_sources(files, scratch)
+                .with_context(|| format!("could not write to {}", self.cache.display()))?;
+            let mut remap = OsString::from("--remap-path-prefix=");
+            remap.push(scratch);
+            remap.push(format!("={SOURCE_PREFIX}{name}"));
+            let mut rustc = self.toolchain.rustc();
+            rustc.env("RUSTC_BOOTSTRAP", name).arg(scratch.join("src/lib.rs"));
+            rustc.args(["--crate-name", name, "--edition=2024", "--cap-lints=allow"]).args(flags);
+            rustc.arg(remap).arg("--out-dir").arg(scratch);
+            self.shell.running(&rustc);
+            let release = &self.toolchain.release;
+            let failure = || format!("could not compile membound's `{name}` with rustc {release}");
+            subprocess::output(&mut rustc).map(drop).with_context(failure)
+        })
     }
+}
 
-    fn write_sources(&self, files: Files) -> std::io::Result<tempfile::TempDir> {
-        fs::create_dir_all(self.cache)?;
-        let scratch = tempfile::tempdir_in(self.cache)?;
-        for (path, contents) in files {
-            let path = scratch.path().join("src").join(path);
-            fs::create_dir_all(path.parent().unwrap_or(scratch.path()))?;
-            fs::write(path, contents)?;
-        }
-        Ok(scratch)
+fn write_sources(files: Files, directory: &Path) -> std::io::Result<()> {
+    for (path, contents) in files {
+        let path = directory.join("src").join(path);
+        fs::create_dir_all(path.parent().unwrap_or(directory))?;
+        fs::write(path, contents)?;
     }
+    Ok(())
 }

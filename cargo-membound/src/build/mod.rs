@@ -1,6 +1,9 @@
 //! From a cargo project to bitcode: one [`Unit`] for each target that may hold harnesses.
 
+mod cache;
 mod cargo;
+mod clang;
+pub mod files;
 mod flags;
 mod injected;
 mod selection;
@@ -36,10 +39,12 @@ pub struct Build {
 /// A crate with everything it links to.
 pub struct Unit {
     pub package: String,
-    /// `lib`, `bin:NAME` or `test:NAME`.
+    /// `lib`, `bin:NAME`, `test:NAME` or `file`.
     pub target: String,
     /// The crate's own module comes first.
     pub modules: Vec<Module>,
+    /// Why some of its code is missing, for a harness that reaches something unsupported.
+    pub advice: Option<String>,
 }
 
 /// A file of bitcode.
@@ -88,14 +93,7 @@ pub fn build(args: &CargoArgs, shell: &Shell) -> Result<Build> {
     let output = directory.join(format!("build-{}", settings.key()));
     let artifacts = cargo.check(&toolchain, &settings, &output)?;
 
-    let mut support = vec![
-        Module::new(injected.library_bitcode(), Origin::User)?,
-        Module::new(injected.models_bitcode(), Origin::Model)?,
-    ];
-    let std = membound_llvm::std_sources(&toolchain.target_libraries);
-    for source in std.map_err(|problem| anyhow!(problem))? {
-        support.push(Module::new(source.path, source.origin)?);
-    }
+    let support = support(&toolchain, &injected)?;
     let mut units = selection::units(&cargo, &artifacts)?;
     for unit in &mut units {
         unit.modules.extend_from_slice(&support);
@@ -107,6 +105,19 @@ pub fn build(args: &CargoArgs, shell: &Shell) -> Result<Build> {
         toolchain,
         units,
     })
+}
+
+/// What every Rust crate is linked with.
+fn support(toolchain: &Toolchain, injected: &Injected) -> Result<Vec<Module>> {
+    let mut modules = vec![
+        Module::new(injected.library_bitcode(), Origin::User)?,
+        Module::new(injected.models_bitcode(), Origin::Model)?,
+    ];
+    let std = membound_llvm::std_sources(&toolchain.target_libraries);
+    for source in std.map_err(|problem| anyhow!(problem))? {
+        modules.push(Module::new(source.path, source.origin)?);
+    }
+    Ok(modules)
 }
 
 /// In hexadecimal, of the parts one after the other.

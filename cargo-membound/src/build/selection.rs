@@ -101,7 +101,7 @@ fn unit(artifact: &Artifact) -> Result<Unit> {
         let dependencies = read_links(&metadata)?.dependencies.into_iter();
         pending.extend(dependencies.filter(|dependency| seen.insert(dependency.clone())));
     }
-    Ok(Unit { package, target: label(&artifact.target), modules })
+    Ok(Unit { package, target: label(&artifact.target), modules, advice: None })
 }
 
 fn read_links(metadata: &Path) -> Result<Links> {

@@ -6,16 +6,17 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use membound_exec::{Merging, Options};
+use membound_exec::{Allocation, Merging, Options};
 
 use crate::build::{self, Build};
 use crate::cli::{self, CheckArgs, EngineArgs, ReportArgs};
 use crate::harness::{self, Harness};
-use crate::report::{self, HarnessReport, Report, Sources};
+use crate::report::{self, HarnessReport, ReasonKind, Report, Sources};
 use crate::shell::{self, Shell};
 use crate::solver::{self, Solver};
 use crate::worker::Launcher;
 use crate::worker::pool::{self, Event, Job, Measured};
+use crate::worker::protocol::Entry;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 const DEFAULT_MEMORY_LIMIT: u64 = 4 << 30;
@@ -37,18 +38,18 @@ pub fn run(args: &CheckArgs, shell: &Shell) -> Result<ExitCode> {
 }
 
 /// Everything that checking needs once there is bitcode, wherever that came from.
-struct Run<'a> {
-    build: &'a Build,
-    launcher: Launcher,
-    solver: Solver,
-    sources: Sources,
-    engine: &'a EngineArgs,
-    report: &'a ReportArgs,
-    shell: &'a Shell,
+pub(super) struct Run<'a> {
+    pub build: &'a Build,
+    pub launcher: Launcher,
+    pub solver: Solver,
+    pub sources: Sources,
+    pub engine: &'a EngineArgs,
+    pub report: &'a ReportArgs,
+    pub shell: &'a Shell,
 }
 
 impl Run<'_> {
-    fn check(&self, harnesses: &[Harness], workers: NonZero<usize>) -> Result<Report> {
+    pub fn check(&self, harnesses: &[Harness], workers: NonZero<usize>) -> Result<Report> {
         let started = Instant::now();
         self.shell.status("Checking", shell::harnesses(harnesses.len()));
         let units = harnesses.iter().map(|harness| &self.build.units[harness.unit]);
@@ -94,7 +95,7 @@ impl Run<'_> {
         allowed.dedup();
         Job {
             modules: &self.build.units[harness.unit].modules,
-            record: harness.record,
+            entry: harness.record.map_or_else(|| Entry::Named(harness.name.clone()), Entry::Record),
             memory_limit: flags.memory_limit.unwrap_or(DEFAULT_MEMORY_LIMIT),
             options: Options {
                 unwind: flags.unwind.or(attributes.unwind),
@@ -102,6 +103,13 @@ impl Run<'_> {
                 allowed,
                 timeout: flags.timeout.unwrap_or(DEFAULT_TIMEOUT),
                 merging: if flags.never_merge { Merging::Never } else { Merging::Always },
+                allocation: if flags.malloc_may_fail {
+                    Allocation::MayFail
+                } else {
+                    Allocation::Succeeds
+                },
+                most_arguments: flags.max_args,
+                longest_argument: flags.max_arg_length,
                 solver_library: self.solver.library.clone(),
             },
         }
@@ -113,6 +121,11 @@ impl Run<'_> {
         outcome.assumptions.extend_from_slice(&self.build.assumptions);
         outcome.stats = outcome.stats.filter(|_| self.report.stats);
         let unit = &self.build.units[harness.unit];
+        for reason in &mut outcome.reasons {
+            if let (ReasonKind::Unsupported, Some(advice)) = (reason.kind, &unit.advice) {
+                reason.message = format!("{}; {advice}", reason.message);
+            }
+        }
         HarnessReport {
             name: harness.name.clone(),
             package: unit.package.clone(),

@@ -8,6 +8,7 @@ use std::time::Duration;
 use anyhow::Result;
 use membound_exec::Options;
 
+use super::protocol::Entry;
 use super::{Launcher, Worker};
 use crate::build::Module;
 use crate::report::Outcome;
@@ -15,7 +16,7 @@ use crate::report::Outcome;
 /// One harness to check.
 pub struct Job<'a> {
     pub modules: &'a [Module],
-    pub record: usize,
+    pub entry: Entry,
     pub options: Options,
     pub memory_limit: u64,
 }
@@ -77,10 +78,16 @@ impl Pool<'_> {
                 Some((worker, _)) => worker,
                 None => {
                     let mut worker = Worker::start(self.launcher)?;
-                    worker.load(job.modules)?;
+                    match job.entry {
+                        Entry::Record(_) => worker.load(job.modules)?,
+                        Entry::Named(_) => worker.open(job.modules)?,
+                    };
                     worker
                 }
             };
+            if let Entry::Named(name) = &job.entry {
+                worker.find(name)?;
+            }
             let Some(measured) = worker.check(job, &self.cancelled) else { break };
             let _ = events.send(Ok(Event::Finished(index, measured)));
             idle = worker.is_reusable().then_some((worker, job.modules));

@@ -2,6 +2,7 @@
 
 use std::env;
 use std::ffi::OsString;
+use std::fmt::Display;
 use std::io::{BufRead, BufReader};
 use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
@@ -10,8 +11,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use indicatif::HumanBytes;
+use membound_ir::Target;
 
 use super::memory::Gauge;
 use super::pool::{Job, Measured};
@@ -85,30 +87,59 @@ impl Worker {
         Ok(Worker { child, requests, responses, baseline: 0, reusable: true })
     }
 
-    /// Gives the worker a program, and returns the records of its first module.
+    /// Gives the worker a program that cargo built, and returns the records of its first module.
     pub fn load(&mut self, modules: &[Module]) -> Result<Vec<Record>> {
-        self.send(&Request::Load(modules.to_vec()));
-        let problem = match self.responses.recv() {
-            Ok(Response::Loaded(records)) => {
-                self.baseline = Gauge::start(self.child.id()).sample();
-                return Ok(records);
-            }
-            Ok(Response::Failed(problem)) => problem,
-            Ok(Response::Checked(_)) | Err(_) => {
-                format!("{} on {}", self.death(), modules[0].path.display())
-            }
+        self.open(modules).map_err(|problem| {
+            anyhow!(
+                "could not read the bitcode: {problem}\n\
+                 help: if the file is damaged, `cargo clean` lets it be built again"
+            )
+        })
+    }
+
+    /// Like [`Worker::load`], for a program from anywhere.
+    pub fn open(&mut self, modules: &[Module]) -> Result<Vec<Record>> {
+        let subject = modules[0].path.display();
+        let Response::Loaded(records) = self.ask(&Request::Load(modules.to_vec()), &subject)?
+        else {
+            bail!("the worker did not load {subject}");
         };
-        bail!(
-            "could not read the bitcode: {problem}\n\
-             help: if the file is damaged, `cargo clean` lets it be built again"
-        )
+        self.baseline = Gauge::start(self.child.id()).sample();
+        Ok(records)
+    }
+
+    /// Reads all of modules that may be damaged, and returns their target.
+    pub fn inspect(&mut self, modules: &[Module]) -> Result<Target> {
+        let mut target = None;
+        for module in modules {
+            self.open(std::slice::from_ref(module))?;
+            let answer = self.ask(&Request::Inspect, &module.path.display())?;
+            if let Response::Inspected(theirs) = answer {
+                target.get_or_insert(theirs);
+            }
+        }
+        target.context("the worker named no target")
+    }
+
+    /// Fails unless the loaded program has a function of this name that can be a harness.
+    pub fn find(&mut self, name: &str) -> Result<()> {
+        self.ask(&Request::Find(name.to_owned()), &format_args!("`{name}`")).map(drop)
+    }
+
+    fn ask(&mut self, request: &Request, subject: &dyn Display) -> Result<Response> {
+        self.send(request);
+        match self.responses.recv() {
+            Ok(Response::Failed(problem)) => bail!(problem),
+            Ok(response) => Ok(response),
+            Err(_) => bail!("{} on {subject}", self.death()),
+        }
     }
 
     /// Checks a harness of the loaded program, unless the run is cancelled first.
     pub fn check(&mut self, job: &Job, cancelled: &AtomicBool) -> Option<Measured> {
         let mut gauge = Gauge::start(self.child.id());
         let started = Instant::now();
-        self.send(&Request::Check { record: job.record, options: job.options.clone() });
+        self.send(&Request::Check { entry: job.entry.clone(), options: job.options.clone() });
         self.reusable = false;
         let outcome = loop {
             let response = self.responses.recv_timeout(POLL);
@@ -120,7 +151,7 @@ impl Worker {
                     break outcome;
                 }
                 Ok(Response::Failed(problem)) => (ReasonKind::InternalError, problem),
-                Ok(Response::Loaded(_)) | Err(RecvTimeoutError::Disconnected) => {
+                Ok(_) | Err(RecvTimeoutError::Disconnected) => {
                     (ReasonKind::InternalError, self.death())
                 }
                 Err(_) if cancelled.load(Ordering::Relaxed) => return None,

@@ -4,7 +4,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use membound_exec::{FindingKind, Merging, Options, Panics};
+use membound_exec::{Allocation, FindingKind, Merging, Options, Panics};
+use membound_ir::{ByteOrder, Target};
 use serde::{Deserialize, Serialize};
 
 use crate::build::Module;
@@ -14,18 +15,31 @@ use crate::report::Outcome;
 pub enum Request {
     /// Replaces the worker's program.
     Load(Vec<Module>),
+    /// Asks whether all of the program can be read, and what its target is.
+    Inspect,
+    /// Asks whether a function of this name can be a harness.
+    Find(String),
     Check {
-        /// An index into the records that loading answered with.
-        record: usize,
+        entry: Entry,
         #[serde(with = "OptionsDefinition")]
         options: Options,
     },
+}
+
+/// The function that a check starts in.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Entry {
+    /// An index into the records that loading answered with.
+    Record(usize),
+    Named(String),
 }
 
 #[derive(Serialize, Deserialize)]
 pub enum Response {
     /// The records of the first module.
     Loaded(Vec<Record>),
+    Inspected(#[serde(with = "TargetDefinition")] Target),
+    Found,
     Checked(Outcome),
     /// The worker's state is not to be trusted after this.
     Failed(String),
@@ -62,6 +76,10 @@ struct OptionsDefinition {
     timeout: Duration,
     #[serde(with = "MergingDefinition")]
     merging: Merging,
+    #[serde(with = "AllocationDefinition")]
+    allocation: Allocation,
+    most_arguments: u16,
+    longest_argument: u16,
     solver_library: Option<PathBuf>,
 }
 
@@ -78,4 +96,26 @@ enum PanicsDefinition {
 enum MergingDefinition {
     Always,
     Never,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Allocation")]
+enum AllocationDefinition {
+    Succeeds,
+    MayFail,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Target")]
+struct TargetDefinition {
+    pointer_width: u32,
+    #[serde(with = "ByteOrderDefinition")]
+    byte_order: ByteOrder,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "ByteOrder")]
+enum ByteOrderDefinition {
+    Little,
+    Big,
 }

@@ -13,8 +13,8 @@ use membound_exec::Options;
 use membound_ir::{Program, SymbolId};
 use membound_llvm::{LinkedProgram, ModuleSource};
 
-use super::protocol::{self, Record, Request, Response};
-use super::records;
+use super::protocol::{self, Entry, Record, Request, Response};
+use super::{given, records};
 use crate::build::Module;
 use crate::report::Outcome;
 
@@ -77,15 +77,16 @@ fn answer(requests: mpsc::Receiver<Request>, mut responses: File) {
 }
 
 fn handle(loaded: &mut Option<Loaded>, request: Request) -> Result<Response, String> {
+    if let Request::Load(modules) = request {
+        *loaded = None;
+        return Ok(Response::Loaded(loaded.insert(Loaded::open(&modules)?).records.clone()));
+    }
+    let loaded = loaded.as_mut().ok_or("no program is loaded")?;
     match request {
-        Request::Load(modules) => {
-            *loaded = None;
-            Ok(Response::Loaded(loaded.insert(Loaded::open(&modules)?).records.clone()))
-        }
-        Request::Check { record, options } => {
-            let loaded = loaded.as_mut().ok_or("no program is loaded")?;
-            loaded.check(record, &options).map(Response::Checked)
-        }
+        Request::Load(_) => unreachable!("answered above"),
+        Request::Inspect => given::inspect(&mut loaded.program).map(Response::Inspected),
+        Request::Find(name) => given::entry(&mut loaded.program, &name).map(|_| Response::Found),
+        Request::Check { entry, options } => loaded.check(&entry, &options).map(Response::Checked),
     }
 }
 
@@ -107,8 +108,13 @@ impl Loaded {
         Ok(Loaded { program, records })
     }
 
-    fn check(&mut self, record: usize, options: &Options) -> Result<Outcome, String> {
-        let entry = SymbolId(self.records.get(record).ok_or("the harness is gone")?.function);
+    fn check(&mut self, entry: &Entry, options: &Options) -> Result<Outcome, String> {
+        let entry = match entry {
+            Entry::Record(index) => {
+                SymbolId(self.records.get(*index).ok_or("the harness is gone")?.function)
+            }
+            Entry::Named(name) => given::entry(&mut self.program, name)?,
+        };
         let outcome = membound_exec::check(&mut self.program, entry, options);
         Ok(Outcome::from_engine(outcome, self.program.target()))
     }

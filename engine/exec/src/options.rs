@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use membound_ir::{Class, Passing, Signature};
+
 use crate::FindingKind;
 
 #[derive(Clone, Debug)]
@@ -14,6 +16,11 @@ pub struct Options {
     pub allowed: Vec<FindingKind>,
     pub timeout: Duration,
     pub merging: Merging,
+    pub allocation: Allocation,
+    /// For a `main` that takes `argc` and `argv`: how many strings may follow the program's name.
+    pub most_arguments: u16,
+    /// How many bytes each of them may have.
+    pub longest_argument: u16,
     /// The cvc5 library. It is loaded at the first query that needs it.
     pub solver_library: Option<PathBuf>,
 }
@@ -33,4 +40,21 @@ pub enum Merging {
     Always,
     /// Every path on its own: the oracle against which merging is tested.
     Never,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Allocation {
+    Succeeds,
+    /// Each call of an allocator may return null.
+    MayFail,
+}
+
+/// Whether a check can start in such a function: it takes nothing, or what C's `main` may take.
+pub fn can_be_entry(signature: &Signature) -> bool {
+    use Class::{Int, Pointer};
+    let params = &signature.params;
+    let classes: Vec<Class> = params.iter().map(|param| param.ty.class).collect();
+    matches!(classes[..], [] | [Int, Pointer] | [Int, Pointer, Pointer])
+        && params.first().is_none_or(|count| count.ty.width == 32)
+        && params.iter().all(|param| param.passing == Passing::Direct)
 }

@@ -26,6 +26,12 @@ unsafe extern "C" {
     /// Checks that the bytes are there to be read, whether or not they are initialized.
     pub fn membound_require_readable(start: *const u8, len: usize);
     pub safe fn membound_overlap(first: *const u8, second: *const u8, len: usize) -> bool;
+    pub safe fn membound_ranges_overlap(
+        first: *const u8,
+        first_len: usize,
+        second: *const u8,
+        second_len: usize,
+    ) -> bool;
 
     pub safe fn membound_panic_may_be_survived() -> bool;
     /// Whether this is the run that gathers a report, so that messages are worth writing.

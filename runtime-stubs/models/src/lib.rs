@@ -22,6 +22,14 @@ macro_rules! models {
     )*};
 }
 
+/// The address `offset` bytes after a pointer. Through an integer it keeps its provenance, may
+/// leave its allocation, and costs no call.
+macro_rules! at {
+    ($pointer:expr, $offset:expr) => {
+        ($pointer as usize + $offset) as *mut u8
+    };
+}
+
 pub mod allocator;
 mod engine;
 pub mod libc;

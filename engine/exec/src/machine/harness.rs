@@ -16,21 +16,42 @@ const DISCARD_PANIC: &str = "membound.discard_panic";
 /// Runs the destructors of thread-locals, and `atexit` handlers.
 const FINISH: &str = "membound.finish";
 
+/// Calls C's `main` with arbitrary arguments.
+const CALL_MAIN: &str = "membound.call_main";
+
 impl<'a> Machine<'a> {
     /// Runs every state to its end, unless the round is halted.
     pub(super) fn run_harness(&mut self) -> Step {
-        let mut sequence = self.program.constructors();
-        sequence.push(self.entry);
-        survive(self.run_sequence(&sequence)).map(drop)
+        let constructors = self.program.constructors();
+        survive(self.run_sequence(&constructors)).map(drop)
     }
 
-    fn run_sequence(&mut self, functions: &[SymbolId]) -> Step {
-        match functions.split_first() {
+    fn run_sequence(&mut self, constructors: &[SymbolId]) -> Step {
+        match constructors.split_first() {
             Some((&first, rest)) => {
                 self.run_then(first, &[], &|machine| machine.run_sequence(rest))
             }
-            None => self.finish(|| Ending::Finished),
+            None => self.run_entry(&|machine| machine.finish(|| Ending::Finished)),
         }
+    }
+
+    fn run_entry(&mut self, next: &dyn Fn(&mut Machine<'a>) -> Step) -> Step {
+        let function = self.program.function(self.entry);
+        let params = function.as_ref().map_or(0, |function| function.signature.params.len());
+        if params == 0 {
+            return self.run_then(self.entry, &[], next);
+        }
+        let Some(model) = self.program.lookup(CALL_MAIN) else {
+            return Err(self.unsupported("a `main` that takes arguments".to_owned()));
+        };
+        let (most, longest) = (self.options.most_arguments, self.options.longest_argument);
+        self.ledger.assume(&format!(
+            "`main` is given at most {most} arguments of at most {longest} bytes, a fixed name \
+             and an empty environment"
+        ));
+        let [params, most, longest] = [params as u64, most.into(), longest.into()].map(Value::int);
+        let main = self.address_of(self.entry, 0);
+        self.run_then(model, &[main, params, most, longest], next)
     }
 
     /// Calls a function, and goes on with `next` in each state that returns from it.

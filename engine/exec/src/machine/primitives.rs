@@ -1,12 +1,15 @@
 //! The functions that the harness library and the models declare and the engine defines.
 
 use membound_ir::{Align, Call, SymbolId};
+use membound_ops::Comparison;
 use membound_term::{Cond, Term};
 
 use super::allocation::Release;
+use super::comparison::Pair;
+use super::intrinsics::Intrinsic;
 use super::libm::MathFunction;
 use super::state::Ending;
-use super::{Machine, Step, covers};
+use super::{Machine, Step, Stop, covers};
 use crate::FindingKind;
 use crate::fault::{Access, Use};
 use crate::memory::{Allocator, Contents, Reader};
@@ -24,10 +27,12 @@ pub enum Primitive {
     Cover,
     Allocate,
     AllocateZeroed,
+    AllocateSurely,
     Free,
     Reallocate,
     RequireReadable,
     Overlap,
+    RangesOverlap,
     PanicMayBeSurvived,
     Throw,
     IsExplaining,
@@ -39,6 +44,7 @@ pub enum Primitive {
     NoteAssumption,
     VariadicArguments,
     Math(MathFunction),
+    C(Intrinsic),
 }
 
 impl Primitive {
@@ -53,14 +59,16 @@ impl Primitive {
             | "membound_nondet_bool" => Nondet,
             "membound_nondet_up_to" => NondetUpTo,
             "membound_nondet_bytes" => NondetBytes,
-            "membound_assume" => Assume,
+            "membound_assume" | "__VERIFIER_assume" | "__VERIFIER_assume(int)" => Assume,
             covers::PRIMITIVE => Cover,
             "membound_allocate" => Allocate,
             "membound_allocate_zeroed" => AllocateZeroed,
+            "membound_allocate_surely" => AllocateSurely,
             "membound_free" => Free,
             "membound_reallocate" => Reallocate,
             "membound_require_readable" => RequireReadable,
             "membound_overlap" => Overlap,
+            "membound_ranges_overlap" => RangesOverlap,
             "membound_panic_may_be_survived" => PanicMayBeSurvived,
             "membound_throw" => Throw,
             "membound_is_explaining" => IsExplaining,
@@ -71,7 +79,7 @@ impl Primitive {
             "membound_unsupported" => Unsupported,
             "membound_note_assumption" => NoteAssumption,
             "membound_variadic_arguments" => VariadicArguments,
-            _ => Math(MathFunction::named(name)?),
+            _ => Intrinsic::named(name).map(C).or_else(|| MathFunction::named(name).map(Math))?,
         })
     }
 }
@@ -98,6 +106,8 @@ impl Machine<'_> {
             (NondetBytes, &[to, len]) => return self.draw_bytes(to, len),
             (Assume, &[cond]) => {
                 let cond = self.flag_argument(cond, call)?;
+                // Undeclared, a C function returns an `int`.
+                self.results.extend((width > 0).then_some(Value::Undefined));
                 return self.restrict(cond);
             }
             (Cover, &[cond, text, len]) => {
@@ -105,14 +115,19 @@ impl Machine<'_> {
                 self.cover(cond, text, len);
                 return Ok(());
             }
-            (Allocate | AllocateZeroed, &[size, align, allocator]) => {
+            (Allocate | AllocateZeroed | AllocateSurely, &[size, align, allocator]) => {
                 let (size, align) = (self.size_argument(size)?, self.size_argument(align)?);
                 let contents = match primitive {
                     AllocateZeroed => Contents::filled(Value::int(0)),
                     _ => self.uninitialized(),
                 };
-                self.ledger.assume("allocation never fails");
-                self.allocate(size, align, allocator_numbered(allocator), contents)?
+                let allocator = allocator_numbered(allocator);
+                let allocate =
+                    |machine: &mut Self| machine.allocate(size, align, allocator, contents);
+                match primitive {
+                    AllocateSurely => allocate(self)?,
+                    _ => return self.try_to_allocate(allocate),
+                }
             }
             (Free, &[pointer, size, align, allocator]) => {
                 let release = self.release(size, align, allocator)?;
@@ -121,13 +136,18 @@ impl Machine<'_> {
             (Reallocate, &[pointer, size, align, allocator, new_size]) => {
                 let release = self.release(size, align, allocator)?;
                 let (new_size, align) = (self.size_argument(new_size)?, self.size_argument(align)?);
-                self.reallocate(pointer, &release, new_size, align)?
+                return self.try_to_allocate(|machine| {
+                    machine.reallocate(pointer, &release, new_size, align)
+                });
             }
             (RequireReadable, &[pointer, len]) => {
                 let len = self.size_argument(len)?;
                 return self.targets(pointer, len, Align(0), Access::Read).map(drop);
             }
             (Overlap, &[first, second, len]) => self.overlap(first, second, len)?,
+            (RangesOverlap, &[first, first_len, second, second_len]) => {
+                self.unequal_ranges_overlap((first, first_len), (second, second_len))?
+            }
             (PanicMayBeSurvived, []) => Value::int(self.panic_may_be_survived().into()),
             (Throw, &[exception]) => return Err(self.throw(exception)),
             (IsExplaining, []) => Value::int(self.is_replay().into()),
@@ -160,15 +180,15 @@ impl Machine<'_> {
             {
                 self.math(function, width, &args)
             }
-            _ => {
-                return Err(self.unsupported(format!(
-                    "call of `{}` with an unexpected signature",
-                    self.name(symbol)
-                )));
-            }
+            (C(intrinsic), args) => return self.call_intrinsic(intrinsic, symbol, call, args),
+            _ => return Err(self.unexpected_signature(symbol)),
         };
         self.results.push(result);
         Ok(())
+    }
+
+    pub(super) fn unexpected_signature(&mut self, symbol: SymbolId) -> Stop {
+        self.unsupported(format!("call of `{}` with an unexpected signature", self.name(symbol)))
     }
 
     fn size_argument(&mut self, value: Value) -> Step<Term> {
@@ -208,6 +228,33 @@ impl Machine<'_> {
             .iter()
             .map(|pair| self.ranges_overlap(pair, len))
             .collect();
+        let any = self.values.any_of(&overlaps);
+        let bit = self.terms().bit(any);
+        Ok(self.values.plain(bit))
+    }
+
+    /// The same for two ranges, each a start and a length.
+    fn unequal_ranges_overlap(&mut self, a: (Value, Value), b: (Value, Value)) -> Step<Value> {
+        let (a_len, b_len) = (self.size_argument(a.1)?, self.size_argument(b.1)?);
+        let (firsts, seconds) =
+            (self.resolve(a.0, Use::Address)?, self.resolve(b.0, Use::Address)?);
+        let mut overlaps = Vec::new();
+        for Pair { when, guard, left, right } in self.pairs(&firsts, &seconds) {
+            if left.object != right.object || !left.object.is_object() {
+                continue;
+            }
+            for (outer, outer_len, inner, inner_len) in
+                [(left, a_len, right, b_len), (right, b_len, left, a_len)]
+            {
+                let terms = self.terms();
+                let distance = terms.sub(inner.offset, outer.offset);
+                let starts_inside =
+                    terms.compare_under(Comparison::ULt, distance, outer_len, guard);
+                let has_bytes = terms.non_zero(inner_len);
+                let overlap = terms.and(starts_inside, has_bytes);
+                overlaps.push(terms.and(when, overlap));
+            }
+        }
         let any = self.values.any_of(&overlaps);
         let bit = self.terms().bit(any);
         Ok(self.values.plain(bit))

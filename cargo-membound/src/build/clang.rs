@@ -1,0 +1,129 @@
+//! Finding a clang whose bitcode rustc's LLVM can read, and the flags that keep bugs visible.
+
+use std::cmp::Reverse;
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::cache;
+use super::toolchain::Toolchain;
+use crate::subprocess;
+
+const OLDEST_VERSION: u32 = 14;
+
+const HEADER: &str = include_str!("../../include/membound.h");
+
+/// They follow the user's flags, and so override them.
+const BITCODE_FLAGS: &[&[&str]] = &[
+    &["-c", "-emit-llvm", "-D__MEMBOUND__"],
+    // Lines, and the link names from which C++ functions get their full names.
+    &["-gline-tables-only", "-gcolumn-info", "-fdebug-info-for-profiling"],
+    // Level 0 has no lifetime markers. No pass runs, as passes erase bugs.
+    &["-O1", "-Xclang", "-disable-llvm-passes"],
+    // A call of libc stays a call, for its model to check.
+    &["-fno-builtin", "-U_FORTIFY_SOURCE", "-U__OPTIMIZE__", "-D__NO_INLINE__", "-D__NO_CTYPE"],
+    &["-fno-stack-protector"],
+    // Nothing else in the bitcode shows that a signed `<<` overflows.
+    &["-Xclang", "-fsanitize=shift-base", "-Xclang", "-fsanitize-recover=shift-base"],
+    &["-Xclang", "-fsanitize-minimal-runtime"],
+    // libstdc++ then checks its preconditions, and puts the code of `std::string` in the module.
+    &["-D_GLIBCXX_ASSERTIONS"],
+];
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Clang {
+    pub path: PathBuf,
+    pub version: u32,
+    /// The directory that holds `membound.h`.
+    include: PathBuf,
+}
+
+impl Clang {
+    /// The `chosen` one, or else the newest on `PATH` that will do.
+    pub fn find(
+        chosen: Option<&Path>,
+        toolchain: &Toolchain,
+        cache: &Path,
+    ) -> Result<Option<Clang>> {
+        let readable = OLDEST_VERSION..=toolchain.llvm_version;
+        let found = match chosen {
+            Some(path) => {
+                let version = version_of(path)?;
+                ensure!(
+                    readable.contains(&version),
+                    "{} is clang {version}, and rustc {} reads the bitcode of clang {} to {}",
+                    path.display(),
+                    toolchain.release,
+                    readable.start(),
+                    readable.end()
+                );
+                // A build script's compiler runs in another directory.
+                let is_relative = path.components().count() > 1;
+                Some((version, if is_relative { std::path::absolute(path)? } else { path.into() }))
+            }
+            None => newest_on_path(toolchain.llvm_version),
+        };
+        let Some((version, path)) = found else { return Ok(None) };
+        let include =
+            cache::directory(cache, &format!("include-{}", super::key([HEADER])), |to| {
+                Ok(std::fs::write(to.join("membound.h"), HEADER)?)
+            })?;
+        Ok(Some(Clang { path, version, include }))
+    }
+
+    pub fn command(&self) -> Command {
+        subprocess::command(&self.path)
+    }
+
+    /// Ends a command that names one source file.
+    pub fn emit_bitcode(&self, command: &mut Command, output: &Path) {
+        command.args(BITCODE_FLAGS.concat());
+        command.arg("-idirafter").arg(&self.include).arg("-o").arg(output);
+    }
+}
+
+/// What to tell a user who has none.
+pub fn how_to_install(toolchain: &Toolchain) -> String {
+    let newest = toolchain.llvm_version;
+    format!(
+        "install clang {OLDEST_VERSION} to {newest} (on Debian, `apt install clang-{newest}` or \
+         `apt install clang`), or name one with --clang"
+    )
+}
+
+/// A Rust target's name is clang's too, but for the extensions in that of RISC-V.
+pub fn target_flag(target: &str) -> String {
+    match target.split_once('-') {
+        Some((arch, rest)) if arch.starts_with("riscv32") || arch.starts_with("riscv64") => {
+            format!("--target={}-{rest}", &arch[.."riscv32".len()])
+        }
+        _ => format!("--target={target}"),
+    }
+}
+
+/// A number in the name is trusted, because asking takes as long as compiling a small file.
+fn newest_on_path(newest: u32) -> Option<(u32, PathBuf)> {
+    let path = env::var_os("PATH")?;
+    let called = |name: String| {
+        let candidates = env::split_paths(&path).map(move |directory| directory.join(&name));
+        candidates.filter(|file| file.is_absolute() && file.is_file())
+    };
+    let mut versions = (OLDEST_VERSION..=newest).rev();
+    let numbered = versions.find_map(|n| Some((n, called(format!("clang-{n}")).next()?)));
+    if numbered.as_ref().is_some_and(|&(version, _)| version == newest) {
+        return numbered;
+    }
+    let plain = called("clang".into()).filter_map(|file| Some((version_of(&file).ok()?, file)));
+    let readable = plain.filter(|(version, _)| (OLDEST_VERSION..=newest).contains(version));
+    numbered.into_iter().chain(readable).min_by_key(|&(version, _)| Reverse(version))
+}
+
+fn version_of(clang: &Path) -> Result<u32> {
+    let text = subprocess::output(subprocess::command(clang).arg("--version"))?;
+    let version = text.split_once("clang version ").and_then(|(_, rest)| rest.split('.').next());
+    let version = version.and_then(|major| major.parse().ok());
+    version.with_context(|| format!("{} is not clang", clang.display()))
+}

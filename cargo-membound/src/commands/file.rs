@@ -1,0 +1,58 @@
+//! `cargo membound file`: checks C, C++, LLVM and Rust files that belong to no package.
+
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+use membound_exec::Panics;
+
+use super::check::Run;
+use crate::build::{Build, files};
+use crate::cli::{self, FileArgs};
+use crate::harness::{self, Attributes, Harness};
+use crate::report::Sources;
+use crate::shell::Shell;
+use crate::solver;
+use crate::worker::Launcher;
+
+pub fn run(args: &FileArgs, shell: &Shell) -> Result<ExitCode> {
+    let has_harnesses = args.entry.is_empty() && files::have_harnesses(&args.sources);
+    ensure!(
+        has_harnesses || args.filter.patterns.is_empty(),
+        "--harness chooses among the harnesses of a .rs file\nhelp: name a function with --entry"
+    );
+    let scratch = tempfile::tempdir().context("could not make a temporary directory")?;
+    let build = files::build(&args.sources, scratch.path(), shell)?;
+    let launcher = Launcher::new(&build.toolchain, shell)?;
+    let harnesses = match &args.entry[..] {
+        [] if has_harnesses => {
+            harness::select(harness::discover(&build, &launcher)?, &args.filter)?
+        }
+        [] => entries(&build, &["main".to_owned()]),
+        names => entries(&build, names),
+    };
+    let run = Run {
+        solver: solver::find_or_fetch(build.network, shell)?,
+        sources: Sources::new(&build.root, &build.toolchain.sysroot),
+        build: &build,
+        launcher,
+        engine: &args.engine,
+        report: &args.report,
+        shell,
+    };
+    Ok(run.check(&harnesses, args.jobs.unwrap_or_else(cli::processors))?.exit_status())
+}
+
+/// A harness for each name. The worker that checks it says if there is no such function.
+fn entries(build: &Build, names: &[String]) -> Vec<Harness> {
+    let harness = |unit: usize, name: &String| Harness {
+        name: name.clone(),
+        unit,
+        record: None,
+        file: build.units[unit].package.clone(),
+        line: 0,
+        attributes: Attributes { unwind: None, panics: Panics::Fail, allowed: Vec::new() },
+    };
+    let names = names.iter().collect::<std::collections::BTreeSet<_>>();
+    let of_unit = |unit| names.iter().map(move |name| harness(unit, name));
+    (0..build.units.len()).flat_map(of_unit).collect()
+}
