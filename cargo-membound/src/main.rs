@@ -1,7 +1,8 @@
 //! `cargo membound`: builds a crate to bitcode, checks its harnesses and reports on them.
 //!
-//! One executable plays three parts: the command, the rustc wrapper that cargo runs for it
-//! (`build::wrapper`), and the workers that hold the engine (`worker::serve`).
+//! One executable plays four parts: the command, the rustc wrapper that cargo runs for it
+//! (`build::wrapper`), the C compiler of build scripts (`build::capture`), and the workers that
+//! hold the engine (`worker::serve`).
 
 mod build;
 mod cli;
@@ -25,9 +26,10 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 const ERROR_STATUS: u8 = 2;
 
 fn main() -> ExitCode {
-    let result = match build::wrapper::requested() {
-        Some(settings) => build::wrapper::run(&settings),
-        None => run(Cli::from_arguments()),
+    let result = match (build::capture::requested(), build::wrapper::requested()) {
+        (Some(driver), _) => build::capture::run(driver),
+        (None, Some(settings)) => build::wrapper::run(&settings),
+        (None, None) => run(Cli::from_arguments()),
     };
     result.unwrap_or_else(|error| {
         shell::error(&error);

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use cargo_config2::Config;
 use cargo_metadata::{Artifact, Message, Metadata, MetadataCommand, PackageId};
 
+use super::capture;
 use super::toolchain::Toolchain;
 use super::wrapper::Settings;
 use crate::cli::CargoArgs;
@@ -55,6 +56,7 @@ impl<'a> Cargo<'a> {
         &self,
         toolchain: &Toolchain,
         settings: &Settings,
+        capture: Option<&capture::Settings>,
         output: &Path,
     ) -> Result<Vec<Artifact>> {
         let mut command = cargo_command("check", self.args);
@@ -70,6 +72,9 @@ impl<'a> Cargo<'a> {
         command.arg(format!("--config=profile.{profile}.panic=\"unwind\""));
         command.arg("--message-format=json-render-diagnostics");
         settings.install(&mut command)?;
+        if let Some(capture) = capture {
+            capture.install(&mut command, &output.join("compilers"))?;
+        }
         self.shell.running(&command);
 
         let mut child = command.stdout(Stdio::piped()).spawn().context("could not run cargo")?;

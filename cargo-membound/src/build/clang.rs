@@ -83,6 +83,12 @@ impl Clang {
         command.args(BITCODE_FLAGS.concat());
         command.arg("-idirafter").arg(&self.include).arg("-o").arg(output);
     }
+
+    /// Changes with anything that changes the bitcode.
+    pub fn key(&self) -> String {
+        let identity = format!("{:?} {} {:?}", self.path, self.version, self.include);
+        super::key(BITCODE_FLAGS.concat().into_iter().chain([&*identity]))
+    }
 }
 
 /// What to tell a user who has none.
@@ -92,6 +98,12 @@ pub fn how_to_install(toolchain: &Toolchain) -> String {
         "install clang {OLDEST_VERSION} to {newest} (on Debian, `apt install clang-{newest}` or \
          `apt install clang`), or name one with --clang"
     )
+}
+
+/// Whether the name is that of a C or C++ source file.
+pub fn is_source(path: &Path) -> bool {
+    const EXTENSIONS: [&str; 8] = ["c", "i", "cpp", "cc", "cxx", "c++", "C", "ii"];
+    path.extension().is_some_and(|extension| EXTENSIONS.iter().any(|known| extension == *known))
 }
 
 /// A Rust target's name is clang's too, but for the extensions in that of RISC-V.

@@ -32,7 +32,7 @@ fn language_of(path: &Path) -> Result<Language> {
     ensure!(metadata.is_file(), "{} is not a file", path.display());
     ensure!(metadata.len() > 0, "{} is empty", path.display());
     Ok(match path.extension().and_then(|extension| extension.to_str()) {
-        Some("c" | "i" | "cpp" | "cc" | "cxx" | "c++" | "C" | "ii") => Language::C,
+        _ if clang::is_source(path) => Language::C,
         Some("ll" | "bc") => Language::Llvm,
         Some("rs") => Language::Rust,
         _ => bail!("{} is not a .c, .cpp, .ll, .bc or .rs file", path.display()),

@@ -1,11 +1,13 @@
 //! From a cargo project to bitcode: one [`Unit`] for each target that may hold harnesses.
 
 mod cache;
+pub mod capture;
 mod cargo;
 mod clang;
 pub mod files;
 mod flags;
 mod injected;
+mod native;
 mod selection;
 pub mod toolchain;
 pub mod wrapper;
@@ -21,6 +23,7 @@ use sha2::{Digest, Sha256};
 use crate::cli::CargoArgs;
 use crate::shell::Shell;
 use crate::solver::Network;
+use clang::Clang;
 use flags::Semantics;
 use injected::Injected;
 pub use injected::SOURCE_PREFIX;
@@ -88,18 +91,29 @@ pub fn build(args: &CargoArgs, shell: &Shell) -> Result<Build> {
     let directory = cargo.target_directory()?.join("membound");
     let injected = Injected::prepare(&toolchain, &directory.join("injected"), shell)?;
     let settings = wrapper::Settings::new(&toolchain, semantics, &injected, &cargo.config);
+    let clang = Clang::find(args.clang.path.as_deref(), &toolchain, &directory.join("injected"))?;
+    let capture = clang.map(|clang| capture::Settings::new(clang, &toolchain, &cargo.config));
 
-    // Cargo knows nothing of what the wrapper adds, so other additions get another directory.
-    let output = directory.join(format!("build-{}", settings.key()));
-    let artifacts = cargo.check(&toolchain, &settings, &output)?;
+    // Cargo knows nothing of what the wrappers add, so other additions get another directory.
+    let keys = [settings.key(), capture.as_ref().map(capture::Settings::key).unwrap_or_default()];
+    let output = directory.join(format!("build-{}", key(keys)));
+    let artifacts = cargo.check(&toolchain, &settings, capture.as_ref(), &output)?;
 
     let support = support(&toolchain, &injected)?;
-    let mut units = selection::units(&cargo, &artifacts)?;
-    for unit in &mut units {
-        unit.modules.extend_from_slice(&support);
+    let remedy = capture.is_none().then(|| clang::how_to_install(&toolchain));
+    let (mut units, mut misses_code) = (Vec::new(), false);
+    for (mut unit, native) in selection::units(&cargo, &artifacts)? {
+        misses_code |= !native.uncaptured.is_empty();
+        unit.advice = native.advice(remedy.as_deref());
+        unit.modules.extend(native.modules.into_iter().chain(support.iter().cloned()));
+        units.push(unit);
+    }
+    let mut assumptions = flags::losses(&toolchain, semantics);
+    if misses_code {
+        assumptions.push("native code that has no bitcode has no static constructor".to_owned());
     }
     Ok(Build {
-        assumptions: flags::losses(&toolchain, semantics),
+        assumptions,
         root: cargo.metadata.workspace_root.clone().into(),
         network: cargo.network(),
         toolchain,

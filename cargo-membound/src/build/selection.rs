@@ -10,12 +10,13 @@ use cargo_metadata::{Artifact, PackageId, Target};
 use membound_ir::Origin;
 
 use super::cargo::Cargo;
+use super::native::NativeCode;
 use super::wrapper::{LIBRARY, Links, beside_metadata};
 use super::{Module, Unit, unreadable};
 use crate::cli::CargoArgs;
 
 /// The selected crates with their dependencies. A target's plain build precedes its test build.
-pub fn units(cargo: &Cargo, artifacts: &[Artifact]) -> Result<Vec<Unit>> {
+pub fn units(cargo: &Cargo, artifacts: &[Artifact]) -> Result<Vec<(Unit, NativeCode)>> {
     let packages = selected_packages(cargo)?;
     let mut roots: Vec<_> = artifacts
         .iter()
@@ -87,7 +88,7 @@ fn label(target: &Target) -> String {
     }
 }
 
-fn unit(artifact: &Artifact) -> Result<Unit> {
+fn unit(artifact: &Artifact) -> Result<(Unit, NativeCode)> {
     let metadata = artifact.filenames.iter().find(|file| file.extension() == Some("rmeta"));
     let metadata = metadata
         .with_context(|| format!("cargo named no metadata file for `{}`", artifact.target.name))?;
@@ -96,12 +97,15 @@ fn unit(artifact: &Artifact) -> Result<Unit> {
     let mut seen = HashSet::from([root.clone()]);
     let mut pending = vec![root];
     let mut modules = Vec::new();
+    let mut native = NativeCode::default();
     while let Some(metadata) = pending.pop() {
         modules.push(Module::new(beside_metadata(&metadata, "bc"), Origin::User)?);
-        let dependencies = read_links(&metadata)?.dependencies.into_iter();
+        let links = read_links(&metadata)?;
+        native.add(&links.native)?;
+        let dependencies = links.dependencies.into_iter();
         pending.extend(dependencies.filter(|dependency| seen.insert(dependency.clone())));
     }
-    Ok(Unit { package, target: label(&artifact.target), modules, advice: None })
+    Ok((Unit { package, target: label(&artifact.target), modules, advice: None }, native))
 }
 
 fn read_links(metadata: &Path) -> Result<Links> {

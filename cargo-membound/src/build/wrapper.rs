@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::flags::{self, Semantics};
 use super::injected::Injected;
+use super::native::Directives;
 use super::toolchain::Toolchain;
 use crate::subprocess;
 
@@ -68,6 +69,7 @@ pub struct Links {
     pub package: String,
     /// The `.rmeta` files of the direct dependencies.
     pub dependencies: Vec<PathBuf>,
+    pub native: Directives,
 }
 
 impl Links {
@@ -152,7 +154,14 @@ fn prepare_outputs(arguments: &Arguments, crate_name: &str, package: String) -> 
 
     let paths = arguments.values("--extern").filter_map(|value| Some(value.split_once('=')?.1));
     let compiled = paths.filter(|path| path.ends_with(".rmeta") && !is_library(path));
-    let links = Links { package, dependencies: compiled.map(PathBuf::from).collect() };
+    let linked = arguments.values("-C").filter_map(|option| option.strip_prefix("link-arg="));
+    let native = Directives {
+        libraries: arguments.values("-l").map(str::to_owned).collect(),
+        search: arguments.values("-L").map(str::to_owned).collect(),
+        link_arguments: linked.map(str::to_owned).collect(),
+        out: env::var_os("OUT_DIR").map(PathBuf::from),
+    };
+    let links = Links { package, dependencies: compiled.map(PathBuf::from).collect(), native };
     let path = beside_metadata(&metadata, Links::EXTENSION);
     std::fs::write(&path, serde_json::to_vec(&links)?)
         .with_context(|| format!("could not write {}", path.display()))
