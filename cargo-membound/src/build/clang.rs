@@ -26,6 +26,8 @@ const BITCODE_FLAGS: &[&[&str]] = &[
     // A call of libc stays a call, for its model to check.
     &["-fno-builtin", "-U_FORTIFY_SOURCE", "-U__OPTIMIZE__", "-D__NO_INLINE__", "-D__NO_CTYPE"],
     &["-fno-stack-protector"],
+    // Functions marked `destructor` then run with the `atexit` handlers.
+    &["-fregister-global-dtors-with-atexit"],
     // Nothing else in the bitcode shows that a signed `<<` overflows.
     &["-Xclang", "-fsanitize=shift-base", "-Xclang", "-fsanitize-recover=shift-base"],
     &["-Xclang", "-fsanitize-minimal-runtime"],

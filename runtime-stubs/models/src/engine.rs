@@ -7,14 +7,29 @@ use core::fmt;
 pub enum Allocator {
     Rust = 0,
     Malloc = 1,
+    New = 2,
+    NewArray = 3,
+    Mmap = 4,
+}
+
+/// How a report prints a drawn number. The values are those of the harness library.
+pub mod tag {
+    pub const UNSIGNED: u32 = 0;
+    pub const LENGTH: u32 = 5;
 }
 
 unsafe extern "C" {
     pub safe fn membound_nondet_bool(tag: u32) -> bool;
+    pub safe fn membound_nondet_u8(tag: u32) -> u8;
+    pub safe fn membound_nondet_u16(tag: u32) -> u16;
+    pub safe fn membound_nondet_up_to(tag: u32, most: usize) -> usize;
+    pub safe fn membound_assume(condition: bool);
 
+    /// Under `--malloc-may-fail` it may return null, as may zeroing and reallocating.
     pub safe fn membound_allocate(size: usize, align: usize, from: Allocator) -> *mut u8;
     pub safe fn membound_allocate_zeroed(size: usize, align: usize, from: Allocator) -> *mut u8;
-    /// Only Rust's allocator checks the size and the alignment.
+    pub safe fn membound_allocate_surely(size: usize, align: usize, from: Allocator) -> *mut u8;
+    /// The size and the alignment are checked, unless the alignment is zero or it is `malloc`'s.
     pub fn membound_free(block: *mut u8, size: usize, align: usize, to: Allocator);
     pub fn membound_reallocate(
         block: *mut u8,
@@ -23,6 +38,8 @@ unsafe extern "C" {
         with: Allocator,
         new_size: usize,
     ) -> *mut u8;
+    /// Whether the range lies in a live mapping, and is less than all of it.
+    pub safe fn membound_is_proper_part_of_mapping(start: *const u8, len: usize) -> bool;
     /// Checks that the bytes are there to be read, whether or not they are initialized.
     pub fn membound_require_readable(start: *const u8, len: usize);
     pub safe fn membound_overlap(first: *const u8, second: *const u8, len: usize) -> bool;

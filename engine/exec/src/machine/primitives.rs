@@ -12,7 +12,7 @@ use super::state::Ending;
 use super::{Machine, Step, Stop, covers};
 use crate::FindingKind;
 use crate::fault::{Access, Use};
-use crate::memory::{Allocator, Contents, Reader};
+use crate::memory::{Allocator, Contents, Reader, Storage};
 use crate::value::Value;
 
 /// The most bytes of a message that are kept.
@@ -33,6 +33,7 @@ pub enum Primitive {
     RequireReadable,
     Overlap,
     RangesOverlap,
+    IsProperPartOfMapping,
     PanicMayBeSurvived,
     Throw,
     IsExplaining,
@@ -69,6 +70,7 @@ impl Primitive {
             "membound_require_readable" => RequireReadable,
             "membound_overlap" => Overlap,
             "membound_ranges_overlap" => RangesOverlap,
+            "membound_is_proper_part_of_mapping" => IsProperPartOfMapping,
             "membound_panic_may_be_survived" => PanicMayBeSurvived,
             "membound_throw" => Throw,
             "membound_is_explaining" => IsExplaining,
@@ -148,6 +150,7 @@ impl Machine<'_> {
             (RangesOverlap, &[first, first_len, second, second_len]) => {
                 self.unequal_ranges_overlap((first, first_len), (second, second_len))?
             }
+            (IsProperPartOfMapping, &[start, len]) => self.is_proper_part_of_mapping(start, len)?,
             (PanicMayBeSurvived, []) => Value::int(self.panic_may_be_survived().into()),
             (Throw, &[exception]) => return Err(self.throw(exception)),
             (IsExplaining, []) => Value::int(self.is_replay().into()),
@@ -204,8 +207,9 @@ impl Machine<'_> {
     fn release(&mut self, size: Value, align: Value, allocator: Value) -> Step<Release> {
         let allocator = allocator_numbered(allocator);
         let layout = match allocator {
-            Allocator::Rust => Some((self.size_argument(size)?, self.size_argument(align)?)),
-            _ => None,
+            Allocator::Malloc => None,
+            Allocator::New | Allocator::NewArray if align == Value::int(0) => None,
+            _ => Some((self.size_argument(size)?, self.size_argument(align)?)),
         };
         Ok(Release { allocator, layout })
     }
@@ -256,6 +260,31 @@ impl Machine<'_> {
             }
         }
         let any = self.values.any_of(&overlaps);
+        let bit = self.terms().bit(any);
+        Ok(self.values.plain(bit))
+    }
+
+    /// Whether the range lies in a live mapping, and is less than all of it.
+    fn is_proper_part_of_mapping(&mut self, start: Value, len: Value) -> Step<Value> {
+        let len = self.size_argument(len)?;
+        let mut parts = Vec::new();
+        for pointee in self.resolve(start, Use::Address)? {
+            let storage = self.loaded_entry(pointee.object).map(|entry| entry.object.storage);
+            if let (Some(Storage::Heap(Allocator::Mmap)), Some((live, size))) =
+                (storage, self.extent(pointee.object))
+            {
+                let terms = self.terms();
+                let rest = terms.sub(size, pointee.offset);
+                let conds = [
+                    live,
+                    terms.compare(Comparison::ULt, pointee.offset, size),
+                    terms.compare(Comparison::ULe, len, rest),
+                    terms.compare(Comparison::Ne, len, size),
+                ];
+                parts.push(conds.into_iter().fold(pointee.when, |all, cond| terms.and(all, cond)));
+            }
+        }
+        let any = self.values.any_of(&parts);
         let bit = self.terms().bit(any);
         Ok(self.values.plain(bit))
     }

@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use membound_ir::{Align, Call, Callee, Class, Origin, Param, Passing, Type};
+use membound_ir::{Align, Call, Callee, Class, Language, Origin, Param, Passing, Signature, Type};
 use smallvec::SmallVec;
 
 use super::code::Code;
@@ -39,65 +39,72 @@ fn have_same_types(call: &Call, callee: &Code) -> bool {
         && !ours.variadic
 }
 
-#[derive(PartialEq)]
-enum Slot {
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
     Integer(u32),
     Float(u32),
     Memory(Passing),
 }
 
-fn slots(params: impl Iterator<Item = (Type, Passing)>) -> Vec<Slot> {
+struct Slot {
+    kind: Kind,
+    /// Whether it may be a part of a struct, as opposed to a scalar of its own.
+    is_part: bool,
+}
+
+fn slots(values: impl Iterator<Item = (Type, Passing, bool)>) -> Vec<Slot> {
     let mut slots = Vec::new();
     let mut open_lanes = 0;
-    for (ty, passing) in params {
+    for (ty, passing, is_part) in values {
         let lanes = std::mem::take(&mut open_lanes);
+        if ty.class == Class::Lane && lanes > 0 {
+            slots.pop();
+        }
+        let mut push = |kind| slots.push(Slot { kind, is_part });
         match (passing, ty.class) {
-            (Passing::ByValue(_) | Passing::Result(_), _) => slots.push(Slot::Memory(passing)),
-            (_, Class::Float) => slots.push(Slot::Float(ty.width)),
+            (Passing::ByValue(_) | Passing::Result(_), _) => push(Kind::Memory(passing)),
+            (_, Class::Float) => push(Kind::Float(ty.width)),
             (_, Class::Lane) => {
-                if lanes > 0 {
-                    slots.pop();
-                }
-                slots.push(Slot::Float(lanes + ty.width));
+                push(Kind::Float(lanes + ty.width));
                 open_lanes = (lanes + ty.width) % 64;
             }
-            _ => slots.extend(
-                (0..ty.width).step_by(64).map(|low| Slot::Integer((ty.width - low).min(64))),
-            ),
+            _ => (0..ty.width)
+                .step_by(64)
+                .for_each(|low| push(Kind::Integer((ty.width - low).min(64)))),
         }
     }
     slots
 }
 
-/// The last part of a struct is as wide as its fields for clang, and padded for rustc. A lone
-/// integer of another width is a wrong declaration, so only a slot after a full one may differ.
-fn agree(ours: &[Slot], theirs: &[Slot], is_padded: bool) -> bool {
-    let mut after_full = false;
+/// Who compiled the two sides of a call.
+#[derive(Clone, Copy, PartialEq)]
+enum Compilers {
+    Same,
+    Different,
+}
+
+/// A part of a struct is as wide as its fields for clang, and padded for rustc. A scalar of
+/// another width is a wrong declaration.
+fn agree(ours: &[Slot], theirs: &[Slot], compilers: Compilers) -> bool {
     ours.len() == theirs.len()
-        && ours.iter().zip(theirs).all(|pair| {
-            let tolerated = is_padded
-                && std::mem::replace(
-                    &mut after_full,
-                    matches!(pair.0, Slot::Integer(64) | Slot::Float(64)),
-                );
-            match pair {
-                (Slot::Integer(a), Slot::Integer(b)) | (Slot::Float(a), Slot::Float(b)) => {
-                    a == b || tolerated && *a.max(b) == 64
-                }
-                (a, b) => a == b,
+        && ours.iter().zip(theirs).all(|(our, their)| match (our.kind, their.kind) {
+            (Kind::Integer(a), Kind::Integer(b)) | (Kind::Float(a), Kind::Float(b)) if a != b => {
+                compilers == Compilers::Different && our.is_part && their.is_part && a.max(b) == 64
             }
+            (a, b) => a == b,
         })
 }
 
+/// Both compilers mark scalar parameters `noundef`, and no part of a struct, as it may be padding.
 fn param_slots(params: &[Param]) -> Vec<Slot> {
-    slots(params.iter().map(|param| (param.ty, param.passing)))
+    slots(params.iter().map(|param| (param.ty, param.passing, !param.promises.defined)))
 }
 
 fn result_slots(results: &[Type]) -> Vec<Slot> {
-    slots(results.iter().map(|&ty| (ty, Passing::Direct)))
+    slots(results.iter().map(|&ty| (ty, Passing::Direct, results.len() > 1)))
 }
 
-fn describe(params: &[Param], results: &[Type]) -> String {
+fn describe(signature: &Signature) -> String {
     let name = |ty: &Type| match ty.class {
         Class::Pointer => "ptr".to_owned(),
         Class::Float => format!("f{}", ty.width),
@@ -108,8 +115,9 @@ fn describe(params: &[Param], results: &[Type]) -> String {
         Passing::ByValue(size) => format!("{size}-byte struct"),
         Passing::Result(size) => format!("room for a {size}-byte result"),
     };
-    let params: Vec<String> = params.iter().map(param).collect();
-    let results: Vec<String> = results.iter().map(name).collect();
+    let rest = signature.variadic.then(|| "...".to_owned());
+    let params: Vec<String> = signature.params.iter().map(param).chain(rest).collect();
+    let results: Vec<String> = signature.results.iter().map(name).collect();
     format!("({}) -> ({})", params.join(", "), results.join(", "))
 }
 
@@ -129,24 +137,26 @@ impl Machine<'_> {
             let extra = self.registers.split_off(base + fixed);
             variadic = Some(self.lay_out_variadic(&extra, &params.split_off(fixed))?);
         }
-        let is_foreign = self.frame().code.function.language != code.function.language
-            || code.origin == Origin::Model;
-        let is_padded = is_foreign && ours.convention == C_CONVENTION;
-        // C lets a caller ignore a result that it did not declare only in practice, as do we for models.
-        let results_agree =
-            agree(&result_slots(&ours.results), &result_slots(&theirs.results), is_padded)
-                || ours.results.is_empty() && code.origin == Origin::Model;
-        let params_agree = agree(&param_slots(&params), &param_slots(&theirs.params), is_padded);
-        if !(same_convention
-            && params_agree
-            && results_agree
-            && (variadic.is_some() || !theirs.variadic))
-        {
+        let caller = &self.frame().code;
+        let has_model = code.origin == Origin::Model || caller.origin == Origin::Model;
+        let is_foreign = caller.function.language != code.function.language || has_model;
+        let compilers = match is_foreign && ours.convention == C_CONVENTION {
+            true => Compilers::Different,
+            false => Compilers::Same,
+        };
+        // C calls a function that has no prototype as if it were variadic.
+        let variadics_agree = variadic.is_some()
+            || !theirs.variadic && (!ours.variadic || caller.function.language == Language::C);
+        // C lets a caller ignore a result that it did not declare only in practice, as do models.
+        let results_agree = ours.results.is_empty() && has_model
+            || agree(&result_slots(&ours.results), &result_slots(&theirs.results), compilers);
+        let params_agree = agree(&param_slots(&params), &param_slots(&theirs.params), compilers);
+        if !(same_convention && params_agree && results_agree && variadics_agree) {
             let text = format!(
                 "`{}` is called as {}, but is defined as {}",
                 self.name(code.symbol),
-                describe(&ours.params, &ours.results),
-                describe(&theirs.params, &theirs.results)
+                describe(ours),
+                describe(theirs)
             );
             return Err(self.fail(Fault::Stated(FindingKind::InvalidCall, text)));
         }
@@ -224,19 +234,25 @@ impl Machine<'_> {
     /// Lays the arguments out as x86-64 does those that find no register.
     fn lay_out_variadic(&mut self, arguments: &[Value], params: &[Param]) -> Step<Value> {
         let word = u64::from(self.pointer_width() / 8);
-        let mut end = 0u64;
+        let (mut end, mut after_lane) = (0u64, false);
         let offsets: Vec<u64> = (params.iter())
             .map(|param| {
                 let size = match param.passing {
                     Passing::ByValue(size) => size,
                     _ => param.ty.width.div_ceil(8).into(),
                 };
-                let offset = end.next_multiple_of(if param.ty.width > 64 { 16 } else { word });
-                end = offset + size.next_multiple_of(word);
+                let align = match param.ty {
+                    Type { width: 65.., .. } => 16,
+                    // The lanes of a vector, such as a struct of two floats, lie side by side.
+                    Type { class: Class::Lane, .. } if after_lane => 1,
+                    _ => word,
+                };
+                let offset = end.next_multiple_of(align);
+                (end, after_lane) = (offset + size, param.ty.class == Class::Lane);
                 offset
             })
             .collect();
-        let area = self.new_slot(Value::int(end), Align(4))?;
+        let area = self.new_slot(Value::int(end.next_multiple_of(word)), Align(4))?;
         let Value::Known { object, .. } = area else { unreachable!("a new slot is one object") };
         for ((&value, param), bits) in arguments.iter().zip(params).zip(offsets) {
             let place = Value::Known { object, bits };

@@ -3,30 +3,39 @@
 use core::ffi::c_int;
 use core::ptr::null_mut;
 
+use super::errno::{EINVAL, ENOMEM, set_errno};
 use crate::engine::*;
 
 /// That of `max_align_t`.
-const ALIGN: usize = 2 * size_of::<usize>();
+pub const ALIGN: usize = 2 * size_of::<usize>();
 
 /// No object may be larger than `PTRDIFF_MAX`, so such a request always fails.
-const LARGEST: usize = isize::MAX as usize;
+pub const LARGEST: usize = isize::MAX as usize;
 
-const EINVAL: c_int = 22;
-const ENOMEM: c_int = 12;
+/// Makes the request unless it is too large, and sets `errno` if there is no block.
+macro_rules! unless_too_large {
+    ($too_large:expr, $request:expr) => {{
+        let block = if $too_large { null_mut() } else { $request };
+        if block as usize == 0 {
+            set_errno(ENOMEM);
+        }
+        block
+    }};
+}
 
 models! {
     "malloc" =>
     pub extern "C" fn malloc(size: usize) -> *mut u8 {
-        if size > LARGEST { null_mut() } else { membound_allocate(size, ALIGN, Allocator::Malloc) }
+        unless_too_large!(size > LARGEST, membound_allocate(size, ALIGN, Allocator::Malloc))
     }
 
     "calloc" =>
     pub extern "C" fn calloc(count: usize, each: usize) -> *mut u8 {
         let (size, overflows) = count.overflowing_mul(each);
-        if overflows || size > LARGEST {
-            return null_mut();
-        }
-        membound_allocate_zeroed(size, ALIGN, Allocator::Malloc)
+        unless_too_large!(
+            overflows || size > LARGEST,
+            membound_allocate_zeroed(size, ALIGN, Allocator::Malloc)
+        )
     }
 
     /// As in glibc, a size of zero frees the block.
@@ -37,11 +46,17 @@ models! {
         }
         if size == 0 {
             free(block);
-        }
-        if size == 0 || size > LARGEST {
             return null_mut();
         }
-        membound_reallocate(block, 0, ALIGN, Allocator::Malloc, size)
+        unless_too_large!(
+            size > LARGEST,
+            membound_reallocate(block, 0, ALIGN, Allocator::Malloc, size)
+        )
+    }
+
+    "reallocarray" =>
+    pub unsafe extern "C" fn reallocarray(block: *mut u8, count: usize, each: usize) -> *mut u8 {
+        realloc(block, count.saturating_mul(each))
     }
 
     "free" =>
@@ -53,10 +68,16 @@ models! {
 
     "aligned_alloc" =>
     pub extern "C" fn aligned_alloc(align: usize, size: usize) -> *mut u8 {
-        if size > LARGEST || !align.is_power_of_two() {
+        if !align.is_power_of_two() {
+            set_errno(EINVAL);
             return null_mut();
         }
-        membound_allocate(size, align, Allocator::Malloc)
+        unless_too_large!(size > LARGEST, membound_allocate(size, align, Allocator::Malloc))
+    }
+
+    "memalign" =>
+    pub extern "C" fn memalign(align: usize, size: usize) -> *mut u8 {
+        aligned_alloc(align, size)
     }
 
     "posix_memalign" =>
@@ -64,10 +85,11 @@ models! {
         if align < size_of::<usize>() || !align.is_power_of_two() {
             return EINVAL;
         }
-        if size > LARGEST {
+        let block = aligned_alloc(align, size);
+        if block as usize == 0 {
             return ENOMEM;
         }
-        *out = aligned_alloc(align, size);
+        *out = block;
         0
     }
 }

@@ -14,13 +14,13 @@ models! {
     pub unsafe extern "C" fn memcmp(left: *const u8, right: *const u8, len: usize) -> c_int {
         membound_require_readable(left, len);
         membound_require_readable(right, len);
-        let mut at = 0;
-        while at < len {
-            let (a, b) = (*left.wrapping_add(at), *right.wrapping_add(at));
+        let mut index = 0;
+        while index < len {
+            let (a, b) = (*at!(left, index), *at!(right, index));
             if a != b {
                 return if a < b { -GREATER } else { GREATER };
             }
-            at += 1;
+            index += 1;
         }
         0
     }
@@ -45,6 +45,44 @@ models! {
         to
     }
 
+    "mempcpy" =>
+    pub unsafe extern "C" fn mempcpy(to: *mut u8, from: *const u8, len: usize) -> *mut u8 {
+        at!(memcpy(to, from, len), len)
+    }
+
+    "memccpy" =>
+    pub unsafe extern "C" fn memccpy(to: *mut u8, from: *mut u8, byte: c_int, len: usize) -> *mut u8 {
+        let last = memchr(from, byte, len);
+        if last as usize == 0 {
+            memcpy(to, from, len);
+            return null_mut();
+        }
+        mempcpy(to, from, last as usize - from as usize + 1)
+    }
+
+    "bzero" =>
+    pub unsafe extern "C" fn bzero(to: *mut u8, len: usize) {
+        ptr::write_bytes(to, 0, len);
+    }
+
+    "explicit_bzero" =>
+    pub unsafe extern "C" fn explicit_bzero(to: *mut u8, len: usize) {
+        ptr::write_bytes(to, 0, len);
+    }
+
+    "memmem" =>
+    pub unsafe extern "C" fn memmem(start: *mut u8, len: usize, part: *const u8, part_len: usize) -> *mut u8 {
+        membound_require_readable(start, len);
+        let mut index = 0;
+        while part_len <= len && index <= len - part_len {
+            if memcmp(at!(start, index), part, part_len) == 0 {
+                return at!(start, index);
+            }
+            index += 1;
+        }
+        null_mut()
+    }
+
     "memset" =>
     pub unsafe extern "C" fn memset(to: *mut u8, byte: c_int, len: usize) -> *mut u8 {
         ptr::write_bytes(to, byte as u8, len);
@@ -54,13 +92,13 @@ models! {
     /// It stops at the first match, so the bytes after that need not exist.
     "memchr" =>
     pub unsafe extern "C" fn memchr(start: *mut u8, byte: c_int, len: usize) -> *mut u8 {
-        let mut at = 0;
-        while at < len {
-            let place = start.wrapping_add(at);
+        let mut index = 0;
+        while index < len {
+            let place = at!(start, index);
             if *place == byte as u8 {
                 return place;
             }
-            at += 1;
+            index += 1;
         }
         null_mut()
     }
@@ -70,7 +108,7 @@ models! {
         membound_require_readable(start, len);
         while len > 0 {
             len -= 1;
-            let place = start.wrapping_add(len);
+            let place = at!(start, len);
             if *place == byte as u8 {
                 return place;
             }

@@ -3,37 +3,69 @@
 use core::ffi::c_int;
 use core::ptr::null_mut;
 
-use super::heap::{free, malloc};
 use crate::engine::*;
 
-struct Destructor {
-    run: unsafe extern "C" fn(*mut u8),
+type Run = unsafe extern "C" fn(*mut u8);
+
+struct Handler {
+    run: Run,
     value: *mut u8,
-    next: *mut Destructor,
+    next: *mut Handler,
 }
 
-/// The newest first.
-static mut DESTRUCTORS: *mut Destructor = null_mut();
+/// The destructors of thread-locals. Both lists have the newest first.
+static mut AT_THREAD_EXIT: *mut Handler = null_mut();
+/// `atexit` handlers, and the destructors of C++ statics.
+static mut AT_EXIT: *mut Handler = null_mut();
+
+unsafe fn register(list: *mut *mut Handler, run: Run, value: *mut u8) -> c_int {
+    let (size, align) = const { (size_of::<Handler>(), align_of::<Handler>()) };
+    let entry = membound_allocate_surely(size, align, Allocator::Malloc) as *mut Handler;
+    *entry = Handler { run, value, next: *list };
+    *list = entry;
+    0
+}
+
+unsafe fn run_all(list: *mut *mut Handler) {
+    while *list as usize != 0 {
+        let entry = *list;
+        let Handler { run, value, next } = *entry;
+        *list = next;
+        membound_free(entry as *mut u8, 0, 0, Allocator::Malloc);
+        run(value);
+    }
+}
+
+unsafe extern "C" fn call_without_argument(function: *mut u8) {
+    core::mem::transmute::<*mut u8, unsafe extern "C" fn()>(function)()
+}
 
 models! {
     "__cxa_thread_atexit_impl" =>
-    pub unsafe extern "C" fn at_thread_exit(run: unsafe extern "C" fn(*mut u8), value: *mut u8, _library: *mut u8) -> c_int {
-        let entry = malloc(size_of::<Destructor>()).cast::<Destructor>();
-        *entry = Destructor { run, value, next: DESTRUCTORS };
-        DESTRUCTORS = entry;
-        0
+    pub unsafe extern "C" fn at_thread_exit(run: Run, value: *mut u8, _library: *mut u8) -> c_int {
+        register(&raw mut AT_THREAD_EXIT, run, value)
+    }
+
+    "__cxa_thread_atexit" =>
+    pub unsafe extern "C" fn cxx_at_thread_exit(run: Run, value: *mut u8, _library: *mut u8) -> c_int {
+        register(&raw mut AT_THREAD_EXIT, run, value)
+    }
+
+    "__cxa_atexit" =>
+    pub unsafe extern "C" fn cxx_at_exit(run: Run, value: *mut u8, _library: *mut u8) -> c_int {
+        register(&raw mut AT_EXIT, run, value)
+    }
+
+    "atexit" =>
+    pub unsafe extern "C" fn at_exit(function: *mut u8) -> c_int {
+        register(&raw mut AT_EXIT, call_without_argument, function)
     }
 
     /// The engine calls this after the harness, before it looks for leaks.
     "membound.finish" =>
     pub unsafe extern "C" fn finish() {
-        while DESTRUCTORS as usize != 0 {
-            let entry = DESTRUCTORS;
-            let Destructor { run, value, next } = *entry;
-            DESTRUCTORS = next;
-            free(entry.cast());
-            run(value);
-        }
+        run_all(&raw mut AT_THREAD_EXIT);
+        run_all(&raw mut AT_EXIT);
     }
 
     /// What the stack still points to is no leak, so none is looked for.
@@ -45,6 +77,11 @@ models! {
 
     "_exit" =>
     pub extern "C" fn exit_at_once(_status: c_int) -> ! {
+        membound_exit()
+    }
+
+    "_Exit" =>
+    pub extern "C" fn exit_at_once_c99(_status: c_int) -> ! {
         membound_exit()
     }
 

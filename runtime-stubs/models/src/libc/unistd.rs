@@ -14,14 +14,7 @@ const FUTEX: c_long = 98;
 const FUTEX_WAKE: u32 = 1;
 const FUTEX_OPERATION: u32 = 0x7f;
 
-static mut ERRNO: c_int = 0;
-
 models! {
-    "__errno_location" =>
-    pub extern "C" fn errno_location() -> *mut c_int {
-        &raw mut ERRNO
-    }
-
     "write" =>
     pub unsafe extern "C" fn write(descriptor: c_int, bytes: *const u8, len: usize) -> isize {
         if descriptor != 1 && descriptor != 2 {
@@ -41,6 +34,13 @@ models! {
             unsupported("waiting for another thread, such as on a lock that this one holds");
         }
         0
+    }
+
+    "getenv" =>
+    pub unsafe extern "C" fn getenv(name: *const u8) -> *mut u8 {
+        super::strings::strlen(name);
+        note_assumption("the environment is empty");
+        core::ptr::null_mut()
     }
 
     "sched_yield" =>
