@@ -26,8 +26,29 @@ models! {
     pub fn is_nonoverlapping(from: *const u8, to: *const u8, size: usize, count: usize) -> bool {
         let (len, overflows) = size.overflowing_mul(count);
         if overflows {
-            fail("precondition", format_args!("the length of a copy in bytes overflows a `usize`"));
+            length_overflows();
         }
         !membound_overlap(from, to, len)
+    }
+
+    "membound.length_overflows" =>
+    pub extern "C" fn length_overflows() -> ! {
+        fail("precondition", format_args!("the length of a copy or fill in bytes overflows a `usize`"))
+    }
+
+    /// Reading an integer requires its bytes to be initialized.
+    "membound.require_initialized" =>
+    pub unsafe extern "C" fn require_initialized(start: *const u8, len: usize) {
+        #[repr(C, packed)]
+        struct Word(u64);
+        let mut at = 0;
+        while len - at >= 8 {
+            let _word = (*(start.wrapping_add(at) as *const Word)).0;
+            at += 8;
+        }
+        while at < len {
+            let _byte = *start.wrapping_add(at);
+            at += 1;
+        }
     }
 }

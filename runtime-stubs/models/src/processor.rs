@@ -44,6 +44,11 @@ models! {
         }
     }
 
+    "membound.weak_exchange" =>
+    pub extern "C" fn weak_exchange() {
+        note_assumption("a weak compare-and-exchange never fails spuriously");
+    }
+
     /// The system saves the x87, SSE and AVX registers.
     "membound.xgetbv" =>
     pub extern "C" fn xgetbv(_register: u32) -> u64 {

@@ -165,6 +165,7 @@ entry_points! {
     LLVMGetUser(u: LLVMUseRef) -> LLVMValueRef;
     LLVMGetValueName2(val: LLVMValueRef, length: *mut usize) -> *const c_char;
     LLVMGetVectorSize(vector_ty: LLVMTypeRef) -> c_uint;
+    LLVMGetWeak(cmp_xchg_inst: LLVMValueRef) -> LLVMBool;
     LLVMGlobalGetValueType(global: LLVMValueRef) -> LLVMTypeRef;
     LLVMInstructionGetDebugLoc(inst: LLVMValueRef) -> LLVMMetadataRef;
     LLVMIntTypeInContext(c: LLVMContextRef, num_bits: c_uint) -> LLVMTypeRef;

@@ -129,6 +129,7 @@ getters!(Value {
     has_nsw() -> bool = LLVMGetNSW;
     is_exact() -> bool = LLVMGetExact;
     is_disjoint() -> bool = LLVMGetIsDisjoint;
+    is_weak() -> bool = LLVMGetWeak;
     has_nneg() -> bool = LLVMGetNNeg;
     int_predicate() -> u32 = LLVMGetICmpPredicate;
     float_predicate() -> u32 = LLVMGetFCmpPredicate;

@@ -1,7 +1,7 @@
 //! Atomic updates, as plain sequential code. Atomic loads and stores need nothing of their own.
 
 use llvm_sys::LLVMAtomicRMWBinOp::*;
-use membound_ir::Flags;
+use membound_ir::{Flags, Style};
 use membound_ops::{BinaryOp, Comparison, FloatOp, Signedness};
 use smallvec::smallvec;
 
@@ -11,8 +11,11 @@ use super::{Lanes, Lowerer, Result, Scalar};
 use crate::ffi::Value;
 
 impl Lowerer<'_> {
-    /// A weak exchange never fails spuriously.
+    /// A weak exchange never fails spuriously. std's own retry, so they need no mention of that.
     pub(super) fn compare_exchange(&mut self, inst: Value) -> Result<Lanes> {
+        if inst.is_weak() && self.draft.style == Style::AsWritten {
+            self.call_named("membound.weak_exchange", &[], &[]);
+        }
         let (pointer, align) = (self.scalar(inst.operand(0))?, align_of(inst));
         let (expected, new) = (self.scalar(inst.operand(1))?, self.scalar(inst.operand(2))?);
         let old = self.load(new.width, pointer, 0, align);

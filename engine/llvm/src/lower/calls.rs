@@ -47,7 +47,11 @@ impl Lowerer<'_> {
         });
         let target = self.scalar(callee)?.operand;
         let target = match self.draft.constant_of(target) {
-            Some(&ir::Constant::Address { symbol, offset: 0 }) => Callee::Direct(symbol),
+            Some(&ir::Constant::Address { symbol, offset: 0 })
+                if self.importer.linker.symbol(symbol).kind != ir::SymbolKind::Data =>
+            {
+                Callee::Direct(symbol)
+            }
             _ => Callee::Indirect(target),
         };
 

@@ -4,7 +4,7 @@ use membound_ir::{Align, Class, Flags, Inst, Overlap, Promises};
 use membound_ops::{BinaryOp, Comparison, Signedness};
 use smallvec::smallvec;
 
-use super::{Lanes, Lowerer, Result};
+use super::{Lanes, Lowerer, Result, rust};
 use crate::ffi::{Opcode, Value};
 
 /// `name` without the types that tell an intrinsic's overloads apart.
@@ -56,7 +56,9 @@ impl Lowerer<'_> {
                 let pointer = self.scalar(call.operand(call.arg_count() - 1))?;
                 self.lifetime_end(pointer);
             }
+            "memset" if self.is_std_function(rust::UNINITIALIZED) => {}
             "memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline" => {
+                self.require_length_to_fit(call.operand(2))?;
                 let to = self.scalar(call.operand(0))?.operand;
                 let (from, len) =
                     (self.scalar(call.operand(1))?.operand, self.scalar(call.operand(2))?);

@@ -13,6 +13,7 @@ mod floats;
 mod integers;
 mod intrinsics;
 mod memory;
+mod rust;
 mod vectors;
 mod x86;
 

@@ -1,0 +1,101 @@
+//! Rules of Rust's that its IR does not state, but that the shape of an instruction or the name of
+//! a function gives away.
+
+use membound_ir::{Class, Inst, Language, Operand, Passing, Promises, Reg, Style};
+use membound_ops::Overflow;
+
+use super::{Lowerer, Result, Scalar};
+use crate::ffi::{Opcode, Value};
+
+/// A generic function of std's: its name before and after the one type that it is given.
+pub(super) type Generic = (&'static str, &'static str);
+
+/// It fills its result with ones to soften old bugs, which would hide them.
+pub(super) const UNINITIALIZED: Generic = ("core::mem::uninitialized::<", ">");
+
+/// These vouch that their result is initialized.
+const VOUCHERS: [Generic; 3] = [
+    UNINITIALIZED,
+    ("<core::mem::maybe_uninit::MaybeUninit<", ">>::assume_init"),
+    ("<core::mem::maybe_uninit::MaybeUninit<", ">>::assume_init_read"),
+];
+
+/// Whether the type is an array with no byte that may be uninitialized. rustc itself promises that
+/// only of scalars and pairs.
+fn is_solid_array(ty: &str) -> bool {
+    const SCALARS: [&str; 16] = [
+        "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize",
+        "f32", "f64", "bool", "char",
+    ];
+    const POINTERS: [&str; 7] =
+        ["&", "*", "fn(", "for<", "unsafe ", "extern ", "core::ptr::non_null::"];
+    let inside = ty.strip_prefix('[').and_then(|ty| ty.strip_suffix(']'));
+    inside.and_then(|inside| inside.rsplit_once("; ")).is_some_and(|(element, _)| {
+        SCALARS.contains(&element)
+            || POINTERS.iter().any(|start| element.starts_with(start))
+            || is_solid_array(element)
+    })
+}
+
+impl Lowerer<'_> {
+    fn type_argument(&self, (before, after): Generic) -> Option<&str> {
+        self.importer.linker.symbol(self.symbol).name.strip_prefix(before)?.strip_suffix(after)
+    }
+
+    pub(super) fn is_std_function(&self, function: Generic) -> bool {
+        self.type_argument(function).is_some()
+    }
+
+    /// Comes before a return of `lanes`.
+    pub(super) fn require_initialized_result(&mut self, lanes: &[Scalar]) {
+        let vouches = |&function| self.type_argument(function).is_some_and(is_solid_array);
+        if self.draft.style != Style::AsWritten || !VOUCHERS.iter().any(vouches) {
+            return;
+        }
+        self.require(lanes, &Promises { defined: true, ..Promises::default() });
+        if let Some(Passing::Result(size)) = self.draft.signature.params.first().map(|p| p.passing)
+        {
+            let width = self.pointer_width();
+            let (start, len) = (Operand::from(Reg(0)), self.int(width, size.into()));
+            let args = [(Class::Pointer, Scalar { operand: start, width }), (Class::Int, len)];
+            self.call_named("membound.require_initialized", &args, &[]);
+        }
+    }
+
+    /// rustc finds the length of a copy or fill by a `mul` that wraps, though Rust's must not.
+    pub(super) fn require_length_to_fit(&mut self, len: Value) -> Result<()> {
+        if self.draft.language != Language::Rust
+            || self.draft.style != Style::AsWritten
+            || !len.is_instruction()
+            || len.opcode() != Opcode::Mul
+            || len.operand(0).as_u64().is_none_or(|element_size| element_size <= 1)
+        {
+            return Ok(());
+        }
+        let (size, count) = (self.scalar(len.operand(0))?, self.scalar(len.operand(1))?);
+        let cond = self.overflows(Overflow::UMul, size, count).operand;
+        let (then, otherwise) = (self.draft.new_block(), self.draft.new_block());
+        self.push(Inst::Branch { cond, then, otherwise });
+        self.current = then;
+        self.call_named("membound.length_overflows", &[], &[]);
+        self.push(Inst::Unreachable);
+        self.current = otherwise;
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_solid_array;
+
+    #[test]
+    fn only_arrays_without_padding_or_unions_are_solid() {
+        for ty in ["[u8; 4]", "[[f32; 2]; 3]", "[&[u8; 2]; 1]", "[*const u8; 1]", "[fn(); 1]"] {
+            assert!(is_solid_array(ty), "{ty}");
+        }
+        let uninit = "[core::mem::maybe_uninit::MaybeUninit<[u8; 2]>; 4]";
+        for ty in ["u8", "[(u8, u16); 2]", "[u8x::Padded; 2]", "[[(&u8, u8); 1]; 2]", uninit] {
+            assert!(!is_solid_array(ty), "{ty}");
+        }
+    }
+}
