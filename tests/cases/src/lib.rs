@@ -8,8 +8,10 @@
 #![cfg(membound)]
 #![allow(dead_code)]
 
+mod accepted_panics;
 mod alignment;
 mod allocator;
+mod allowances;
 mod attributes;
 mod bounds;
 mod boxes;
@@ -24,6 +26,7 @@ mod numbers;
 mod offsets;
 mod opaque;
 mod panics;
+mod pitfalls;
 mod pointers;
 mod provenance;
 mod refused;
@@ -31,6 +34,7 @@ mod sharing;
 mod stack;
 mod stalled;
 mod structures;
+mod system;
 mod text;
 mod unwinding;
 mod validity;

@@ -136,7 +136,7 @@ impl Machine<'_> {
         let (lefts, rights) = (self.resolve(lhs, Use::Address)?, self.resolve(rhs, Use::Address)?);
         for pair in self.pairs(&lefts, &rights) {
             let (left, right, place) = (pair.left, pair.right, self.place(pair.left));
-            let mut fine = Cond::FALSE;
+            let mut fine;
             if has_same_base(left.object, right.object) {
                 fine = self.terms().compare_under(
                     Comparison::Eq,
@@ -152,6 +152,9 @@ impl Machine<'_> {
                     }
                     fine = self.terms().or(fine, inside);
                 }
+            } else {
+                let [a, b] = [left, right].map(|pointee| self.values.address(pointee));
+                fine = self.terms().compare_under(Comparison::Eq, a, b, pair.guard);
             }
             let fails = self.terms().and(pair.when, !fine);
             let is_dead =
@@ -179,22 +182,18 @@ impl Machine<'_> {
         if parts.provenance.is_none() && !in_offset {
             return src;
         }
-        let is_bare = self.drops_provenance(code);
+        // rustc compiles these to the same instruction as a cast, so only their names tell.
+        let is_bare = self.is_within(code, "without_provenance");
+        // This one may yet move to any exposed object, which only its address can tell.
+        let is_free = in_offset || self.is_within(code, "with_exposed_provenance");
         let pointees = self.values.pointees(parts, guard);
         let stays = |pointee: &Pointee| pointee.object != ObjectId::BARE;
-        if !is_bare && !in_offset && pointees.iter().all(stays) {
+        if !is_bare && !is_free && pointees.iter().all(stays) {
             return src;
         }
         let integer = self.values.without_provenance(parts, guard);
         let provenance = is_bare.then(|| self.values.provenance(ObjectId::BARE));
         self.values.pack(Parts { provenance, ..integer })
-    }
-
-    /// rustc compiles `without_provenance` to the same instruction as a cast, so only its name tells.
-    fn drops_provenance(&mut self, code: &Code) -> bool {
-        let frames = self.program.frames(code.location_near(self.pc));
-        let names = frames.iter().map(|frame| frame.function.as_str());
-        names.chain([self.name(code.symbol)]).any(|name| name.contains("without_provenance"))
     }
 
     /// Where a pointer that must be defined may point.

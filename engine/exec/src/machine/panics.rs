@@ -50,8 +50,12 @@ impl Machine<'_> {
 
     pub(super) fn throw(&mut self, exception: Value) -> Stop {
         let is_resumed = self.callers().take(8).any(|name| name.ends_with("::resume_unwind"));
-        if !is_resumed {
-            self.state.own_panic = self.is_own_panic().into();
+        // A panic that will be caught says nothing of an earlier one, which may be unwinding
+        // around it or be resumed later.
+        if self.is_own_panic() {
+            self.state.own_panic = Cond::TRUE;
+        } else if !is_resumed && self.catchers == 0 {
+            self.state.own_panic = Cond::FALSE;
         }
         let trace = self.is_replay().then(|| self.trace());
         if let (Some(history), Some(trace)) = (&mut self.history, trace)

@@ -4,6 +4,7 @@ use membound_ir::{Align, Promises, Style};
 use membound_ops::Comparison;
 use membound_term::{Cond, Term};
 
+use super::code::Code;
 use super::{Machine, Step, Stop, known};
 use crate::FindingKind;
 use crate::fault::{Access, Fault, Use};
@@ -146,7 +147,7 @@ impl Machine<'_> {
             return Ok(());
         }
         // Apart from the hint, rustc assumes only that values are valid for their types.
-        let fault = if self.is_within("assert_unchecked") {
+        let fault = if self.is_within(&self.frame().code, "assert_unchecked") {
             Fault::stated(FindingKind::Unreachable, "`assert_unchecked` is given a false condition")
         } else {
             Fault::stated(FindingKind::InvalidValue, "a value is not valid for its type")
@@ -155,11 +156,12 @@ impl Machine<'_> {
     }
 
     pub(super) fn reach_unreachable(&mut self) -> Stop {
-        let is_c = self.frame().code.function.language == membound_ir::Language::C;
+        let code = &self.frame().code;
+        let is_c = code.function.language == membound_ir::Language::C;
         // Apart from the hint, rustc leaves one only for the values that a type cannot have.
         let fault = if is_c
-            || self.is_within("unreachable_unchecked")
-            || self.is_within("unwrap_unchecked")
+            || self.is_within(code, "unreachable_unchecked")
+            || self.is_within(code, "unwrap_unchecked")
         {
             Fault::stated(
                 FindingKind::Unreachable,
@@ -175,8 +177,7 @@ impl Machine<'_> {
     }
 
     /// Whether the current instruction is in a function with such a name, inlined or not.
-    fn is_within(&self, name: &str) -> bool {
-        let code = &self.frame().code;
+    pub(super) fn is_within(&self, code: &Code, name: &str) -> bool {
         let frames = self.program.frames(code.location_near(self.pc));
         self.name(code.symbol).contains(name)
             || frames.iter().any(|frame| frame.function.contains(name))

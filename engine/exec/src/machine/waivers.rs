@@ -1,9 +1,12 @@
-//! Removes the checks that rustc and std insert for kinds that the harness allows. They end in a
-//! panic, so there would be no carrying on after one.
+//! Adapts functions to the kinds that the harness allows. Above all it removes the checks that
+//! rustc and std insert, which end in a panic, so that there would be no carrying on after one.
 
 use std::sync::Arc;
 
-use membound_ir::{BlockId, Callee, ConstId, Constant, Function, Inst, Operand, Program};
+use membound_ir::{
+    BlockId, Callee, ConstId, Constant, Flags, Function, Inst, Operand, Program, Promises, Reg,
+    Style,
+};
 
 use crate::FindingKind;
 
@@ -13,8 +16,8 @@ pub fn apply(
     program: &dyn Program,
     allowed: &[FindingKind],
 ) -> Arc<Function> {
-    use FindingKind::{Arithmetic, Misaligned, PointerArithmetic};
-    if !allowed.iter().any(|kind| matches!(kind, Arithmetic | Misaligned | PointerArithmetic)) {
+    use FindingKind::{Leak, Misaligned, PointerArithmetic, Uninitialized};
+    if allowed.iter().all(|&kind| kind == Leak) {
         return function;
     }
     let callee = |inst: &Inst| match inst {
@@ -33,6 +36,7 @@ pub fn apply(
     };
     let is_check = name.ends_with("::precondition_check") || name.starts_with("core::ub_checks::");
     let waives_alignment = allowed.contains(&Misaligned);
+    let waives_counts = allowed.contains(&PointerArithmetic) && counts_elements(name);
 
     let mut waived = Function::clone(&function);
     let yes = Operand::from(ConstId(waived.constants.len() as u32));
@@ -56,10 +60,48 @@ pub fn apply(
             {
                 Inst::Assume { cond: yes }
             }
+            Inst::Binary { op, width, dst, lhs, rhs, .. } if waives_counts => {
+                Inst::Binary { op, flags: Flags::NONE, width, dst, lhs, rhs }
+            }
             _ => continue,
         };
     }
+    if allowed.contains(&Uninitialized) && waived.style == Style::AsWritten {
+        fix_undefined_integers(&mut waived);
+    }
     Arc::new(waived)
+}
+
+/// Whether this is a method of pointers that does unchecked arithmetic on a number of elements.
+fn counts_elements(function: &str) -> bool {
+    function.rsplit_once("::").is_some_and(|(owner, method)| {
+        (owner.starts_with("<*") || owner.starts_with("<core::ptr::non_null::NonNull<"))
+            && matches!(method, "sub" | "byte_sub" | "offset_from" | "offset_from_unsigned")
+    })
+}
+
+/// Where an integer must be defined, it gets an arbitrary value that its later uses agree on.
+fn fix_undefined_integers(function: &mut Function) {
+    let only_defined = Promises { defined: true, ..Promises::default() };
+    for pc in 0..function.code.len() {
+        let (width, src) = match function.code[pc] {
+            Inst::Require { width, src, ref promises } if **promises == only_defined => {
+                (width, src)
+            }
+            _ => continue,
+        };
+        let dst = match (src.reg(), &mut function.code[pc + 1]) {
+            (Some(reg), _) => reg,
+            (None, Inst::Return { values }) if **values == [src] => {
+                let reg = Reg(function.registers.len() as u32);
+                function.registers.push(width);
+                values[0] = reg.into();
+                reg
+            }
+            _ => continue,
+        };
+        function.code[pc] = Inst::Freeze { width, dst, src };
+    }
 }
 
 /// The kind of fault that a precondition check of std's looks for, if it has one of its own.

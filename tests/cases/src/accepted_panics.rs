@@ -1,0 +1,199 @@
+//! The corners of unwinding: whose panic it is, panics that are resumed, and those that abort.
+
+use crate::*;
+use std::panic::{catch_unwind, panic_any, resume_unwind, AssertUnwindSafe};
+
+fn library_panics() {
+    panic!("no room");
+}
+
+/// expect: failed panic
+#[membound::proof]
+#[membound::may_panic]
+fn own_panic_with_one_argument() {
+    panic!("{}", any::<u8>());
+}
+
+/// expect: failed panic
+#[membound::proof]
+#[membound::may_panic]
+fn own_unreachable_in_a_closure() {
+    any::<Option<u8>>().unwrap_or_else(|| unreachable!());
+}
+
+/// expect: failed assertion
+#[membound::proof]
+#[membound::may_panic]
+fn own_comparison() {
+    assert_eq!(any::<u8>(), 3, "with {}", "words");
+}
+
+/// expect: proved
+#[membound::proof]
+#[membound::may_panic]
+fn own_index_overflow_and_unwrap_are_no_macros() {
+    let index = usize::from(any::<u8>() + 1);
+    black_box([1u8; 4][index] / any::<Option<u8>>().unwrap());
+}
+
+/// Catches a panic, cleans up in a way that catches another, and lets the first go on.
+fn with_cleanup(body: impl FnOnce()) {
+    let outcome = catch_unwind(AssertUnwindSafe(body));
+    assert!(panics(library_panics));
+    if let Err(payload) = outcome {
+        resume_unwind(payload);
+    }
+}
+
+/// expect: failed assertion|panic
+#[membound::proof]
+#[membound::may_panic]
+fn own_assertion_resumed_by_a_library() {
+    with_cleanup(|| assert!(any::<u8>() != 7));
+}
+
+/// expect: proved
+#[membound::proof]
+#[membound::may_panic]
+fn library_panic_resumed_by_a_library() {
+    with_cleanup(library_panics);
+}
+
+/// expect: proved
+#[membound::proof]
+#[membound::may_panic]
+fn own_panic_caught_before_a_library_panic() {
+    assert!(panics(|| panic!("caught")));
+    library_panics();
+}
+
+/// expect: failed panic
+#[membound::proof]
+fn payload_resumed_out_of_the_harness() {
+    if any() {
+        resume_unwind(Box::new(7u8));
+    }
+}
+
+/// expect: proved
+#[membound::proof]
+fn payload_survives_being_resumed() {
+    let code: u32 = any();
+    let inner = || resume_unwind(catch_unwind(|| panic_any(code)).unwrap_err());
+    let payload = catch_unwind(inner).unwrap_err();
+    assert!(payload.downcast_ref() == Some(&code) && !std::thread::panicking());
+}
+
+/// expect: proved
+#[membound::proof]
+#[membound::should_panic]
+fn one_input_panics() {
+    let _owned = Box::new(1u8);
+    if any::<u64>().wrapping_mul(0x9e37_79b9_7f4a_7c15) == 1 {
+        panic_any(Box::new(7u8));
+    }
+}
+
+/// expect: failed missing-panic
+#[membound::proof]
+#[membound::should_panic]
+fn the_only_panic_is_caught() {
+    assert!(panics(library_panics));
+}
+
+/// expect: inconclusive vacuous
+#[membound::proof]
+#[membound::should_panic]
+fn no_run_gets_to_the_panic() {
+    assume(any::<u8>() / 2 > 127);
+    library_panics();
+}
+
+/// expect: failed leak
+#[membound::proof]
+#[membound::should_panic]
+fn leaked_by_the_expected_panic() {
+    let block = Box::into_raw(Box::new(1u8));
+    library_panics();
+    drop(unsafe { Box::from_raw(block) });
+}
+
+/// expect: failed panic
+#[membound::proof]
+#[membound::should_panic]
+fn abort_is_not_the_expected_panic() {
+    std::process::abort();
+}
+
+struct OnDrop(fn());
+
+impl Drop for OnDrop {
+    fn drop(&mut self) {
+        self.0();
+    }
+}
+
+/// expect: failed panic
+#[membound::proof]
+fn second_panic_while_unwinding() {
+    panics(|| {
+        let _guard = OnDrop(library_panics);
+        if any() {
+            library_panics();
+        }
+    });
+}
+
+/// expect: failed panic
+#[membound::proof]
+#[membound::should_panic]
+fn second_panic_is_not_the_expected_one() {
+    let _guard = OnDrop(library_panics);
+    library_panics();
+}
+
+/// expect: proved
+#[membound::proof]
+fn second_panic_caught_inside_the_drop() {
+    assert!(panics(|| {
+        let _guard = OnDrop(|| assert!(std::thread::panicking() && panics(library_panics)));
+        library_panics();
+    }));
+}
+
+extern "C" fn callback(code: u8) {
+    assert!(code != 7);
+}
+
+extern "C-unwind" fn unwinding_callback(code: u8) {
+    assert!(code != 7);
+}
+
+/// expect: failed panic
+#[membound::proof]
+fn panic_at_a_c_boundary() {
+    panics(|| callback(any()));
+}
+
+/// expect: failed panic
+#[membound::proof]
+#[membound::may_panic]
+fn panic_at_a_c_boundary_is_not_accepted() {
+    callback(any());
+}
+
+/// expect: proved
+#[membound::proof]
+fn panic_through_an_unwinding_boundary() {
+    let code = any();
+    assert!(panics(|| unwinding_callback(code)) == (code == 7));
+}
+
+/// expect: proved
+#[membound::proof]
+fn hook_sees_the_caught_panic() {
+    use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+    static LINE: AtomicU32 = AtomicU32::new(0);
+    std::panic::set_hook(Box::new(|info| LINE.store(info.location().unwrap().line(), Relaxed)));
+    assert!(panics(|| panic!("seen")) && LINE.load(Relaxed) == line!());
+}

@@ -1,0 +1,135 @@
+//! std's system layer: what is modelled, and what is refused.
+
+use crate::*;
+use std::cell::{Cell, RefCell};
+use std::io::{self, BufRead, Read, Write};
+
+struct Release(Cell<*mut u8>);
+
+impl Drop for Release {
+    fn drop(&mut self) {
+        drop(unsafe { Box::from_raw(self.0.get()) });
+    }
+}
+
+thread_local! {
+    static OWNER: Release = Release(Cell::new(Box::into_raw(Box::new(1))));
+    static LOG: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
+}
+
+/// expect: failed double-free|use-after-free
+#[membound::proof]
+fn thread_local_destructor_frees_again() {
+    OWNER.with(|owner| drop(unsafe { Box::from_raw(owner.0.get()) }));
+}
+
+/// expect: proved
+#[membound::proof]
+fn thread_local_destructors_free_once() {
+    if any() {
+        OWNER.with(|owner| unsafe { *owner.0.get() += 1 });
+    }
+    LOG.with_borrow_mut(|log| log.push("entry".to_owned()));
+}
+
+/// expect: proved
+#[membound::proof]
+fn io_errors_of_every_representation() {
+    let code: i32 = any();
+    let error = match below(3) {
+        0 => io::Error::from_raw_os_error(code),
+        1 => io::ErrorKind::NotFound.into(),
+        _ => io::Error::new(io::ErrorKind::InvalidData, "boxed"),
+    };
+    match (error.raw_os_error(), error.get_ref()) {
+        (Some(raw), _) => assert!(raw == code),
+        (None, Some(inner)) => assert!(inner.to_string() == "boxed"),
+        (None, None) => assert!(error.kind() == io::ErrorKind::NotFound),
+    }
+}
+
+/// expect: failed leak
+#[membound::proof]
+fn boxed_io_error_forgotten() {
+    std::mem::forget(io::Error::other("boxed"));
+}
+
+/// expect: proved
+#[membound::proof]
+fn short_input_is_an_error() {
+    let (input, mut header) = (any_vec::<u8, 6>(), [0; 4]);
+    let outcome = io::Cursor::new(&input).read_exact(&mut header);
+    assert!(outcome.is_ok() == (input.len() >= 4));
+    assert!(io::BufReader::new(&b"a\nb"[..]).lines().count() == 2);
+}
+
+/// expect: proved
+#[membound::proof]
+fn written_to_standard_output() {
+    writeln!(io::stdout().lock(), "{}", 7).unwrap();
+    writeln!(io::stderr(), "{:?}", std::thread::current().name()).unwrap();
+}
+
+/// expect: inconclusive unsupported
+#[membound::proof]
+fn thread_spawned() {
+    std::thread::spawn(|| {}).join().unwrap();
+}
+
+/// expect: inconclusive unsupported
+#[membound::proof]
+fn thread_spawned_in_a_scope() {
+    std::thread::scope(|scope| drop(scope.spawn(|| {})));
+}
+
+/// expect: inconclusive unsupported
+#[membound::proof]
+fn clock_read() {
+    black_box(std::time::Instant::now());
+}
+
+/// expect: inconclusive unsupported
+#[membound::proof]
+fn file_opened() {
+    black_box(std::fs::read("input").is_ok());
+}
+
+/// expect: inconclusive unsupported
+#[membound::proof]
+fn lock_taken_twice() {
+    let mutex = std::sync::Mutex::new(0);
+    let _guards = (mutex.lock(), mutex.lock());
+}
+
+/// expect: proved
+#[membound::proof]
+fn channel_within_one_thread() {
+    let (sender, receiver) = std::sync::mpsc::channel();
+    let message: u8 = any();
+    sender.send(Box::new(message)).unwrap();
+    assert!(*receiver.recv().unwrap() == message);
+}
+
+/// expect: proved
+#[membound::proof]
+fn libm_on_constants() {
+    let one = black_box(1f64);
+    assert!((one.sin().powi(2) + one.cos().powf(2.0) - 1.0).abs() < 1e-9);
+    assert!(
+        (one.exp().ln() + one.asinh().sinh() + (one as f32).hypot(0.0) as f64 - 3.0).abs() < 1e-6
+    );
+}
+
+/// expect: proved
+#[membound::proof]
+fn any_sine_is_clamped() {
+    let index = (any::<f32>().sin() as usize).min(3);
+    black_box(unsafe { [0u8; 4].get_unchecked(index) });
+}
+
+// It holds, but the result of `sin` is taken to be arbitrary.
+/// expect: inconclusive unsupported
+#[membound::proof]
+fn bound_of_the_sine() {
+    assert!(!(any::<f32>().sin() > 2.0));
+}
