@@ -36,6 +36,23 @@ models! {
         fail("precondition", format_args!("the length of a copy or fill in bytes overflows a `usize`"))
     }
 
+    /// The bytes of a reference whose size is known only at run time.
+    "membound.require_referent" =>
+    pub unsafe extern "C" fn require_referent(start: *const u8, head: usize, count: usize, each: usize) {
+        if each != 0 && count > (isize::MAX as usize - head) / each {
+            fail("invalid-value", format_args!("a reference is to more than `isize::MAX` bytes"));
+        }
+        membound_require_readable(start, head + count * each);
+    }
+
+    /// The alignment of a reference to a trait object.
+    "membound.require_aligned" =>
+    pub extern "C" fn require_aligned(address: usize, align: usize) {
+        if address & (align - 1) != 0 {
+            fail("misaligned", format_args!("a reference may not be aligned to {align} bytes"));
+        }
+    }
+
     /// Reading an integer requires its bytes to be initialized.
     "membound.require_initialized" =>
     pub unsafe extern "C" fn require_initialized(start: *const u8, len: usize) {

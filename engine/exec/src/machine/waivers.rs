@@ -60,6 +60,9 @@ pub fn apply(
             {
                 Inst::Assume { cond: yes }
             }
+            Inst::Call(_) if waives_alignment && called == "membound.require_aligned" => {
+                Inst::Assume { cond: yes }
+            }
             Inst::Binary { op, width, dst, lhs, rhs, .. } if waives_counts => {
                 Inst::Binary { op, flags: Flags::NONE, width, dst, lhs, rhs }
             }

@@ -55,6 +55,13 @@ entry_points! {
     LLVMDILocationGetScope(location: LLVMMetadataRef) -> LLVMMetadataRef;
     LLVMDIScopeGetFile(scope: LLVMMetadataRef) -> LLVMMetadataRef;
     LLVMDISubprogramGetLine(subprogram: LLVMMetadataRef) -> c_uint;
+    LLVMDITypeGetAlignInBits(ty: LLVMMetadataRef) -> u32;
+    LLVMDITypeGetOffsetInBits(ty: LLVMMetadataRef) -> u64;
+    LLVMDITypeGetSizeInBits(ty: LLVMMetadataRef) -> u64;
+    LLVMDbgRecordGetKind(record: LLVMDbgRecordRef) -> c_uint;
+    LLVMDbgVariableRecordGetExpression(record: LLVMDbgRecordRef) -> LLVMMetadataRef;
+    LLVMDbgVariableRecordGetValue(record: LLVMDbgRecordRef, index: c_uint) -> LLVMValueRef;
+    LLVMDbgVariableRecordGetVariable(record: LLVMDbgRecordRef) -> LLVMMetadataRef;
     LLVMDisposeErrorMessage(err_msg: *mut c_char);
     LLVMDisposeMessage(message: *mut c_char);
     LLVMDisposeOperandBundle(bundle: LLVMOperandBundleRef);
@@ -88,6 +95,7 @@ entry_points! {
     LLVMGetClause(landing_pad: LLVMValueRef, idx: c_uint) -> LLVMValueRef;
     LLVMGetCondition(branch: LLVMValueRef) -> LLVMValueRef;
     LLVMGetConstOpcode(constant_val: LLVMValueRef) -> c_uint;
+    LLVMGetDINodeTag(node: LLVMMetadataRef) -> u16;
     LLVMGetDataLayoutStr(m: LLVMModuleRef) -> *const c_char;
     LLVMGetDiagInfoDescription(di: LLVMDiagnosticInfoRef) -> *mut c_char;
     LLVMGetElementType(ty: LLVMTypeRef) -> LLVMTypeRef;
@@ -100,6 +108,7 @@ entry_points! {
     LLVMGetExact(div_or_shr_inst: LLVMValueRef) -> LLVMBool;
     LLVMGetFCmpPredicate(inst: LLVMValueRef) -> c_uint;
     LLVMGetFirstBasicBlock(function: LLVMValueRef) -> LLVMBasicBlockRef;
+    LLVMGetFirstDbgRecord(inst: LLVMValueRef) -> LLVMDbgRecordRef;
     LLVMGetFirstFunction(m: LLVMModuleRef) -> LLVMValueRef;
     LLVMGetFirstGlobal(m: LLVMModuleRef) -> LLVMValueRef;
     LLVMGetFirstGlobalAlias(m: LLVMModuleRef) -> LLVMValueRef;
@@ -128,6 +137,7 @@ entry_points! {
     LLVMGetMDString(v: LLVMValueRef, len: *mut c_uint) -> *const c_char;
     LLVMGetMaskValue(shuffle_vector_inst: LLVMValueRef, elt: c_uint) -> c_int;
     LLVMGetMetadata(val: LLVMValueRef, kind_id: c_uint) -> LLVMValueRef;
+    LLVMGetMetadataKind(node: LLVMMetadataRef) -> c_uint;
     LLVMGetNNeg(non_neg_inst: LLVMValueRef) -> LLVMBool;
     LLVMGetNSW(arith_inst: LLVMValueRef) -> LLVMBool;
     LLVMGetNUW(arith_inst: LLVMValueRef) -> LLVMBool;
@@ -136,6 +146,7 @@ entry_points! {
     LLVMGetNamedGlobalAlias(m: LLVMModuleRef, name: *const c_char, name_len: usize) -> LLVMValueRef;
     LLVMGetNamedMetadataNumOperands(m: LLVMModuleRef, name: *const c_char) -> c_uint;
     LLVMGetNamedMetadataOperands(m: LLVMModuleRef, name: *const c_char, dest: *mut LLVMValueRef);
+    LLVMGetNextDbgRecord(record: LLVMDbgRecordRef) -> LLVMDbgRecordRef;
     LLVMGetNextFunction(function: LLVMValueRef) -> LLVMValueRef;
     LLVMGetNextGlobal(global_var: LLVMValueRef) -> LLVMValueRef;
     LLVMGetNextGlobalAlias(ga: LLVMValueRef) -> LLVMValueRef;
@@ -203,6 +214,7 @@ entry_points! {
     LLVMStructGetTypeAtIndex(struct_ty: LLVMTypeRef, i: c_uint) -> LLVMTypeRef;
     LLVMTypeIsSized(ty: LLVMTypeRef) -> LLVMBool;
     LLVMTypeOf(val: LLVMValueRef) -> LLVMTypeRef;
+    LLVMValueAsMetadata(val: LLVMValueRef) -> LLVMMetadataRef;
 
     // Called by inkwell only.
     LLVMByteOrder(td: LLVMTargetDataRef) -> LLVMByteOrdering;

@@ -15,9 +15,19 @@ static LIBRARY: OnceLock<Library> = OnceLock::new();
 /// passes, and then ends the process if the body is damaged.
 pub(super) const MATERIALIZE: &str = "_ZN4llvm11GlobalValue11materializeEv";
 
-/// These came or were deprecated in LLVM 22, and their callers can do without.
-const OPTIONAL: [&str; 3] =
-    ["LLVMGetSwitchCaseValue", "LLVMParseIRInContext", "LLVMParseIRInContext2"];
+/// These are not in every LLVM from 19 on, and their callers can do without.
+const OPTIONAL: [&str; 10] = [
+    "LLVMDbgRecordGetKind",
+    "LLVMDbgVariableRecordGetExpression",
+    "LLVMDbgVariableRecordGetValue",
+    "LLVMDbgVariableRecordGetVariable",
+    "LLVMGetDINodeTag",
+    "LLVMGetFirstDbgRecord",
+    "LLVMGetNextDbgRecord",
+    "LLVMGetSwitchCaseValue",
+    "LLVMParseIRInContext",
+    "LLVMParseIRInContext2",
+];
 
 /// The shared LLVM library of the toolchain at `sysroot`.
 pub fn find_library(sysroot: &Path) -> Result<PathBuf, String> {

@@ -8,8 +8,10 @@ mod handles;
 mod kinds;
 mod library;
 mod session;
+mod variables;
 
 pub(crate) use handles::{Attribute, Block, Metadata, Module, Type, Value};
 pub(crate) use kinds::{Linkage, Opcode, TypeKind};
 pub use library::{find_library, load_library};
 pub(crate) use session::{DataLayout, Session};
+pub(crate) use variables::{Shape, SourceType, describes_variables};

@@ -89,7 +89,7 @@ impl Lowerer<'_> {
     }
 
     /// The predicate's bits say whether it holds when equal, greater, less and unordered.
-    fn float_comparison(&mut self, predicate: u32, a: Scalar, b: Scalar) -> Scalar {
+    pub(super) fn float_comparison(&mut self, predicate: u32, a: Scalar, b: Scalar) -> Scalar {
         match predicate {
             0 => self.int(1, 0),
             1 => self.float(FloatOp::Eq, &[a, b]),
@@ -111,6 +111,12 @@ impl Lowerer<'_> {
 
     /// `fptosi` and `fptoui`, which give poison unless the whole part fits.
     fn exact_integer(&mut self, sign: Signedness, value: Scalar, to: u32) -> Scalar {
+        let fits = self.fits_integer(sign, value, to);
+        let (misfits, integer) = (self.not(fits), self.float(FloatOp::ToInt(sign, to), &[value]));
+        self.poison_if(Poison::Arithmetic, misfits, integer)
+    }
+
+    pub(super) fn fits_integer(&mut self, sign: Signedness, value: Scalar, to: u32) -> Scalar {
         let (width, fraction) = (value.width, fraction_bits(value.width));
         let bias = (1 << (width - fraction - 2)) - 1;
         let bits = u128::from(if sign == Signed { to - 1 } else { to });
@@ -123,9 +129,7 @@ impl Lowerer<'_> {
         let whole = self.float(FloatOp::ToIntegral(Rounding::TowardZero), &[value]);
         let bounds =
             [self.float(from_below, &[least, whole]), self.float(FloatOp::Lt, &[whole, limit])];
-        let fits = self.reduce(BinaryOp::And, &bounds);
-        let (misfits, integer) = (self.not(fits), self.float(FloatOp::ToInt(sign, to), &[value]));
-        self.poison_if(Poison::Arithmetic, misfits, integer)
+        self.reduce(BinaryOp::And, &bounds)
     }
 
     /// Takes negative zero to be less than positive zero, which every variant allows.

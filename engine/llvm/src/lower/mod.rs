@@ -14,8 +14,10 @@ mod integers;
 mod intrinsics;
 mod memory;
 mod rust;
+mod variables;
 mod vectors;
 mod x86;
+mod x86_floats;
 
 use membound_ir::{
     BlockId, Callers, Draft, Function, Inst, Location, Operand, Origin, Promises, Reg, Signature,
@@ -56,6 +58,9 @@ struct Lowerer<'a> {
     /// The pads of the blocks without phis, which all calls can share.
     pads: FxHashMap<Block, BlockId>,
     slots: FxHashMap<Reg, Markers>,
+    /// The array variables that nothing has used yet, with their sizes. Absent if the function's
+    /// variables are not checked.
+    fresh_arrays: Option<FxHashMap<Value, u64>>,
     current: BlockId,
     location: Location,
 }
@@ -106,6 +111,8 @@ pub(crate) fn function(
         pending: function.first_block().map(|entry| (entry, Draft::ENTRY)).into_iter().collect(),
         pads: FxHashMap::default(),
         slots: FxHashMap::default(),
+        fresh_arrays: variables::are_checked(function, facts.language, style)
+            .then(FxHashMap::default),
         current: Draft::ENTRY,
     };
     for (param, lanes, traits) in params {
@@ -131,9 +138,11 @@ impl Lowerer<'_> {
     fn block(&mut self, block: Block) -> Result<()> {
         self.location = self.draft.location;
         for inst in std::iter::successors(block.first(), |inst| inst.next()) {
+            self.check_declared_variables(inst)?;
             if let Some(at) = inst.debug_location() {
                 self.location = self.importer.locations.intern(Site::Instruction(self.symbol, at));
             }
+            self.check_first_write(inst)?;
             match inst.opcode() {
                 // The edges into the block have set these.
                 Opcode::Phi | Opcode::LandingPad => {}

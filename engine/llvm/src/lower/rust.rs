@@ -55,11 +55,14 @@ impl Lowerer<'_> {
         self.require(lanes, &Promises { defined: true, ..Promises::default() });
         if let Some(Passing::Result(size)) = self.draft.signature.params.first().map(|p| p.passing)
         {
-            let width = self.pointer_width();
-            let (start, len) = (Operand::from(Reg(0)), self.int(width, size.into()));
-            let args = [(Class::Pointer, Scalar { operand: start, width }), (Class::Int, len)];
-            self.call_named("membound.require_initialized", &args, &[]);
+            let start = Scalar { operand: Operand::from(Reg(0)), width: self.pointer_width() };
+            self.require_initialized(start, size);
         }
+    }
+
+    pub(super) fn require_initialized(&mut self, start: Scalar, size: u64) {
+        let args = [(Class::Pointer, start), (Class::Int, self.int(start.width, size.into()))];
+        self.call_named("membound.require_initialized", &args, &[]);
     }
 
     /// rustc finds the length of a copy or fill by a `mul` that wraps, though Rust's must not.

@@ -9,7 +9,7 @@ use super::{Lanes, Lowerer, Result, Scalar};
 use crate::ffi::Value;
 
 /// Shuffles, packs and horizontal sums work within each 128 bits of a wider vector.
-fn halves(lanes: &[Scalar]) -> std::slice::Chunks<'_, Scalar> {
+pub(super) fn halves(lanes: &[Scalar]) -> std::slice::Chunks<'_, Scalar> {
     lanes.chunks((128 / lanes[0].width) as usize)
 }
 
@@ -41,7 +41,9 @@ impl Lowerer<'_> {
             }
             // A 64-bit vector is MMX, whose lanes its type does not show.
             ("ssse3", _, [[_], ..]) => None,
-            ("sse" | "sse2" | "ssse3" | "sse41" | "avx" | "avx2", _, _) => self.packed(rest, &args),
+            ("sse" | "sse2" | "sse3" | "ssse3" | "sse41" | "avx" | "avx2", _, _) => {
+                self.packed(rest, &args).or_else(|| self.packed_floats(rest, &args))
+            }
             _ => None,
         })
     }

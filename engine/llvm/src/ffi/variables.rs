@@ -1,0 +1,136 @@
+//! The source's variables and their types, from full debug info.
+
+use std::sync::LazyLock;
+
+use llvm_sys::LLVMDbgRecordKind::LLVMDbgRecordDeclare;
+use llvm_sys::debuginfo::LLVMMetadataKind::*;
+
+use super::entry_points::*;
+use super::{Metadata, Session, Value, library};
+
+// The C API has no getters for these operands. They are where LLVM 22 has them.
+const NAME: usize = 2;
+const TYPE_OF_VARIABLE: usize = 3;
+const BASE_TYPE: usize = 5;
+const MEMBERS: usize = 6;
+
+/// Whether this LLVM can tell which variable a slot holds.
+pub(crate) fn describes_variables() -> bool {
+    static PROVIDED: LazyLock<bool> =
+        LazyLock::new(|| library::provides("LLVMDbgVariableRecordGetVariable"));
+    *PROVIDED
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Shape {
+    Array,
+    Pointer,
+    Primitive,
+    Struct,
+    Other,
+}
+
+/// A type, or a member of one. Like the other handles, it must not outlive its session.
+#[derive(Clone, Copy)]
+pub(crate) struct SourceType(Value);
+
+impl Session {
+    /// The slots that are declared just before `inst` to hold one whole variable each, and whose
+    /// types are `wanted`. Needs [`describes_variables`].
+    pub fn variables_before(
+        &self,
+        inst: Value,
+        wanted: impl Fn(SourceType) -> bool,
+    ) -> Vec<(Value, SourceType)> {
+        let mut variables = Vec::new();
+        // SAFETY: the instruction owns its records, and only a variable's is asked for its parts.
+        unsafe {
+            let mut record = LLVMGetFirstDbgRecord(inst.0);
+            while !record.is_null() {
+                if LLVMDbgRecordGetKind(record) == LLVMDbgRecordDeclare as u32 {
+                    let slot = LLVMDbgVariableRecordGetValue(record, 0);
+                    let [variable, path] =
+                        [LLVMDbgVariableRecordGetVariable, LLVMDbgVariableRecordGetExpression]
+                            .map(|part| self.as_value(Metadata(part(record))));
+                    let ty = SourceType::at(variable, TYPE_OF_VARIABLE).filter(|&ty| wanted(ty));
+                    let is_whole = |_: &_| !slot.is_null() && path.text() == "!DIExpression()";
+                    variables.extend(ty.filter(is_whole).map(|ty| (Value(slot), ty)));
+                }
+                record = LLVMGetNextDbgRecord(record);
+            }
+        }
+        variables
+    }
+}
+
+fn operand(node: Value, index: usize) -> Option<Value> {
+    *node.node_operands().get(index)?
+}
+
+fn kind_of(node: Value) -> u32 {
+    // SAFETY: the value is live.
+    unsafe { LLVMGetMetadataKind(LLVMValueAsMetadata(node.0)) }
+}
+
+impl SourceType {
+    fn new(node: Value) -> Option<SourceType> {
+        let kinds = [
+            LLVMDIBasicTypeMetadataKind,
+            LLVMDIDerivedTypeMetadataKind,
+            LLVMDICompositeTypeMetadataKind,
+        ];
+        kinds.map(|kind| kind as u32).contains(&kind_of(node)).then_some(SourceType(node))
+    }
+
+    fn at(node: Value, index: usize) -> Option<SourceType> {
+        SourceType::new(operand(node, index)?)
+    }
+
+    fn get<T>(self, getter: unsafe extern "C" fn(llvm_sys::prelude::LLVMMetadataRef) -> T) -> T {
+        // SAFETY: the node is live and a type, which is all that this file's getters need.
+        unsafe { getter(LLVMValueAsMetadata(self.0.0)) }
+    }
+
+    pub fn shape(self) -> Shape {
+        // DWARF's `DW_TAG` numbers.
+        match self.get(LLVMGetDINodeTag) {
+            0x01 => Shape::Array,
+            0x0f => Shape::Pointer,
+            0x13 => Shape::Struct,
+            0x24 => Shape::Primitive,
+            _ => Shape::Other,
+        }
+    }
+
+    pub fn name(self) -> String {
+        operand(self.0, NAME).map(|name| name.metadata_text().into_owned()).unwrap_or_default()
+    }
+
+    pub fn size(self) -> u64 {
+        self.get(LLVMDITypeGetSizeInBits) / 8
+    }
+
+    /// Zero for a primitive type, whose alignment is not recorded.
+    pub fn align(self) -> u64 {
+        (self.get(LLVMDITypeGetAlignInBits) / 8).into()
+    }
+
+    pub fn offset(self) -> u64 {
+        self.get(LLVMDITypeGetOffsetInBits) / 8
+    }
+
+    /// What a pointer points to, an array consists of, or a member holds.
+    pub fn base(self) -> Option<SourceType> {
+        SourceType::at(self.0, BASE_TYPE)
+    }
+
+    pub fn members(self) -> Vec<SourceType> {
+        let list = operand(self.0, MEMBERS);
+        let list = list.filter(|&list| kind_of(list) == LLVMMDTupleMetadataKind as u32);
+        list.into_iter()
+            .flat_map(Value::node_operands)
+            .flatten()
+            .filter_map(SourceType::new)
+            .collect()
+    }
+}

@@ -1,0 +1,133 @@
+//! Checks of Rust variables against their types, which only full debug info has.
+//!
+//! Instructions alone show no reference that is never used, nor that an array must be initialized.
+
+use membound_ir::{Align, Class, Language, Promises, Style};
+
+use super::{Lowerer, Result, Scalar};
+use crate::ffi::{Opcode, Shape, SourceType, Value, describes_variables};
+
+/// std's generic functions are left out: they get their references from the code that is checked,
+/// and would only repeat its checks many times over.
+pub(super) fn are_checked(function: Value, language: Language, style: Style) -> bool {
+    let is_std = |path: &str| {
+        ["core", "alloc", "std"].iter().any(|name| path.contains(&format!("library/{name}/src/")))
+            || path.starts_with("/rust/deps/")
+    };
+    let file = function.subprogram().and_then(|subprogram| subprogram.file());
+    (language, style) == (Language::Rust, Style::AsWritten)
+        && describes_variables()
+        && file.is_some_and(|file| !is_std(&file.file_name()))
+}
+
+/// Whether the type has no byte that may be uninitialized.
+fn is_solid(ty: SourceType) -> bool {
+    match ty.shape() {
+        Shape::Array => ty.base().is_some_and(is_solid),
+        Shape::Pointer | Shape::Primitive => true,
+        Shape::Struct | Shape::Other => false,
+    }
+}
+
+/// Whether `inst` stores to the slot or to one of its fields.
+fn stores_to(inst: Value, slot: Value) -> bool {
+    let is_field = |at: Value| {
+        at.is_instruction() && at.opcode() == Opcode::GetElementPtr && at.operand(0) == slot
+    };
+    inst.opcode() == Opcode::Store && (inst.operand(1) == slot || is_field(inst.operand(1)))
+}
+
+fn reference_to(ty: SourceType) -> Promises {
+    let (align, dereferenceable) = (Align::from_bytes(ty.align()), ty.size());
+    Promises { defined: true, non_null: true, align, dereferenceable, ranges: Vec::new() }
+}
+
+impl Lowerer<'_> {
+    /// A variable that is assigned once is declared right after the store of its value. Of other
+    /// stores nothing tells whether they are of the variable's type or go through a raw pointer.
+    pub(super) fn check_declared_variables(&mut self, inst: Value) -> Result<()> {
+        if self.fresh_arrays.is_none() {
+            return Ok(());
+        }
+        let wanted = |ty: SourceType| match ty.shape() {
+            Shape::Array => is_solid(ty),
+            _ => ["&", "*const dyn ", "*mut dyn "].iter().any(|start| ty.name().starts_with(start)),
+        };
+        for (slot, ty) in self.importer.linker.modules.session.variables_before(inst, wanted) {
+            if ty.shape() == Shape::Array {
+                self.fresh_arrays.get_or_insert_default().insert(slot, ty.size());
+            } else if inst.previous().is_some_and(|previous| stores_to(previous, slot)) {
+                let slot = self.scalar(slot)?;
+                self.check_reference(slot, ty);
+            }
+        }
+        Ok(())
+    }
+
+    fn word_at(&mut self, start: Scalar, index: u32) -> Scalar {
+        self.load(start.width, start, index * start.width / 8, Align(0))
+    }
+
+    /// `None` is a type that rustc describes in some other way, which goes unchecked.
+    fn check_reference(&mut self, slot: Scalar, ty: SourceType) -> Option<()> {
+        let start = self.word_at(slot, 0);
+        if ty.shape() == Shape::Pointer {
+            self.require(&[start], &reference_to(ty.base()?));
+            return Some(());
+        }
+        let [data, extra] = ty.members()[..] else { return None };
+        let (referent, metadata) = (data.base()?.base()?, self.word_at(slot, 1));
+        let name = ty.name();
+        let target = name.strip_prefix("&mut ").unwrap_or(&name[1..]);
+        let (head, count, each) = if extra.name() == "vtable" {
+            self.require(&[metadata], &reference_to(extra.base()?.base()?));
+            // A struct that ends in a trait object may be packed, and a raw pointer may dangle.
+            if !target.trim_start_matches('(').starts_with("dyn ") {
+                return None;
+            }
+            // A vtable has the destructor, the size and the alignment first.
+            let align = self.word_at(metadata, 2);
+            let args = [(Class::Int, start), (Class::Int, align)];
+            self.call_named("membound.require_aligned", &args, &[]);
+            (0, self.word_at(metadata, 1), 1)
+        } else if target == "str" || target.starts_with('[') {
+            (0, metadata, referent.size())
+        } else {
+            // The slice that ends a struct is described as one element.
+            let tail = *referent.members().last()?;
+            let element = tail.base().filter(|element| element.shape() == Shape::Primitive)?;
+            (tail.offset(), metadata, element.size())
+        };
+        let [head, each] = [head, each].map(|bytes| self.int(start.width, bytes.into()));
+        let args =
+            [(Class::Pointer, start), (Class::Int, head), (Class::Int, count), (Class::Int, each)];
+        self.call_named("membound.require_referent", &args, &[]);
+        Some(())
+    }
+
+    /// A variable's address cannot be taken before it has a value, so a copy that is its first use
+    /// is of its own type.
+    pub(super) fn check_first_write(&mut self, inst: Value) -> Result<()> {
+        let Some(arrays) = self.fresh_arrays.as_mut().filter(|arrays| !arrays.is_empty()) else {
+            return Ok(());
+        };
+        let callee = (inst.opcode() == Opcode::Call).then(|| inst.callee());
+        let calls = |prefix| callee.is_some_and(|callee| callee.name().starts_with(prefix));
+        if calls("llvm.lifetime.") {
+            return Ok(());
+        }
+        let first = (inst.operand_count() > 0).then(|| arrays.remove(&inst.operand(0))).flatten();
+        for index in 1..inst.operand_count() {
+            arrays.remove(&inst.operand(index));
+        }
+        if let Some(size) = first
+            && calls("llvm.memcpy.")
+            && inst.operand(2).as_u64() == Some(size)
+            && !inst.operand(1).is_global()
+        {
+            let source = self.scalar(inst.operand(1))?;
+            self.require_initialized(source, size);
+        }
+        Ok(())
+    }
+}
