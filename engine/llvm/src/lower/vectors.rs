@@ -142,14 +142,25 @@ impl Lowerer<'_> {
                 self.when(enabled, |this| this.store(value, pointer, offset, align));
                 continue;
             }
-            let dst = self.draft.new_register(value.width);
-            self.push(Inst::Move { dst, src: value.operand });
-            self.when(enabled, |this| {
-                let src = this.load(value.width, pointer, offset, align).operand;
-                this.push(Inst::Move { dst, src });
-            });
-            results.push(Scalar { operand: dst.into(), ..value });
+            let load = |this: &mut Self| this.load(value.width, pointer, offset, align);
+            results.push(self.replaced_when(enabled, value, load));
         }
         Ok(Some(results))
+    }
+
+    /// `value`, unless `cond` holds. Only then is what `other` emits run.
+    pub(super) fn replaced_when(
+        &mut self,
+        cond: Scalar,
+        value: Scalar,
+        other: impl FnOnce(&mut Self) -> Scalar,
+    ) -> Scalar {
+        let dst = self.draft.new_register(value.width);
+        self.push(Inst::Move { dst, src: value.operand });
+        self.when(cond, |this| {
+            let src = other(this).operand;
+            this.push(Inst::Move { dst, src });
+        });
+        Scalar { operand: dst.into(), ..value }
     }
 }

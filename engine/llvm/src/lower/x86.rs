@@ -1,6 +1,6 @@
 //! The x86 integer intrinsics that have no generic form.
 
-use membound_ir::{self as ir, Align, Class};
+use membound_ir::{self as ir, Align, Class, Flags};
 use membound_ops::Signedness::{self, Signed, Unsigned};
 use membound_ops::{BinaryOp, Comparison, Overflow};
 use smallvec::smallvec;
@@ -29,7 +29,9 @@ impl Lowerer<'_> {
             ("subborrow", _, [[carry], [a], [b]]) => {
                 Some(self.with_carry(BinaryOp::Sub, *carry, *a, *b))
             }
-            ("pclmulqdq", "" | "256", [a, b, [choice]]) => self.carryless_products(a, b, *choice),
+            ("pclmulqdq", "" | "256" | "512", [a, b, [choice]]) => {
+                self.carryless_products(a, b, *choice)
+            }
             ("sse42", _, [[crc], [data]]) if rest.starts_with("crc32") => {
                 Some(smallvec![self.crc32(*crc, *data)])
             }
@@ -80,6 +82,29 @@ impl Lowerer<'_> {
             ("packsswb" | "packssdw", [a, b]) => self.pack(Signed, a, b),
             ("packuswb" | "packusdw", [a, b]) => self.pack(Unsigned, a, b),
             ("ptestz" | "ptestc" | "ptestnzc", [a, b]) => smallvec![self.test_bits(mnemonic, a, b)],
+            ("gather", [others, [base], indices, mask, [scale]]) => {
+                let scale = self.as_int(*scale)? as u64;
+                let mut lanes: Lanes = smallvec![self.int(others[0].width, 0); others.len()];
+                for (lane, &index) in indices.iter().enumerate().take(others.len()) {
+                    let (enabled, other) = (self.sign_bit(mask[lane]), others[lane]);
+                    lanes[lane] = self.replaced_when(enabled, other, |this| {
+                        let pointer = this.offset(Flags::NONE, *base, index, scale);
+                        this.load(other.width, pointer, 0, Align(0))
+                    });
+                }
+                lanes
+            }
+            ("mpsadbw", [a, b, [choice]]) => {
+                let choice = self.as_int(*choice)? as usize;
+                let mut sums = Lanes::new();
+                for (half, (a, b)) in halves(a).zip(halves(b)).enumerate() {
+                    let choice = choice >> (3 * half);
+                    for window in a[choice & 4..].windows(4).take(8) {
+                        sums.push(self.sum_of_distances(window, &b[(choice & 3) * 4..][..4]));
+                    }
+                }
+                sums
+            }
             ("phadd" | "phsub", [a, b]) => self.horizontal(name, a, b),
             (_, [lanes, counts])
                 if ["psll", "psrl", "psra"].iter().any(|s| mnemonic.starts_with(s)) =>
@@ -143,14 +168,11 @@ impl Lowerer<'_> {
                     .collect()
             }
             "psad.bw" => {
-                let differences = self.widened(BinaryOp::Sub, [Unsigned; 2], a, b);
-                let distances: Lanes =
-                    differences.iter().map(|&lane| self.magnitude(lane)).collect();
-                let sum = |group| {
-                    let sum = self.reduce(BinaryOp::Add, group);
+                let sum = |(a, b)| {
+                    let sum = self.sum_of_distances(a, b);
                     self.resize(Unsigned, sum, 64)
                 };
-                distances.chunks(8).map(sum).collect()
+                a.chunks(8).zip(b.chunks(8)).map(sum).collect()
             }
             "psign.b" | "psign.w" | "psign.d" => self.pairwise(a, b, |this, value, sign| {
                 let (is_negative, negated) = (this.sign_bit(sign), this.negate(value));
@@ -160,6 +182,12 @@ impl Lowerer<'_> {
             }),
             _ => return None,
         })
+    }
+
+    fn sum_of_distances(&mut self, a: &[Scalar], b: &[Scalar]) -> Scalar {
+        let differences = self.widened(BinaryOp::Sub, [Unsigned; 2], a, b);
+        let distances: Lanes = differences.iter().map(|&lane| self.magnitude(lane)).collect();
+        self.reduce(BinaryOp::Add, &distances)
     }
 
     fn shuffle_bytes(&mut self, table: &[Scalar], indices: &[Scalar]) -> Lanes {
@@ -316,6 +344,17 @@ impl Lowerer<'_> {
                 let kept = self.binary(BinaryOp::And, value, low);
                 let clears = self.compare_with(Comparison::ULt, count, width.into());
                 result = self.select(clears, kept, value);
+            }
+            "bextr" => {
+                let start = self.binary_with(BinaryOp::And, control, 0xFF);
+                let by = self.binary_with(BinaryOp::And, start, (width - 1).into());
+                let (shifted, len) = (
+                    self.binary(BinaryOp::LShr, value, by),
+                    self.binary_with(BinaryOp::LShr, control, 8),
+                );
+                let field = self.bit_manipulation("bzhi", shifted, len)?;
+                let is_inside = self.compare_with(Comparison::ULt, start, width.into());
+                result = self.select(is_inside, field, result);
             }
             "pext" => {
                 for bit in (0..width).rev() {

@@ -22,6 +22,10 @@ impl Lowerer<'_> {
         if let (Some(conversion), [lanes]) = (name.replace('.', "").strip_prefix("cvt"), args) {
             return self.convert_floats(conversion, lanes);
         }
+        if let ("cvtsd2ss", [[_, kept @ ..], [wide, _]]) = (name, args) {
+            let narrow = self.float(FloatOp::Convert(32), &[*wide]);
+            return Some([narrow].iter().chain(kept).copied().collect());
+        }
         let (mnemonic, form @ ("ps" | "pd" | "ss" | "sd")) = name.split_once('.')? else {
             return None;
         };
@@ -71,8 +75,14 @@ impl Lowerer<'_> {
         })
     }
 
-    /// A float that does not fit becomes the least integer.
+    /// A float that does not fit an integer becomes the least one.
     fn convert_floats(&mut self, conversion: &str, lanes: &[Scalar]) -> Option<Lanes> {
+        if conversion == "pd2ps" {
+            let mut narrow: Lanes =
+                lanes.iter().map(|&lane| self.float(FloatOp::Convert(32), &[lane])).collect();
+            narrow.resize(4, self.int(32, 0));
+            return Some(narrow);
+        }
         let (rounding, conversion) = match conversion.strip_prefix('t') {
             Some(rest) => (Rounding::TowardZero, rest),
             None => (Rounding::NearestEven, conversion),

@@ -296,3 +296,18 @@ define <2 x i32> @subborrow(i8 %a, i32 %b, i32 %c) {
 ; run: 02 ffffffff 00000000 = 00000000fffffffe
 ; run: 01 00000005 00000005 = 00000001ffffffff
 ; run: 00 00000001 ffffffff = 0000000100000002
+
+define i32 @bmi_bextr_32(i32 %a, i32 %b) {
+  %r = call i32 @llvm.x86.bmi.bextr.32(i32 %a, i32 %b)
+  ret i32 %r
+}
+; run: b82b2e1c 09070804 = 000000e1
+; run: 6c809d56 0907091c = 00000006
+; run: c9dc5112 09070420 = 00000000
+; run: 1289e3be 09072800 = 1289e3be
+
+define <16 x i16> @avx2_mpsadbw(<32 x i8> %a, <32 x i8> %b) {
+  %r = call <16 x i16> @llvm.x86.avx2.mpsadbw(<32 x i8> %a, <32 x i8> %b, i8 53)
+  ret <16 x i16> %r
+}
+; run: e8b5ff8efa7feccc52e4b9b5bad4e45db84558a65a0c76785a54d8c2a3eeba0e d81e6b7d884536748b191e366104ae26bbfa6a9fd09b9ef58955a671f9e9b3ec = 01c5018f017c01ba0168017701440199005e013300c100af00e3009f00cf00b3

@@ -263,3 +263,15 @@ define i64 @sse2_cvttsd2si64(<2 x double> %a) {
 }
 ; run: c00c0000000000004004000000000000 = 0000000000000002
 ; run: c01f00000000000043e158e460913d00 = 8000000000000000
+
+define <4 x float> @sse2_cvtsd2ss(<4 x float> %a, <2 x double> %b) {
+  %r = call <4 x float> @llvm.x86.sse2.cvtsd2ss(<4 x float> %a, <2 x double> %b)
+  ret <4 x float> %r
+}
+; run: 4080000040400000400000003f800000 40140000000000003fb999999999999a = 4080000040400000400000003dcccccd
+
+define <4 x float> @sse2_cvtpd2ps(<2 x double> %a) {
+  %r = call <4 x float> @llvm.x86.sse2.cvtpd2ps(<2 x double> %a)
+  ret <4 x float> %r
+}
+; run: 7e37e43c8800759cbfb999999999999a = 00000000000000007f800000bdcccccd
