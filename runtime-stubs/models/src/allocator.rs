@@ -34,6 +34,10 @@ models! {
         if new_size == 0 {
             reject_empty_request();
         }
+        // Any other size comes in a `Layout`, which has seen to this.
+        if new_size > (isize::MAX as usize + 1) - align {
+            fail("precondition", format_args!("`realloc` is asked for more than `isize::MAX` bytes"));
+        }
         membound_reallocate(block, size, align, Allocator::Rust, new_size)
     }
 

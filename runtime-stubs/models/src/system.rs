@@ -10,7 +10,10 @@ struct Discard;
 impl fmt::Write for Discard {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         // SAFETY: the pointer and length are those of one string.
-        unsafe { membound_require_readable(text.as_ptr(), text.len()) };
+        unsafe {
+            membound_require_readable(text.as_ptr(), text.len());
+            crate::preconditions::require_initialized(text.as_ptr(), text.len());
+        }
         Ok(())
     }
 }

@@ -36,6 +36,36 @@ fn own_index_overflow_and_unwrap_are_no_macros() {
     black_box([1u8; 4][index] / any::<Option<u8>>().unwrap());
 }
 
+/// expect: failed assertion
+#[membound::proof]
+#[membound::may_panic]
+fn own_assertion_in_an_async_block() {
+    use std::task::{Context, Waker};
+    let future = std::pin::pin!(async { assert!(any::<bool>()) });
+    let _ = std::future::Future::poll(future, &mut Context::from_waker(Waker::noop()));
+}
+
+/// expect: failed panic
+#[membound::proof]
+fn old_edition_panic() {
+    edition_2018::require(any());
+}
+
+/// expect: proved
+#[membound::proof]
+#[membound::may_panic]
+fn old_edition_panic_accepted_or_caught() {
+    assert!(panics(|| edition_2018::require(false)));
+    edition_2018::require(any());
+}
+
+/// expect: failed panic
+#[membound::proof]
+#[membound::may_panic]
+fn own_old_edition_panic() {
+    edition_2018::require!(any::<bool>());
+}
+
 /// Catches a panic, cleans up in a way that catches another, and lets the first go on.
 fn with_cleanup(body: impl FnOnce()) {
     let outcome = catch_unwind(AssertUnwindSafe(body));

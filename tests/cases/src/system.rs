@@ -1,8 +1,76 @@
 //! std's system layer: what is modelled, and what is refused.
 
 use crate::*;
+use std::alloc::{GlobalAlloc, System};
 use std::cell::{Cell, RefCell};
 use std::io::{self, BufRead, Read, Write};
+
+/// Every case runs under this allocator, which the checker's own must replace.
+struct Refusing;
+
+unsafe impl GlobalAlloc for Refusing {
+    unsafe fn alloc(&self, _: Layout) -> *mut u8 {
+        std::ptr::null_mut()
+    }
+
+    unsafe fn dealloc(&self, _: *mut u8, _: Layout) {}
+}
+
+#[global_allocator]
+static ALLOCATOR: Refusing = Refusing;
+
+/// expect: failed invalid-free
+#[membound::proof]
+fn system_block_freed_by_a_box() {
+    drop(unsafe { Box::from_raw(System.alloc_zeroed(bytes(1))) });
+}
+
+/// expect: proved
+#[membound::proof]
+fn each_block_freed_by_its_allocator() {
+    let boxed = Box::new(0u8);
+    unsafe {
+        let block = System.realloc(System.alloc_zeroed(bytes(1)), bytes(1), 64);
+        assert!(*block == *boxed);
+        System.dealloc(block, bytes(64));
+    }
+}
+
+fn grow_to(size: usize) {
+    let block = unsafe { std::alloc::realloc(allocate(bytes(1)), bytes(1), size) };
+    unsafe { std::alloc::dealloc(block, bytes(size)) };
+}
+
+/// expect: failed precondition (by reasoning)
+#[membound::proof]
+fn block_grown_beyond_half_of_memory() {
+    grow_to(between(1, isize::MAX as usize + 1));
+}
+
+/// expect: proved
+#[membound::proof]
+fn block_grown_to_half_of_memory() {
+    grow_to(between(1, isize::MAX as usize));
+}
+
+fn print_start_of_buffer(len: usize) {
+    let mut text = String::with_capacity(16);
+    text.push_str("ten bytes.");
+    unsafe { text.as_mut_vec().set_len(len) };
+    print!("{text}");
+}
+
+/// expect: failed uninitialized (by reasoning)
+#[membound::proof]
+fn spare_capacity_printed() {
+    print_start_of_buffer(upto(11));
+}
+
+/// expect: proved
+#[membound::proof]
+fn written_bytes_printed() {
+    print_start_of_buffer(upto(10));
+}
 
 struct Release(Cell<*mut u8>);
 
