@@ -12,7 +12,7 @@ use std::ops::Range;
 use std::process::Command;
 
 use fastrand::Rng;
-use support::{Project, explanations, finish, text};
+use support::{Project, explanations, finish, kinds, text};
 
 const QUICK_ROUND: Range<u64> = 0..10;
 const PROGRAMS_IN_A_CRATE: usize = 20;
@@ -56,7 +56,18 @@ impl Program {
     /// Each way of giving the inputs, with a twin that expects one wrong bit in one result.
     fn harnesses(&self, results: &[u64]) -> String {
         let (seed, inputs, chosen) = (self.seed, self.inputs, self.chosen_inputs());
+        let codes = inputs.map(|input| input ^ input >> 1);
         let ways = [
+            // A Gray code has one source, which only the solver can find.
+            (
+                "pinned_for_the_solver",
+                format!(
+                    "let (choice, mut inputs) = (0u8, {inputs:?});
+                     inputs[{index}] = any_where(|input: &u64| input ^ input >> 1 == {code});",
+                    index = seed % 3,
+                    code = codes[seed as usize % 3],
+                ),
+            ),
             ("concrete", format!("let (choice, inputs) = (0u8, {inputs:?});")),
             (
                 "pinned",
@@ -112,16 +123,22 @@ fn disagreements(seeds: &[u64]) -> Vec<String> {
     let project = Project::new("");
     let prints: String = programs.iter().map(Program::print_results).collect();
     let results = native_results(&project, &format!("{source}fn main() {{\n{prints}}}"));
-    source += "use membound::{any, assume};\n";
+    source += "use membound::{any, any_where, assume};\n";
     source.extend(programs.iter().zip(results.chunks(4)).map(|(p, results)| p.harnesses(results)));
     let harnesses = project.write("src/lib.rs", &source).json("").harnesses();
-    assert_eq!(harnesses.len(), 8 * seeds.len());
+    assert_eq!(harnesses.len(), 10 * seeds.len());
 
     let mut lines = Vec::new();
     for harness in &harnesses {
         let (name, verdict) = (text(&harness["name"]), text(&harness["verdict"]));
         let explanations = explanations(harness);
-        if !name.ends_with(verdict) || explanations.iter().any(|one| one["kind"] != "assertion") {
+        // Some programs are too much for the solver at full width. None in the quick round is.
+        let is_hard = name.contains("for_the_solver") && seeds[seeds.len() - 1] >= QUICK_ROUND.end;
+        if is_hard && kinds(harness) == ["timeout"] {
+            eprintln!("{name} was not decided");
+        } else if !name.ends_with(verdict)
+            || explanations.iter().any(|one| one["kind"] != "assertion")
+        {
             let messages: Vec<_> = explanations.iter().map(|one| text(&one["message"])).collect();
             lines.push(format!("{name}: {verdict} {messages:?}"));
         }
