@@ -27,7 +27,7 @@ const BITCODE_FLAGS: &[&[&str]] = &[
     &["-fno-builtin", "-U_FORTIFY_SOURCE", "-U__OPTIMIZE__", "-D__NO_INLINE__", "-D__NO_CTYPE"],
     &["-fno-stack-protector"],
     // Functions marked `destructor` then run with the `atexit` handlers.
-    &["-fregister-global-dtors-with-atexit"],
+    &["-fregister-global-dtors-with-atexit", "-fno-use-cxa-atexit"],
     // Nothing else in the bitcode shows that a signed `<<` overflows.
     &["-Xclang", "-fsanitize=shift-base", "-Xclang", "-fsanitize-recover=shift-base"],
     &["-Xclang", "-fsanitize-minimal-runtime"],

@@ -75,6 +75,9 @@ pub fn build(args: &SourceArgs, scratch: &Path, shell: &Shell) -> Result<Build> 
 
     let mut units = Vec::new();
     let mut assumptions = Vec::new();
+    if of(Language::Llvm).any(has_destructors) {
+        assumptions.push("the functions in `llvm.global_dtors` are not run".to_owned());
+    }
     if have_harnesses(args) {
         let injected = Injected::prepare(&toolchain, &cache, shell)?;
         shared.extend(super::support(&toolchain, &injected)?);
@@ -82,7 +85,7 @@ pub fn build(args: &SourceArgs, scratch: &Path, shell: &Shell) -> Result<Build> 
             let own = compiler.rust(path, index, &injected)?;
             units.push(unit(path, [&[own], &shared[..]].concat()));
         }
-        assumptions = flags::losses(&toolchain, compiler.semantics());
+        assumptions.extend(flags::losses(&toolchain, compiler.semantics()));
     } else {
         if lacks_core.is_none() {
             shared.extend(compiler.models(&languages)?);
@@ -94,6 +97,12 @@ pub fn build(args: &SourceArgs, scratch: &Path, shell: &Shell) -> Result<Build> 
     }
     let root = std::env::current_dir().context("could not find the current directory")?;
     Ok(Build { toolchain, root, units, assumptions, network: Network::unless(args.offline) })
+}
+
+/// Bitcode, too, holds the names of its globals as plain text.
+fn has_destructors(module: &Path) -> bool {
+    const NAME: &[u8] = b"llvm.global_dtors";
+    std::fs::read(module).is_ok_and(|bytes| bytes.windows(NAME.len()).any(|part| part == NAME))
 }
 
 fn unit(path: &Path, modules: Vec<Module>) -> Unit {
@@ -156,7 +165,7 @@ impl Compiler<'_> {
         rustc.arg(as_operand(path)).args(["--crate-name", &name, "--crate-type=lib"]);
         rustc.args(["--edition", &self.args.edition, "--target", &self.toolchain.target]);
         rustc.args(["--cap-lints=warn", "--allow=dead-code", "-o"]).arg(&output);
-        rustc.args(flags::bitcode(self.toolchain, self.semantics()));
+        rustc.args(flags::bitcode(self.toolchain, self.semantics())).arg("-Cdebuginfo=2");
         let search = injected.search_directories();
         rustc.args(search.map(|directory| format!("-Ldependency={}", directory.display())));
         rustc.arg(format!("--extern=membound={}", injected.library_metadata().display()));

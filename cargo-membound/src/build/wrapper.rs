@@ -211,6 +211,10 @@ impl Arguments {
             result.push("--cap-lints=warn".into());
         }
         result.extend(settings.flags.iter().map(OsString::from));
+        // The types of variables show more bugs. Cargo caps the lints of all but the user's crates.
+        if self.value("--cap-lints").is_none() {
+            result.push("-Cdebuginfo=2".into());
+        }
         // `nounused` keeps the lint `unused_crate_dependencies` from blaming the user.
         result.push("-Zunstable-options".into());
         result.push(format!("--extern=nounused:{LIBRARY}={library}").into());

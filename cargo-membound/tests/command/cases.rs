@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use crate::support::*;
 
-struct Case {
-    name: String,
+pub struct Case {
+    pub name: String,
     verdict: String,
     /// Any one of them is right.
     kinds: Vec<String>,
@@ -16,7 +16,7 @@ struct Case {
 }
 
 /// Every harness of a crate, with what its comment says.
-fn cases(directory: &Path) -> Vec<Case> {
+pub fn cases(directory: &Path) -> Vec<Case> {
     let listed = finish(&mut membound_in_repository(directory, "list --format json"));
     let case = |harness: &Value| {
         let name = text(&harness["name"]).to_owned();
@@ -26,20 +26,23 @@ fn cases(directory: &Path) -> Vec<Case> {
         let lines = above.into_iter().rev().map(str::trim);
         let header: Vec<_> = lines.take_while(|line| line.starts_with(['/', '#'])).collect();
         let expectation = header.iter().find_map(|line| line.strip_prefix("/// expect: "));
-        let mut words = expectation.unwrap_or_else(|| panic!("{name} has no `expect:`")).split(' ');
-        let verdict = words.next().unwrap().to_owned();
-        let kinds = words.next().filter(|word| !word.starts_with('('));
-        Case {
-            name,
-            verdict,
-            kinds: kinds.into_iter().flat_map(|kinds| kinds.split('|')).map(Into::into).collect(),
-            merging_only: header.iter().any(|line| line.starts_with("/// merging-only")),
-        }
+        let expectation = expectation.unwrap_or_else(|| panic!("{name} has no `expect:`"));
+        let merging_only = header.iter().any(|line| line.starts_with("/// merging-only"));
+        Case { merging_only, ..Case::new(&name, expectation) }
     };
     listed.harnesses().iter().map(case).collect()
 }
 
 impl Case {
+    /// `expectation` is what follows `expect: `.
+    pub fn new(name: &str, expectation: &str) -> Case {
+        let mut words = expectation.split(' ');
+        let verdict = words.next().unwrap().to_owned();
+        let kinds = words.next().filter(|word| !word.starts_with('('));
+        let kinds = kinds.into_iter().flat_map(|kinds| kinds.split('|')).map(Into::into).collect();
+        Case { name: name.to_owned(), verdict, kinds, merging_only: false }
+    }
+
     fn is_met_by(&self, harness: &Value) -> bool {
         let is_expected = |entry: &Value| {
             let stack = entry["stack"].as_array().map(Vec::as_slice).unwrap_or_default();
@@ -59,15 +62,19 @@ impl Case {
 }
 
 #[track_caller]
-fn check(directory: &Path, cases: &[Case], flags: &str) {
+pub fn check(directory: &Path, cases: &[Case], flags: &str) {
     assert!(!cases.is_empty(), "no case in {}", directory.display());
     let mut command = membound_in_repository(directory, &format!("--format json --exact {flags}"));
     command.args(cases.iter().flat_map(|case| ["--harness", &case.name]));
-    let harnesses = finish(&mut command).harnesses();
+    assert_met(cases, &finish(&mut command).harnesses());
+}
+
+#[track_caller]
+pub fn assert_met(cases: &[Case], harnesses: &[Value]) {
     assert_eq!(harnesses.len(), cases.len());
 
     let mut wrong = Vec::new();
-    for (case, harness) in cases.iter().zip(&harnesses) {
+    for (case, harness) in cases.iter().zip(harnesses) {
         assert_eq!(harness["name"], *case.name);
         if !case.is_met_by(harness) {
             let Case { name, verdict, kinds, .. } = case;

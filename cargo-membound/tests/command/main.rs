@@ -1,7 +1,9 @@
 //! Tests of the built command, as a user runs it. They are one executable, to link only once.
 
+mod capture;
 mod cases;
 mod errors;
+mod files;
 mod limits;
 mod output;
 mod reports;

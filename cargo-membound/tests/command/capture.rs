@@ -1,0 +1,99 @@
+//! C and C++ from build scripts: the cases of `tests/ffi`, and the ways of building it.
+
+use crate::cases::{cases, check};
+use crate::files::path_without_clang;
+use crate::support::*;
+
+#[test]
+fn ffi_cases() {
+    let directory = repository().join("tests/ffi");
+    let cases = cases(&directory);
+    check(&directory, &cases, "");
+    check(&directory, &cases, "--never-merge");
+}
+
+/// Builds as cmake does: with the compiler's path alone, in a directory of its own.
+const BUILD_SCRIPT: &str = r#"
+use std::{env::var, process::Command};
+fn main() {
+    let (out, here) = (var("OUT_DIR").unwrap(), var("CARGO_MANIFEST_DIR").unwrap());
+    let compiler = var(format!("CC_{}", var("TARGET").unwrap())).unwrap_or("cc".into());
+    let run = |command: &mut Command| assert!(command.current_dir(&out).status().unwrap().success());
+    let sources = ["limit.c", "other.c"].map(|name| format!("{here}/{name}"));
+    run(Command::new(compiler).args(["-O2", "-MD", "-c"]).args(sources));
+    run(Command::new("ar").args(["crs", "liblimit.a", "limit.o", "other.o"]));
+    println!("cargo::rustc-link-search=native={out}");
+}"#;
+
+const HARNESSES: &str = "
+#[membound::proof] fn calls_c() { assert!(unsafe { limit_sys::limit() } == 4) }
+#[membound::proof] fn calls_other() { unsafe { limit_sys::other() } }
+#[membound::proof] fn is_pure() {}";
+
+/// A package whose dependency has the C, and names its library in an attribute.
+fn project(limit: &str, other: &str) -> Project {
+    let project = Project::new(HARNESSES);
+    project.package(".", "demo", "[dependencies]\nlimit-sys = { path = 'sys' }");
+    project.package("sys", "limit-sys", "").write("sys/build.rs", BUILD_SCRIPT);
+    let declarations = "#[link(name = \"limit\", kind = \"static\")]
+        extern \"C\" { pub fn limit() -> i32; pub fn other(); }";
+    project.write("sys/src/lib.rs", declarations);
+    project.write("sys/limit.c", limit).write("sys/other.c", other);
+    project
+}
+
+const FOUR: &str = "int limit(void) { return 4; }";
+const NOTHING: &str = "void other(void) {}";
+
+#[test]
+fn an_edit_is_seen_even_if_the_object_stays_the_same() {
+    let project = project(FOUR, NOTHING);
+    assert_eq!(project.verdicts("--harness calls_c"), ["calls_c proved"]);
+    project.write("sys/limit.c", "int limit(void) { char a[1]; int i = 1; a[i] = 0; return 4; }");
+    assert_eq!(project.verdicts("--harness calls_c"), ["calls_c failed out-of-bounds"]);
+}
+
+/// The real compiler takes a flag and a construct that clang does not.
+#[test]
+fn the_users_compiler_runs_and_what_clang_rejects_is_named() {
+    let other = "#ifndef REAL\n#error only for the real one\n#endif\nvoid other(void) {}";
+    let project = project("int limit(void) { return LIMIT; }", other);
+    let real = "[ \"$1\" = -fknown-to-one ] && shift; exec cc -DREAL \"$@\"";
+    project.write_script("bin/real-cc", real);
+    let mut path = project.path("bin:").into_os_string();
+    path.push(std::env::var_os("PATH").unwrap());
+    let mut command = project.command("--format json");
+    let finished = finish(command.env("PATH", path).env("CC", "real-cc -fknown-to-one -DLIMIT=4"));
+    let expected = ["calls_c proved", "calls_other inconclusive unsupported", "is_pure proved"];
+    assert_eq!(finished.verdicts(), expected);
+    let reason = finished.harnesses()[1]["reasons"][0]["message"].to_string();
+    for words in ["`other`", "other.o in liblimit.a", "only for the real one"] {
+        assert!(reason.contains(words), "{reason}");
+    }
+}
+
+#[test]
+fn without_clang_only_harnesses_that_reach_c_are_inconclusive() {
+    let project = project(FOUR, NOTHING);
+    let mut command = project.command("--format json --harness calls_c --harness is_pure");
+    command.env("PATH", path_without_clang(&project)).env_remove("MEMBOUND_CLANG");
+    let finished = finish(&mut command);
+    assert_eq!(finished.verdicts(), ["calls_c inconclusive unsupported", "is_pure proved"]);
+    assert!(finished.stdout.contains("liblimit.a needs clang: install"), "{}", finished.stdout);
+    // Installing it is enough.
+    assert_eq!(project.verdicts("--harness calls_c"), ["calls_c proved"]);
+}
+
+#[test]
+fn a_library_from_the_system_is_named() {
+    let project =
+        Project::new("#[membound::proof] fn calls() { extern \"C\" { fn f(); } unsafe { f() } }");
+    project.write("build.rs", "fn main() { println!(\"cargo::rustc-link-lib=elsewhere\") }");
+    let finished = project.json("");
+    assert_eq!(finished.verdicts(), ["calls inconclusive unsupported"]);
+    assert!(
+        finished.stdout.contains("no build script compiled `elsewhere`"),
+        "{}",
+        finished.stdout
+    );
+}

@@ -1,0 +1,267 @@
+//! `cargo membound file`: the programs of `tests/c`, the other kinds of file, and bad input.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use crate::cases::{Case, assert_met};
+use crate::support::*;
+
+/// Each `// expect:` line is about the function below it, or as a first line about `main`.
+fn cases_in(source: &str) -> Vec<Case> {
+    let lines: Vec<_> = source.lines().collect();
+    let case = |(index, pair): (usize, &[&str])| {
+        let expectation = pair[0].strip_prefix("// expect: ")?;
+        let declared = pair[1].split('(').next()?.rsplit([' ', '*']).next()?;
+        Some(Case::new(if index == 0 { "main" } else { declared }, expectation))
+    };
+    let mut cases: Vec<_> = lines.windows(2).enumerate().filter_map(case).collect();
+    cases.sort_by(|a, b| a.name.cmp(&b.name));
+    cases
+}
+
+#[track_caller]
+fn check_programs(directory: &str, flags: &str) {
+    let directory = repository().join(directory);
+    let mut programs = files_below(&directory);
+    programs.retain(|program| program.parent() == Some(&directory));
+    assert!(!programs.is_empty());
+    for program in programs {
+        let source = fs::read_to_string(&program).unwrap();
+        let cases = cases_in(&source);
+        assert!(!cases.is_empty(), "no case in {}", program.display());
+        let own = source.lines().find_map(|line| line.strip_prefix("// membound: ")).unwrap_or("");
+        let mut command = membound(&directory, &format!("file --format json {flags} {own}"));
+        command.arg(&program).args(cases.iter().flat_map(|case| ["--entry", &case.name]));
+        println!("{}", program.display());
+        assert_met(&cases, &finish(&mut command).harnesses());
+    }
+}
+
+#[test]
+fn c_cases_with_merging() {
+    check_programs("tests/c", "");
+}
+
+#[test]
+fn c_cases_without_merging() {
+    check_programs("tests/c", "--never-merge");
+}
+
+#[test]
+fn whole_c_programs() {
+    check_programs("tests/c/programs", "");
+}
+
+const FILL: &str = "void fill(char *p, int n) { while (n--) p[n] = 1; }";
+const MAIN: &str = "void fill(char *, int);\nint main(void) { char a[4]; fill(a, COUNT); }";
+
+#[test]
+fn headers_macros_flags_and_several_files() {
+    let project = Project::empty();
+    project.write("main.c", MAIN).write("fill.c", "#include <fill.h>").write("inc/fill.h", FILL);
+    assert_eq!(project.verdicts("file main.c fill.c -I inc -D COUNT=4"), ["main proved"]);
+    let failed = project.run("file fill.c main.c -Iinc --format json -- -DCOUNT=5").verdicts();
+    assert!(failed[0].starts_with("main failed"), "{failed:?}");
+    assert_eq!(project.verdicts("file main.c -DCOUNT=4"), ["main inconclusive unsupported"]);
+}
+
+#[test]
+fn a_failed_assertion_is_shown_with_its_input() {
+    let project = Project::empty();
+    let main = "int main(void) {\n  assert(__VERIFIER_nondet_int() != -7);\n}";
+    project.write("p.c", &format!("#include <assert.h>\n#include <membound.h>\n{main}"));
+    let finding = &project.json("file p.c").harnesses()[0]["findings"][0];
+    assert_eq!(finding["message"], "assertion failed: __VERIFIER_nondet_int() != -7");
+    assert_eq!(finding["inputs"][0]["value"], "-7");
+    assert_eq!(
+        (text(&finding["stack"][0]["file"]), &finding["stack"][0]["line"]),
+        ("p.c", &4.into())
+    );
+}
+
+#[test]
+fn allowed_arithmetic_wraps() {
+    let project = Project::empty();
+    let main = "int main(void) { int top = 128; assert(top << 24 < 0); }";
+    project.write("p.c", &format!("#include <assert.h>\n{main}"));
+    assert_eq!(project.verdicts("file p.c"), ["main failed arithmetic"]);
+    assert_eq!(project.verdicts("file p.c --allow arithmetic"), ["main proved"]);
+}
+
+#[test]
+fn the_bounds_on_arguments_can_be_set_and_are_listed() {
+    let project = Project::empty();
+    let main = "int main(int n, char **v) { assert(n < 4 || strlen(v[3]) < 10); }";
+    project.write("p.c", &format!("#include <assert.h>\n#include <string.h>\n{main}"));
+    let proved = &project.json("file p.c --max-args 3").harnesses()[0];
+    assert_eq!(proved["verdict"], "proved");
+    assert!(proved["assumptions"].to_string().contains("at most 3 arguments of at most 8 bytes"));
+    let longer = project.verdicts("file p.c --max-args 3 --max-arg-length 10");
+    assert_eq!(longer, ["main failed assertion"]);
+}
+
+#[test]
+fn a_rust_file_with_c_beside_it() {
+    let project = Project::empty();
+    let proofs = "
+        extern \"C\" { fn fill(start: *mut u8, count: i32); }
+        #[membound::proof] fn fits() { unsafe { fill([0; 4].as_mut_ptr(), 4) } }
+        #[membound::proof] fn too_long() { unsafe { fill([0; 4].as_mut_ptr(), 5) } }";
+    project.write("my-proofs.rs", proofs).write("fill.c", FILL);
+    let verdicts = project.verdicts("file my-proofs.rs fill.c");
+    assert_eq!(verdicts, ["fits proved", "too_long failed out-of-bounds"]);
+    assert_eq!(project.verdicts("file my-proofs.rs fill.c --harness fits"), ["fits proved"]);
+}
+
+#[test]
+fn rusts_allocator_may_fail() {
+    let project = Project::empty();
+    let proofs = "
+        use std::alloc::{Layout, alloc, dealloc};
+        const BYTE: Layout = Layout::new::<u8>();
+        #[membound::proof] fn unchecked() { unsafe { let p = alloc(BYTE); *p = 1; dealloc(p, BYTE) } }
+        #[membound::proof] fn checked() {
+            let mut bytes = membound::any_vec::<u8, 2>();
+            if bytes.try_reserve(1).is_ok() { bytes.push(1) }
+        }";
+    project.write("p.rs", proofs);
+    assert_eq!(project.verdicts("file p.rs"), ["checked proved", "unchecked proved"]);
+    let scarce = project.json("file p.rs --malloc-may-fail");
+    assert_eq!(scarce.verdicts(), ["checked proved", "unchecked failed null-dereference"]);
+    assert!(!scarce.stdout.contains("allocation never fails"));
+}
+
+/// Whether the first byte of 1 is 1, and then a call of libc.
+const FIRST_BYTE: &str = "
+declare void @reach_error()
+declare void @free(ptr)
+define void @main() {
+  %word = alloca i32
+  store i32 1, ptr %word
+  %byte = load i8, ptr %word
+  %is_one = icmp eq i8 %byte, 1
+  br i1 %is_one, label %little, label %big
+little:
+  ret void
+big:
+  call void @reach_error()
+  ret void
+}
+define void @frees() {
+  call void @free(ptr null)
+  ret void
+}";
+
+#[test]
+fn a_module_brings_its_own_target() {
+    let project = Project::empty();
+    project.write("little.ll", FIRST_BYTE);
+    project.write("big.ll", &format!("target datalayout = \"E-p:32:32\"{FIRST_BYTE}"));
+    let little = project.verdicts("file little.ll --entry main --entry frees");
+    assert_eq!(little, ["frees proved", "main proved"]);
+    let big = project.json("file big.ll --entry main --entry frees");
+    assert_eq!(big.verdicts(), ["frees inconclusive unsupported", "main failed assertion"]);
+    assert!(big.stdout.contains("need the `core` library of the target"), "{}", big.stdout);
+    project.run("file big.ll little.ll").assert_refused("pointer width or byte order");
+}
+
+#[test]
+fn destructors_that_are_not_run_are_listed() {
+    let project = Project::empty();
+    let table = "@llvm.global_dtors = appending global [1 x { i32, ptr, ptr }] \
+                 [{ i32, ptr, ptr } { i32 0, ptr @frees, ptr null }]";
+    project.write("with.ll", &format!("{table}{FIRST_BYTE}")).write("without.ll", FIRST_BYTE);
+    assert!(project.json("file with.ll").stdout.contains("`llvm.global_dtors` are not run"));
+    assert!(!project.json("file without.ll").stdout.contains("global_dtors"));
+}
+
+fn bitcode_of(directory: &Path, source: &str) -> Vec<u8> {
+    let mut rustc = Command::new("rustc");
+    rustc.args(["--crate-type=lib", "--emit=llvm-bc=-", source]).current_dir(directory);
+    rustc.output().unwrap().stdout
+}
+
+#[test]
+fn damaged_files_are_refused() {
+    let project = Project::empty();
+    project.write("p.rs", "#[no_mangle] pub extern \"C\" fn main() { drop(vec![1]) }");
+    let bitcode = bitcode_of(&project.path("."), "p.rs");
+    let garbled: Vec<u8> = bitcode[..4].iter().chain(bitcode[4..].iter().rev()).copied().collect();
+    for (name, bytes) in [("cut.bc", &bitcode[..bitcode.len() / 2]), ("garbled.bc", &garbled)] {
+        fs::write(project.path(name), bytes).unwrap();
+        project.run(&format!("file {name}")).assert_refused(name);
+    }
+    fs::write(project.path("whole.bc"), bitcode).unwrap();
+    assert_eq!(project.verdicts("file whole.bc"), ["main proved"]);
+}
+
+#[test]
+fn bad_input_is_refused() {
+    let project = Project::empty();
+    project.write("empty.c", "").write("notes.txt", "a").write("folder.c/a", "");
+    project.write("typo.ll", "defin void @main()").write("typo.c", "int main(void) { nope; }");
+    project.write("typo.rs", "fn").write("fill.c", FILL);
+    for (arguments, words) in [
+        ("absent.c", "could not read absent.c"),
+        ("empty.c", "empty.c is empty"),
+        ("folder.c", "folder.c is not a file"),
+        ("notes.txt", "notes.txt is not a .c"),
+        ("typo.ll", "typo.ll"),
+        ("typo.c", "undeclared identifier"),
+        ("typo.rs", "could not compile typo.rs"),
+        ("fill.c", "no function `main`"),
+        ("fill.c --entry malloc", "no function `malloc`"),
+        ("fill.c --entry fill", "`fill` has parameters"),
+        ("fill.c --harness fill", "--entry"),
+        ("fill.c --target nonsense", "nonsense"),
+        ("fill.c --clang absent-clang", "could not run `absent-clang`"),
+        ("fill.c --clang true", "true is not clang"),
+    ] {
+        project.run(&format!("file {arguments}")).assert_refused(words);
+    }
+}
+
+/// Each fake clang says which it is by failing with its name.
+#[test]
+fn the_newest_clang_that_rustc_can_read_is_used() {
+    let project = Project::empty();
+    project.write("p.c", "int main(void) {}");
+    let fake = |name: &str, version: u32| {
+        let body = format!(
+            "[ \"$1\" = --version ] && echo 'Some clang version {version}.0.1' && exit\n\
+             echo 'I am {name}.' >&2; exit 1"
+        );
+        project.write_script(&format!("bin/{name}"), &body);
+    };
+    let run = |arguments: &str| {
+        let mut command = project.command(&format!("file p.c {arguments}"));
+        command.env("PATH", path_without_clang(&project)).env_remove("MEMBOUND_CLANG");
+        finish(&mut command)
+    };
+    fake("clang-13", 13);
+    fake("clang-999", 999);
+    run("").assert_refused("install clang 14 to");
+    run("--clang bin/clang-999").assert_refused("is clang 999, and rustc");
+    fake("clang-15", 15);
+    fake("clang", 14);
+    run("").assert_refused("I am clang-15.");
+    fake("clang", 16);
+    run("").assert_refused("I am clang.");
+    run("--clang bin/clang-15").assert_refused("I am clang-15.");
+}
+
+/// The project's `bin`, with links to every program on `PATH` but clang.
+pub fn path_without_clang(project: &Project) -> std::path::PathBuf {
+    let bin = project.path("bin");
+    fs::create_dir_all(&bin).unwrap();
+    let path = std::env::var_os("PATH").unwrap();
+    let directories = std::env::split_paths(&path).filter_map(|place| place.read_dir().ok());
+    for program in directories.flatten().flatten() {
+        if !program.file_name().to_string_lossy().starts_with("clang") {
+            // The first of a name wins, as it does on `PATH`.
+            let _ = std::os::unix::fs::symlink(program.path(), bin.join(program.file_name()));
+        }
+    }
+    bin
+}

@@ -1,0 +1,50 @@
+//! The engine's primitives, as far as a program without faults needs them.
+
+use std::cell::Cell;
+
+thread_local! {
+    /// What the next variadic model reads.
+    pub static VARIADIC: Cell<*const u64> = const { Cell::new(std::ptr::null()) };
+}
+
+macro_rules! primitives {
+    ($(fn $name:ident($($parameter:tt: $type:ty),*) $(-> $result:ty)? $body:block)*) => {$(
+        #[unsafe(no_mangle)]
+        extern "C" fn $name($($parameter: $type),*) $(-> $result)? $body
+    )*};
+}
+
+primitives! {
+    fn membound_allocate(size: usize, align: usize, _: u32) -> *mut u8 {
+        unsafe { libc::memalign(align, size).cast() }
+    }
+    fn membound_allocate_zeroed(size: usize, align: usize, from: u32) -> *mut u8 {
+        unsafe { libc::memset(membound_allocate(size, align, from).cast(), 0, size).cast() }
+    }
+    fn membound_reallocate(block: *mut u8, _: usize, _: usize, _: u32, size: usize) -> *mut u8 {
+        unsafe { libc::realloc(block.cast(), size).cast() }
+    }
+    fn membound_free(block: *mut u8, _: usize, _: usize, _: u32) {
+        unsafe { libc::free(block.cast()) }
+    }
+    fn membound_overlap(first: usize, second: usize, len: usize) -> bool {
+        membound_ranges_overlap(first, len, second, len)
+    }
+    fn membound_ranges_overlap(a: usize, a_len: usize, b: usize, b_len: usize) -> bool {
+        a.max(b) < (a + a_len).min(b + b_len)
+    }
+    fn membound_variadic_arguments() -> *const u64 { VARIADIC.get() }
+    fn membound_is_proper_part_of_mapping(_: usize, _: usize) -> bool { false }
+    fn membound_require_readable(_: usize, _: usize) {}
+    fn membound_note_assumption(_: usize, _: usize) {}
+    fn membound_nondet_u16(_: u32) -> u16 { panic!("a model draws an input") }
+    fn membound_fail(_: usize, _: usize) {}
+    fn membound_message(text: *const u8, len: usize) {
+        eprint!("{}", unsafe { std::slice::from_raw_parts(text, len) }.escape_ascii());
+    }
+    fn membound_stop() { panic!("a model finds a fault in a correct call") }
+    fn membound_unsupported(text: *const u8, len: usize) {
+        membound_message(text, len);
+        panic!("a model gives up")
+    }
+}

@@ -1,0 +1,69 @@
+// expect: proved
+#include <assert.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+extern unsigned char __VERIFIER_nondet_uchar(void);
+
+#define KEYS 4
+
+struct node {
+    struct node *left, *right;
+    uint8_t key;
+};
+
+static struct node **tree_slot(struct node **at, uint8_t key) {
+    while (*at && (*at)->key != key)
+        at = key < (*at)->key ? &(*at)->left : &(*at)->right;
+    return at;
+}
+
+static bool tree_insert(struct node **root, uint8_t key) {
+    struct node **at = tree_slot(root, key);
+    if (*at)
+        return false;
+    struct node *n = malloc(sizeof *n);
+    n->left = n->right = NULL;
+    n->key = key;
+    *at = n;
+    return true;
+}
+
+/* Frees the nodes in key order without recursion, by rotating left children up. */
+static size_t tree_destroy(struct node *n) {
+    size_t count = 0;
+    int last = -1;
+    while (n) {
+        struct node *next = n->left;
+        if (next) {
+            n->left = next->right;
+            next->right = n;
+        } else {
+            assert(n->key > last);
+            last = n->key;
+            next = n->right;
+            free(n);
+            count++;
+        }
+        n = next;
+    }
+    return count;
+}
+
+int main(void) {
+    struct node *root = NULL;
+    uint8_t watched = __VERIFIER_nondet_uchar();
+    bool present = false;
+    size_t count = 0;
+    for (int i = 0; i < KEYS; i++) {
+        uint8_t key = __VERIFIER_nondet_uchar();
+        count += tree_insert(&root, key);
+        present |= key == watched;
+    }
+    assert((*tree_slot(&root, watched) != NULL) == present);
+    size_t freed = tree_destroy(root);
+    assert(freed == count);
+    return 0;
+}

@@ -1,0 +1,19 @@
+fn main() {
+    println!("cargo:rerun-if-changed=c");
+    cc::Build::new()
+        .files([
+            "c/abi.c",
+            "c/buffers.c",
+            "c/callbacks.c",
+            "c/libc_calls.c",
+            "c/ownership.c",
+            "c/signatures.c",
+            "c/strings.c",
+            "c/values.c",
+        ])
+        .compile("cases");
+    cc::Build::new()
+        .cpp(true)
+        .file("c/cxx.cpp")
+        .compile("cases_cxx");
+}

@@ -1,0 +1,84 @@
+//! Values from C that Rust's types do not allow.
+#![allow(clashing_extern_declarations)]
+use std::ffi::c_int;
+use std::mem::MaybeUninit;
+
+#[repr(C)]
+#[derive(Clone, Copy, PartialEq)]
+enum Class {
+    Digit,
+    Letter,
+    Other,
+}
+
+#[repr(C)]
+struct Number {
+    value: u32,
+    base: u32,
+    width: u32,
+}
+
+extern "C" {
+    fn parse_digit(c: u8, out: *mut Number) -> c_int;
+    fn is_writable(mode: u32) -> u8;
+    fn classify(c: u8) -> c_int;
+}
+
+/// expect: failed uninitialized
+#[membound::proof]
+fn out_parameter_read_after_failure() {
+    let mut out = MaybeUninit::uninit();
+    unsafe { parse_digit(membound::any(), out.as_mut_ptr()) };
+    let value = unsafe { (*out.as_ptr()).value };
+    if value == 7 {
+        std::hint::black_box(value);
+    }
+}
+
+/// expect: proved
+#[membound::proof]
+fn out_parameter_read_after_success() {
+    let mut out = MaybeUninit::uninit();
+    if unsafe { parse_digit(membound::any(), out.as_mut_ptr()) } == 0 {
+        let number = unsafe { out.assume_init() };
+        assert!(number.value < number.base && number.width == 1);
+    }
+}
+
+/// expect: failed invalid-value|invalid-call
+#[membound::proof]
+fn truthy_byte_declared_as_bool() {
+    extern "C" {
+        fn is_writable(mode: u32) -> bool;
+    }
+    std::hint::black_box(unsafe { is_writable(membound::any()) });
+}
+
+/// expect: proved
+#[membound::proof]
+fn truthy_byte_compared_with_zero() {
+    let mode: u32 = membound::any();
+    assert_eq!(unsafe { is_writable(mode) } != 0, mode % 4 != 0);
+}
+
+/// expect: failed invalid-value
+#[membound::proof]
+fn enum_lacks_a_variant() {
+    extern "C" {
+        fn classify(c: u8) -> Class;
+    }
+    std::hint::black_box(unsafe { classify(membound::any()) });
+}
+
+/// expect: proved
+#[membound::proof]
+fn enum_is_converted() {
+    let c: u8 = membound::any();
+    let class = match unsafe { classify(c) } {
+        0 => Class::Digit,
+        1 => Class::Letter,
+        _ => Class::Other,
+    };
+    assert_eq!(class == Class::Digit, c.is_ascii_digit());
+    assert_eq!(class == Class::Letter, c.is_ascii_lowercase());
+}
