@@ -9,6 +9,7 @@
 #![no_std]
 #![allow(clippy::missing_safety_doc, reason = "a model has the contract of what it stands for")]
 #![allow(unsafe_op_in_unsafe_fn, reason = "the engine checks each access that a model makes")]
+#![allow(clippy::manual_range_contains, reason = "a call costs the executor a frame and a branch")]
 
 #[cfg(any(membound_std, not(membound)))]
 extern crate std;
