@@ -183,7 +183,7 @@ impl Settings {
     fn compile(&self, driver: Driver, flags: &[OsString], source: &Path, to: &Path) -> Result<()> {
         let mut flags = flags.to_vec();
         loop {
-            let mut command = self.clang.command();
+            let mut command = self.clang.command(source);
             command.args((driver == Driver::Cxx).then_some(CXX_MODE));
             command.arg(clang::target_flag(&self.target)).args(&flags).args(LENIENCE);
             self.clang.emit_bitcode(command.arg("-fno-color-diagnostics").arg(source), to);

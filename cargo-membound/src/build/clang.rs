@@ -14,6 +14,9 @@ use crate::subprocess;
 
 const OLDEST_VERSION: u32 = 14;
 
+const C_EXTENSIONS: [&str; 2] = ["c", "i"];
+const CXX_EXTENSIONS: [&str; 6] = ["cpp", "cc", "cxx", "c++", "C", "ii"];
+
 const HEADER: &str = include_str!("../../include/membound.h");
 
 /// They follow the user's flags, and so override them.
@@ -76,8 +79,14 @@ impl Clang {
         Ok(Some(Clang { path, version, include }))
     }
 
-    pub fn command(&self) -> Command {
-        subprocess::command(&self.path)
+    /// The start of a command, for the user's flags and then `source` to follow.
+    pub fn command(&self, source: &Path) -> Command {
+        let mut command = subprocess::command(&self.path);
+        // The default of GCC 11 and of every later clang.
+        if self.version < 16 && has_extension(source, &CXX_EXTENSIONS) {
+            command.arg("-std=gnu++17");
+        }
+        command
     }
 
     /// Ends a command that names one source file.
@@ -104,8 +113,11 @@ pub fn how_to_install(toolchain: &Toolchain) -> String {
 
 /// Whether the name is that of a C or C++ source file.
 pub fn is_source(path: &Path) -> bool {
-    const EXTENSIONS: [&str; 8] = ["c", "i", "cpp", "cc", "cxx", "c++", "C", "ii"];
-    path.extension().is_some_and(|extension| EXTENSIONS.iter().any(|known| extension == *known))
+    has_extension(path, &C_EXTENSIONS) || has_extension(path, &CXX_EXTENSIONS)
+}
+
+pub fn has_extension(path: &Path, wanted: &[&str]) -> bool {
+    path.extension().is_some_and(|extension| wanted.iter().any(|wanted| extension == *wanted))
 }
 
 /// A Rust target's name is clang's too, but for the extensions in that of RISC-V.

@@ -128,7 +128,7 @@ impl Compiler<'_> {
         })?;
         let compile = |(index, path): (usize, &Path)| {
             let output = self.scratch.join(format!("c-{index}.bc"));
-            let mut command = clang.command();
+            let mut command = clang.command(path);
             command.arg("-w").args(self.clang_flags()).arg(as_operand(path));
             clang.emit_bitcode(&mut command, &output);
             self.run(command, path)?;

@@ -9,6 +9,7 @@ use object::read::archive::ArchiveFile;
 use serde::{Deserialize, Serialize};
 
 use super::capture::{BITCODE, FAILURE, STORE};
+use super::clang::has_extension;
 use super::{Module, unreadable};
 
 /// The models stand for these, as far as anything does.
@@ -61,14 +62,14 @@ impl NativeCode {
             let entries = own.filter_map(|directory| directory.read_dir().ok()).flatten().flatten();
             let mut files: Vec<_> = entries.map(|entry| entry.path()).collect();
             files.sort();
-            for file in files.iter().filter(|file| has_extension(file, "a")) {
+            for file in files.iter().filter(|file| has_extension(file, &["a"])) {
                 self.add_archive(file, out)?;
             }
         }
         for path in directives.link_arguments.iter().map(Path::new).filter(|path| path.is_file()) {
-            if has_extension(path, "a") {
+            if has_extension(path, &["a"]) {
                 self.add_archive(path, out)?;
-            } else if has_extension(path, "o") {
+            } else if has_extension(path, &["o"]) {
                 let object = fs::read(path).with_context(|| unreadable(path))?;
                 self.add_object(&object, &file_name(path), &out.join(STORE))?;
             }
@@ -153,10 +154,6 @@ fn listed(items: &[String]) -> String {
         Some((first, rest @ [_, ..])) => format!("{} and {} more", first.join(", "), rest.len()),
         _ => items.join(", "),
     }
-}
-
-fn has_extension(path: &Path, wanted: &str) -> bool {
-    path.extension().is_some_and(|extension| extension == wanted)
 }
 
 fn file_name(path: &Path) -> String {
