@@ -11,7 +11,7 @@ use membound_ops::{BinaryOp, Comparison};
 use membound_term::{Cond, Model, Term};
 
 use super::contents::Layer;
-use super::{Background, Cell, Contents, Merger, Reader, Source, Writer};
+use super::{Background, Cell, Contents, Merger, Reader, SHORT_COPY, Source, Writer};
 use crate::value::{ObjectId, Region, Value, Values};
 
 const SAMPLES: usize = 12;
@@ -196,8 +196,19 @@ impl World {
         };
         let len = if self.rng.bool() { self.values.word(longest) } else { self.up_to(longest) };
         let [to, from] = [(); 2].map(|()| self.up_to(self.size - longest));
-        let (when, snapshot) =
-            (self.perhaps(), Source { contents: &source.contents, offset: from });
+        let when = self.perhaps();
+        self.copy_range(object, source, [to, from, len], when, guard);
+    }
+
+    fn copy_range(
+        &mut self,
+        object: &mut Object,
+        source: &Object,
+        [to, from, len]: [Term; 3],
+        when: Cond,
+        guard: Cond,
+    ) {
+        let snapshot = Source { contents: &source.contents, offset: from };
         self.writer(&mut object.contents, guard).copy(when, to, &snapshot, len);
         for sample in self.samples_in(when) {
             let [to, from, len] = [to, from, len].map(|term| self.number(sample, term));
@@ -299,6 +310,25 @@ fn little_endian_contents_agree_with_arrays() {
 #[test]
 fn big_endian_contents_agree_with_arrays() {
     agrees_with_arrays(ByteOrder::Big, 100..130);
+}
+
+/// These share the source's background, and random steps seldom make one.
+#[test]
+fn long_copies_at_known_offsets_agree_with_arrays() {
+    for seed in 200..240 {
+        let mut world = World::new(seed, [ByteOrder::Little, ByteOrder::Big][seed as usize % 2]);
+        world.size = SHORT_COPY + 40;
+        let (mut object, other) = (world.object(), world.object());
+        for _ in 0..2 {
+            world.store(&mut object, Cond::TRUE);
+            let source = if world.rng.bool() { object.clone() } else { other.clone() };
+            let spare = world.rng.u64(..4) * 13;
+            let range = [world.rng.u64(..=spare), world.rng.u64(..=spare), world.size - spare];
+            let range = range.map(|number| world.values.word(number));
+            world.copy_range(&mut object, &source, range, Cond::TRUE, Cond::TRUE);
+        }
+        world.compare_everywhere(&object);
+    }
 }
 
 #[test]
