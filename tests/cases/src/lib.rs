@@ -38,6 +38,7 @@ mod system;
 mod text;
 mod unwinding;
 mod validity;
+mod variables;
 mod vectors;
 
 use membound::{any, any_string, any_vec, any_where, assume};

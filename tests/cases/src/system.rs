@@ -201,3 +201,9 @@ fn any_sine_is_clamped() {
 fn bound_of_the_sine() {
     assert!(!(any::<f32>().sin() > 2.0));
 }
+
+/// expect: proved
+#[membound::proof]
+fn os_error_formatted() {
+    assert!(io::Error::from_raw_os_error(2).to_string().ends_with("(os error 2)"));
+}
