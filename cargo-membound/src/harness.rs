@@ -30,6 +30,13 @@ pub struct Attributes {
     pub unwind: Option<u64>,
     pub panics: Panics,
     pub allowed: Vec<FindingKind>,
+    pub terminates: bool,
+}
+
+impl Default for Attributes {
+    fn default() -> Attributes {
+        Attributes { unwind: None, panics: Panics::Fail, allowed: Vec::new(), terminates: false }
+    }
 }
 
 /// Every harness of the build, by package, target and name.
@@ -90,10 +97,11 @@ fn gather(records: &[Record], unit: usize) -> Result<Vec<Harness>> {
 }
 
 fn attributes<'a>(records: impl Iterator<Item = &'a Record>) -> Result<Attributes> {
-    let mut attributes = Attributes { unwind: None, panics: Panics::Fail, allowed: Vec::new() };
+    let mut attributes = Attributes::default();
     for record in records {
         match record.attribute.as_str() {
             "proof" => {}
+            "terminates" => attributes.terminates = true,
             "unwind" => {
                 let earlier = attributes.unwind.replace(record.number);
                 ensure!(earlier.is_none(), "a harness takes one `unwind` at most");

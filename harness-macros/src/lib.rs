@@ -32,6 +32,12 @@ pub fn may_panic(arguments: TokenStream, item: TokenStream) -> TokenStream {
     harness::annotate(harness::Attribute::bare("may_panic", arguments), item)
 }
 
+/// Every run must also end.
+#[proc_macro_attribute]
+pub fn terminates(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    harness::annotate(harness::Attribute::bare("terminates", arguments), item)
+}
+
 /// `#[membound::allow(leak, ..)]` accepts findings of the kinds `leak`, `misaligned`,
 /// `pointer-arithmetic`, `arithmetic` or `uninitialized`, and carries on.
 // Named `allow` here, it would clash with the built-in attribute.

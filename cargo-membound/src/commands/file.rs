@@ -3,7 +3,6 @@
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use membound_exec::Panics;
 
 use super::check::Run;
 use crate::build::{Build, files};
@@ -50,7 +49,7 @@ fn entries(build: &Build, names: &[String]) -> Vec<Harness> {
         record: None,
         file: build.units[unit].package.clone(),
         line: 0,
-        attributes: Attributes { unwind: None, panics: Panics::Fail, allowed: Vec::new() },
+        attributes: Attributes::default(),
     };
     let names = names.iter().collect::<std::collections::BTreeSet<_>>();
     let of_unit = |unit| names.iter().map(move |name| harness(unit, name));

@@ -35,7 +35,7 @@ use alloc::vec::Vec;
 
 pub use arbitrary::{Arbitrary, Integer};
 pub use membound_macros::{
-    Arbitrary, allow_findings as allow, may_panic, proof, should_panic, unwind,
+    Arbitrary, allow_findings as allow, may_panic, proof, should_panic, terminates, unwind,
 };
 
 /// Every valid value of `T`.
@@ -120,11 +120,54 @@ macro_rules! cover {
     };
 }
 
+/// As the first statement of a loop, a guess at its invariant. It is checked, never trusted.
+///
+/// Outside `cargo membound` the condition is not evaluated.
+///
+/// ```
+/// let (mut done, mut left) = (0, 10);
+/// while left > 0 {
+///     membound::invariant!(done + left == 10);
+///     (done, left) = (done + 1, left - 1);
+/// }
+/// ```
+#[macro_export]
+macro_rules! invariant {
+    ($condition:expr $(,)?) => {
+        $crate::__invariant!($condition)
+    };
+}
+
+#[cfg(membound)]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __invariant {
+    ($condition:expr) => {
+        $crate::__private::membound_invariant($condition)
+    };
+}
+
+#[cfg(not(membound))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __invariant {
+    ($condition:expr) => {
+        if false {
+            let _: bool = $condition;
+        }
+    };
+}
+
 /// What the macros expand to. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::primitives::membound_cover;
     pub use crate::record::Record;
+
+    #[cfg(membound)]
+    unsafe extern "C" {
+        pub safe fn membound_invariant(condition: bool);
+    }
 
     /// Every number from zero to `last`.
     pub fn variant(last: usize) -> usize {
