@@ -1,6 +1,6 @@
 //! `#[derive(Arbitrary)]`.
 
-use proc_macro::{Delimiter, Span, TokenStream, TokenTree};
+use proc_macro::{Delimiter, Literal, Span, TokenStream, TokenTree};
 
 use crate::tokens::*;
 
@@ -12,7 +12,7 @@ pub fn arbitrary(item: TokenStream) -> Result<TokenStream> {
     let (parameters, rest) = split_generics(rest);
     let (fields, predicates) = split_body(rest);
     let value = if is_word(keyword, "struct") {
-        construct(code("Self"), fields)
+        construct(code("Self"), name, fields)
     } else if is_word(keyword, "enum") {
         choose_variant(name, fields)?
     } else {
@@ -98,7 +98,8 @@ fn choose_variant(name: &TokenTree, body: Option<&TokenTree>) -> Result<TokenStr
     for (index, variant) in variants.into_iter().enumerate() {
         let pattern = if index == last { "_".to_owned() } else { index.to_string() };
         let path = TokenStream::from_iter([code("Self::"), stream(&variant[..1])]);
-        arms.extend([code(&format!("{pattern} =>")), construct(path, variant.get(1)), code(",")]);
+        let value = construct(path, &variant[0], variant.get(1));
+        arms.extend([code(&format!("{pattern} =>")), value, code(",")]);
     }
     let choice = code(&format!("match ::membound::__private::variant({last})"));
     Ok(TokenStream::from_iter([choice, group(Delimiter::Brace, arms)]))
@@ -122,15 +123,31 @@ fn split_variants(mut tokens: &[TokenTree]) -> Vec<&[TokenTree]> {
 }
 
 /// The struct or variant at `path`, with arbitrary fields in the order of their declaration.
-fn construct(path: TokenStream, fields: Option<&TokenTree>) -> TokenStream {
-    let Some(TokenTree::Group(fields)) = fields else { return path };
-    let tokens = flatten(fields.stream());
-    let values = split_list(&tokens).into_iter().map(|field| {
-        let name_and_colon = match fields.delimiter() {
-            Delimiter::Brace => after_modifiers(field).get(..2).unwrap_or_default(),
-            _ => &[],
+///
+/// It first states its shape, by which a report prints it: `Quit`, `Move()` or `Resize{width,to}`.
+fn construct(path: TokenStream, name: &TokenTree, fields: Option<&TokenTree>) -> TokenStream {
+    let mut shape = name.to_string();
+    let mut value = path;
+    if let Some(TokenTree::Group(fields)) = fields {
+        let tokens = flatten(fields.stream());
+        let mut names = Vec::new();
+        let mut values = Vec::new();
+        for field in split_list(&tokens) {
+            if fields.delimiter() == Delimiter::Brace {
+                let name_and_colon = after_modifiers(field).get(..2).unwrap_or_default();
+                names.extend(name_and_colon.first().map(TokenTree::to_string));
+                values.push(stream(name_and_colon));
+            }
+            values.push(code("::membound::any(),"));
+        }
+        shape += &match fields.delimiter() {
+            Delimiter::Brace => format!("{{{}}}", names.join(",")),
+            _ => "()".to_owned(),
         };
-        TokenStream::from_iter([stream(name_and_colon), code("::membound::any(),")])
-    });
-    TokenStream::from_iter([path, group(fields.delimiter(), values)])
+        value.extend([group(fields.delimiter(), values)]);
+    }
+    let (text, len) = (Literal::string(&shape), shape.len());
+    let note =
+        format!("::membound::__private::membound_shape(const {{ {text}.as_ptr() }}, {len});");
+    group(Delimiter::Brace, [code(&note), value])
 }

@@ -24,8 +24,16 @@ impl Outcome {
 }
 
 fn finding(finding: engine::Finding, target: Target) -> Finding {
+    let mut counterexample = "v1".to_owned();
+    // What the models and C code draw has no native counterpart.
+    for input in finding.inputs.iter().filter(|input| input.source.starts_with("membound::")) {
+        values::record(&input.parts, &mut counterexample);
+    }
+    let step =
+        |passage: engine::Passage| Step { frame: frame(passage.frame), depth: passage.depth };
+    let extent = |engine::Extent { size, offset, len }| Extent { size, offset, len };
     let input = |input: engine::Input| {
-        let value = values::describe(&input.source, &input.draws, target);
+        let value = values::describe(&input.source, &input.parts, target);
         Input {
             name: value.function,
             type_name: value.type_name,
@@ -40,6 +48,10 @@ fn finding(finding: engine::Finding, target: Target) -> Finding {
         allocated: stack(finding.allocated),
         freed: stack(finding.freed),
         inputs: finding.inputs.into_iter().map(input).collect(),
+        counterexample,
+        steps_are_cut: !finding.route.is_whole && !finding.route.passages.is_empty(),
+        steps: finding.route.passages.into_iter().map(step).collect(),
+        extent: finding.extent.map(extent),
     }
 }
 
@@ -76,7 +88,9 @@ fn stats(stats: engine::Stats) -> Stats {
 }
 
 fn stack(frames: engine::Stack) -> Vec<Frame> {
-    let frame =
-        |SourceFrame { function, file, line, column }| Frame { function, file, line, column };
     frames.into_iter().map(frame).collect()
+}
+
+pub fn frame(SourceFrame { function, file, line, column }: SourceFrame) -> Frame {
+    Frame { function, file, line, column }
 }

@@ -100,6 +100,35 @@ pub struct Finding {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub freed: Vec<Frame>,
     pub inputs: Vec<Input>,
+    /// The inputs as `membound::replay` takes them.
+    #[serde(default)]
+    pub counterexample: String,
+    /// The lines of the user's code that lead to the fault, in order.
+    #[serde(default)]
+    pub steps: Vec<Step>,
+    /// Whether there were earlier steps than those kept.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub steps_are_cut: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub extent: Option<Extent>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Step {
+    #[serde(flatten)]
+    pub frame: Frame,
+    /// How many calls of the user's functions are in progress around it.
+    pub depth: u32,
+}
+
+/// The bytes at fault, relative to their allocation.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Extent {
+    /// Of the allocation; absent if it is dead.
+    pub size: Option<u64>,
+    pub offset: i64,
+    /// Zero for a pointer that was only computed.
+    pub len: u64,
 }
 
 /// Stacks have the innermost frame first.

@@ -19,6 +19,7 @@ impl Outcome {
                 name_input(input, sources);
                 shorten(&mut input.stack);
             }
+            finding.steps.iter_mut().for_each(|step| sources.shorten(&mut step.frame.file));
             shorten(&mut finding.stack);
             shorten(&mut finding.allocated);
             shorten(&mut finding.freed);

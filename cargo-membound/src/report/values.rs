@@ -1,9 +1,9 @@
-//! Prints the scalars that an input drew as a Rust value.
+//! Prints an input as a Rust value, from the tree of the calls that made it.
 //!
-//! The name of the function called gives the type, and the harness library draws in a known order.
-//! Where the type is the user's own, its scalars are listed by their tags.
+//! The name of each function called gives a type. A derived implementation states its shape, and
+//! the value of a hand-written one is shown by its parts.
 
-use membound_exec::Draw;
+use membound_exec::{Draw, Part};
 use membound_ir::{ByteOrder, Target};
 
 #[path = "../../injected/library/tag.rs"]
@@ -11,6 +11,8 @@ mod tag;
 
 /// Longer blocks of arbitrary integers are printed by their elements that are not zero.
 const LONGEST_LIST: u64 = 32;
+
+const C_INPUT: &str = "__VERIFIER_nondet_";
 
 pub struct Value {
     /// The call without its type arguments, such as `any()`.
@@ -20,134 +22,182 @@ pub struct Value {
 }
 
 /// `source` is a demangled name such as `membound::any_vec::<u8, 4>`.
-pub fn describe(source: &str, draws: &[Draw], target: Target) -> Value {
+pub fn describe(source: &str, parts: &[Part], target: Target) -> Value {
     let (path, arguments) = split_generics(source);
     let function = last_segment(path);
     let first = arguments.first().copied().unwrap_or("_");
-    let mut decoder = Decoder { draws, target };
+    let made = Made::new(parts, target);
     let (type_name, text) = match function {
-        "any_vec" => (format!("Vec<{first}>"), decoder.vector(first)),
-        "any_string" => ("String".to_owned(), decoder.string()),
-        "any_slice" => (format!("Box<[{first}]>"), decoder.block(first)),
-        _ => (first.to_owned(), decoder.value(first)),
+        "any_vec" => (format!("Vec<{first}>"), Some(made.list())),
+        "any_string" => ("String".to_owned(), made.string()),
+        "any_slice" => (format!("Box<[{first}]>"), made.block(first)),
+        "any_argc" => ("int".to_owned(), made.scalar()),
+        "any_argument" => ("char *".to_owned(), made.c_string()),
+        _ if matches!(made.draws[..], [Draw::Scalar { tag: tag::ALLOCATION_FAILS, .. }]) => {
+            ("allocation".to_owned(), made.scalar())
+        }
+        _ if function.starts_with(C_INPUT) => (c_type(function), made.scalar()),
+        // The filter may make inputs of its own, after the value.
+        "any_where" => (first.to_owned(), made.values.first().cloned()),
+        _ => (first.to_owned(), made.value(first)),
     };
-    let type_name = without_paths(&type_name);
-    let text = text.filter(|_| decoder.draws.is_empty()).unwrap_or_else(|| {
-        let parts: Vec<_> = draws.iter().map(|draw| by_tag(draw, target)).collect();
-        match &parts[..] {
+    let text = text.unwrap_or_else(|| {
+        let part = |part: &Part| match part {
+            Part::Draw(draw) => Some(by_tag(draw, target)),
+            Part::Call { source, parts } => Some(describe(source, parts, target).text),
+            Part::Shape(_) => None,
+        };
+        match &parts.iter().filter_map(part).collect::<Vec<_>>()[..] {
             [only] if type_name == "_" => only.clone(),
-            _ => format!("<made of {}>", parts.join(", ")),
+            [] => "<made of no input>".to_owned(),
+            parts => format!("<made of {}>", parts.join(", ")),
         }
     });
-    Value { function: format!("{function}()"), type_name, text }
+    Value { function: format!("{function}()"), type_name: without_paths(&type_name), text }
 }
 
-struct Decoder<'a> {
-    /// Those not yet read.
-    draws: &'a [Draw],
+fn c_type(function: &str) -> String {
+    let name = function.trim_start_matches(C_INPUT).trim_end_matches("()");
+    let name = name.replace("longlong", "long long");
+    match name.strip_prefix('u') {
+        _ if name.starts_with("memory") => "unsigned char[]".to_owned(),
+        Some(signed) if name != "unsigned" => format!("unsigned {signed}"),
+        _ => name,
+    }
+}
+
+/// Adds the draws in the form that `membound::replay` reads (`native.rs` in the library).
+pub fn record(parts: &[Part], counterexample: &mut String) {
+    for part in parts {
+        match part {
+            Part::Draw(Draw::Scalar { bits, .. }) => *counterexample += &format!(" {bits}"),
+            Part::Draw(Draw::Bytes { set, .. }) => {
+                let entries: Vec<_> = set.iter().map(|(at, byte)| format!("{at}={byte}")).collect();
+                *counterexample += &format!(" [{}]", entries.join(","));
+            }
+            Part::Call { parts, .. } => record(parts, counterexample),
+            Part::Shape(_) => {}
+        }
+    }
+}
+
+/// The parts of one call, by sort.
+struct Made<'a> {
+    draws: Vec<&'a Draw>,
+    /// Each with the number of values before it.
+    shapes: Vec<(usize, &'a str)>,
+    /// Of the calls within it.
+    values: Vec<String>,
     target: Target,
 }
 
-impl Decoder<'_> {
-    fn value(&mut self, type_name: &str) -> Option<String> {
-        if let Some(inside) = type_name.strip_prefix('[').and_then(|t| t.strip_suffix(']')) {
-            let (element, len) = inside.rsplit_once("; ")?;
-            let long = matches!(self.draws.first(), Some(Draw::Bytes { .. }));
-            return match self.integer_type(element) {
-                Some(_) if long && len != "0" => self.block(element),
-                _ => self.list(element, len.parse().ok()?),
-            };
+impl<'a> Made<'a> {
+    fn new(parts: &'a [Part], target: Target) -> Made<'a> {
+        let mut made = Made { draws: Vec::new(), shapes: Vec::new(), values: Vec::new(), target };
+        for part in parts {
+            match part {
+                Part::Draw(draw) => made.draws.push(draw),
+                Part::Shape(shape) => made.shapes.push((made.values.len(), shape)),
+                Part::Call { source, parts } => {
+                    made.values.push(describe(source, parts, target).text);
+                }
+            }
         }
-        if let Some(inside) = type_name.strip_prefix('(').and_then(|t| t.strip_suffix(')')) {
-            let fields = split_list(inside).into_iter().map(|field| self.value(field));
-            let fields = fields.collect::<Option<Vec<_>>>()?;
-            let comma = if fields.len() == 1 { "," } else { "" };
-            return Some(format!("({}{comma})", fields.join(", ")));
-        }
-        if self.integer_type(type_name).is_some()
-            || matches!(type_name, "bool" | "char" | "f32" | "f64")
-        {
-            let (draw, rest) = self.draws.split_first()?;
-            self.draws = rest;
-            return Some(by_tag(draw, self.target));
-        }
-        let (path, arguments) = split_generics(type_name);
-        let is_std = path.starts_with("core::") || path.starts_with("alloc::");
-        is_std.then(|| self.library_value(last_segment(path), &arguments))?
+        made
     }
 
-    fn library_value(&mut self, name: &str, arguments: &[&str]) -> Option<String> {
-        let inner = arguments.first().copied().unwrap_or_default();
-        Some(match name {
-            "Box" | "NonZero" => self.value(inner)?,
-            "Wrapping" | "Saturating" => format!("{name}({})", self.value(inner)?),
-            "Range" => format!("{}..{}", self.value(inner)?, self.value(inner)?),
-            "RangeInclusive" => format!("{}..={}", self.value(inner)?, self.value(inner)?),
-            "RangeFrom" => format!("{}..", self.value(inner)?),
-            "RangeTo" => format!("..{}", self.value(inner)?),
-            "RangeToInclusive" => format!("..={}", self.value(inner)?),
-            "RangeFull" => "..".to_owned(),
-            "PhantomData" | "PhantomPinned" => name.to_owned(),
-            _ => match (name, self.scalar(tag::VARIANT)?) {
-                ("Option", 0) => "None".to_owned(),
-                ("Option", _) => format!("Some({})", self.value(inner)?),
-                ("Result", 0) => format!("Ok({})", self.value(inner)?),
-                ("Result", _) => format!("Err({})", self.value(arguments.get(1)?)?),
-                ("Bound", 0) => format!("Included({})", self.value(inner)?),
-                ("Bound", 1) => format!("Excluded({})", self.value(inner)?),
-                ("Bound", _) => "Unbounded".to_owned(),
-                _ => return None,
-            },
+    fn value(&self, type_name: &str) -> Option<String> {
+        if let Some(inside) = type_name.strip_prefix('[') {
+            return self.block(inside.rsplit_once("; ")?.0).or_else(|| Some(self.list()));
+        }
+        if type_name.starts_with('(') {
+            let comma = if self.values.len() == 1 { "," } else { "" };
+            return Some(format!("({}{comma})", self.values.join(", ")));
+        }
+        let (path, _) = split_generics(type_name);
+        let name = last_segment(path);
+        if path.starts_with("core::") || path.starts_with("alloc::") || !path.contains("::") {
+            return self.library_value(name).filter(|_| name != "_");
+        }
+        self.derived_value(name)
+    }
+
+    fn library_value(&self, name: &str) -> Option<String> {
+        let variant = match self.draws[..] {
+            [&Draw::Scalar { tag: tag::VARIANT, bits, .. }] => Some(bits),
+            [scalar] => return Some(by_tag(scalar, self.target)),
+            _ => None,
+        };
+        Some(match (name, variant, &self.values[..]) {
+            ("Box", _, [inner]) => inner.clone(),
+            ("Wrapping" | "Saturating", _, [inner]) => format!("{name}({inner})"),
+            ("Range", _, [start, end]) => format!("{start}..{end}"),
+            ("RangeInclusive", _, [start, end]) => format!("{start}..={end}"),
+            ("RangeFrom", _, [start]) => format!("{start}.."),
+            ("RangeTo", _, [end]) => format!("..{end}"),
+            ("RangeToInclusive", _, [end]) => format!("..={end}"),
+            ("RangeFull", _, []) => "..".to_owned(),
+            ("PhantomData" | "PhantomPinned", _, []) => name.to_owned(),
+            ("Option", _, []) => "None".to_owned(),
+            ("Option", _, [inner]) => format!("Some({inner})"),
+            ("Result", Some(0), [inner]) => format!("Ok({inner})"),
+            ("Result", _, [inner]) => format!("Err({inner})"),
+            ("Bound", Some(0), [inner]) => format!("Included({inner})"),
+            ("Bound", _, [inner]) => format!("Excluded({inner})"),
+            ("Bound", _, []) => "Unbounded".to_owned(),
+            _ => return None,
         })
     }
 
-    fn scalar(&mut self, expected: u32) -> Option<u128> {
-        match self.draws {
-            [Draw::Scalar { tag, bits, .. }, rest @ ..] if *tag == expected => {
-                self.draws = rest;
-                Some(*bits)
-            }
-            _ => None,
+    /// A shape is `Quit`, `Move()` or `Resize{width,to}`.
+    fn derived_value(&self, type_name: &str) -> Option<String> {
+        let [(0, shape)] = self.shapes[..] else { return None };
+        let (name, fields) = shape.split_at(shape.find(['(', '{']).unwrap_or(shape.len()));
+        // A hand-written implementation may have called the derived one of another struct.
+        if self.draws.is_empty() && name.trim_start_matches("r#") != type_name {
+            return None;
         }
+        let Some(fields) = fields.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')) else {
+            let values = self.values.join(", ");
+            return Some(if fields.is_empty() { name.into() } else { format!("{name}({values})") });
+        };
+        let fields = fields.split_terminator(',').zip(&self.values);
+        let fields: Vec<_> = fields.map(|(field, value)| format!(" {field}: {value}")).collect();
+        Some(format!("{name} {{{} }}", fields.join(",")))
     }
 
-    fn list(&mut self, element: &str, len: u128) -> Option<String> {
-        let elements = (0..len).map(|_| self.value(element)).collect::<Option<Vec<_>>>()?;
-        Some(format!("[{}]", elements.join(", ")))
+    fn list(&self) -> String {
+        format!("[{}]", self.values.join(", "))
     }
 
-    fn vector(&mut self, element: &str) -> Option<String> {
-        let len = self.scalar(tag::LENGTH)?;
-        self.list(element, len)
+    fn scalar(&self) -> Option<String> {
+        let [only] = self.draws[..] else { return None };
+        Some(by_tag(only, self.target))
     }
 
-    fn string(&mut self) -> Option<String> {
-        let len = self.scalar(tag::LENGTH)?;
-        let bytes = (0..len).map(|_| Some(self.scalar(tag::UNSIGNED)? as u8));
-        Some(format!("{:?}", String::from_utf8(bytes.collect::<Option<_>>()?).ok()?))
+    /// Those that follow a length.
+    fn bytes(&self) -> Option<Vec<u8>> {
+        let bytes = self.draws.get(1..)?.iter().map(|draw| match draw {
+            Draw::Scalar { bits, .. } => Some(*bits as u8),
+            Draw::Bytes { .. } => None,
+        });
+        bytes.collect()
+    }
+
+    fn string(&self) -> Option<String> {
+        Some(format!("{:?}", String::from_utf8(self.bytes()?).ok()?))
+    }
+
+    fn c_string(&self) -> Option<String> {
+        Some(format!("\"{}\"", self.bytes()?.escape_ascii()))
     }
 
     /// Integers that were drawn as one block of bytes.
-    fn block(&mut self, element: &str) -> Option<String> {
-        let (tag, width) = self.integer_type(element)?;
-        match self.draws {
-            [Draw::Bytes { len, set }, rest @ ..] => {
-                self.draws = rest;
-                Some(integers(*len, set, tag, width, self.target.byte_order))
-            }
-            [] => Some("[]".to_owned()),
-            _ => None,
-        }
-    }
-
-    /// The tag and the width in bits.
-    fn integer_type(&self, name: &str) -> Option<(u32, u32)> {
-        let (tag, width) = match name.split_at_checked(1)? {
-            ("u", width) => (tag::UNSIGNED, width),
-            ("i", width) => (tag::SIGNED, width),
-            _ => return None,
-        };
-        Some((tag, if width == "size" { self.target.pointer_width } else { width.parse().ok()? }))
+    fn block(&self, element: &str) -> Option<String> {
+        let [Draw::Bytes { len, set }] = self.draws[..] else { return None };
+        let tag = if element.starts_with('i') { tag::SIGNED } else { tag::UNSIGNED };
+        let width = element.get(1..)?.parse().unwrap_or(self.target.pointer_width);
+        Some(integers(*len, set, tag, width, self.target.byte_order))
     }
 }
 
@@ -167,6 +217,7 @@ fn scalar(tag: u32, width: u32, bits: u128) -> String {
         tag::FLOAT if width == 32 => format!("{:?}", f32::from_bits(bits as u32)),
         tag::FLOAT => format!("{:?}", f64::from_bits(bits as u64)),
         tag::LENGTH => format!("length {bits}"),
+        tag::ALLOCATION_FAILS => if bits == 0 { "succeeds" } else { "fails" }.to_owned(),
         tag::VARIANT => format!("variant {bits}"),
         _ => bits.to_string(),
     }
@@ -236,57 +287,60 @@ mod tests {
 
     const TARGET: Target = Target { pointer_width: 64, byte_order: ByteOrder::Little };
 
-    fn typed(call: &str, draws: &[Draw], target: Target) -> String {
-        let value = describe(&format!("membound::{call}"), draws, target);
+    fn typed(call: &str, parts: &[Part], target: Target) -> String {
+        let value = describe(&format!("membound::{call}"), parts, target);
         format!("{} = {}", value.type_name, value.text)
     }
 
-    #[track_caller]
-    fn check(call: &str, scalars: &[(u32, u32, u128)], expected: &str) {
-        let draw = |&(tag, width, bits)| Draw::Scalar { tag, width, bits };
-        assert_eq!(typed(call, &scalars.iter().map(draw).collect::<Vec<_>>(), TARGET), expected);
+    fn draw(tag: u32, width: u32, bits: u128) -> Part {
+        Part::Draw(Draw::Scalar { tag, width, bits })
+    }
+
+    fn any(type_name: &str, parts: &[Part]) -> Part {
+        Part::Call { source: format!("membound::any::<{type_name}>"), parts: parts.to_vec() }
     }
 
     #[test]
     fn scalars() {
-        check("any::<i8>", &[(SIGNED, 8, 0x80)], "i8 = -128");
-        check("any::<i128>", &[(SIGNED, 128, u128::MAX)], "i128 = -1");
-        check("any::<char>", &[(CHAR, 32, 10)], "char = '\\n'");
-        check("any::<f32>", &[(FLOAT, 32, 0x8000_0000)], "f32 = -0.0");
-        check("any_where::<usize, demo::f::{closure#0}>", &[(UNSIGNED, 64, 4)], "usize = 4");
+        for (call, part, expected) in [
+            ("any::<i8>", draw(SIGNED, 8, 0x80), "i8 = -128"),
+            ("any::<i128>", draw(SIGNED, 128, u128::MAX), "i128 = -1"),
+            ("any::<char>", draw(CHAR, 32, 10), "char = '\\n'"),
+            ("any::<f32>", draw(FLOAT, 32, 0x8000_0000), "f32 = -0.0"),
+        ] {
+            assert_eq!(typed(call, &[part], TARGET), expected);
+        }
     }
 
     #[test]
-    fn nested_types() {
-        check(
-            "any::<([bool; 2], core::option::Option<alloc::boxed::Box<(u8,)>>)>",
-            &[(BOOL, 1, 1), (BOOL, 1, 0), (VARIANT, 64, 1), (UNSIGNED, 8, 7)],
-            "([bool; 2], Option<Box<(u8,)>>) = ([true, false], Some((7,)))",
-        );
-        check(
-            "any_vec::<core::result::Result<(), core::ops::range::Range<u8>>, 4>",
-            &[
-                (LENGTH, 64, 2),
-                (VARIANT, 64, 0),
-                (VARIANT, 64, 1),
-                (UNSIGNED, 8, 1),
-                (UNSIGNED, 8, 2),
-            ],
-            "Vec<Result<(), Range<u8>>> = [Ok(()), Err(1..2)]",
-        );
-        let accent = [(LENGTH, 64, 2), (UNSIGNED, 8, 0xC3), (UNSIGNED, 8, 0xA9)];
-        check("any_string::<3>", &accent, "String = \"é\"");
+    fn inputs_of_c() {
+        let argument = [draw(LENGTH, 64, 2), draw(UNSIGNED, 8, 45), draw(UNSIGNED, 8, 200)];
+        for (call, parts, expected) in [
+            ("__VERIFIER_nondet_uchar", &[draw(UNSIGNED, 8, 9)][..], "unsigned char = 9"),
+            ("__VERIFIER_nondet_longlong", &[draw(SIGNED, 64, 1)], "long long = 1"),
+            ("malloc", &[draw(ALLOCATION_FAILS, 1, 1)], "allocation = fails"),
+            ("any_argument", &argument, "char * = \"-\\xc8\""),
+        ] {
+            assert_eq!(typed(call, parts, TARGET), expected);
+        }
     }
 
     #[test]
-    fn users_types_are_listed_by_tag() {
-        let draws = [(VARIANT, 64, 1), (SIGNED, 8, 255)];
-        check("any::<demo::Option<i8>>", &draws, "Option<i8> = <made of variant 1, -1>");
+    fn a_shape_belongs_to_its_own_type_only() {
+        let parts = [Part::Shape("Point{x}".into()), any("u8", &[draw(UNSIGNED, 8, 7)])];
+        assert_eq!(typed("any::<demo::Point>", &parts, TARGET), "Point = Point { x: 7 }");
+        assert_eq!(typed("any::<demo::Wrapper>", &parts, TARGET), "Wrapper = <made of 7>");
+    }
+
+    #[test]
+    fn users_types_are_not_taken_for_those_of_std() {
+        let parts = [any("i8", &[draw(SIGNED, 8, 255)])];
+        assert_eq!(typed("any::<demo::Option<i8>>", &parts, TARGET), "Option<i8> = <made of -1>");
     }
 
     #[test]
     fn blocks() {
-        let block = |len| [Draw::Bytes { len, set: vec![(2, 1), (3, 0)] }];
+        let block = |len| [Part::Draw(Draw::Bytes { len, set: vec![(2, 1), (3, 0)] })];
         let big_endian = Target { byte_order: ByteOrder::Big, ..TARGET };
         assert_eq!(typed("any_slice::<u16>", &block(4), TARGET), "Box<[u16]> = [0, 1]");
         assert_eq!(typed("any_slice::<u16>", &block(4), big_endian), "Box<[u16]> = [0, 256]");

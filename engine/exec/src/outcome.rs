@@ -49,6 +49,34 @@ pub struct Finding {
     /// Where it was freed or went out of scope; empty if it was not.
     pub freed: Stack,
     pub inputs: Vec<Input>,
+    pub route: Route,
+    /// Absent unless an access or an offset at a known place of an allocation is at fault.
+    pub extent: Option<Extent>,
+}
+
+/// The lines of the user's code at which a failing run made calls and decisions, in order.
+#[derive(Clone, Debug, Default)]
+pub struct Route {
+    pub passages: Vec<Passage>,
+    /// False if it was too long, and has lost its beginning.
+    pub is_whole: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Passage {
+    pub frame: SourceFrame,
+    /// How many calls of the user's functions were in progress around it.
+    pub depth: u32,
+}
+
+/// The bytes at fault, relative to their allocation.
+#[derive(Clone, Copy, Debug)]
+pub struct Extent {
+    /// Of the allocation; absent if it is dead.
+    pub size: Option<u64>,
+    pub offset: i64,
+    /// Zero for a pointer that was only computed.
+    pub len: u64,
 }
 
 macro_rules! finding_kinds {
@@ -111,8 +139,20 @@ pub struct Input {
     pub source: String,
     /// Where it was called.
     pub stack: Stack,
-    /// The scalars it drew, in order.
-    pub draws: Vec<Draw>,
+    pub parts: Vec<Part>,
+}
+
+/// What a call of `any` or its kin did to make its value, in order.
+#[derive(Clone, Debug)]
+pub enum Part {
+    Draw(Draw),
+    /// What the harness library said of the value's form; the engine gives it no meaning.
+    Shape(String),
+    /// Another such call.
+    Call {
+        source: String,
+        parts: Vec<Part>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use crate::{Align, Function, Location, SymbolId};
 
+/// A cached verdict stands for as long as the answers that it rested on do, so this must be the
+/// executor's only view of the program.
 pub trait Program {
     fn target(&self) -> Target;
 
@@ -17,6 +19,11 @@ pub trait Program {
     fn function(&mut self, id: SymbolId) -> Result<Arc<Function>, String>;
 
     fn data(&mut self, id: SymbolId) -> Result<Arc<Data>, String>;
+
+    /// The size and alignment of [`Program::data`], for those who need not depend on its contents.
+    fn layout(&mut self, id: SymbolId) -> Option<(u64, Align)> {
+        self.data(id).ok().map(|data| (data.size, data.align))
+    }
 
     /// The source position and the calls it was inlined into, innermost first.
     fn frames(&self, location: Location) -> Vec<SourceFrame>;

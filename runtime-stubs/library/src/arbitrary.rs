@@ -1,6 +1,7 @@
 //! Types whose every value can be an input.
 //!
-//! The command decodes a counterexample by the order in which these implementations draw.
+//! Parts are made with `any`, not `Arbitrary::any`: the command prints a counterexample from the
+//! tree of those calls, whose names give the types.
 
 use alloc::boxed::Box;
 use core::marker::{PhantomData, PhantomPinned};
@@ -9,7 +10,7 @@ use core::num::{NonZero, Saturating, Wrapping};
 use core::ops::{Bound, Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 
 use crate::primitives::*;
-use crate::tag;
+use crate::{any, tag};
 
 /// A type whose every valid value can be an input. Derive it, or write it to keep an invariant:
 ///
@@ -48,7 +49,7 @@ pub unsafe fn fill<T: Arbitrary>(start: *mut T, len: usize) {
     let mut index = 0;
     while index < len {
         // SAFETY: `index` is below `len`.
-        unsafe { start.wrapping_add(index).write(T::any()) };
+        unsafe { start.wrapping_add(index).write(any()) };
         index += 1;
     }
 }
@@ -146,7 +147,7 @@ macro_rules! tuples {
     ($first:ident $($rest:ident)*) => {
         impl<$first: Arbitrary, $($rest: Arbitrary),*> Arbitrary for ($first, $($rest,)*) {
             fn any() -> Self {
-                ($first::any(), $($rest::any(),)*)
+                (any::<$first>(), $(any::<$rest>(),)*)
             }
         }
         tuples!($($rest)*);
@@ -167,21 +168,21 @@ macro_rules! containers {
 }
 
 containers! {
-    Box<T> => Box::new(T::any()),
-    Wrapping<T> => Wrapping(T::any()),
-    Saturating<T> => Saturating(T::any()),
-    Range<T> => T::any()..T::any(),
-    RangeInclusive<T> => T::any()..=T::any(),
-    RangeFrom<T> => T::any()..,
-    RangeTo<T> => ..T::any(),
-    RangeToInclusive<T> => ..=T::any(),
+    Box<T> => Box::new(any()),
+    Wrapping<T> => Wrapping(any()),
+    Saturating<T> => Saturating(any()),
+    Range<T> => any()..any(),
+    RangeInclusive<T> => any()..=any(),
+    RangeFrom<T> => any()..,
+    RangeTo<T> => ..any(),
+    RangeToInclusive<T> => ..=any(),
     Option<T> => match membound_nondet_up_to(tag::VARIANT, 1) {
         0 => None,
-        _ => Some(T::any()),
+        _ => Some(any()),
     },
     Bound<T> => match membound_nondet_up_to(tag::VARIANT, 2) {
-        0 => Bound::Included(T::any()),
-        1 => Bound::Excluded(T::any()),
+        0 => Bound::Included(any()),
+        1 => Bound::Excluded(any()),
         _ => Bound::Unbounded,
     },
 }
@@ -189,8 +190,8 @@ containers! {
 impl<T: Arbitrary, E: Arbitrary> Arbitrary for Result<T, E> {
     fn any() -> Self {
         match membound_nondet_up_to(tag::VARIANT, 1) {
-            0 => Ok(T::any()),
-            _ => Err(E::any()),
+            0 => Ok(any()),
+            _ => Err(any()),
         }
     }
 }

@@ -21,11 +21,17 @@
 // which is why those functions are defined here and not in a module.
 
 extern crate alloc;
+#[cfg(all(not(membound), feature = "replay"))]
+extern crate std;
 
 mod arbitrary;
 mod heap;
+#[cfg(all(not(membound), feature = "replay"))]
+mod native;
 mod primitives;
 mod record;
+#[cfg(all(not(membound), feature = "__runner"))]
+mod runner;
 mod tag;
 mod utf8;
 
@@ -45,7 +51,7 @@ pub fn any<T: Arbitrary>() -> T {
 
 /// Every valid value of `T` that `filter` accepts.
 pub fn any_where<T: Arbitrary, F: FnOnce(&T) -> bool>(filter: F) -> T {
-    let value = T::any();
+    let value = any();
     primitives::membound_assume(filter(&value));
     value
 }
@@ -91,6 +97,22 @@ pub fn any_slice<T: Integer>(len: usize) -> Box<[T]> {
 /// Drops the runs in which `condition` is false, from here on. An earlier failure still counts.
 pub fn assume(condition: bool) {
     primitives::membound_assume(condition);
+}
+
+/// Runs a harness natively on one counterexample, as `cargo membound replay --print-test` gives it.
+///
+/// It needs this crate's `replay` feature.
+///
+/// # Panics
+/// If the harness does, or if the counterexample no longer meets the harness's assumptions.
+pub fn replay(harness: fn(), counterexample: &str) {
+    #[cfg(all(not(membound), feature = "replay"))]
+    native::run(harness, counterexample);
+    #[cfg(any(membound, not(feature = "replay")))]
+    {
+        let _ = (harness, counterexample);
+        panic!("`membound::replay` needs a plain build, and membound's `replay` feature");
+    }
 }
 
 /// Reports whether a condition can hold here, or without one, whether any run gets here.
@@ -161,8 +183,10 @@ macro_rules! __invariant {
 /// What the macros expand to. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::primitives::membound_cover;
+    pub use crate::primitives::{membound_cover, membound_shape};
     pub use crate::record::Record;
+    #[cfg(all(not(membound), feature = "__runner"))]
+    pub use crate::runner::Entry;
 
     #[cfg(membound)]
     unsafe extern "C" {

@@ -1,6 +1,7 @@
 //! The functions that the checker provides.
 
 /// Declares the primitives under `cargo membound`. Elsewhere it defines them, so that programs link.
+#[cfg(any(membound, not(feature = "replay")))]
 macro_rules! primitives {
     ($($safety:ident fn $name:ident($($parameter:ident: $type:ty),*) $(-> $result:ty)?;)*) => {
         #[cfg(membound)]
@@ -16,6 +17,11 @@ macro_rules! primitives {
     };
 }
 
+#[cfg(all(not(membound), feature = "replay"))]
+pub use crate::native::primitives::*;
+
+// Each also has a native form, in `native.rs`.
+#[cfg(any(membound, not(feature = "replay")))]
 primitives! {
     safe fn membound_nondet_u8(tag: u32) -> u8;
     safe fn membound_nondet_u16(tag: u32) -> u16;
@@ -25,6 +31,7 @@ primitives! {
     safe fn membound_nondet_bool(tag: u32) -> bool;
     safe fn membound_nondet_up_to(tag: u32, max: usize) -> usize;
     unsafe fn membound_nondet_bytes(start: *mut u8, len: usize);
+    safe fn membound_shape(text: *const u8, len: usize);
     safe fn membound_assume(condition: bool);
     safe fn membound_cover(condition: bool, text: *const u8, len: usize);
 }

@@ -51,8 +51,28 @@ macro_rules! __record {
     };
 }
 
+/// In a native replay, the linker gathers the entries of all crates in one section.
+#[cfg(all(not(membound), feature = "__runner"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __record {
+    ($function:ident, $attribute:literal, $number:expr) => {
+        const _: () = {
+            #[used]
+            #[unsafe(link_section = "membound_entries")]
+            static MEMBOUND_ENTRY: $crate::__private::Entry = $crate::__private::Entry {
+                function: $function,
+                path: || ::core::any::type_name_of_val(&$function),
+                file: ::core::file!(),
+                line: ::core::line!(),
+            };
+            let _: usize = $number;
+        };
+    };
+}
+
 /// In a plain build a harness is only type-checked, and kept from being called dead code.
-#[cfg(not(membound))]
+#[cfg(not(any(membound, feature = "__runner")))]
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __record {

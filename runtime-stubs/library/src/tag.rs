@@ -9,3 +9,6 @@ pub const FLOAT: u32 = 4;
 pub const LENGTH: u32 = 5;
 /// The index of an enum's variant, in the order of declaration.
 pub const VARIANT: u32 = 6;
+/// Whether an allocation fails, under `--malloc-may-fail`. The checker draws it.
+#[allow(dead_code)]
+pub const ALLOCATION_FAILS: u32 = 7;

@@ -89,3 +89,34 @@ fn missing_panic() {
 fn allowed_leak() {
     std::mem::forget(Box::new(1u64));
 }
+
+#[derive(membound::Arbitrary, PartialEq)]
+enum Command {
+    Quit,
+    Move(i8, Option<Point>),
+    Resize { to: u8, range: std::ops::Range<u8> },
+}
+
+#[derive(membound::Arbitrary, PartialEq)]
+struct Point {
+    x: u8,
+    percent: Percent,
+}
+
+#[derive(PartialEq)]
+struct Percent(u8);
+
+impl membound::Arbitrary for Percent {
+    fn any() -> Percent {
+        Percent(any_where(|value: &u8| *value <= 100))
+    }
+}
+
+#[membound::proof]
+fn inputs_of_users_types() {
+    let first: Command = any();
+    let others: (Command, Result<(), [Command; 1]>) = any();
+    assume(first == Command::Resize { to: 9, range: 1..2 });
+    assume(others.0 == Command::Move(-1, Some(Point { x: 3, percent: Percent(50) })));
+    assert!(others.1 != Err([Command::Quit]), "found");
+}

@@ -82,6 +82,9 @@ impl Machine<'_> {
             None => Progress::first_call(self.guard()),
             Some(progress) => self.recurse(&code, progress)?,
         }));
+        if self.is_replay() {
+            self.note_call();
+        }
         if code.makes_input {
             self.begin_input(code.symbol);
         }

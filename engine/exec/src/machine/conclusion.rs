@@ -120,6 +120,8 @@ impl Machine<'_> {
                 allocated: Vec::new(),
                 freed: Vec::new(),
                 inputs: Vec::new(),
+                route: crate::Route::default(),
+                extent: None,
             });
         } else {
             let message =

@@ -116,6 +116,9 @@ impl Machine<'_> {
         activation: &mut Activation,
         target: BlockId,
     ) -> Step<u32> {
+        if self.is_replay() {
+            self.note_jump(code, target);
+        }
         let pc = code.function.blocks[target.index()].start;
         if activation.waiting.last().is_none_or(|next| pc < next.pc) {
             return Ok(pc);

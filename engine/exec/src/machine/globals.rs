@@ -23,12 +23,12 @@ impl Globals {
 
 impl Machine<'_> {
     pub(super) fn address_of(&mut self, symbol: SymbolId, offset: u64) -> Value {
-        let data = match self.program.symbol(symbol).kind {
-            SymbolKind::Data => self.program.data(symbol).ok(),
+        let layout = match self.program.symbol(symbol).kind {
+            SymbolKind::Data => self.program.layout(symbol),
             SymbolKind::Function | SymbolKind::Missing => None,
         };
-        let object = match data {
-            Some(data) => ObjectId::new(Region::Global, symbol.0, data.align, data.size),
+        let object = match layout {
+            Some((size, align)) => ObjectId::new(Region::Global, symbol.0, align, size),
             None => ObjectId::new(Region::Code, symbol.0, Align(0), 1),
         };
         Value::Known { object, bits: offset & word_mask(self.pointer_width()) }

@@ -9,7 +9,7 @@ use super::{Machine, Mode, Step};
 use crate::fault::Use;
 use crate::memory::{Background, Cell, Contents, Writer};
 use crate::value::Value;
-use crate::{Draw, Input};
+use crate::{Draw, Input, Part};
 
 pub struct Inputs {
     /// How many calls of `any` and its kin are in progress.
@@ -18,7 +18,9 @@ pub struct Inputs {
     variables: Vec<(Cond, Variable)>,
     recorded: Vec<Draw>,
     /// The outermost calls of a replay.
-    calls: Vec<(SymbolId, Trace, Vec<Draw>)>,
+    calls: Vec<(SymbolId, Trace, Vec<Part>)>,
+    /// The calls in progress within the last of those, innermost last.
+    nested: Vec<(String, Vec<Part>)>,
 }
 
 enum Variable {
@@ -32,7 +34,7 @@ impl Inputs {
             Mode::Search => Vec::new(),
             Mode::Replay(draws) => draws,
         };
-        Inputs { depth: 0, variables: Vec::new(), recorded, calls: Vec::new() }
+        Inputs { depth: 0, variables: Vec::new(), recorded, calls: Vec::new(), nested: Vec::new() }
     }
 
     pub fn is_drawing(&self) -> bool {
@@ -41,6 +43,16 @@ impl Inputs {
 
     pub fn end_input(&mut self) {
         self.depth -= 1;
+        if let Some((source, parts)) = self.nested.pop() {
+            self.add(Part::Call { source, parts });
+        }
+    }
+
+    fn add(&mut self, part: Part) {
+        match self.nested.last_mut() {
+            Some((_, parts)) => parts.push(part),
+            None => self.calls.last_mut().expect("an input has begun").2.push(part),
+        }
     }
 
     pub fn count(&self) -> usize {
@@ -76,16 +88,26 @@ impl Machine<'_> {
         if self.inputs.depth == 0 && self.is_replay() {
             let trace = self.trace();
             self.inputs.calls.push((source, trace, Vec::new()));
+        } else if self.is_replay() {
+            let name = self.name(source).to_owned();
+            self.inputs.nested.push((name, Vec::new()));
         }
         self.inputs.depth += 1;
     }
 
+    pub(super) fn note_shape(&mut self, text: Value, len: Value) {
+        if self.is_replay() && self.inputs.is_drawing() {
+            let text = self.text(text, len);
+            self.inputs.add(Part::Shape(text));
+        }
+    }
+
     pub(super) fn reported_inputs(&self, count: usize) -> Vec<Input> {
         (self.inputs.calls[..count].iter())
-            .map(|(source, trace, draws)| Input {
+            .map(|(source, trace, parts)| Input {
                 source: self.name(*source).to_owned(),
                 stack: self.source_stack(trace),
-                draws: draws.clone(),
+                parts: parts.clone(),
             })
             .collect()
     }
@@ -97,9 +119,11 @@ impl Machine<'_> {
     }
 
     fn report(&mut self, draw: Draw) {
-        self.begin_input(self.frame().code.symbol);
-        self.inputs.end_input();
-        self.inputs.calls.last_mut().expect("an input has begun").2.push(draw);
+        if !self.inputs.is_drawing() {
+            self.begin_input(self.frame().code.symbol);
+            self.inputs.end_input();
+        }
+        self.inputs.add(Part::Draw(draw));
     }
 
     /// Any value of `width` bits, or any up to `most`.

@@ -15,6 +15,7 @@ mod harness;
 mod inputs;
 mod interpreter;
 mod intrinsics;
+mod journal;
 mod known;
 mod layout;
 mod leaks;

@@ -23,6 +23,7 @@ pub enum Primitive {
     Nondet,
     NondetUpTo,
     NondetBytes,
+    Shape,
     Assume,
     Cover,
     Allocate,
@@ -60,6 +61,7 @@ impl Primitive {
             | "membound_nondet_bool" => Nondet,
             "membound_nondet_up_to" => NondetUpTo,
             "membound_nondet_bytes" => NondetBytes,
+            "membound_shape" => Shape,
             "membound_assume" | "__VERIFIER_assume" | "__VERIFIER_assume(int)" => Assume,
             covers::PRIMITIVE => Cover,
             "membound_allocate" => Allocate,
@@ -106,6 +108,10 @@ impl Machine<'_> {
                 self.draw_scalar(tag, width, Some(most))?
             }
             (NondetBytes, &[to, len]) => return self.draw_bytes(to, len),
+            (Shape, &[text, len]) => {
+                self.note_shape(text, len);
+                return Ok(());
+            }
             (Assume, &[cond]) => {
                 let cond = self.flag_argument(cond, call)?;
                 // Undeclared, a C function returns an `int`.

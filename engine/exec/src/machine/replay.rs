@@ -3,15 +3,17 @@
 
 use std::time::{Duration, Instant};
 
+use membound_ops::sign_extend_word;
 use membound_solver::Answer;
 use membound_term::{Cond, Model};
 
 use super::checks::Claim;
+use super::journal::Journal;
 use super::stack::Trace;
 use super::{Halt, Machine, Mode, Step, panics};
 use crate::fault::{Fault, Wording};
 use crate::search::Lessons;
-use crate::{Finding, FindingKind};
+use crate::{Extent, Finding, FindingKind};
 
 /// A finding is worth a little of the time that the command allows a worker beyond its limit.
 const GRACE: Duration = Duration::from_secs(1);
@@ -27,6 +29,8 @@ pub struct Evidence {
     pub trace: Trace,
     /// How many inputs had been drawn.
     inputs: usize,
+    /// The moment in the journal.
+    moment: usize,
 }
 
 #[derive(Default)]
@@ -39,6 +43,7 @@ pub struct History {
     /// The text of a panic that is about to be thrown.
     pub panic_text: String,
     pub last_panic: (String, Trace),
+    pub journal: Journal,
 }
 
 impl Machine<'_> {
@@ -87,7 +92,24 @@ impl Machine<'_> {
     }
 
     pub(super) fn evidence(&self, fault: Fault) -> Evidence {
-        Evidence { fault, trace: self.trace(), inputs: self.inputs.count() }
+        let moment = self.history.as_ref().map_or(0, |history| history.journal.count());
+        Evidence { fault, trace: self.trace(), inputs: self.inputs.count(), moment }
+    }
+
+    fn faulty_bytes(&self, fault: &Fault, model: &mut Model) -> Option<Extent> {
+        let mut number = |term| model.value(&self.values.terms, term) as u64;
+        let (place, distance, len) = match *fault {
+            Fault::OutOfBounds(_, len, place)
+            | Fault::Dead(_, len, place)
+            | Fault::ReadOnly(len, place)
+            | Fault::OverlappingCopy { len, to: place, .. } => (place, 0, number(len)),
+            Fault::OffsetLeaves(by, place) => (place, number(by), 0),
+            Fault::Misaligned(.., place) | Fault::FreeOfNonBlock(place) => (place, 0, 0),
+            _ => return None,
+        };
+        let start = self.values.as_word(place.offset).filter(|_| place.object.is_object())?;
+        let offset = sign_extend_word(start.wrapping_add(distance), self.pointer_width());
+        Some(Extent { size: place.size.map(number), offset, len })
     }
 
     fn finding(&mut self, evidence: Evidence, model: &mut Model) -> Finding {
@@ -100,6 +122,8 @@ impl Machine<'_> {
             allocated: Vec::new(),
             freed: Vec::new(),
             inputs: self.reported_inputs(evidence.inputs),
+            route: self.route(&history.journal, evidence.moment, model),
+            extent: self.faulty_bytes(&evidence.fault, model),
         };
         if evidence.fault.object() == self.lessons.watched {
             finding.allocated = self.source_stack(&history.allocated);
