@@ -102,7 +102,7 @@ impl Run<'_> {
                 panics: attributes.panics,
                 allowed,
                 timeout: flags.timeout.unwrap_or(DEFAULT_TIMEOUT),
-                merging: if flags.never_merge { Merging::Never } else { Merging::Always },
+                merging: if flags.never_merge { Merging::Never } else { Merging::Adaptive },
                 allocation: if flags.malloc_may_fail {
                     Allocation::MayFail
                 } else {

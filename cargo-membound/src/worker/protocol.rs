@@ -94,7 +94,9 @@ enum PanicsDefinition {
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Merging")]
 enum MergingDefinition {
+    Adaptive,
     Always,
+    ByShape,
     Never,
 }
 

@@ -7,12 +7,14 @@ mod machine;
 mod memory;
 mod options;
 mod outcome;
+mod race;
 mod search;
+mod shared;
 mod value;
 
 pub use options::*;
 pub use outcome::*;
-pub use search::check;
+pub use race::check;
 
 /// Calls in the checked program are calls in the executor, so its thread needs a deep stack.
 pub const STACK_BYTES: usize = 1 << 30;

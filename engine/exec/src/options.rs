@@ -37,7 +37,11 @@ pub enum Panics {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Merging {
+    /// `Always` and `ByShape` take turns.
+    Adaptive,
     Always,
+    /// Only states with the same heap blocks, pointers and lengths.
+    ByShape,
     /// Every path on its own: the oracle against which merging is tested.
     Never,
 }

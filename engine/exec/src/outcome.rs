@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use membound_ir::SourceFrame;
+use membound_ir::{Location, SourceFrame, SymbolId};
 
 /// Innermost frame first.
 pub type Stack = Vec<SourceFrame>;
@@ -16,6 +16,9 @@ pub struct Outcome {
     pub assumptions: Vec<String>,
     pub covers: Vec<Cover>,
     pub stats: Stats,
+    /// For each function of the user's that was entered, the places in the blocks that were
+    /// executed. A block may have been executed under a guard that no run satisfies.
+    pub reached: Vec<(SymbolId, Vec<Location>)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

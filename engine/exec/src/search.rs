@@ -4,9 +4,9 @@
 use std::time::Instant;
 
 use membound_ir::{Program, SymbolId};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::machine::{Machine, Mode, Site};
+use crate::machine::{Machine, Mode, Policy, Site};
 use crate::value::ObjectId;
 use crate::{Options, Outcome, Stats};
 
@@ -19,6 +19,8 @@ pub struct Lessons {
     pub budget: u64,
     /// Branches that were taken to be impossible, and are not.
     pub possible_branches: FxHashSet<Site>,
+    /// For places that draw a wide input and then assume it small, how many bits are left.
+    pub small_inputs: FxHashMap<Site, u32>,
     /// Whether to record when objects begin and end, which tells which ones cannot overlap.
     pub track_lifetimes: bool,
     /// In a replay, the object whose beginning and end the finding will show.
@@ -30,6 +32,7 @@ impl Default for Lessons {
         Lessons {
             budget: FIRST_BUDGET,
             possible_branches: FxHashSet::default(),
+            small_inputs: FxHashMap::default(),
             track_lifetimes: false,
             watched: None,
         }
@@ -46,17 +49,29 @@ pub enum Round {
     Again,
 }
 
-/// Checks the harness `entry`, a function without parameters. Needs [`crate::STACK_BYTES`] of stack.
-pub fn check(program: &mut dyn Program, entry: SymbolId, options: &Options) -> Outcome {
-    let now = Instant::now();
-    let far_off = now + std::time::Duration::from_secs(1 << 30);
-    let deadline =
-        now.checked_add(options.timeout).map_or(far_off, |deadline| deadline.min(far_off));
+#[derive(Clone, Copy)]
+pub struct Task<'a> {
+    pub entry: SymbolId,
+    pub options: &'a Options,
+    pub policy: Policy,
+    pub deadline: Instant,
+    /// Called now and then, with a measure of the memory in use.
+    pub pause: &'a dyn Fn(usize) -> Turn,
+}
+
+#[derive(PartialEq, Eq)]
+pub enum Turn {
+    GoOn,
+    /// As if time had run out.
+    Stop,
+}
+
+pub fn search(program: &mut dyn Program, task: Task) -> Outcome {
     let mut lessons = Lessons::default();
     let mut stats = Stats::default();
     let mut bounds_reached = Vec::new();
     loop {
-        let mut machine = Machine::new(program, entry, options, Mode::Search, lessons, deadline);
+        let mut machine = Machine::new(program, task, Mode::Search, lessons);
         let round = machine.search();
         stats += machine.stats();
         lessons = machine.into_lessons();

@@ -1,10 +1,43 @@
 //! What a complete decision procedure must offer.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use membound_term::Terms;
 
 use crate::query::{Query, Solution};
+
+/// The back ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Procedure {
+    BitBlasting,
+    Cvc5,
+}
+
+/// How long a query may go on.
+#[derive(Clone, Copy)]
+pub struct Timer<'a> {
+    pub deadline: Instant,
+    /// Called every few milliseconds, except while cvc5 runs. False ends the query.
+    pub pause: &'a dyn Fn() -> bool,
+}
+
+impl Timer<'_> {
+    pub(crate) fn until(deadline: Instant) -> Self {
+        Timer { deadline, pause: &|| true }
+    }
+
+    pub(crate) fn at_most(self, time: Duration) -> Self {
+        Timer { deadline: self.deadline.min(Instant::now() + time), ..self }
+    }
+
+    pub(crate) fn left(self) -> Duration {
+        self.deadline.saturating_duration_since(Instant::now())
+    }
+
+    pub(crate) fn is_up(self) -> bool {
+        !(self.pause)() || self.left().is_zero()
+    }
+}
 
 /// Why a query has no answer.
 #[derive(Debug)]
@@ -20,6 +53,6 @@ pub trait Backend {
         &mut self,
         terms: &mut Terms,
         query: &Query,
-        deadline: Instant,
+        timer: Timer,
     ) -> Result<Option<Solution>, Stop>;
 }

@@ -7,19 +7,23 @@ use std::time::{Duration, Instant};
 use membound_term::{Cond, ManagerId, Model, Terms};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::backend::{Backend, Stop};
+use crate::backend::{Backend, Procedure, Stop, Timer};
 use crate::cvc5::Cvc5;
 use crate::path::steer;
 use crate::program::Program;
 use crate::query::{Query, Solution, independent_groups};
+use crate::sat::Sat;
 use crate::search::{climb, exhaust, exhaustive_cost, shrink};
 
-/// Trying all inputs beats searching up to the first cost, and cvc5 up to the second.
+/// Trying all inputs beats searching up to the first cost, and a back end up to the second.
 const CHEAPER_THAN_SEARCH: u128 = 30_000;
-const CHEAPER_THAN_BACKEND: u128 = 1_000_000;
-/// Up to this cost, cvc5 gets as long as trying all inputs would take, and then that is done.
+const CHEAPER_THAN_BACKEND: u128 = 100_000;
+/// Up to this cost, a back end gets as long as trying all inputs would take, and then that is done.
 const AFFORDABLE: u128 = 1_000_000_000;
 const NANOSECONDS_PER_COST: u64 = 4;
+/// Bit-blasting goes first for this long, or for a quarter of the time if that is more. cvc5 takes
+/// longer to start, and does better on hard arithmetic.
+const BIT_BLASTING_FIRST: Duration = Duration::from_secs(6);
 const RECENT_MODELS: usize = 4;
 /// The caches are emptied when they hold this many answers.
 const CACHED_ANSWERS: usize = 50_000;
@@ -35,7 +39,8 @@ pub enum Answer {
 }
 
 pub struct Solver {
-    backend: Box<dyn Backend>,
+    sat: Sat,
+    cvc5: Cvc5,
     memory: Memory,
     calls: u64,
     time: Duration,
@@ -64,11 +69,11 @@ enum Progress {
 impl Solver {
     /// cvc5 is loaded from `library`, or else from where it is installed, when it is first needed.
     pub fn new(library: Option<PathBuf>) -> Self {
-        let backend = Box::new(Cvc5::new(library));
-        Self { backend, memory: Memory::default(), calls: 0, time: Duration::ZERO }
+        let (sat, cvc5) = (Sat::default(), Cvc5::new(library));
+        Self { sat, cvc5, memory: Memory::default(), calls: 0, time: Duration::ZERO }
     }
 
-    /// How many queries have gone to cvc5.
+    /// How many queries have gone to a back end.
     pub fn calls(&self) -> u64 {
         self.calls
     }
@@ -78,7 +83,7 @@ impl Solver {
         self.time
     }
 
-    /// A model of `cond`, if one can be found at small cost and without cvc5.
+    /// A model of `cond`, if one can be found at small cost and without a back end.
     pub fn guess(&mut self, terms: &mut Terms, cond: Cond) -> Option<Model> {
         match self.try_cheaply(terms, cond) {
             Progress::Found(model) => Some(model),
@@ -87,6 +92,10 @@ impl Solver {
     }
 
     pub fn solve(&mut self, terms: &mut Terms, cond: Cond, deadline: Instant) -> Answer {
+        self.solve_with(terms, cond, Timer::until(deadline))
+    }
+
+    pub fn solve_with(&mut self, terms: &mut Terms, cond: Cond, timer: Timer) -> Answer {
         let (mut model, groups) = match self.try_cheaply(terms, cond) {
             Progress::Found(model) => return Answer::Satisfiable(model),
             Progress::Refuted => return Answer::Unsatisfiable,
@@ -95,7 +104,7 @@ impl Solver {
         let mut stop = None;
         for group in groups {
             let query = Query::new(terms, group);
-            match self.decide(terms, &query, deadline) {
+            match self.decide(terms, &query, timer) {
                 Ok(solution) => {
                     self.memory.groups.insert(query.conds, solution.clone());
                     let Some(solution) = solution else {
@@ -111,12 +120,18 @@ impl Solver {
         self.conclude(terms, cond, stop.map_or(Ok(Some(model)), Err))
     }
 
-    /// Asks cvc5 and nothing else, to check the other ways against.
-    pub fn ask_backend(&mut self, terms: &mut Terms, cond: Cond, deadline: Instant) -> Answer {
+    /// Asks one back end and nothing else, to check the other ways against.
+    pub fn ask_backend(
+        &mut self,
+        procedure: Procedure,
+        terms: &mut Terms,
+        cond: Cond,
+        deadline: Instant,
+    ) -> Answer {
         self.attend_to(terms);
         let conjuncts = terms.conjuncts(cond);
         let query = Query::new(terms, conjuncts);
-        let solution = self.call_backend(terms, &query, deadline);
+        let solution = self.call(procedure, terms, &query, Timer::until(deadline));
         let model = solution.map(|solution| solution.map(|solution| solution.to_model(terms)));
         self.conclude(terms, cond, model)
     }
@@ -226,31 +241,33 @@ impl Solver {
         &mut self,
         terms: &mut Terms,
         query: &Query,
-        deadline: Instant,
+        timer: Timer,
     ) -> Result<Option<Solution>, Stop> {
-        if Instant::now() >= deadline {
+        if timer.is_up() {
             return Err(Stop::OutOfTime);
         }
         let Some(mut program) = Program::compile(terms, query) else {
-            return self.call_backend(terms, query, deadline);
+            return self.call_backend(terms, query, timer);
         };
         let cost = exhaustive_cost(&program);
         if cost > CHEAPER_THAN_BACKEND {
             let patience = Duration::from_nanos(cost.min(AFFORDABLE) as u64 * NANOSECONDS_PER_COST);
-            let fall_back = (cost <= AFFORDABLE)
-                .then(|| Instant::now() + patience)
-                .filter(|&time| time < deadline);
-            match self.call_backend(terms, query, fall_back.unwrap_or(deadline)) {
+            let falls_back = cost <= AFFORDABLE && patience < timer.left();
+            match self.call_backend(
+                terms,
+                query,
+                if falls_back { timer.at_most(patience) } else { timer },
+            ) {
                 Ok(Some(solution)) => {
                     program.load(terms, &mut solution.to_model(terms));
                     shrink(terms, &mut program);
                     return Ok(Some(program.solution(terms)));
                 }
-                Err(_) if fall_back.is_some() => {}
+                Err(_) if falls_back => {}
                 other => return other,
             }
         }
-        let found = exhaust(terms, &mut program, Some(deadline)).ok_or(Stop::OutOfTime)?;
+        let found = exhaust(terms, &mut program, Some(timer)).ok_or(Stop::OutOfTime)?;
         Ok(found.then(|| program.solution(terms)))
     }
 
@@ -258,10 +275,29 @@ impl Solver {
         &mut self,
         terms: &mut Terms,
         query: &Query,
-        deadline: Instant,
+        timer: Timer,
     ) -> Result<Option<Solution>, Stop> {
+        let share = (timer.left() / 4).max(BIT_BLASTING_FIRST);
+        match self.call(Procedure::BitBlasting, terms, query, timer.at_most(share)) {
+            Err(Stop::OutOfTime) if timer.is_up() => Err(Stop::OutOfTime),
+            Err(_) => self.call(Procedure::Cvc5, terms, query, timer),
+            answer => answer,
+        }
+    }
+
+    fn call(
+        &mut self,
+        procedure: Procedure,
+        terms: &mut Terms,
+        query: &Query,
+        timer: Timer,
+    ) -> Result<Option<Solution>, Stop> {
+        let backend: &mut dyn Backend = match procedure {
+            Procedure::BitBlasting => &mut self.sat,
+            Procedure::Cvc5 => &mut self.cvc5,
+        };
         let start = Instant::now();
-        let result = self.backend.check(terms, query, deadline);
+        let result = backend.check(terms, query, timer);
         self.calls += 1;
         self.time += start.elapsed();
         result

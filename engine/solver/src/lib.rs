@@ -1,4 +1,4 @@
-//! Satisfiability queries. Most are answered here; the rest go to cvc5.
+//! Satisfiability queries. Most are answered by evaluation; the rest go to a back end.
 //!
 //! This crate is internal to membound: its API may change in any release.
 
@@ -8,7 +8,9 @@ mod ladder;
 mod path;
 mod program;
 mod query;
+mod sat;
 mod search;
 
+pub use backend::{Procedure, Timer};
 pub use cvc5::{LINKED, cache_directory, installed_library, probe};
 pub use ladder::{Answer, Solver};

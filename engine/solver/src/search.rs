@@ -1,11 +1,10 @@
 //! Looking for a solution by running a compiled query: on all inputs, or on promising ones.
 
-use std::time::Instant;
-
 use fastrand::Rng;
 use membound_ops::mask;
 use membound_term::{Cond, Node, Term, Terms};
 
+use crate::backend::Timer;
 use crate::program::Program;
 use crate::query::Query;
 
@@ -23,16 +22,15 @@ pub fn exhaustive_cost(program: &Program) -> u128 {
 }
 
 /// Tries all inputs, small ones first. On success the program is left at a solution.
-/// None if the deadline passes.
-pub fn exhaust(terms: &Terms, program: &mut Program, deadline: Option<Instant>) -> Option<bool> {
+/// None if time runs out.
+pub fn exhaust(terms: &Terms, program: &mut Program, timer: Option<Timer>) -> Option<bool> {
     for input in &program.inputs {
         program.values[input.slot] = input.domain[0].0;
     }
     let mut runs = 0u64;
     while program.run(terms) != 0 {
         runs += 1;
-        if runs.is_multiple_of(1024) && deadline.is_some_and(|deadline| Instant::now() >= deadline)
-        {
+        if runs.is_multiple_of(1024) && timer.is_some_and(Timer::is_up) {
             return None;
         }
         // Counts like an odometer.

@@ -224,6 +224,19 @@ impl Terms {
         self.facts(term).zeros.trailing_ones()
     }
 
+    /// Of the low 128 bits, those known to be zero and those known to be one.
+    pub fn known_bits(&self, term: Term) -> (u128, u128) {
+        let info = self.info(term);
+        if info.wide { (0, 0) } else { (info.facts.zeros, info.facts.ones) }
+    }
+
+    /// How many low bits hold the term in two's complement; the rest repeat the last of them.
+    pub fn signed_size(&self, term: Term) -> u32 {
+        let (info, facts) = (self.info(term), self.facts(term));
+        let magnitude = facts.max.max(!facts.min).max(0) as u128;
+        if info.wide { info.width } else { info.width.min(129 - magnitude.leading_zeros()) }
+    }
+
     /// How often each rule has fired, by name.
     pub fn rewrite_counts(&self) -> Vec<(&'static str, u64)> {
         Rule::ALL.iter().map(|&rule| (rule.name(), self.hits(rule))).collect()

@@ -247,6 +247,9 @@ impl Machine<'_> {
         let outside = self.terms().or(too_long, too_far);
         let fails = self.terms().and(target.when, outside);
         self.check(fails, || Fault::OutOfBounds(access, len, place))?;
+        if outside != Cond::FALSE {
+            self.note_in_bounds(target.object, target.offset, guard);
+        }
 
         let is_constant = self
             .loaded_entry(target.object)

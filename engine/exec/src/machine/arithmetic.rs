@@ -191,6 +191,11 @@ impl Machine<'_> {
                 Parts { bits: self.terms().sub(a.bits, dropped), ..a }
             }
             (And, Some(mask)) => Parts::plain(low_bits(mask)),
+            (Or, Some(tag)) if flags == Flags::NONE && tag < 64 => {
+                let present = low_bits(tag);
+                let added = self.terms().sub(b.bits, present);
+                Parts { bits: self.terms().add(a.bits, added), ..a }
+            }
             (Add | Sub, _) => Parts { bits: self.terms().binary(op, a.bits, b.bits), ..a },
             (Or | Xor, _) if flags == Flags::NONE && self.fits_alignment(a, b.bits) => {
                 Parts { bits: self.terms().binary(op, a.bits, b.bits), ..a }
@@ -312,6 +317,15 @@ impl Machine<'_> {
         let args: Vec<Parts> = args.iter().map(|&arg| self.integer(arg, width)).collect();
         let bits: Vec<Term> = args.iter().map(|arg| arg.bits).collect();
         let result = self.terms().float(op, &bits);
+        if !matches!(
+            op,
+            FloatOp::Eq | FloatOp::Lt | FloatOp::Le | FloatOp::ToInt(..) | FloatOp::FromInt(..)
+        ) {
+            let is_number = self.terms().float(FloatOp::Eq, &[result, result]);
+            if self.values.terms.as_u128(is_number) != Some(1) {
+                self.ledger.assume("an operation that gives a NaN gives the positive quiet one");
+            }
+        }
         self.derived(result, &args)
     }
 

@@ -170,7 +170,7 @@ impl Machine<'_> {
                 (Some(results), _) => {
                     let results: Vec<(Reg, Value)> =
                         call.results.iter().copied().zip(results).collect();
-                    self.wait_after_call(activation, state, &results);
+                    self.wait_within_block(activation, self.pc + 1, state, &results);
                 }
                 (None, Unwind::ToPad(pad)) => self.wait_at(code, activation, pad, state),
                 (None, Unwind::ToCaller) => {

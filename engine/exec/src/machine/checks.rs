@@ -1,15 +1,13 @@
 //! Recording checks. Most are impossible to fail and vanish at once; the rest wait, to be put to
 //! the solver together.
 
-use std::time::{Duration, Instant};
-
 use membound_ir::{BlockId, Fate};
 use membound_term::Cond;
 use rustc_hash::FxHashSet;
 
 use super::replay::Evidence;
 use super::state::Ending;
-use super::{Halt, Machine, Site, Step, Stop};
+use super::{Machine, Site, Step, Stop};
 use crate::fault::Fault;
 use crate::{Finding, Panics, Reason};
 
@@ -57,23 +55,6 @@ impl Ledger {
         if runs != Cond::FALSE {
             self.unexplored.push((runs, reason));
         }
-    }
-}
-
-pub struct Clock {
-    pub started: Instant,
-    pub deadline: Instant,
-    /// Set once the verdict is known.
-    pub last_instruction: u64,
-    next_look: u64,
-    next_settling: Instant,
-}
-
-impl Clock {
-    pub fn new(deadline: Instant) -> Clock {
-        let started = Instant::now();
-        let next_settling = started + Duration::from_millis(400);
-        Clock { started, deadline, last_instruction: u64::MAX, next_look: 0, next_settling }
     }
 }
 
@@ -143,29 +124,5 @@ impl Machine<'_> {
         self.record(cond, site, Claim::BranchNotTaken)?;
         self.carry_on_unless(cond)?;
         Ok(true)
-    }
-
-    #[inline]
-    pub(super) fn keep_time(&mut self) -> Step {
-        if self.stats.instructions < self.clock.next_look { Ok(()) } else { self.look_at_clock() }
-    }
-
-    #[cold]
-    fn look_at_clock(&mut self) -> Step {
-        self.clock.next_look = self.stats.instructions + 500;
-        let now = Instant::now();
-        if self.stats.instructions > self.clock.last_instruction {
-            return Err(self.halt(Halt::Satisfied));
-        }
-        if now >= self.clock.deadline {
-            return Err(self.halt(Halt::OutOfTime));
-        }
-        // A run that has failed may go on for ever, so long executions settle checks on the way.
-        if now >= self.clock.next_settling && !self.is_replay() {
-            let elapsed = now - self.clock.started;
-            self.clock.next_settling = now + elapsed * 2;
-            self.settle(now + elapsed / 2)?;
-        }
-        Ok(())
     }
 }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use membound_ir::{Constant, Function, Location, Origin, SymbolId, SymbolKind};
+use membound_ir::{BlockId, Constant, Function, Location, Origin, SymbolId, SymbolKind};
 
 use super::loops::Progress;
 use super::primitives::Primitive;
@@ -20,9 +20,22 @@ pub struct Code {
     pub makes_input: bool,
     /// Counts the calls in progress, less the first. Absent when there is none.
     pub recursion: Cell<Option<Progress>>,
+    /// For each block, whether a state has gone to it.
+    pub visited: Vec<Cell<bool>>,
 }
 
 impl Code {
+    fn visited_locations(&self) -> Vec<Location> {
+        let blocks = (0..).map(BlockId).zip(&self.visited).filter(|(_, visited)| visited.get());
+        let mut locations: Vec<Location> = blocks
+            .flat_map(|(block, _)| &self.function.locations[self.function.block_range(block)])
+            .copied()
+            .collect();
+        locations.sort_unstable();
+        locations.dedup();
+        locations
+    }
+
     /// Instructions that the compiler made up have no place of their own, so a neighbour's serves.
     pub fn location_near(&self, pc: u32) -> Location {
         let (before, after) = self.function.locations.split_at(pc as usize);
@@ -56,6 +69,14 @@ impl Machine<'_> {
         self.callees.0[symbol.index()].insert(callee).clone()
     }
 
+    pub(super) fn reached(&self) -> Vec<(SymbolId, Vec<Location>)> {
+        let codes = self.callees.0.iter().filter_map(|callee| match callee {
+            Some(Callee::Code(code)) if code.origin == Origin::User => Some(code),
+            _ => None,
+        });
+        codes.map(|code| (code.symbol, code.visited_locations())).collect()
+    }
+
     #[cold]
     fn prepare(&mut self, symbol: SymbolId) -> Callee {
         let described = self.program.symbol(symbol).clone();
@@ -79,6 +100,7 @@ impl Machine<'_> {
             constants: function.constants.iter().map(|constant| self.constant(constant)).collect(),
             makes_input: name.starts_with("membound::any") || name.starts_with("__VERIFIER_nondet"),
             recursion: Cell::new(None),
+            visited: (0..function.blocks.len()).map(|block| Cell::new(block == 0)).collect(),
             function,
         };
         self.register_covers(&code);

@@ -1,10 +1,16 @@
 //! Comparing integers and pointers. Addresses are looked at only when nothing else decides.
 
 use membound_ops::Comparison;
-use membound_term::Cond;
+use membound_term::{Cond, Term};
+use rustc_hash::FxHashMap;
 
 use super::Machine;
 use crate::value::{ObjectId, Parts, Pointee, Region, Value};
+
+/// Offsets that a check has confined to their object, each with the runs that were checked. Those
+/// that fail the check need no further care.
+#[derive(Default)]
+pub struct InBounds(FxHashMap<(ObjectId, Term), Cond>);
 
 /// Two places that two pointers may point to at once.
 pub struct Pair {
@@ -115,7 +121,13 @@ impl Machine<'_> {
 
     fn is_near_its_object(&mut self, pointee: Pointee, guard: Cond) -> bool {
         let (low, high) = self.terms().signed_range(pointee.offset, guard);
+        let checked = self.in_bounds.0.get(&(pointee.object, pointee.offset)).copied();
         pointee.object.reaches(low) && pointee.object.reaches(high)
+            || checked.is_some_and(|runs| !self.terms().intersects(guard, !runs))
+    }
+
+    pub(super) fn note_in_bounds(&mut self, object: ObjectId, offset: Term, runs: Cond) {
+        self.in_bounds.0.insert((object, offset), runs);
     }
 
     /// When pointers with different bases cannot be equal. One that is past the end, dangling or

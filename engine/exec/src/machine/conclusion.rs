@@ -38,6 +38,7 @@ impl Machine<'_> {
             reasons: if failed { Vec::new() } else { doubts.reasons },
             assumptions: std::mem::take(&mut self.ledger.assumptions),
             stats: self.stats(),
+            reached: self.reached(),
         };
         match self.halt {
             Some(Halt::OutOfTime) if !executed && !failed => Round::Unfinished(outcome),

@@ -9,9 +9,9 @@ use smallvec::SmallVec;
 
 use super::code::Code;
 use super::loops::Progress;
+use super::policy::Policy;
 use super::state::{Ending, State};
 use super::{Machine, Step, Stop};
-use crate::Merging;
 use crate::value::Value;
 
 /// What one call in progress has besides the current state.
@@ -19,19 +19,31 @@ pub struct Activation {
     pub base: usize,
     /// The current state's progress in each loop.
     pub loops: SmallVec<[Progress; 1]>,
-    /// Sorted so that the last is furthest behind.
-    waiting: Vec<Waiting>,
+    /// By the instruction they wait at, sorted so that the last are furthest behind.
+    waiting: Vec<(u32, Vec<Waiting>)>,
     exits: Vec<Exit>,
 }
 
 struct Waiting {
-    pc: u32,
     /// With a block, `registers` has only those that are live at its start.
     block: Option<BlockId>,
     state: State,
     registers: Vec<Value>,
     loops: SmallVec<[Progress; 1]>,
 }
+
+impl Activation {
+    fn waiting_at(&mut self, pc: u32) -> &mut Vec<Waiting> {
+        let index = self.waiting.partition_point(|(other, _)| *other > pc);
+        if self.waiting.get(index).is_none_or(|(other, _)| *other != pc) {
+            self.waiting.insert(index, (pc, Vec::new()));
+        }
+        &mut self.waiting[index].1
+    }
+}
+
+/// How many of the latest states at a place a newcomer is compared with.
+const CANDIDATES: usize = 32;
 
 /// A state that has left a call.
 pub struct Exit {
@@ -77,8 +89,15 @@ impl Machine<'_> {
     }
 
     fn add_exit(&mut self, exits: &mut Vec<Exit>, exit: Exit, widths: impl Iterator<Item = u32>) {
-        match exits.iter_mut().find(|other| other.results.is_some() == exit.results.is_some()) {
-            Some(Exit { state, results }) if self.options.merging == Merging::Always => self.merge(
+        let suits = |other: &&mut Exit| {
+            other.results.is_some() == exit.results.is_some()
+                && self.may_merge(
+                    (&other.state, other.results.as_deref().unwrap_or_default()),
+                    (&exit.state, exit.results.as_deref().unwrap_or_default()),
+                )
+        };
+        match exits.iter_mut().rev().take(CANDIDATES).find(suits) {
+            Some(Exit { state, results }) => self.merge(
                 (state, results.as_deref_mut().unwrap_or_default()),
                 (exit.state, exit.results.as_deref().unwrap_or_default()),
                 widths,
@@ -120,7 +139,10 @@ impl Machine<'_> {
             self.note_jump(code, target);
         }
         let pc = code.function.blocks[target.index()].start;
-        if activation.waiting.last().is_none_or(|next| pc < next.pc) {
+        code.visited[target.index()].set(true);
+        if activation.waiting.last().is_none_or(|(next, _)| pc < *next)
+            || self.task.policy == Policy::Never
+        {
             return Ok(pc);
         }
         Err(self.yield_at(code, activation, target))
@@ -142,42 +164,48 @@ impl Machine<'_> {
         state: State,
     ) {
         let block = &code.function.blocks[target.index()];
+        code.visited[target.index()].set(true);
         let value = |reg: &Reg| self.registers[activation.base + reg.index()];
         let registers: Vec<Value> = block.live.iter().map(value).collect();
-        let index = activation.waiting.partition_point(|other| other.pc > block.start);
-        match activation.waiting.get_mut(index) {
-            Some(other)
-                if other.block == Some(target) && self.options.merging == Merging::Always =>
-            {
+        let loops = activation.loops.clone();
+        let others = activation.waiting_at(block.start);
+        let suits = |other: &&mut Waiting| {
+            other.block.is_some()
+                && self.may_merge((&other.state, &other.registers), (&state, &registers))
+        };
+        match others.iter_mut().rev().take(CANDIDATES).find(suits) {
+            Some(other) => {
                 let widths = block.live.iter().map(|reg| code.function.registers[reg.index()]);
                 self.merge((&mut other.state, &mut other.registers), (state, &registers), widths);
             }
-            _ => {
-                let (pc, loops) = (block.start, activation.loops.clone());
-                activation
-                    .waiting
-                    .insert(index, Waiting { pc, block: Some(target), state, registers, loops });
+            None => {
+                others.push(Waiting { block: Some(target), state, registers, loops });
+                self.waiting_states += 1;
             }
         }
     }
 
-    /// Leaves a state that was not merged with the other one returning from the current call.
-    pub(super) fn wait_after_call(
+    /// Leaves a state at any instruction, with some registers changed. It merges with none there.
+    pub(super) fn wait_within_block(
         &mut self,
         activation: &mut Activation,
+        pc: u32,
         state: State,
         results: &[(Reg, Value)],
     ) {
         let mut registers = self.registers[activation.base..].to_vec();
         results.iter().for_each(|&(reg, value)| registers[reg.index()] = value);
-        let (pc, loops) = (self.pc + 1, activation.loops.clone());
-        let index = activation.waiting.partition_point(|other| other.pc > pc);
-        activation.waiting.insert(index, Waiting { pc, block: None, state, registers, loops });
+        let loops = activation.loops.clone();
+        self.waiting_states += 1;
+        activation.waiting_at(pc).push(Waiting { block: None, state, registers, loops });
     }
 
     #[inline(never)]
     fn wake(&mut self, code: &Code, activation: &mut Activation) -> Option<u32> {
-        let waiting = activation.waiting.pop()?;
+        let (pc, waiting) =
+            activation.waiting.last_mut().and_then(|(pc, states)| Some((*pc, states.pop()?)))?;
+        self.waiting_states -= 1;
+        activation.waiting.pop_if(|(_, states)| states.is_empty());
         let registers = &mut self.registers[activation.base..];
         match waiting.block {
             Some(block) => {
@@ -187,7 +215,7 @@ impl Machine<'_> {
             None => registers.copy_from_slice(&waiting.registers),
         }
         (self.state, activation.loops) = (waiting.state, waiting.loops);
-        Some(waiting.pc)
+        Some(pc)
     }
 
     /// Splits the current state between edges whose conditions partition it. It takes one of them
@@ -200,6 +228,7 @@ impl Machine<'_> {
         edges: &mut [(Cond, BlockId)],
     ) -> Step<BlockId> {
         self.stats.symbolic_instructions += 1;
+        self.has_forked = true;
         self.keep_time()?;
         edges.sort_by_key(|&(_, target)| target);
         let mut possible: SmallVec<[(Cond, BlockId); 2]> = SmallVec::new();

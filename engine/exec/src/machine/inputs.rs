@@ -153,7 +153,7 @@ impl Machine<'_> {
                     );
                     terms.zero_extend(small, width)
                 }
-                None => terms.variable(width),
+                None => self.fresh_input(width),
             };
             self.inputs.variables.push((guard, Variable::Scalar { tag, bits }));
             bits

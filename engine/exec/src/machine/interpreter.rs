@@ -100,11 +100,15 @@ impl Machine<'_> {
                         }
                     }
                 }
-                Inst::Offset { flags, dst, base: pointer, index, scale } => {
-                    let (pointer, index) = (get!(pointer), get!(index));
+                Inst::Offset { flags, dst, base: pointer, index: index_operand, scale } => {
+                    let (pointer, index) = (get!(pointer), get!(index_operand));
                     match self.known_offset(flags, pointer, index, scale) {
                         Some(value) => set!(dst, value),
-                        None => set!(dst, self.offset(flags, pointer, index, scale)?),
+                        None => {
+                            let index = self.split_on(activation, index_operand, index)?;
+                            let pointer = self.values.narrow(pointer, self.state.guard);
+                            set!(dst, self.offset(flags, pointer, index, scale)?);
+                        }
                     }
                 }
                 Inst::Load { width, align, dst, ptr, offset } => {

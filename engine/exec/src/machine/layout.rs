@@ -52,7 +52,7 @@ impl Machine<'_> {
     /// Looks for a run in which `cond` holds, with a layout of memory that is possible.
     pub(super) fn find_run(&mut self, mut cond: Cond, until: Instant) -> Step<Answer> {
         loop {
-            let mut answer = self.solver.solve(&mut self.values.terms, cond, until);
+            let mut answer = self.solve(cond, until);
             let Answer::Satisfiable(model) = &mut answer else { return Ok(answer) };
             let broken = self.broken_axioms(cond, model)?;
             if broken == Cond::TRUE {

@@ -57,6 +57,7 @@ impl Machine<'_> {
         }
         activation.loops[of.index() + 1..repeated.nested_end.index()].fill(Progress::LOOP);
         self.advance(code, &mut activation.loops[of.index()], Repetition::Loop(repeated.location))?;
+        code.visited[repeated.head.index()].set(true);
         Ok(code.function.blocks[repeated.head.index()].start)
     }
 

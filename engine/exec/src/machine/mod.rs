@@ -5,6 +5,7 @@ mod allocation;
 mod arithmetic;
 mod call;
 mod checks;
+mod clock;
 mod code;
 mod comparison;
 mod conclusion;
@@ -23,27 +24,28 @@ mod libm;
 mod loops;
 mod offset;
 mod panics;
+mod policy;
 mod primitives;
 mod promises;
 mod replay;
 mod settle;
 mod shortage;
 mod signature;
+mod small_inputs;
 mod stack;
 mod state;
 mod transfer;
 mod waivers;
-
-use std::time::Instant;
 
 use membound_ir::{Program, SymbolId};
 use membound_solver::Solver;
 use membound_term::{Cond, Terms};
 use smallvec::SmallVec;
 
+pub use policy::Policy;
 pub use stack::Site;
 
-use crate::search::Lessons;
+use crate::search::{Lessons, Task};
 use crate::value::{Value, Values};
 use crate::{Draw, FindingKind, Options, Stats};
 
@@ -77,6 +79,7 @@ pub struct Machine<'a> {
     entry: SymbolId,
     options: &'a Options,
     lessons: Lessons,
+    task: Task<'a>,
     values: Values,
     solver: Solver,
 
@@ -92,19 +95,24 @@ pub struct Machine<'a> {
     exits: Vec<control::Exit>,
     /// How many calls in progress would catch a panic.
     catchers: u32,
+    has_forked: bool,
+    /// In all frames together.
+    waiting_states: usize,
 
     callees: code::Callees,
     globals: globals::Globals,
     serials: allocation::Serials,
     lifetimes: Option<layout::Lifetimes>,
+    in_bounds: comparison::InBounds,
     inputs: inputs::Inputs,
+    latest_input: Option<small_inputs::Latest>,
     covers: covers::Covers,
     ledger: checks::Ledger,
     approximations: libm::Approximations,
     /// Present in a replay.
     history: Option<replay::History>,
 
-    clock: checks::Clock,
+    clock: clock::Clock,
     halt: Option<Halt>,
     stats: Stats,
 }
@@ -112,15 +120,17 @@ pub struct Machine<'a> {
 impl<'a> Machine<'a> {
     pub fn new(
         program: &'a mut dyn Program,
-        entry: SymbolId,
-        options: &'a Options,
+        task: Task<'a>,
         mode: Mode,
         lessons: Lessons,
-        deadline: Instant,
     ) -> Machine<'a> {
         let history = matches!(mode, Mode::Replay(_)).then(replay::History::default);
+        let Task { entry, options, deadline, .. } = task;
+        let mut values = Values::new(program.target());
+        values.terms.set_budgets(task.policy.budgets());
         Machine {
-            values: Values::new(program.target()),
+            task,
+            values,
             solver: Solver::new(options.solver_library.clone()),
             state: state::State::initial(),
             registers: Vec::new(),
@@ -129,16 +139,20 @@ impl<'a> Machine<'a> {
             results: SmallVec::new(),
             exits: Vec::new(),
             catchers: 0,
+            has_forked: false,
+            waiting_states: 0,
             callees: code::Callees::default(),
             globals: globals::Globals::default(),
             serials: allocation::Serials::default(),
             lifetimes: lessons.track_lifetimes.then(layout::Lifetimes::default),
+            in_bounds: comparison::InBounds::default(),
             inputs: inputs::Inputs::new(mode),
+            latest_input: None,
             covers: covers::Covers::default(),
             ledger: checks::Ledger::default(),
             approximations: libm::Approximations::default(),
             history,
-            clock: checks::Clock::new(deadline),
+            clock: clock::Clock::new(deadline),
             halt: None,
             stats: Stats::default(),
             program,

@@ -116,7 +116,8 @@ impl Machine<'_> {
                 let cond = self.flag_argument(cond, call)?;
                 // Undeclared, a C function returns an `int`.
                 self.results.extend((width > 0).then_some(Value::Undefined));
-                return self.restrict(cond);
+                self.restrict(cond)?;
+                return self.learn_small_input();
             }
             (Cover, &[cond, text, len]) => {
                 let cond = self.flag_argument(cond, call)?;

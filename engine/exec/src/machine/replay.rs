@@ -10,9 +10,9 @@ use membound_term::{Cond, Model};
 use super::checks::Claim;
 use super::journal::Journal;
 use super::stack::Trace;
-use super::{Halt, Machine, Mode, Step, panics};
+use super::{Halt, Machine, Mode, Policy, Step, panics};
 use crate::fault::{Fault, Wording};
-use crate::search::Lessons;
+use crate::search::{Lessons, Task};
 use crate::{Extent, Finding, FindingKind};
 
 /// A finding is worth a little of the time that the command allows a worker beyond its limit.
@@ -52,12 +52,17 @@ impl Machine<'_> {
         let mut lessons =
             Lessons { track_lifetimes: self.lessons.track_lifetimes, ..Lessons::default() };
         let deadline = self.clock.deadline.max(Instant::now()) + GRACE;
+        // No single run is longer than all of them merged, save for formatting its message.
+        let most_work = self.work() * 2 + 20_000_000;
         loop {
             let mode = Mode::Replay(draws.clone());
-            let mut replay =
-                Machine::new(&mut *self.program, self.entry, self.options, mode, lessons, deadline);
-            // No single run is longer than all of them merged, save for formatting its message.
-            replay.clock.last_instruction = self.stats.instructions * 2 + 5_000_000;
+            let mut replay = Machine::new(
+                &mut *self.program,
+                Task { deadline, policy: Policy::Always, ..self.task },
+                mode,
+                lessons,
+            );
+            replay.clock.most_work = most_work;
             let result = replay.first_failure();
             self.stats += replay.stats();
             match (result, replay.halt) {

@@ -11,8 +11,8 @@ use super::replay::Replayed;
 use super::{Halt, Machine, Step};
 use crate::{Finding, Reason, ReasonKind};
 
-/// How long a batch of checks gets before it is split.
-const FIRST_SLICE: Duration = Duration::from_millis(1500);
+/// How long a check gets before the others have their turn.
+const FIRST_SLICE: Duration = Duration::from_millis(200);
 
 /// How long the question whether a loop goes on may take; running on is always safe.
 const FEASIBILITY_SLICE: Duration = Duration::from_secs(2);
@@ -25,8 +25,7 @@ impl Machine<'_> {
         if self.values.terms.is_exact(cond) {
             return cond != Cond::FALSE;
         }
-        let until = self.clock.deadline.min(Instant::now() + FEASIBILITY_SLICE);
-        !matches!(self.solver.solve(&mut self.values.terms, cond, until), Answer::Unsatisfiable)
+        !matches!(self.solve(cond, Instant::now() + FEASIBILITY_SLICE), Answer::Unsatisfiable)
     }
 
     pub(super) fn open_checks(&self) -> Vec<usize> {
@@ -43,32 +42,35 @@ impl Machine<'_> {
         self.settle_batch(self.open_checks(), until)
     }
 
+    /// One at a time and in order. The solver keeps what it learns, and each check is then asked
+    /// under its own guard, which measured several times faster than one disjunction of them all.
     fn settle_batch(&mut self, batch: Vec<usize>, until: Instant) -> Step {
-        let mut batches = VecDeque::from([(batch, FIRST_SLICE)]);
-        while let Some((mut batch, slice)) = batches.pop_front() {
-            batch.retain(|&index| self.ledger.checks[index].is_open);
-            let (now, until) = (Instant::now(), until.min(self.clock.deadline));
-            if batch.is_empty() || now >= until {
+        let mut queue: VecDeque<_> = batch.into_iter().map(|index| (index, FIRST_SLICE)).collect();
+        while let Some((index, slice)) = queue.pop_front() {
+            if self.is_out_of_time()
+                || Instant::now() >= until
+                || self.work() > self.clock.most_work
+            {
+                break;
+            }
+            if !self.ledger.checks[index].is_open {
                 continue;
             }
-            let is_last = batch.len() == 1 && batches.is_empty();
-            let fails = self.any_fails(&batch);
-            match self.find_run(fails, if is_last { until } else { until.min(now + slice) })? {
-                Answer::Unsatisfiable => {
-                    batch.iter().for_each(|&index| self.ledger.checks[index].is_open = false)
-                }
+            let fails = self.any_fails(&[index]);
+            match self.find_run(
+                fails,
+                if queue.is_empty() { until } else { until.min(Instant::now() + slice) },
+            )? {
+                Answer::Unsatisfiable => self.ledger.checks[index].is_open = false,
                 Answer::Satisfiable(model) => {
                     self.follow_up(model)?;
-                    batches.push_front((batch, slice));
+                    queue.push_front((index, slice));
                 }
-                Answer::Failed(why) if batch.len() == 1 => {
-                    self.ledger.checks[batch[0]].is_open = false;
+                Answer::Failed(why) => {
+                    self.ledger.checks[index].is_open = false;
                     self.cannot_conclude(ReasonKind::Unsupported, why);
                 }
-                _ if batch.len() == 1 => batches.push_back((batch, slice * 4)),
-                _ => batches.extend(
-                    batch.chunks(batch.len().div_ceil(4)).map(|part| (part.to_vec(), slice * 2)),
-                ),
+                Answer::OutOfTime => queue.push_back((index, slice * 4)),
             }
         }
         Ok(())
@@ -129,12 +131,9 @@ impl Machine<'_> {
         self.ledger.leave_unexplored(Cond::TRUE, Reason { kind, message, stack: Vec::new() });
     }
 
-    /// The verdict is now known, so the search for other findings gets about as much again.
     fn add_finding(&mut self, finding: Finding) -> Step {
         if self.ledger.findings.is_empty() {
-            let extra = self.clock.started.elapsed().max(Duration::from_millis(500));
-            self.clock.deadline = self.clock.deadline.min(Instant::now() + extra);
-            self.clock.last_instruction = self.stats.instructions * 2 + 100_000;
+            self.wind_down();
         }
         if !self
             .ledger

@@ -49,6 +49,18 @@ impl Machine<'_> {
         Site(hasher.finish())
     }
 
+    /// The call that leads into `any` or its kin, whoever called the function that it is in.
+    pub(super) fn drawing_place(&self) -> Site {
+        let positions: Vec<(&Code, u32)> = self.positions().collect();
+        let outside =
+            positions.iter().rposition(|(code, _)| code.makes_input).map_or(0, |index| index + 1);
+        Site(
+            positions
+                .get(outside)
+                .map_or(0, |(code, pc)| u64::from(code.symbol.0) << 32 | u64::from(*pc)),
+        )
+    }
+
     pub(super) fn trace(&self) -> Trace {
         self.positions()
             .filter(|(code, _)| code.origin != Origin::Model)

@@ -79,6 +79,13 @@ impl Contents {
         Background::Fill(byte).into()
     }
 
+    pub(super) fn is_alike(&self, other: &Contents, test: &impl Fn(Value, Value) -> bool) -> bool {
+        let (ours, _) = self.cells.unshared(&other.cells);
+        ours.iter().all(|cell| {
+            other.cell(cell.offset, cell.size).is_none_or(|value| test(cell.value, value))
+        })
+    }
+
     /// The values in the cells.
     pub fn values(&self) -> impl Iterator<Item = Value> {
         self.cells.overlapping(0..u64::MAX).map(|cell| cell.value)

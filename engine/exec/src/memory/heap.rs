@@ -11,6 +11,8 @@ type Chunk = [Option<Entry>; CHUNK];
 #[derive(Clone, Default)]
 pub struct Heap {
     chunks: Option<Rc<Vec<Option<Rc<Chunk>>>>>,
+    /// A hash of which blocks were made and not removed, leaving merges aside.
+    pub fingerprint: u64,
 }
 
 impl Heap {
@@ -38,7 +40,19 @@ impl Heap {
         &mut Rc::make_mut(self.chunk_mut(serial).get_or_insert_default())[serial as usize % CHUNK]
     }
 
+    fn toggle(&mut self, serial: u32) {
+        self.fingerprint ^=
+            (u64::from(serial) + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(serial % 61);
+    }
+
+    pub fn insert(&mut self, entry: Entry) {
+        self.toggle(entry.id.serial);
+        let place = self.place_mut(entry.id.serial);
+        *place = Some(entry);
+    }
+
     pub fn remove(&mut self, serial: u32) {
+        self.toggle(serial);
         *self.place_mut(serial) = None;
         self.chunk_mut(serial).take_if(|chunk| chunk.iter().all(Option::is_none));
     }

@@ -107,7 +107,7 @@ impl Memory {
         let entries = match entry.id.region {
             Region::Stack => &mut self.stack,
             Region::Global => &mut self.statics,
-            _ => return *self.heap.place_mut(serial) = Some(entry),
+            _ => return self.heap.insert(entry),
         };
         let (Ok(index) | Err(index)) = position(entries, serial);
         entries.insert(index, entry);
@@ -134,6 +134,28 @@ impl Memory {
 
     pub fn written_statics(&self) -> &[Entry] {
         &self.statics
+    }
+
+    /// A guess, which is only good for deciding whether to merge.
+    pub fn has_same_blocks(&self, other: &Memory) -> bool {
+        self.heap.fingerprint == other.heap.fingerprint
+    }
+
+    /// Whether the objects that both have hold values that pass the test wherever they overlap.
+    pub fn is_alike(&self, other: &Memory, test: &impl Fn(Value, Value) -> bool) -> bool {
+        let alike = |ours: &Entry| {
+            other.get(ours.id).is_none_or(|theirs| {
+                Rc::ptr_eq(&ours.object, &theirs.object)
+                    || ours.object.contents.is_alike(&theirs.object.contents, test)
+            })
+        };
+        self.stack.iter().rev().chain(&self.statics).all(alike)
+            && self
+                .heap
+                .differences(&other.heap)
+                .into_iter()
+                .filter_map(|serial| self.heap.get(serial))
+                .all(alike)
     }
 
     /// `initial` gives a global as it was at the start.

@@ -12,6 +12,7 @@ use crate::value::{Value, Values};
 
 /// Up to this many possible offsets or lengths, a write is a conditional write for each.
 const FEW_CASES: usize = 64;
+const FEW_COMPUTED: usize = 8;
 
 /// Up to this length, a copy spells out the source's background as cells.
 pub const SHORT_COPY: u64 = 512;
@@ -97,22 +98,17 @@ impl Writer<'_> {
         }
     }
 
+    /// A condition for each value is cheap only if the term is a choice between them already.
+    fn enumerate(&mut self, term: Term, guard: Cond) -> Option<Vec<(Cond, u64)>> {
+        let limit = if self.values.terms.is_constant_set(term) { FEW_CASES } else { FEW_COMPUTED };
+        self.values.terms.enumerate(term, guard, limit)
+    }
+
     /// The values of `term` that leave `spare` bytes of the object, each within `when`.
     fn few_values(&mut self, when: Cond, term: Term, spare: u64) -> Option<Vec<(Cond, u64)>> {
         let Some(last) = self.largest_size().checked_sub(spare) else { return Some(Vec::new()) };
         let guard = self.values.terms.and(self.guard, when);
-        let mut cases = match self.values.terms.enumerate(term, guard, FEW_CASES) {
-            Some(cases) => cases,
-            None => {
-                let mut reader = Reader::new(self.values, guard);
-                let (low, high, stride) = reader.spread(term);
-                let (low, high) = (low.min(last + 1).next_multiple_of(stride), high.min(last));
-                if high.saturating_sub(low) / stride >= FEW_CASES as u64 {
-                    return None;
-                }
-                reader.each_equal(term, (low..=high).step_by(stride as usize))
-            }
-        };
+        let mut cases = self.enumerate(term, guard)?;
         cases.retain(|&(_, value)| value <= last);
         Some(
             cases
@@ -187,7 +183,7 @@ impl Writer<'_> {
         let mut placements = 0;
         for (when, to) in self.few_values(when, to, 1)? {
             let guard = self.values.terms.and(self.guard, when);
-            for (cond, from) in self.values.terms.enumerate(source.offset, guard, FEW_CASES)? {
+            for (cond, from) in self.enumerate(source.offset, guard)? {
                 placements += 1;
                 let when = self.values.terms.and(when, cond);
                 let mut done = 0;

@@ -95,6 +95,10 @@ impl Values {
             pointee.offset
         } else if mask < 1 << LOW_BITS {
             let low = self.base_of(pointee.object).low;
+            // Spelled out where few values remain, which keeps conditions on them exact.
+            let relevant = self.word(word_mask(u64::BITS - mask.leading_zeros()));
+            let low = self.terms.binary(BinaryOp::And, low, relevant);
+            let low = self.terms.narrow(low, Cond::TRUE);
             self.terms.add(low, pointee.offset)
         } else {
             self.address(pointee)

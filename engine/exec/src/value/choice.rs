@@ -29,6 +29,16 @@ impl Values {
         if narrowed == parts { value } else { self.pack(narrowed) }
     }
 
+    /// Whether merging the two would only make data more symbolic, and no pointer, length or index.
+    pub fn are_alike(&self, a: Value, b: Value) -> bool {
+        let is_data = |value| match value {
+            Value::Plain(bits) => self.terms.width(bits) < self.target.pointer_width,
+            Value::Undefined => true,
+            _ => false,
+        };
+        a == b || is_data(a) || is_data(b)
+    }
+
     pub fn choose(&mut self, cond: Cond, then: Value, otherwise: Value, width: u32) -> Value {
         match cond {
             Cond::TRUE => then,

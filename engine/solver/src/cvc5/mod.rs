@@ -8,7 +8,6 @@ mod locate;
 mod session;
 
 use std::path::PathBuf;
-use std::time::Instant;
 
 use membound_term::{Node, Terms};
 
@@ -18,7 +17,7 @@ use encode::Encoder;
 pub use locate::{cache_directory, installed_library};
 use session::Session;
 
-use crate::backend::{Backend, Stop};
+use crate::backend::{Backend, Stop, Timer};
 use crate::query::{Query, Solution};
 
 pub struct Cvc5 {
@@ -37,14 +36,14 @@ impl Backend for Cvc5 {
         &mut self,
         terms: &mut Terms,
         query: &Query,
-        deadline: Instant,
+        timer: Timer,
     ) -> Result<Option<Solution>, Stop> {
         let api = match &mut self.api {
             Some(api) => api,
             empty => empty.insert(Api::load(self.library.as_deref()).map_err(Stop::Failed)?),
         };
         // To cvc5 a limit of zero means none.
-        let milliseconds = deadline.saturating_duration_since(Instant::now()).as_millis();
+        let milliseconds = timer.left().as_millis();
         if milliseconds == 0 {
             return Err(Stop::OutOfTime);
         }

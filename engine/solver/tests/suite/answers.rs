@@ -5,6 +5,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use membound_ops::{BinaryOp, Comparison, FloatOp, Signedness};
+use membound_solver::Procedure;
 use membound_solver::{Answer, LINKED, Solver, probe};
 use membound_term::{Cond, Model, Node, Part, Term, Terms};
 
@@ -31,6 +32,8 @@ fn factoring(terms: &mut Terms, bits: u32, product: u128) -> (Cond, [Term; 2]) {
     (equals(terms, result, product), factors)
 }
 
+const PROCEDURES: [Procedure; 2] = [Procedure::BitBlasting, Procedure::Cvc5];
+
 #[test]
 fn answers_match_brute_force() {
     let mut solver = solver();
@@ -49,15 +52,15 @@ fn answers_match_brute_force() {
                 expected,
                 "seed {seed}"
             );
-            if round < 8 {
-                let answer = solver.ask_backend(terms, cond, deadline());
+            for procedure in PROCEDURES.into_iter().take(if round < 8 { 2 } else { 1 }) {
+                let answer = solver.ask_backend(procedure, terms, cond, deadline());
                 assert_eq!(model_of(answer).is_some(), expected, "seed {seed}");
             }
         }
     }
 }
 
-/// With the variables fixed, cvc5 must find the plain evaluator's values and no others.
+/// With the variables fixed, each back end must find the plain evaluator's values and no others.
 #[test]
 fn the_encoding_matches_evaluation() {
     let mut solver = solver();
@@ -80,8 +83,17 @@ fn the_encoding_matches_evaluation() {
             }
         }
         let query = terms.and(fixed, wrong);
-        assert!(model_of(solver.ask_backend(terms, fixed, deadline())).is_some(), "seed {seed}");
-        assert!(model_of(solver.ask_backend(terms, query, deadline())).is_none(), "seed {seed}");
+        for procedure in PROCEDURES {
+            let mut ask = |cond| solver.ask_backend(procedure, terms, cond, deadline());
+            match ask(fixed) {
+                Answer::Failed(why) if why.contains("not bit-blasted") => continue,
+                answer => assert!(model_of(answer).is_some(), "{procedure:?}, seed {seed}"),
+            }
+            match ask(query) {
+                Answer::Failed(why) if why.contains("not bit-blasted") => {}
+                answer => assert!(model_of(answer).is_none(), "{procedure:?}, seed {seed}"),
+            }
+        }
     }
 }
 

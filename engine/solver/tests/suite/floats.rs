@@ -34,7 +34,8 @@ fn check(op: FloatOp, width: u32, operand_lists: impl Iterator<Item = Vec<u128>>
         wrong.push(terms.verbatim_compare(Comparison::Ne, computed, expected));
     }
     let wrong = terms.any(&wrong);
-    let answer = solver().ask_backend(&mut terms, wrong, deadline());
+    let answer =
+        solver().ask_backend(membound_solver::Procedure::Cvc5, &mut terms, wrong, deadline());
     assert!(matches!(answer, Answer::Unsatisfiable), "{op:?} at {width} bits: {answer:?}");
 }
 
@@ -88,7 +89,9 @@ fn symbolic_floats_are_solved_or_refused_by_name() {
     let x = terms.variable(32);
     let (integer, wanted) = (terms.float(FloatOp::ToInt(Signed, 32), &[x]), terms.constant(32, 77));
     let cond = terms.compare(Comparison::Eq, integer, wanted);
-    let Answer::Satisfiable(mut model) = solver().ask_backend(&mut terms, cond, deadline()) else {
+    let Answer::Satisfiable(mut model) =
+        solver().ask_backend(membound_solver::Procedure::Cvc5, &mut terms, cond, deadline())
+    else {
         panic!("77.0 is such a float");
     };
     assert_eq!(f32::from_bits(model.value(&terms, x) as u32) as i32, 77);
@@ -96,7 +99,8 @@ fn symbolic_floats_are_solved_or_refused_by_name() {
     let y = terms.variable(64);
     let remainder = terms.float(FloatOp::Rem, &[y, y]);
     let cond: Cond = terms.non_zero(remainder);
-    let answer = solver().ask_backend(&mut terms, cond, deadline());
+    let answer =
+        solver().ask_backend(membound_solver::Procedure::Cvc5, &mut terms, cond, deadline());
     assert!(
         matches!(&answer, Answer::Failed(reason) if reason.contains("remainder")),
         "{answer:?}"

@@ -3,6 +3,7 @@
 
 use membound_ops::{BinaryOp, Comparison, Overflow, UnaryOp};
 use membound_solver::Answer;
+use membound_solver::Procedure;
 use membound_term::{Cond, Node, Rule, Term, Terms};
 
 use crate::{deadline, solver};
@@ -371,14 +372,19 @@ fn rules_fire_on_their_examples_and_not_on_near_misses() {
 }
 
 #[test]
-fn cvc5_proves_each_example() {
+fn both_back_ends_prove_each_example() {
     let mut solver = solver();
     for &(rule, examples, near_misses) in EXAMPLES {
         for text in examples.iter().chain(near_misses) {
             let mut parser = Parser::new(rule, text);
             let differ = parser.difference();
-            let answer = solver.ask_backend(&mut parser.terms, differ, deadline());
-            assert!(matches!(answer, Answer::Unsatisfiable), "{rule:?}, `{text}`: {answer:?}");
+            for procedure in [Procedure::Cvc5, Procedure::BitBlasting] {
+                match solver.ask_backend(procedure, &mut parser.terms, differ, deadline()) {
+                    Answer::Unsatisfiable => {}
+                    Answer::Failed(why) if why.contains("not bit-blasted") => {}
+                    answer => panic!("{procedure:?}, {rule:?}, `{text}`: {answer:?}"),
+                }
+            }
         }
     }
 }

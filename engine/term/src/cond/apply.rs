@@ -5,6 +5,25 @@ use crate::{Node, Terms};
 
 /// How many pairs of nodes one operation may visit.
 pub(super) const BUDGET: u32 = 1024;
+
+/// How many pairs of nodes a conjunction may visit before it makes an operand opaque.
+///
+/// A diagram settles later questions for free. But where the solver has to decide in the end, it
+/// does better on a circuit than on a large diagram.
+#[derive(Clone, Copy)]
+pub struct Budgets {
+    /// With a single test of an input, where the work is linear.
+    pub single: u32,
+    pub exact: u32,
+    pub inexact: u32,
+}
+
+impl Default for Budgets {
+    fn default() -> Self {
+        Self { single: BUDGET, exact: BUDGET, inexact: 64 }
+    }
+}
+
 /// A conjunction that visited more pairs than this remembers its operands.
 const COSTLY: u32 = 32;
 
@@ -54,11 +73,18 @@ fn key(a: Cond, b: Cond) -> (Cond, Cond) {
 impl Diagrams {
     /// The conjunction, or none and no trace of the attempt if it is over budget.
     pub(super) fn try_and(&mut self, a: Cond, b: Cond) -> Option<Cond> {
-        let (count, mut budget) = (self.decisions.len(), BUDGET);
+        let (left, right) = (self.decision(a), self.decision(b));
+        let tests_one_input = |decision: &super::Decision| decision.size <= 1 && decision.exact;
+        let full = match () {
+            _ if tests_one_input(left) || tests_one_input(right) => self.budgets.single,
+            _ if left.exact && right.exact => self.budgets.exact,
+            _ => self.budgets.inexact,
+        };
+        let (count, mut budget) = (self.decisions.len(), full);
         self.trail.clear();
         let result = self.conjoin(a, b, &mut budget);
         match result {
-            Some(result) if BUDGET - budget > COSTLY => _ = self.origins.put(result, (a, b)),
+            Some(result) if full - budget > COSTLY => _ = self.origins.put(result, (a, b)),
             Some(_) => {}
             None => {
                 self.trail.iter().for_each(|key| self.conjunctions.remove(key));
@@ -128,6 +154,10 @@ impl Diagrams {
 }
 
 impl Terms {
+    pub fn set_budgets(&mut self, budgets: Budgets) {
+        self.diagrams.budgets = budgets;
+    }
+
     #[inline]
     pub fn and(&mut self, a: Cond, b: Cond) -> Cond {
         obvious_conjunction(a, b).unwrap_or_else(|| self.conjunction(a, b))

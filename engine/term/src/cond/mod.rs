@@ -14,6 +14,8 @@ use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
+pub use apply::Budgets;
+
 use crate::manager::Dependencies;
 use crate::memo::Memo;
 use crate::{Term, Terms};
@@ -116,6 +118,7 @@ pub(crate) struct Diagrams {
     projections: Memo<(Cond, u32), Cond>,
     separators: Memo<(Cond, Cond), Cond>,
     /// Conjunctions that ran over the budget. Kept for good, so that they come out alike each time.
+    budgets: Budgets,
     oversized: FxHashMap<(Cond, Cond), Cond>,
     /// The operands of costly conjunctions.
     origins: Memo<Cond, (Cond, Cond)>,
@@ -138,6 +141,7 @@ impl Default for Diagrams {
             intersections: Memo::default(),
             projections: Memo::default(),
             separators: Memo::default(),
+            budgets: Budgets::default(),
             oversized: FxHashMap::default(),
             origins: Memo::default(),
             wrappers: FxHashMap::default(),
@@ -250,6 +254,9 @@ impl Diagrams {
     }
 }
 
+const MOST_STEPS: usize = 20;
+const ALWAYS_TABULATED: u128 = 64;
+
 impl Terms {
     /// Whether all subjects are independent inputs, so that anything but `FALSE` is satisfiable.
     pub fn is_exact(&self, cond: Cond) -> bool {
@@ -298,17 +305,19 @@ impl Terms {
         self.test(subject, steps)
     }
 
-    /// The condition with these outcomes at the values of `subject`, from its least up.
+    /// The condition with these outcomes at the values of `subject`, from its least up. None if they
+    /// are scattered, as a hash's are: every diagram that tests them would be large.
     pub(crate) fn atom_by_value(
         &mut self,
         subject: Term,
         outcomes: impl Iterator<Item = bool>,
-    ) -> Cond {
+    ) -> Option<Cond> {
         let mut steps = Steps::new();
         for (value, outcome) in (self.facts(subject).low..).zip(outcomes) {
             extend(&mut steps, value as u64, outcome.into());
         }
-        self.test(subject, steps)
+        let is_scattered = steps.len() > MOST_STEPS && self.facts(subject).high >= ALWAYS_TABULATED;
+        (!is_scattered).then(|| self.test(subject, steps))
     }
 
     fn test(&mut self, subject: Term, steps: Steps) -> Cond {

@@ -41,6 +41,13 @@ impl Terms {
         if self.is_exact(plain) {
             return plain;
         }
+        if comparison == Comparison::Eq
+            && let Some(alike) = self.choose_alike(a, b, guard)
+        {
+            let equal =
+                if self.intersects(guard, !alike) { self.or(alike, plain) } else { Cond::TRUE };
+            return self.decide(equal, guard);
+        }
         self.cancel(comparison, a, b, guard).map_or(plain, |cond| self.decide(cond, guard))
     }
 

@@ -209,7 +209,7 @@ impl Terms {
             return None;
         }
         let limit = CONSTANT_LEAVES.max(self.case_count(a)).max(self.case_count(b));
-        let pairs = self.pairs(a, b, 4 * CONSTANT_LEAVES)?;
+        let pairs = self.pairs(a, b, PAIRS)?;
         self.map_pairs(&pairs, limit, operation)
     }
 

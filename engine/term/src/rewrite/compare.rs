@@ -10,7 +10,7 @@ use crate::{Cond, Node, Rule, Term, Terms};
 /// The most pairs of cases to compare: of constants, with a constant on one side, and of any leaves.
 const CONSTANT_PAIRS: usize = 1024;
 const HALF_CONSTANT_PAIRS: usize = 64;
-const SYMBOLIC_PAIRS: usize = 4;
+const SYMBOLIC_PAIRS: usize = 16;
 
 /// The values of `Node::Order` at which a comparison other than `Ne` holds.
 pub(crate) fn outcomes(comparison: Comparison) -> (Signedness, u128, u128) {
@@ -124,7 +124,7 @@ impl Terms {
         let (width, left, right) = (self.width(a), self.table(a, input)?, self.table(b, input)?);
         let outcomes =
             left.iter().zip(right.iter()).map(|(&a, &b)| comparison.on_u128(width, a, b));
-        let result = self.atom_by_value(input, outcomes);
+        let result = self.atom_by_value(input, outcomes)?;
         Some(self.by(Rule::Tabulate, result))
     }
 

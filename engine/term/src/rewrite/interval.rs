@@ -86,7 +86,7 @@ impl Terms {
         let input = self.small_input(term)?;
         let table = self.table(term, input)?;
         let result =
-            self.atom_by_value(input, table.iter().map(|value| (low..=high).contains(value)));
+            self.atom_by_value(input, table.iter().map(|value| (low..=high).contains(value)))?;
         Some(self.by(Rule::Tabulate, result))
     }
 

@@ -185,7 +185,7 @@ impl Terms {
     }
 
     /// Whether this is a constant, or cases of constants.
-    pub(crate) fn is_constant_set(&self, term: Term) -> bool {
+    pub fn is_constant_set(&self, term: Term) -> bool {
         matches!(self.shape(term), Shape::Constant | Shape::ConstantCases)
     }
 }

@@ -1,0 +1,200 @@
+//! Terms and conditions as gates. The gates outlive a query, so later ones find them made.
+
+use std::rc::Rc;
+
+use membound_ops::{Overflow, Signedness, UnaryOp};
+use membound_term::{Array, Cond, Edge, Node, Part, Term, Terms};
+use rustc_hash::FxHashMap;
+
+use super::gates::{Circuit, Wire};
+use super::words::{Word, biased, constant, resized, sign, significant};
+use crate::query::Query;
+
+#[derive(Default)]
+pub struct Blaster {
+    pub circuit: Circuit,
+    pub words: FxHashMap<Term, Rc<[Wire]>>,
+    conds: FxHashMap<Cond, Wire>,
+}
+
+impl Blaster {
+    /// The wires that must hold for the query to, and those that hold of any inputs. `None` if it
+    /// has floats.
+    pub fn blast(&mut self, terms: &mut Terms, query: &Query) -> Option<(Vec<Wire>, Vec<Wire>)> {
+        let mut axioms = Vec::new();
+        let mut reads: FxHashMap<Array, Vec<(Term, Term)>> = FxHashMap::default();
+        for &part in &query.parts {
+            match part {
+                Part::Cond(cond) if !self.conds.contains_key(&cond) => {
+                    let wire = self.cond(terms, cond);
+                    self.conds.extend([(cond, wire), (!cond, !wire)]);
+                }
+                Part::Cond(_) => {}
+                Part::Term(term) => {
+                    if !self.words.contains_key(&term) {
+                        let word = self.term(terms, term)?;
+                        self.words.insert(term, word.into());
+                    }
+                    match *terms.node(term) {
+                        Node::Variable { .. } if terms.width(term) <= 128 => {
+                            let (low, high) = terms.range(term, Cond::TRUE);
+                            axioms.push(self.between(term, low, high));
+                        }
+                        Node::Select(array, index) => {
+                            let earlier = reads.entry(array).or_default();
+                            self.relate_reads(terms, (term, index), earlier, &mut axioms);
+                            earlier.push((term, index));
+                        }
+                        _ => {}
+                    }
+                }
+            }
+        }
+        Some((query.conds.iter().map(|cond| self.conds[cond]).collect(), axioms))
+    }
+
+    /// Ackermann's reduction: each read is an input, and reads at equal indices agree.
+    fn relate_reads(
+        &mut self,
+        terms: &mut Terms,
+        (read, index): (Term, Term),
+        earlier: &[(Term, Term)],
+        axioms: &mut Vec<Wire>,
+    ) {
+        let (low, high) = terms.range(index, Cond::TRUE);
+        for &(other, other_index) in earlier {
+            let (other_low, other_high) = terms.range(other_index, Cond::TRUE);
+            if low <= other_high && other_low <= high {
+                let meet = self.circuit.equal(&self.words[&index], &self.words[&other_index]);
+                let agree = self.circuit.equal(&self.words[&read], &self.words[&other]);
+                axioms.push(self.circuit.or(!meet, agree));
+            }
+        }
+    }
+
+    fn between(&mut self, term: Term, low: u128, high: u128) -> Wire {
+        let word = &self.words[&term];
+        let below =
+            low.checked_sub(1).map_or(Wire::FALSE, |bound| self.circuit.at_most(word, bound));
+        let within = self.circuit.at_most(word, high);
+        self.circuit.and(within, !below)
+    }
+
+    fn term(&mut self, terms: &Terms, term: Term) -> Option<Word> {
+        let (width, (zeros, ones)) = (terms.width(term) as usize, terms.known_bits(term));
+        let known = |index: usize| {
+            (index < 128 && (zeros | ones) >> index & 1 == 1).then(|| ones >> index & 1 == 1)
+        };
+        // Bits above these are zeros or copies of the sign, so sums and products need not compute them.
+        let size =
+            (0..width).rfind(|&index| known(index) != Some(false)).map_or(0, |index| index + 1);
+        let signed_size = terms.signed_size(term) as usize;
+        let (size, is_signed) = (size.min(signed_size), signed_size < size);
+        let (circuit, word) = (&mut self.circuit, |term: &Term| &self.words[term][..]);
+        let bits = match terms.node(term) {
+            Node::Constant(bits) => (0..bits.width()).map(|index| bits.bit(index).into()).collect(),
+            Node::Variable { .. } | Node::Select(..) => {
+                (0..size).map(|_| circuit.input()).collect()
+            }
+            Node::Sum(offset, addends) => {
+                let mut total = constant(*offset, size);
+                addends.iter().for_each(|(addend, factor)| {
+                    circuit.add_multiple(&mut total, word(addend), *factor)
+                });
+                total
+            }
+            Node::Xor(mask, operands) => (operands.iter())
+                .fold(constant(*mask, size), |total, operand| {
+                    circuit.bitwise(Circuit::xor, &total, word(operand))
+                }),
+            Node::Binary(membound_ops::BinaryOp::Mul, a, b) => {
+                circuit.multiply(&word(a)[..size], &word(b)[..size])
+            }
+            Node::Binary(op, a, b) => circuit.binary(*op, word(a), word(b)),
+            Node::Unary(op, operand) => {
+                let reversed: Word = word(operand).iter().rev().copied().collect();
+                match op {
+                    UnaryOp::CountOnes => circuit.count_ones(word(operand), size),
+                    UnaryOp::LeadingZeros => circuit.trailing_zeros(&reversed),
+                    UnaryOp::TrailingZeros => circuit.trailing_zeros(word(operand)),
+                    UnaryOp::SwapBytes => word(operand).rchunks(8).flatten().copied().collect(),
+                    UnaryOp::ReverseBits => reversed,
+                }
+            }
+            Node::Extract(whole, low) => word(whole)[*low as usize..][..width].to_vec(),
+            Node::Concat(pieces) => pieces.iter().flat_map(word).copied().collect(),
+            Node::SignExtend(narrow) => resized(word(narrow), width, sign(word(narrow))),
+            Node::Float(..) => return None,
+            Node::Cases(cases) => {
+                let cases: Vec<(Wire, &[Wire])> =
+                    cases.iter().map(|(cond, leaf)| (self.conds[cond], word(leaf))).collect();
+                let bit = |index: usize| {
+                    cases.iter().map(|&(selector, leaf)| (selector, leaf[index])).collect()
+                };
+                (0..size).map(|index| circuit.select(&mut bit(index))).collect()
+            }
+            Node::Order(signedness, a, b) => {
+                let [a, b] = [word(a), word(b)].map(|word| match signedness {
+                    Signedness::Unsigned => word.to_vec(),
+                    Signedness::Signed => biased(word),
+                });
+                vec![circuit.equal(&a, &b), circuit.less(&b, &a)]
+            }
+            Node::Overflows(overflow, a, b) => {
+                vec![overflows(circuit, *overflow, word(a), word(b))]
+            }
+            Node::Holds(cond) => vec![self.conds[cond]],
+        };
+        let bits = resized(&bits, size, Wire::FALSE);
+        let bits = resized(&bits, width, if is_signed { sign(&bits) } else { Wire::FALSE })
+            .into_iter()
+            .enumerate();
+        Some(bits.map(|(index, bit)| known(index).map_or(bit, Wire::from)).collect())
+    }
+
+    fn cond(&mut self, terms: &Terms, cond: Cond) -> Wire {
+        let Some(subject) = terms.subject(cond) else { return (cond == Cond::TRUE).into() };
+        let edges: Vec<Edge> = terms.edges(cond).collect();
+        let mut taken: Vec<(Cond, Wire)> = Vec::with_capacity(edges.len());
+        for (index, edge) in edges.iter().enumerate() {
+            // The outer edges take whatever lies beyond them, so exactly one is always taken.
+            let low = if index == 0 { 0 } else { edge.low };
+            let high = if index + 1 == edges.len() { u64::MAX } else { edge.high };
+            taken.push((edge.target, self.test(terms, subject, low, high)));
+        }
+        taken.sort_unstable();
+        let mut arms: Vec<(Wire, Wire)> = (taken.chunk_by(|a, b| a.0 == b.0))
+            .map(|group| {
+                (self.circuit.any(group.iter().map(|edge| edge.1)), self.conds[&group[0].0])
+            })
+            .collect();
+        self.circuit.select(&mut arms)
+    }
+
+    fn test(&mut self, terms: &Terms, subject: Term, low: u64, high: u64) -> Wire {
+        let word = &self.words[&subject];
+        if low == high && !matches!(terms.node(subject), Node::Order(..)) {
+            return self.circuit.equal(word, &constant(low.into(), word.len()));
+        }
+        self.between(subject, low.into(), if high == u64::MAX { u128::MAX } else { high.into() })
+    }
+}
+
+fn overflows(circuit: &mut Circuit, overflow: Overflow, a: &[Wire], b: &[Wire]) -> Wire {
+    let width = a.len();
+    let is_signed = matches!(overflow, Overflow::SAdd | Overflow::SSub | Overflow::SMul);
+    let exact = match overflow {
+        Overflow::UMul => (significant(a) + significant(b)).max(width),
+        Overflow::SMul => 2 * width,
+        _ => width + 1,
+    };
+    let [a, b] =
+        [a, b].map(|word| resized(word, exact, if is_signed { sign(word) } else { Wire::FALSE }));
+    let result = match overflow {
+        Overflow::UAdd | Overflow::SAdd => circuit.add(&a, &b, Wire::FALSE).0,
+        Overflow::USub | Overflow::SSub => circuit.subtract(&a, &b).0,
+        Overflow::UMul | Overflow::SMul => circuit.multiply(&a, &b),
+    };
+    let fill = if is_signed { result[width - 1] } else { Wire::FALSE };
+    !circuit.equal(&result[width..], &vec![fill; exact - width])
+}
