@@ -83,7 +83,8 @@ impl Machine<'_> {
         let name = &described.name;
         if described.kind == SymbolKind::Missing {
             return Primitive::named(name).map(Callee::Primitive).unwrap_or_else(|| {
-                let advice = "it has no body in the crate, its dependencies or std, and no model";
+                let advice =
+                    "it has no body in the checked code and no model; define it beside the harness";
                 Callee::Unavailable(format!("call of `{name}`: {advice}").into())
             });
         }

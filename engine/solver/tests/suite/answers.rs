@@ -165,7 +165,7 @@ fn all_inputs_are_tried_where_cvc5_gives_up() {
     let too_large = terms.float(FloatOp::Le, &[b, remainder]);
     let cond = terms.non_zero(too_large);
     assert!(model_of(solver.solve(&mut terms, cond, deadline())).is_none());
-    assert_eq!(solver.calls(), 1);
+    assert_eq!(solver.calls(), 2, "each back end is asked once");
 }
 
 #[test]

@@ -157,8 +157,8 @@ const EXAMPLES: &[(Rule, &[&str], &[&str])] = &[
     ),
     (
         Rule::Tabulate,
-        &["ult mul a a 7:8", "eq and a 85:8 5:8", "ult mul a 3:8 a"],
-        &["ult mul a b 7:8", "ult mul x x 7"],
+        &["ult mul a 3:8 7:8", "eq and a 160:8 32:8", "ult mul a 3:8 a"],
+        &["ult mul a b 7:8", "ult mul x x 7", "eq and a 85:8 5:8"],
     ),
     (
         Rule::CancelCommon,
