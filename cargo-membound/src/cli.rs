@@ -2,11 +2,15 @@
 
 use std::ffi::OsString;
 use std::num::NonZero;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use clap::builder::FalseyValueParser;
 use clap::{ArgAction, Args, ColorChoice, Parser, ValueEnum};
 use membound_exec::FindingKind;
+
+use crate::config::Settings;
+use crate::partition::Partition;
 
 /// Check the harnesses of a package on all their inputs.
 #[derive(Parser)]
@@ -45,6 +49,12 @@ pub enum Subcommand {
     File(FileArgs),
     /// Name the harnesses without checking them
     List(ListArgs),
+    /// Run a harness's counterexample natively, or print it as a test
+    Replay(ReplayArgs),
+    /// Join the JSON reports of all partitions, or show one report in another format
+    Merge(MergeArgs),
+    /// Print the script that completes this command in a shell
+    Completions { shell: clap_complete::Shell },
     /// Get the solver ahead of time, and say what was found
     Setup(SetupArgs),
     #[command(hide = true)]
@@ -55,6 +65,9 @@ pub enum Subcommand {
 pub struct CheckArgs {
     #[command(flatten)]
     pub filter: FilterArgs,
+    /// Only the Ith of N parts of the harnesses, counting from 1
+    #[arg(long, value_name = "I/N", help_heading = "Harness selection")]
+    pub partition: Option<Partition>,
     #[command(flatten)]
     pub engine: EngineArgs,
     #[command(flatten)]
@@ -128,11 +141,53 @@ pub struct ListArgs {
     pub filter: FilterArgs,
     /// The form of the list
     #[arg(long, value_enum, default_value_t, help_heading = "Output")]
-    pub format: Format,
+    pub format: ListFormat,
     #[command(flatten)]
     pub shell: ShellArgs,
     #[command(flatten)]
     pub cargo: CargoArgs,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum ListFormat {
+    #[default]
+    Human,
+    Json,
+}
+
+#[derive(Args)]
+pub struct ReplayArgs {
+    /// The harness's name, or a part that only its name has
+    pub harness: String,
+    /// Which of the harness's findings
+    #[arg(long, value_name = "N", default_value = "1")]
+    pub finding: NonZero<usize>,
+    /// Print the counterexample as a `#[test]` instead of running it
+    #[arg(long, conflicts_with_all = ["no_run", "sanitizer"])]
+    pub print_test: bool,
+    /// Build the program, and print the command that runs it
+    #[arg(long)]
+    pub no_run: bool,
+    /// Build it with this sanitizer of rustc's
+    #[arg(long, value_name = "NAME", value_parser = ["address", "leak"])]
+    pub sanitizer: Option<String>,
+    #[command(flatten)]
+    pub engine: EngineArgs,
+    #[command(flatten)]
+    pub shell: ShellArgs,
+    #[command(flatten)]
+    pub cargo: CargoArgs,
+}
+
+#[derive(Args)]
+pub struct MergeArgs {
+    /// Files that `--format json` wrote
+    #[arg(value_name = "REPORT", required = true)]
+    pub reports: Vec<PathBuf>,
+    #[command(flatten)]
+    pub output: OutputArgs,
+    #[command(flatten)]
+    pub shell: ShellArgs,
 }
 
 #[derive(Args)]
@@ -179,27 +234,91 @@ pub struct EngineArgs {
     /// The most bytes in each of those arguments
     #[arg(long, value_name = "N", default_value_t = 8)]
     pub max_arg_length: u16,
+    /// Make a harness inconclusive unless each of its covers is satisfied
+    #[arg(long)]
+    pub require_covers: bool,
+    /// Neither use nor keep the verdicts of other runs
+    #[arg(long, env = "MEMBOUND_NO_CACHE", value_parser = FalseyValueParser::new())]
+    pub no_cache: bool,
     /// Follow every path on its own: the oracle against which merging is tested
     #[arg(long, hide = true)]
     pub never_merge: bool,
 }
 
+impl EngineArgs {
+    pub fn settings(&self) -> Settings {
+        Settings {
+            unwind: self.unwind,
+            timeout: self.timeout,
+            memory_limit: self.memory_limit,
+            allow: self.allow.clone(),
+            malloc_may_fail: self.malloc_may_fail.then_some(true),
+            require_covers: self.require_covers.then_some(true),
+        }
+    }
+}
+
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
 pub struct ReportArgs {
-    /// The form of the report
-    #[arg(long, value_enum, default_value_t)]
-    pub format: Format,
-    /// Add the engine's counters for each harness
+    #[command(flatten)]
+    pub output: OutputArgs,
+    /// Add the lines of unsafe code that no harness reached
+    #[arg(long)]
+    pub coverage: bool,
+    /// Add the engine's counters for each harness, which is then not taken from the cache
     #[arg(long)]
     pub stats: bool,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct OutputArgs {
+    /// The form of the report (repeatable) [default: human]
+    #[arg(long, value_enum)]
+    format: Vec<Format>,
+    /// Write it to this file; the first --output is for the first --format, and so on
+    #[arg(long, value_name = "PATH")]
+    output: Vec<PathBuf>,
+}
+
+impl OutputArgs {
+    /// Each format with its file, if it has one. Exactly one goes to standard output.
+    pub fn destinations(&self) -> anyhow::Result<Vec<(Format, Option<&Path>)>> {
+        let mut formats =
+            if self.format.is_empty() { vec![Format::Human] } else { self.format.clone() };
+        let files = self.output.len();
+        anyhow::ensure!(formats.len() >= files, "each --output needs its own --format");
+        anyhow::ensure!(
+            formats.len() <= files + 1,
+            "each --format but the last needs its own --output"
+        );
+        for (index, path) in self.output.iter().enumerate() {
+            anyhow::ensure!(
+                !self.output[..index].contains(path),
+                "--output names {} twice",
+                path.display()
+            );
+        }
+        formats.resize(files + 1, Format::Human);
+        let paths = self.output.iter().map(|path| Some(&**path));
+        Ok(formats.into_iter().zip(paths.chain([None])).collect())
+    }
+
+    pub fn needs_coverage(&self) -> bool {
+        self.format.contains(&Format::Lcov)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Format {
-    #[default]
     Human,
     Json,
+    Sarif,
+    Junit,
+    Github,
+    Html,
+    Lcov,
 }
 
 #[derive(Args)]
@@ -208,7 +327,7 @@ pub struct ShellArgs {
     /// Print only what is not proved, and the summary
     #[arg(short, long, conflicts_with = "verbose")]
     pub quiet: bool,
-    /// Show the commands that are run, and std's stack frames
+    /// Show the steps to each fault, std's stack frames, and the commands that are run
     #[arg(short, long, action = ArgAction::Count)]
     pub verbose: u8,
     /// When to use colour
@@ -280,6 +399,20 @@ pub struct CargoArgs {
     pub clang: ClangArgs,
 }
 
+impl CargoArgs {
+    pub fn feature_flags(&self) -> Vec<String> {
+        let mut flags: Vec<_> = self.features.iter().map(|it| format!("--features={it}")).collect();
+        flags.extend(self.all_features.then(|| "--all-features".to_owned()));
+        flags.extend(self.no_default_features.then(|| "--no-default-features".to_owned()));
+        flags
+    }
+
+    /// Tells apart the ways of building that a project may take turns with.
+    pub fn variant(&self) -> String {
+        format!("{:?}", (self.feature_flags(), self.release, self.tests, &self.target))
+    }
+}
+
 pub fn processors() -> NonZero<usize> {
     std::thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN)
 }
@@ -296,7 +429,7 @@ fn jobs(text: &str) -> Result<NonZero<usize>, &'static str> {
     }
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     // Keeps every deadline within what `Instant` can hold.
     const LONGEST: f64 = u32::MAX as f64;
     match text.parse::<f64>() {
@@ -305,7 +438,7 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     }
 }
 
-fn size(text: &str) -> Result<u64, &'static str> {
+pub fn size(text: &str) -> Result<u64, &'static str> {
     const EXPECTED: &str = "expected a positive size with a unit, such as 1G or 500M";
     let (number, unit) = text.split_at(text.find(char::is_alphabetic).ok_or(EXPECTED)?);
     let shift = match unit.to_ascii_uppercase().as_str() {

@@ -1,14 +1,20 @@
 //! `cargo membound`: builds a crate to bitcode, checks its harnesses and reports on them.
 //!
 //! One executable plays four parts: the command, the rustc wrapper that cargo runs for it
-//! (`build::wrapper`), the C compiler of build scripts (`build::capture`), and the workers that
+//! (`build::wrapper`, or `replay::wrapper` in a native build), the C compiler of build scripts (`build::capture`), and the workers that
 //! hold the engine (`worker::serve`).
 
 mod build;
+mod cache;
 mod cli;
 mod commands;
+mod config;
+mod coverage;
 mod harness;
+mod partition;
+mod replay;
 mod report;
+mod run;
 mod shell;
 mod solver;
 mod subprocess;
@@ -29,7 +35,10 @@ fn main() -> ExitCode {
     let result = match (build::capture::requested(), build::wrapper::requested()) {
         (Some(driver), _) => build::capture::run(driver),
         (None, Some(settings)) => build::wrapper::run(&settings),
-        (None, None) => run(Cli::from_arguments()),
+        (None, None) => match replay::wrapper::requested() {
+            Some(settings) => replay::wrapper::run(&settings),
+            None => run(Cli::from_arguments()),
+        },
     };
     result.unwrap_or_else(|error| {
         shell::error(&error);
@@ -42,6 +51,9 @@ fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         Subcommand::Check(args) => commands::check::run(&args, &Shell::new(&args.shell)),
         Subcommand::File(args) => commands::file::run(&args, &Shell::new(&args.shell)),
         Subcommand::List(args) => commands::list::run(&args, &Shell::new(&args.shell)),
+        Subcommand::Replay(args) => commands::replay::run(&args, &Shell::new(&args.shell)),
+        Subcommand::Merge(args) => commands::merge::run(&args, &Shell::new(&args.shell)),
+        Subcommand::Completions { shell } => commands::completions::run(shell),
         Subcommand::Setup(args) => commands::setup::run(&args, &Shell::new(&args.shell)),
         Subcommand::Worker => worker::serve::run(),
     }

@@ -50,6 +50,10 @@ impl Shell {
         }
     }
 
+    pub fn warn(&self, message: impl Display) {
+        say(format_args!("{UNSURE}warning{UNSURE:#}: {message}"));
+    }
+
     pub fn running(&self, command: &Command) {
         if self.verbosity >= Verbosity::Verbose {
             self.status("Running", format_args!("`{command:?}`"));
@@ -92,6 +96,16 @@ pub fn error(error: &anyhow::Error) {
 /// Unlike `eprintln!`, does not panic when standard error is closed.
 pub fn say(line: impl Display) {
     let _ = writeln!(anstream::stderr(), "{line}");
+}
+
+/// One word for a POSIX shell.
+pub fn quote(word: &str) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "_-.,:/=+@".contains(c);
+    if word.chars().all(is_plain) {
+        word.into()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
 }
 
 /// "1 harness", "2 harnesses".

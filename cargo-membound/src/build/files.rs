@@ -96,7 +96,14 @@ pub fn build(args: &SourceArgs, scratch: &Path, shell: &Shell) -> Result<Build> 
         units.push(Unit { advice, ..unit(&args.paths[0], shared) });
     }
     let root = std::env::current_dir().context("could not find the current directory")?;
-    Ok(Build { toolchain, root, units, assumptions, network: Network::unless(args.offline) })
+    Ok(Build {
+        toolchain,
+        root,
+        directory: None,
+        units,
+        assumptions,
+        network: Network::unless(args.offline),
+    })
 }
 
 /// Bitcode, too, holds the names of its globals as plain text.
@@ -107,7 +114,14 @@ fn has_destructors(module: &Path) -> bool {
 
 fn unit(path: &Path, modules: Vec<Module>) -> Unit {
     let package = path.to_string_lossy().into_owned();
-    Unit { package, target: "file".to_owned(), modules, advice: None }
+    Unit {
+        package,
+        target: "file".to_owned(),
+        is_test: false,
+        directory: None,
+        modules,
+        advice: None,
+    }
 }
 
 struct Compiler<'a> {

@@ -73,6 +73,28 @@ pub fn models(toolchain: &Toolchain, scope: Scope, cache: &Path, shell: &Shell) 
     Ok(Compiler { toolchain, cache, shell }.models(scope)?.join(MODELS_BITCODE))
 }
 
+/// The harness library for a native replay: its rlib, and the directory of its macros.
+pub fn native_library(
+    toolchain: &Toolchain,
+    cache: &Path,
+    shell: &Shell,
+) -> Result<(PathBuf, PathBuf)> {
+    let compiler = Compiler { toolchain, cache, shell };
+    let macros = compiler.macros()?;
+    let features = ["--cfg=feature=\"replay\"", "--cfg=feature=\"__runner\""];
+    let mut flags = features.map(OsString::from).to_vec();
+    flags.extend(["--crate-type=rlib".into(), "-Cdebuginfo=1".into(), extern_macros(&macros)]);
+    flags.push(format!("--target={}", toolchain.target).into());
+    let library = compiler.compile("membound", LIBRARY_FILES, flags)?;
+    Ok((library.join("libmembound.rlib"), macros))
+}
+
+fn extern_macros(directory: &Path) -> OsString {
+    let mut flag = OsString::from("--extern=membound_macros=");
+    flag.push(directory.join(format!("{DLL_PREFIX}membound_macros{DLL_SUFFIX}")));
+    flag
+}
+
 struct Compiler<'a> {
     toolchain: &'a Toolchain,
     cache: &'a Path,
@@ -86,10 +108,8 @@ impl Compiler<'_> {
     }
 
     fn library(&self, macros: &Path) -> Result<PathBuf> {
-        let mut dependency = OsString::from("--extern=membound_macros=");
-        dependency.push(macros.join(format!("{DLL_PREFIX}membound_macros{DLL_SUFFIX}")));
         let mut flags = self.target_flags();
-        flags.extend(["--emit=metadata".into(), dependency]);
+        flags.extend(["--emit=metadata".into(), extern_macros(macros)]);
         self.compile("membound", LIBRARY_FILES, flags)
     }
 

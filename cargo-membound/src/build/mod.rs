@@ -26,13 +26,15 @@ use crate::solver::Network;
 use clang::Clang;
 use flags::Semantics;
 use injected::Injected;
-pub use injected::SOURCE_PREFIX;
+pub use injected::{SOURCE_PREFIX, native_library};
 use toolchain::Toolchain;
 
 pub struct Build {
     pub toolchain: Toolchain,
     /// The workspace's root, to which reports make their paths relative.
     pub root: PathBuf,
+    /// membound's own directory in the target directory; absent without cargo.
+    pub directory: Option<PathBuf>,
     pub units: Vec<Unit>,
     /// What the way of building takes for granted, for every verdict to list.
     pub assumptions: Vec<String>,
@@ -44,6 +46,10 @@ pub struct Unit {
     pub package: String,
     /// `lib`, `bin:NAME`, `test:NAME` or `file`.
     pub target: String,
+    /// Whether it was compiled as a test.
+    pub is_test: bool,
+    /// That of the package's manifest; absent without cargo.
+    pub directory: Option<PathBuf>,
     /// The crate's own module comes first.
     pub modules: Vec<Module>,
     /// Why some of its code is missing, for a harness that reaches something unsupported.
@@ -115,6 +121,7 @@ pub fn build(args: &CargoArgs, shell: &Shell) -> Result<Build> {
     Ok(Build {
         assumptions,
         root: cargo.metadata.workspace_root.clone().into(),
+        directory: Some(directory),
         network: cargo.network(),
         toolchain,
         units,

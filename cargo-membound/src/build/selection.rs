@@ -105,7 +105,17 @@ fn unit(artifact: &Artifact) -> Result<(Unit, NativeCode)> {
         let dependencies = links.dependencies.into_iter();
         pending.extend(dependencies.filter(|dependency| seen.insert(dependency.clone())));
     }
-    Ok((Unit { package, target: label(&artifact.target), modules, advice: None }, native))
+    Ok((
+        Unit {
+            package,
+            target: label(&artifact.target),
+            is_test: artifact.profile.test,
+            directory: artifact.manifest_path.parent().map(PathBuf::from),
+            modules,
+            advice: None,
+        },
+        native,
+    ))
 }
 
 fn read_links(metadata: &Path) -> Result<Links> {

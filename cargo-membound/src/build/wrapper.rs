@@ -125,7 +125,7 @@ pub fn run(settings: &str) -> Result<ExitCode> {
 }
 
 /// Cargo moves the arguments into a file, one on each line, when there are too many.
-fn expand_argument_files(words: impl Iterator<Item = OsString>) -> Result<Vec<OsString>> {
+pub fn expand_argument_files(words: impl Iterator<Item = OsString>) -> Result<Vec<OsString>> {
     let mut arguments = Vec::new();
     for word in words {
         match word.to_str().and_then(|word| word.strip_prefix('@')) {
@@ -168,19 +168,19 @@ fn prepare_outputs(arguments: &Arguments, crate_name: &str, package: String) -> 
 }
 
 /// Whether this is cargo's own build of the harness library, for a user who depends on it.
-fn is_library(path: &str) -> bool {
+pub fn is_library(path: &str) -> bool {
     path.rsplit('/').next().is_some_and(|file| file.starts_with("libmembound-"))
 }
 
 /// rustc's arguments as cargo writes them, each value apart from its flag.
-struct Arguments(Vec<OsString>);
+pub struct Arguments(pub Vec<OsString>);
 
 impl Arguments {
     fn values(&self, flag: &'static str) -> impl Iterator<Item = &str> {
         self.0.windows(2).filter(move |pair| pair[0] == flag).filter_map(|pair| pair[1].to_str())
     }
 
-    fn value(&self, flag: &'static str) -> Option<&str> {
+    pub fn value(&self, flag: &'static str) -> Option<&str> {
         self.values(flag).next()
     }
 

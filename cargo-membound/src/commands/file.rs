@@ -4,13 +4,11 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 
-use super::check::Run;
 use crate::build::{Build, files};
 use crate::cli::{self, FileArgs};
 use crate::harness::{self, Attributes, Harness};
-use crate::report::Sources;
+use crate::run::Run;
 use crate::shell::Shell;
-use crate::solver;
 use crate::worker::Launcher;
 
 pub fn run(args: &FileArgs, shell: &Shell) -> Result<ExitCode> {
@@ -29,16 +27,9 @@ pub fn run(args: &FileArgs, shell: &Shell) -> Result<ExitCode> {
         [] => entries(&build, &["main".to_owned()]),
         names => entries(&build, names),
     };
-    let run = Run {
-        solver: solver::find_or_fetch(build.network, shell)?,
-        sources: Sources::new(&build.root, &build.toolchain.sysroot),
-        build: &build,
-        launcher,
-        engine: &args.engine,
-        report: &args.report,
-        shell,
-    };
-    Ok(run.check(&harnesses, args.jobs.unwrap_or_else(cli::processors))?.exit_status())
+    let run = Run::new(&build, launcher, &args.engine, None, shell)?;
+    let workers = args.jobs.unwrap_or_else(cli::processors);
+    Ok(run.check(harnesses, None, &args.report, workers)?.verdict().exit_status())
 }
 
 /// A harness for each name. The worker that checks it says if there is no such function.

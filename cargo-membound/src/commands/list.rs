@@ -6,22 +6,21 @@ use std::process::ExitCode;
 use anyhow::Result;
 use serde_json::json;
 
-use crate::cli::{Format, ListArgs};
+use super::check::Project;
+use crate::cli::{ListArgs, ListFormat};
 use crate::harness::{self, Harness};
 use crate::report::{self, Labels};
 use crate::shell::Shell;
-use crate::worker::Launcher;
 
 pub fn run(args: &ListArgs, shell: &Shell) -> Result<ExitCode> {
-    let build = crate::build::build(&args.cargo, shell)?;
-    let launcher = Launcher::new(&build.toolchain, shell)?;
-    let harnesses = harness::select(harness::discover(&build, &launcher)?, &args.filter)?;
+    let Project { build, harnesses, .. } = Project::build(&args.cargo, shell)?;
+    let harnesses = harness::select(harnesses, &args.filter)?;
     let origin = |harness: &Harness| {
         let unit = &build.units[harness.unit];
         (&*unit.package, &*unit.target)
     };
     match args.format {
-        Format::Human => {
+        ListFormat::Human => {
             let labels = Labels::new(harnesses.iter().map(origin));
             let mut output = std::io::stdout().lock();
             for harness in &harnesses {
@@ -29,7 +28,7 @@ pub fn run(args: &ListArgs, shell: &Shell) -> Result<ExitCode> {
                 writeln!(output, "{}", labels.label(&harness.name, package, target))?;
             }
         }
-        Format::Json => {
+        ListFormat::Json => {
             let entry = |harness: &Harness| {
                 let (Harness { name, file, line, .. }, (package, target)) =
                     (harness, origin(harness));
@@ -38,7 +37,8 @@ pub fn run(args: &ListArgs, shell: &Shell) -> Result<ExitCode> {
                 })
             };
             let entries: Vec<_> = harnesses.iter().map(entry).collect();
-            report::print_json(&json!({ "schema": report::SCHEMA, "harnesses": entries }))?;
+            let list = json!({ "schema": report::SCHEMA, "harnesses": entries });
+            report::write_json(&mut std::io::stdout(), &list)?;
         }
     }
     Ok(ExitCode::SUCCESS)

@@ -19,6 +19,7 @@ impl Outcome {
             assumptions: outcome.assumptions,
             covers: outcome.covers.into_iter().map(cover).collect(),
             stats: Some(stats(outcome.stats)),
+            lines: Default::default(),
         }
     }
 }
@@ -30,7 +31,7 @@ fn finding(finding: engine::Finding, target: Target) -> Finding {
         values::record(&input.parts, &mut counterexample);
     }
     let step =
-        |passage: engine::Passage| Step { frame: frame(passage.frame), depth: passage.depth };
+        |passage: engine::Passage| Step { frame: passage.frame.into(), depth: passage.depth };
     let extent = |engine::Extent { size, offset, len }| Extent { size, offset, len };
     let input = |input: engine::Input| {
         let value = values::describe(&input.source, &input.parts, target);
@@ -63,7 +64,7 @@ fn reason(reason: engine::Reason) -> Reason {
         engine::ReasonKind::Vacuous => ReasonKind::Vacuous,
         engine::ReasonKind::InternalError => ReasonKind::InternalError,
     };
-    Reason { kind, message: reason.message, stack: stack(reason.stack) }
+    Reason::new(kind, reason.message, stack(reason.stack))
 }
 
 fn cover(cover: engine::Cover) -> Cover {
@@ -88,9 +89,11 @@ fn stats(stats: engine::Stats) -> Stats {
 }
 
 fn stack(frames: engine::Stack) -> Vec<Frame> {
-    frames.into_iter().map(frame).collect()
+    frames.into_iter().map(Frame::from).collect()
 }
 
-pub fn frame(SourceFrame { function, file, line, column }: SourceFrame) -> Frame {
-    Frame { function, file, line, column }
+impl From<SourceFrame> for Frame {
+    fn from(SourceFrame { function, file, line, column }: SourceFrame) -> Frame {
+        Frame { function, file, line, column }
+    }
 }

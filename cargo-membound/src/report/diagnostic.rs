@@ -16,7 +16,8 @@ pub struct Diagnostics<'a> {
 }
 
 impl Diagnostics<'_> {
-    pub fn finding(&self, finding: &Finding, harness: &str) -> String {
+    /// `replay` is the command that runs it natively, if there is one.
+    pub fn finding(&self, finding: &Finding, harness: &str, replay: Option<&str>) -> String {
         let message = printable(&finding.message);
         let (headline, details) = message.split_once('\n').unwrap_or((&message, ""));
         let title = Level::ERROR.primary_title(headline).id(finding.kind.name());
@@ -28,22 +29,23 @@ impl Diagnostics<'_> {
         if !finding.inputs.is_empty() {
             main = main.element(Level::NOTE.message(self.inputs(&finding.inputs)));
         }
+        let steps =
+            (self.verbosity >= Verbosity::Verbose).then(|| self.sources.step_lines(finding));
+        if let Some(steps) = steps.filter(|steps| !steps.is_empty()) {
+            let list = self.list("the steps that lead there:".to_owned(), steps);
+            main = main.element(Level::NOTE.message(printable(&list)));
+        }
 
         let mut groups = vec![main];
-        let history = [
-            ("the memory was allocated here", &finding.allocated),
-            ("its life ended here", &finding.freed),
-        ];
-        for (text, stack) in history {
-            // A leak's own stack is where it was allocated.
-            let is_news = finding.kind != FindingKind::Leak || *stack != finding.stack;
-            if is_news && self.sources.users_frame(stack).is_some() {
-                groups.push(self.at(
-                    Group::with_title(Level::NOTE.secondary_title(text)),
-                    stack,
-                    "",
-                ));
+        for (text, stack) in finding.history() {
+            if self.sources.users_frame(stack).is_some() {
+                let note = Group::with_title(Level::NOTE.secondary_title(text));
+                groups.push(self.at(note, stack, ""));
             }
+        }
+        if let Some(command) = replay.filter(|_| finding.kind != FindingKind::MissingPanic) {
+            let help = printable(&format!("`{command}` runs it natively"));
+            groups.push(Group::with_title(Level::HELP.secondary_title(help)));
         }
         Renderer::styled().render(&groups)
     }
@@ -54,7 +56,7 @@ impl Diagnostics<'_> {
         let group = self
             .at(Group::with_title(title), &reason.stack, "")
             .element(Level::NOTE.message(self.stack(&reason.stack, harness)))
-            .element(Level::HELP.message(advice(reason.kind)));
+            .element(Level::HELP.message(printable(&reason.help)));
         Renderer::styled().render(&[group])
     }
 
@@ -99,10 +101,10 @@ impl Diagnostics<'_> {
     }
 
     fn inputs(&self, inputs: &[Input]) -> String {
-        let line = |Input { name, type_name, value, stack }: &Input| {
-            let place = self.sources.users_frame(stack);
+        let line = |input: &Input| {
+            let place = self.sources.users_frame(&input.stack);
             let place = place.map(|frame| format!("  // {}:{}", frame.file, frame.line));
-            printable(&format!("{name}: {type_name} = {value}{}", place.unwrap_or_default()))
+            printable(&format!("{input}{}", place.unwrap_or_default()))
         };
         self.list("with the inputs:".to_owned(), inputs.iter().map(line).collect())
     }
@@ -144,20 +146,5 @@ fn label(kind: FindingKind) -> &'static str {
         Panic => "this can panic",
         MissingPanic => "no run of this harness panics",
         _ => "undefined behaviour here",
-    }
-}
-
-fn advice(kind: ReasonKind) -> &'static str {
-    match kind {
-        ReasonKind::BoundReached => {
-            "raise the bound (--unwind, `#[membound::unwind]`), or limit the input that drives it"
-        }
-        ReasonKind::Unsupported => "runs that get here were not followed; keep the harness from it",
-        ReasonKind::Timeout => "raise --timeout, or make the inputs smaller",
-        ReasonKind::MemoryLimit => "raise --memory-limit, or make the inputs smaller",
-        ReasonKind::Vacuous => {
-            "look for assumptions that contradict each other, or an endless loop"
-        }
-        ReasonKind::InternalError => "nothing is known about this harness; -v may show more",
     }
 }

@@ -2,12 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
+use std::ops::RangeInclusive;
 
-use anstyle::Style;
-
-use super::diagnostic::{Diagnostics, printable};
 use super::model::*;
-use super::{Printer, Sources};
+use super::{Style, printable};
+use crate::coverage::FileCoverage;
 use crate::shell::{self, BAD, FAINT, GOOD, UNSURE, Verbosity};
 
 /// Adds the package and the target to a harness's name only where a run has several.
@@ -32,108 +31,136 @@ impl Labels {
         }
     }
 
-    fn of(&self, harness: &HarnessReport) -> String {
+    pub fn of(&self, harness: &HarnessReport) -> String {
         self.label(&harness.name, &harness.package, &harness.target)
     }
-}
-
-pub struct Human<'a> {
-    pub labels: Labels,
-    pub sources: &'a Sources,
-    pub verbosity: Verbosity,
 }
 
 /// Lines up details with the name of their harness.
 const INDENT: &str = "             ";
 
-impl Printer for Human<'_> {
-    fn harness(&mut self, harness: &HarnessReport) -> io::Result<()> {
-        let outcome = &harness.outcome;
-        let is_quiet = self.verbosity == Verbosity::Quiet && outcome.stats.is_none();
-        if is_quiet && outcome.verdict == Verdict::Proved {
-            return Ok(());
-        }
-        let mut output = anstream::stdout().lock();
-        let (style, verdict) = (style(outcome.verdict), name_of(outcome.verdict));
-        let (label, seconds) = (self.labels.of(harness), harness.seconds);
-        writeln!(output, "{style}{verdict:>12}{style:#} {label} {FAINT}({seconds:.2} s){FAINT:#}")?;
-        for cover in &outcome.covers {
-            let style = if cover.status == CoverStatus::Satisfied { GOOD } else { UNSURE };
-            let (text, status) = (printable(&cover.text), name_of(cover.status));
-            let place = self.sources.users_frame(&cover.stack);
-            let place = place.map(|frame| format!(" at {}:{}", frame.file, frame.line));
-            let place = place.unwrap_or_default();
-            writeln!(output, "{INDENT}cover `{text}`{place}: {style}{status}{style:#}")?;
-        }
-        if let Some(stats) = outcome.stats {
-            writeln!(
-                output,
-                "{INDENT}{} instructions ({} symbolic), {} terms, {} merges, \
-                 {} solver calls ({:.3} s), {} MB",
-                stats.instructions,
-                stats.symbolic_instructions,
-                stats.terms,
-                stats.merges,
-                stats.solver_calls,
-                stats.solver_seconds,
-                harness.peak_bytes / 1_000_000,
-            )?;
-        }
-        Ok(())
+pub fn harness(output: &mut impl Write, harness: &HarnessReport, style: &Style) -> io::Result<()> {
+    let outcome = &harness.outcome;
+    let is_quiet = style.verbosity == Verbosity::Quiet && outcome.stats.is_none();
+    if is_quiet && outcome.verdict == Verdict::Proved {
+        return Ok(());
     }
-
-    fn finish(&mut self, report: &Report) -> io::Result<()> {
-        let mut output = anstream::stdout().lock();
-        let diagnostics = Diagnostics { sources: self.sources, verbosity: self.verbosity };
-        for harness in &report.harnesses {
-            let label = self.labels.of(harness);
-            for finding in &harness.outcome.findings {
-                writeln!(output, "\n{}", diagnostics.finding(finding, &label))?;
-            }
-            if harness.outcome.verdict == Verdict::Inconclusive {
-                for reason in &harness.outcome.reasons {
-                    writeln!(output, "\n{}", diagnostics.reason(reason, &label))?;
-                }
-            }
-        }
-        writeln!(output)?;
-        self.write_assumptions(&mut output, report)?;
-        writeln!(output, "{}", summary(report))
+    let (colour, verdict) = (colour(outcome.verdict), name_of(outcome.verdict));
+    let (label, time) = (printable(&style.labels.of(harness)), time(harness));
+    writeln!(output, "{colour}{verdict:>12}{colour:#} {label} {FAINT}({time}){FAINT:#}")?;
+    for cover in &outcome.covers {
+        let colour = if cover.status == CoverStatus::Satisfied { GOOD } else { UNSURE };
+        let (text, status) = (printable(&cover.text), name_of(cover.status));
+        let place = style.sources.users_frame(&cover.stack);
+        let place = place.map(|frame| format!(" at {}:{}", frame.file, frame.line));
+        let place = place.unwrap_or_default();
+        writeln!(output, "{INDENT}cover `{text}`{place}: {colour}{status}{colour:#}")?;
     }
+    if let Some(stats) = outcome.stats {
+        writeln!(
+            output,
+            "{INDENT}{} instructions ({} symbolic), {} terms, {} merges, \
+             {} solver calls ({:.3} s), {} MB",
+            stats.instructions,
+            stats.symbolic_instructions,
+            stats.terms,
+            stats.merges,
+            stats.solver_calls,
+            stats.solver_seconds,
+            harness.peak_bytes / 1_000_000,
+        )?;
+    }
+    Ok(())
 }
 
-impl Human<'_> {
-    /// Each assumption once, with the harnesses that rest on it.
-    fn write_assumptions(&self, output: &mut impl Write, report: &Report) -> io::Result<()> {
-        const MOST_NAMES: usize = 3;
-        let mut users: BTreeMap<&str, Vec<String>> = BTreeMap::new();
-        for harness in &report.harnesses {
-            for assumption in &harness.outcome.assumptions {
-                users.entry(assumption).or_default().push(self.labels.of(harness));
-            }
-        }
-        for (assumption, labels) in users {
-            let scope = if labels.len() == report.harnesses.len() {
-                String::new()
-            } else if labels.len() <= MOST_NAMES || self.verbosity >= Verbosity::Verbose {
-                format!(" (in {})", labels.join(", "))
-            } else {
-                format!(" (in {}; -v names them)", shell::harnesses(labels.len()))
-            };
-            writeln!(output, "assumed: {assumption}{scope}")?;
-        }
-        Ok(())
+pub fn finish(output: &mut impl Write, report: &Report, style: &Style) -> io::Result<()> {
+    for problem in report.harnesses.iter().flat_map(|harness| style.problems(harness)) {
+        writeln!(output, "\n{}", style.diagnostic(&problem))?;
     }
+    writeln!(output)?;
+    if let Some(files) = &report.coverage {
+        write_coverage(output, files, style)?;
+    }
+    for assumption in assumptions(report, style) {
+        writeln!(output, "assumed: {}", printable(&assumption))?;
+    }
+    writeln!(output, "{}", summary(report))
+}
+
+pub fn time(harness: &HarnessReport) -> String {
+    if harness.cached { "cached".to_owned() } else { format!("{:.2} s", harness.seconds) }
+}
+
+fn write_coverage(
+    output: &mut impl Write,
+    files: &[FileCoverage],
+    style: &Style,
+) -> io::Result<()> {
+    const MOST_PLACES: usize = 20;
+    let places =
+        files.iter().flat_map(|it| runs(&it.unreached).into_iter().map(move |run| (it, run)));
+    let places: Vec<_> = places.collect();
+    let shown = if style.verbosity >= Verbosity::Verbose { usize::MAX } else { MOST_PLACES };
+    for (FileCoverage { file, .. }, run) in places.iter().take(shown) {
+        let (first, last) = (*run.start(), *run.end());
+        let lines = if first == last { first.to_string() } else { format!("{first}-{last}") };
+        let code = style.sources.line(file, first).unwrap_or_default();
+        let text = printable(&format!("{file}:{lines}  {code}"));
+        writeln!(output, "{UNSURE}{:>12}{UNSURE:#} {text}", "unreached")?;
+    }
+    if places.len() > shown {
+        writeln!(output, "{INDENT}... {} more places, which -v shows", places.len() - shown)?;
+    }
+    writeln!(output, "coverage: {}", coverage_summary(files))
+}
+
+pub fn coverage_summary(files: &[FileCoverage]) -> String {
+    let reached: usize = files.iter().map(|file| file.reached.len()).sum();
+    let unreached: usize = files.iter().map(|file| file.unreached.len()).sum();
+    format!("no harness reached {unreached} of the {} lines of unsafe code", reached + unreached)
+}
+
+/// The stretches of consecutive lines.
+pub fn runs(lines: &BTreeSet<u32>) -> Vec<RangeInclusive<u32>> {
+    let lines = Vec::from_iter(lines.iter().copied());
+    lines.chunk_by(|a, b| b - a == 1).map(|run| run[0]..=run[run.len() - 1]).collect()
+}
+
+/// Each assumption once, with the harnesses that rest on it.
+pub fn assumptions(report: &Report, style: &Style) -> Vec<String> {
+    const MOST_NAMES: usize = 3;
+    let mut users: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+    for harness in &report.harnesses {
+        for assumption in &harness.outcome.assumptions {
+            users.entry(assumption).or_default().push(style.labels.of(harness));
+        }
+    }
+    let describe = |(assumption, labels): (&str, Vec<String>)| {
+        if labels.len() == report.harnesses.len() {
+            assumption.to_owned()
+        } else if labels.len() <= MOST_NAMES || style.verbosity >= Verbosity::Verbose {
+            format!("{assumption} (in {})", labels.join(", "))
+        } else {
+            format!("{assumption} (in {}; -v names them)", shell::harnesses(labels.len()))
+        }
+    };
+    users.into_iter().map(describe).collect()
+}
+
+pub fn counts(report: &Report) -> String {
+    let counts = [Verdict::Proved, Verdict::Failed, Verdict::Inconclusive]
+        .map(|verdict| format!("{} {}", report.count(verdict), name_of(verdict)));
+    let part = report.partition.as_ref().map(|share| share.partition);
+    let part = part.map(|part| format!(" in partition {}/{}", part.index, part.count));
+    format!("{}{} ({:.2} s)", counts.join(", "), part.unwrap_or_default(), report.seconds)
 }
 
 pub fn summary(report: &Report) -> String {
-    let counts = [Verdict::Proved, Verdict::Failed, Verdict::Inconclusive]
-        .map(|verdict| format!("{} {}", report.count(verdict), name_of(verdict)));
-    let (style, verdict) = (style(report.verdict()), name_of(report.verdict()));
-    format!("result: {style}{verdict}{style:#}. {} ({:.2} s)", counts.join(", "), report.seconds)
+    let (colour, verdict) = (colour(report.verdict()), name_of(report.verdict()));
+    format!("result: {colour}{verdict}{colour:#}. {}", counts(report))
 }
 
-fn style(verdict: Verdict) -> Style {
+fn colour(verdict: Verdict) -> anstyle::Style {
     match verdict {
         Verdict::Proved => GOOD,
         Verdict::Failed => BAD,

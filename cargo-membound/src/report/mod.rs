@@ -1,59 +1,128 @@
 //! Reports: their data, which is also the JSON format, and the printers of each format.
 
+mod advice;
 mod convert;
 mod diagnostic;
+mod github;
+mod html;
 mod human;
+mod junit;
+mod lcov;
 mod model;
+mod picture;
+mod problem;
 mod refine;
+mod sarif;
 mod sources;
 mod syntax;
 mod values;
 
+use std::fs::{self, File};
 use std::io::{self, Write};
+use std::path::Path;
 
+use anyhow::{Context, Result};
+
+pub use diagnostic::{Diagnostics, printable};
 pub use human::Labels;
 pub use model::*;
-pub use sources::Sources;
+pub use sources::{Sources, is_library_file, repository_of};
 
-use crate::cli::Format;
+use crate::cli::{Format, OutputArgs};
 use crate::shell::{self, Shell, Verbosity};
 
-/// Writes a run's results in one format.
-pub trait Printer {
-    /// Called for each harness, in order, as soon as it is decided.
-    fn harness(&mut self, _harness: &HarnessReport) -> io::Result<()> {
-        Ok(())
-    }
-
-    fn finish(&mut self, report: &Report) -> io::Result<()>;
-}
-
-pub fn printer<'a>(
-    format: Format,
+/// What every format needs besides the report.
+pub struct Style<'a> {
     labels: Labels,
     sources: &'a Sources,
-    shell: &Shell,
-) -> Box<dyn Printer + 'a> {
-    let verbosity = shell.verbosity;
-    match format {
-        Format::Human => Box::new(human::Human { labels, sources, verbosity }),
-        Format::Json => Box::new(Json { verbosity }),
-    }
-}
-
-struct Json {
     verbosity: Verbosity,
 }
 
-impl Printer for Json {
-    fn finish(&mut self, report: &Report) -> io::Result<()> {
-        if self.verbosity > Verbosity::Quiet {
+/// Writes a run's results in each format that was asked for.
+pub struct Printers<'a> {
+    style: Style<'a>,
+    outputs: Vec<Output<'a>>,
+}
+
+struct Output<'a> {
+    format: Format,
+    /// Absent for standard output.
+    path: Option<&'a Path>,
+    writer: Box<dyn Write>,
+}
+
+impl<'a> Printers<'a> {
+    /// Empties the files now, so that a run that dies leaves no earlier run's report.
+    pub fn open(
+        args: &'a OutputArgs,
+        labels: Labels,
+        sources: &'a Sources,
+        shell: &Shell,
+    ) -> Result<Printers<'a>> {
+        let mut outputs = Vec::new();
+        for (format, path) in args.destinations()? {
+            let writer: Box<dyn Write> = match (path, format) {
+                (Some(path), Format::Human) => Box::new(anstream::StripStream::new(create(path)?)),
+                (Some(path), _) => Box::new(create(path)?),
+                (None, Format::Human) => Box::new(anstream::stdout()),
+                (None, _) => Box::new(io::stdout()),
+            };
+            outputs.push(Output { format, path, writer });
+        }
+        Ok(Printers { style: Style { labels, sources, verbosity: shell.verbosity }, outputs })
+    }
+
+    /// Called for each harness, in order, as soon as it is decided.
+    pub fn harness(&mut self, harness: &HarnessReport) -> Result<()> {
+        for output in &mut self.outputs {
+            let written = match output.format {
+                Format::Human => human::harness(&mut output.writer, harness, &self.style),
+                Format::Github => github::harness(&mut output.writer, harness, &self.style),
+                _ => Ok(()),
+            };
+            output.blame(written)?;
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self, report: &Report) -> Result<()> {
+        let style = &self.style;
+        let shows_summary =
+            |output: &Output| output.format == Format::Human && output.path.is_none();
+        if style.verbosity > Verbosity::Quiet && !self.outputs.iter().any(shows_summary) {
             shell::say(human::summary(report));
         }
-        print_json(report)
+        for output in &mut self.outputs {
+            let writer = &mut output.writer;
+            let written = match output.format {
+                Format::Human => human::finish(writer, report, style),
+                Format::Json => write_json(writer, report),
+                Format::Sarif => write_json(writer, &sarif::log(report, style)),
+                Format::Junit => writer.write_all(junit::document(report, style).as_bytes()),
+                Format::Github => github::finish(writer, report, style),
+                Format::Html => writer.write_all(html::page(report, style).as_bytes()),
+                Format::Lcov => writer.write_all(lcov::trace_file(report, style).as_bytes()),
+            };
+            output.blame(written)?;
+        }
+        Ok(())
     }
 }
 
-pub fn print_json(document: &impl serde::Serialize) -> io::Result<()> {
-    writeln!(io::stdout(), "{}", serde_json::to_string_pretty(document)?)
+impl Output<'_> {
+    fn blame(&self, written: io::Result<()>) -> Result<()> {
+        match self.path {
+            Some(path) => written.with_context(|| format!("could not write {}", path.display())),
+            None => Ok(written?),
+        }
+    }
+}
+
+fn create(path: &Path) -> Result<File> {
+    let file = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| File::create(path));
+    file.with_context(|| format!("could not write {}", path.display()))
+}
+
+pub fn write_json(output: &mut impl Write, document: &impl serde::Serialize) -> io::Result<()> {
+    writeln!(output, "{}", serde_json::to_string_pretty(document)?)
 }

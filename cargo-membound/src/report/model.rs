@@ -1,37 +1,49 @@
 //! The data of a report. Serialised, it is the JSON format, whose fields may only be added to.
 
+use std::fmt;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use membound_exec::FindingKind;
 use serde::{Deserialize, Serialize};
 
+use crate::coverage::{FileCoverage, Lines};
+use crate::partition::{Identity, Share};
+
 pub const SCHEMA: u32 = 1;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Report {
     pub schema: u32,
     /// For all the checking, without the build.
     pub seconds: f64,
+    /// The workspace's root, relative to that of its repository.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub workspace: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub partition: Option<Share>,
     pub harnesses: Vec<HarnessReport>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub coverage: Option<Vec<FileCoverage>>,
 }
 
 impl Report {
-    pub fn new(harnesses: Vec<HarnessReport>, time: Duration) -> Report {
-        Report { schema: SCHEMA, seconds: seconds(time), harnesses }
-    }
-
     pub fn count(&self, verdict: Verdict) -> usize {
         self.harnesses.iter().filter(|harness| harness.outcome.verdict == verdict).count()
     }
 
     pub fn verdict(&self) -> Verdict {
         let verdicts = self.harnesses.iter().map(|harness| harness.outcome.verdict);
-        verdicts.max().unwrap_or(Verdict::Inconclusive)
+        // A partition may be given no harness.
+        let of_none =
+            if self.partition.is_some() { Verdict::Proved } else { Verdict::Inconclusive };
+        verdicts.max().unwrap_or(of_none)
     }
+}
 
-    pub fn exit_status(&self) -> ExitCode {
-        ExitCode::from(match self.verdict() {
+impl Verdict {
+    pub fn exit_status(self) -> ExitCode {
+        ExitCode::from(match self {
             Verdict::Proved => 0,
             Verdict::Failed => 1,
             Verdict::Inconclusive => 3,
@@ -44,18 +56,34 @@ pub fn seconds(time: Duration) -> f64 {
     time.as_micros() as f64 / 1e6
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct HarnessReport {
     pub name: String,
     pub package: String,
     pub target: String,
+    #[serde(default)]
+    pub file: String,
+    #[serde(default)]
+    pub line: u32,
     pub seconds: f64,
     pub peak_bytes: u64,
+    /// Whether the outcome is that of an earlier run.
+    #[serde(default)]
+    pub cached: bool,
+    /// The command that runs a counterexample natively.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replay: Option<String>,
     #[serde(flatten)]
     pub outcome: Outcome,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+impl HarnessReport {
+    pub fn identity(&self) -> Identity<'_> {
+        (&self.package, &self.target, &self.name)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Outcome {
     pub verdict: Verdict,
     pub findings: Vec<Finding>,
@@ -64,6 +92,9 @@ pub struct Outcome {
     pub covers: Vec<Cover>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stats: Option<Stats>,
+    /// On their way from a worker into the report's coverage.
+    #[serde(default, skip_serializing_if = "Lines::is_empty")]
+    pub lines: Lines,
 }
 
 impl Outcome {
@@ -72,11 +103,33 @@ impl Outcome {
         Outcome {
             verdict: Verdict::Inconclusive,
             findings: Vec::new(),
-            reasons: vec![Reason { kind, message, stack: Vec::new() }],
+            reasons: vec![Reason::new(kind, message, Vec::new())],
             assumptions: Vec::new(),
             covers: Vec::new(),
             stats: None,
+            lines: Lines::new(),
         }
+    }
+
+    /// Whether more time or memory could not have changed the verdict, or what a proof says.
+    pub fn is_settled(&self) -> bool {
+        match self.verdict {
+            Verdict::Proved => self.covers.iter().all(|it| it.status != CoverStatus::Undetermined),
+            Verdict::Failed => true,
+            Verdict::Inconclusive => false,
+        }
+    }
+
+    /// Every place in the source that it names.
+    pub fn frames_mut(&mut self) -> impl Iterator<Item = &mut Frame> {
+        let findings = self.findings.iter_mut().flat_map(|finding| {
+            let inputs = finding.inputs.iter_mut().map(|input| &mut input.stack);
+            let stacks = [&mut finding.stack, &mut finding.allocated, &mut finding.freed];
+            let steps = finding.steps.iter_mut().map(|step| &mut step.frame);
+            stacks.into_iter().chain(inputs).flatten().chain(steps)
+        });
+        let reasons = self.reasons.iter_mut().flat_map(|reason| &mut reason.stack);
+        findings.chain(reasons).chain(self.covers.iter_mut().flat_map(|cover| &mut cover.stack))
     }
 }
 
@@ -89,7 +142,7 @@ pub enum Verdict {
     Failed,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Finding {
     #[serde(with = "kind_name")]
     pub kind: FindingKind,
@@ -113,7 +166,20 @@ pub struct Finding {
     pub extent: Option<Extent>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+impl Finding {
+    /// What happened to the memory before, and the stack at each such event.
+    pub fn history(&self) -> impl Iterator<Item = (&'static str, &[Frame])> {
+        let events = [
+            ("the memory was allocated here", &self.allocated),
+            ("its life ended here", &self.freed),
+        ];
+        // A leak's own stack is where it was allocated.
+        let is_news = |stack| self.kind != FindingKind::Leak || stack != &self.stack;
+        events.into_iter().filter(move |event| is_news(event.1)).map(|(text, it)| (text, &it[..]))
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Step {
     #[serde(flatten)]
     pub frame: Frame,
@@ -132,7 +198,7 @@ pub struct Extent {
 }
 
 /// Stacks have the innermost frame first.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Frame {
     pub function: String,
     /// Relative to the workspace's root if it lies below it; empty if unknown.
@@ -143,7 +209,7 @@ pub struct Frame {
     pub column: u32,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Input {
     /// The variable it was bound to, or else the call that made it.
     pub name: String,
@@ -154,12 +220,28 @@ pub struct Input {
     pub stack: Vec<Frame>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+impl fmt::Display for Input {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}: {} = {}", self.name, self.type_name, self.value)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Reason {
     pub kind: ReasonKind,
     pub message: String,
+    /// What to do next.
+    #[serde(default)]
+    pub help: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub stack: Vec<Frame>,
+}
+
+impl Reason {
+    /// [`Outcome::advise`] adds the help.
+    pub fn new(kind: ReasonKind, message: String, stack: Vec<Frame>) -> Reason {
+        Reason { kind, message, help: String::new(), stack }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -170,10 +252,11 @@ pub enum ReasonKind {
     Timeout,
     MemoryLimit,
     Vacuous,
+    MissedCover,
     InternalError,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Cover {
     pub text: String,
     pub status: CoverStatus,

@@ -8,24 +8,13 @@ use super::{Finding, Frame, Input, Outcome, Sources};
 impl Outcome {
     /// Names inputs, tells assertions from other panics, and shortens paths.
     pub fn consult_sources(&mut self, sources: &Sources) {
-        let shorten = |stack: &mut [Frame]| {
-            stack.iter_mut().for_each(|frame| sources.shorten(&mut frame.file));
-        };
         for finding in &mut self.findings {
             if is_failed_assertion(finding, sources) {
                 finding.kind = FindingKind::Assertion;
             }
-            for input in &mut finding.inputs {
-                name_input(input, sources);
-                shorten(&mut input.stack);
-            }
-            finding.steps.iter_mut().for_each(|step| sources.shorten(&mut step.frame.file));
-            shorten(&mut finding.stack);
-            shorten(&mut finding.allocated);
-            shorten(&mut finding.freed);
+            finding.inputs.iter_mut().for_each(|input| name_input(input, sources));
         }
-        self.reasons.iter_mut().for_each(|reason| shorten(&mut reason.stack));
-        self.covers.iter_mut().for_each(|cover| shorten(&mut cover.stack));
+        self.frames_mut().for_each(|frame| sources.shorten(&mut frame.file));
     }
 }
 
@@ -46,7 +35,9 @@ fn name_input(input: &mut Input, sources: &Sources) {
     for depth in caller..input.stack.len() {
         let frame = Some(&input.stack[depth]).filter(|frame| sources.is_users(frame));
         let Some(position) = frame.and_then(|frame| sources.position(frame)) else { return };
-        match syntax::destination(position.before(), position.after()) {
+        let is_rust = input.stack[depth].file.ends_with(".rs");
+        let read = if is_rust { syntax::destination } else { syntax::c_destination };
+        match read(position.before(), position.after()) {
             Some(Destination::Bound(name) | Destination::Used(name)) => {
                 input.name = name;
                 input.stack.drain(..depth);

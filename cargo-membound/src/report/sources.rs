@@ -2,16 +2,17 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::ops::Range;
+use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
-use super::Frame;
+use super::{Finding, Frame, Step, syntax};
 use crate::build::SOURCE_PREFIX;
 
 pub struct Sources {
     root: PathBuf,
-    /// Where std's sources are if the `rust-src` component is installed.
-    std_sources: PathBuf,
+    /// The root of the repository that holds it, or else the same.
+    repository: PathBuf,
     files: RefCell<HashMap<String, Option<Rc<str>>>>,
 }
 
@@ -32,10 +33,48 @@ impl Position {
     }
 }
 
+/// Whether a file belongs to std, to the system's C and C++ libraries or to membound.
+pub fn is_library_file(file: &str) -> bool {
+    let starts = [
+        "/rustc/",
+        "/rust/deps/",
+        "/usr/include/",
+        "/usr/lib/gcc/",
+        "/usr/lib/llvm-",
+        SOURCE_PREFIX,
+    ];
+    starts.iter().any(|start| file.starts_with(start))
+        || ["/lib/rustlib/src/", "/include/c++/"].iter().any(|part| file.contains(part))
+}
+
+/// The root of the git repository around a directory.
+pub fn repository_of(directory: &Path) -> Option<&Path> {
+    directory.ancestors().find(|ancestor| ancestor.join(".git").exists())
+}
+
 impl Sources {
-    pub fn new(root: &Path, sysroot: &Path) -> Sources {
-        let std_sources = sysroot.join("lib/rustlib/src");
-        Sources { root: root.to_owned(), std_sources, files: RefCell::default() }
+    pub fn new(root: &Path) -> Sources {
+        let repository = repository_of(root).unwrap_or(root).to_owned();
+        Sources { root: root.to_owned(), repository, files: RefCell::default() }
+    }
+
+    /// The workspace's root, relative to the repository's.
+    pub fn workspace(&self) -> String {
+        let relative = self.root.strip_prefix(&self.repository);
+        relative.map(|path| path.to_string_lossy().into_owned()).unwrap_or_default()
+    }
+
+    /// The path from the repository's root, by which a forge knows the file.
+    pub fn in_repository(&self, file: &str) -> Option<String> {
+        let mut path = PathBuf::new();
+        for component in self.root.join(file).components() {
+            match component {
+                Component::ParentDir => drop(path.pop()),
+                _ => path.push(component),
+            }
+        }
+        let relative = path.strip_prefix(&self.repository).ok().filter(|_| !file.is_empty())?;
+        Some(relative.to_string_lossy().into_owned())
     }
 
     /// Makes a path below the workspace's root relative to it.
@@ -47,10 +86,7 @@ impl Sources {
 
     /// Whether the frame is in the checked crate or a dependency, not in std or membound.
     pub fn is_users(&self, frame: &Frame) -> bool {
-        let ours = ["/rustc/", "/rust/deps/", SOURCE_PREFIX];
-        !frame.file.is_empty()
-            && !ours.iter().any(|prefix| frame.file.starts_with(prefix))
-            && !self.root.join(&frame.file).starts_with(&self.std_sources)
+        !frame.file.is_empty() && !is_library_file(&frame.file)
     }
 
     /// The innermost frame that is the user's and has a line.
@@ -71,8 +107,49 @@ impl Sources {
         Some(Position { text, offset })
     }
 
+    /// Those of the expression at the frame, in characters from one.
+    pub fn columns(&self, frame: &Frame) -> Option<Range<usize>> {
+        let position = self.position(frame)?;
+        let lead = position.before().rsplit('\n').next().unwrap_or_default();
+        let expression = &position.after()[..syntax::expression_length(position.after())];
+        let start = lead.chars().count() + 1;
+        Some(start..start + expression.chars().count())
+    }
+
+    /// Without its indentation.
+    pub fn line(&self, file: &str, number: u32) -> Option<String> {
+        Some(self.read(file)?.lines().nth(number.checked_sub(1)? as usize)?.trim().to_owned())
+    }
+
+    /// Each with its code. A closing brace, where values are dropped, is left out.
+    pub fn steps<'a>(&self, finding: &'a Finding) -> Vec<(&'a Step, String)> {
+        let steps = finding.steps.iter().filter(|step| self.is_users(&step.frame));
+        let with_code = |step: &'a Step| {
+            let Frame { function, file, line, .. } = &step.frame;
+            (step, self.line(file, *line).unwrap_or_else(|| function.clone()))
+        };
+        steps.map(with_code).filter(|(_, code)| code.contains(char::is_alphanumeric)).collect()
+    }
+
+    /// The steps as a listing, indented by their depth of calls.
+    pub fn step_lines(&self, finding: &Finding) -> Vec<String> {
+        const DEEPEST: u32 = 12;
+        let steps = self.steps(finding);
+        let place = |step: &Step| format!("{}:{}", step.frame.file, step.frame.line);
+        let width = steps.iter().map(|(step, _)| place(step).chars().count()).max().unwrap_or(0);
+        let lines = steps.iter().map(|(step, code)| {
+            format!(
+                "{:width$}  {}{code}",
+                place(step),
+                "  ".repeat(step.depth.min(DEEPEST) as usize)
+            )
+        });
+        let gap = finding.steps_are_cut.then(|| "... earlier steps were not kept".to_owned());
+        gap.into_iter().chain(lines).collect()
+    }
+
     /// The text as rustc counts positions in it: with no byte order mark, and LF for CRLF.
-    fn read(&self, file: &str) -> Option<Rc<str>> {
+    pub fn read(&self, file: &str) -> Option<Rc<str>> {
         let load = || {
             let text = std::fs::read_to_string(self.root.join(file)).ok()?;
             Some(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").into())

@@ -90,6 +90,23 @@ pub fn destination(before: &str, after: &str) -> Option<Destination> {
     Some(Destination::Used(one_line(call)))
 }
 
+/// Like [`destination`], for C and C++.
+pub fn c_destination(before: &str, after: &str) -> Option<Destination> {
+    let (call, rest) = after.split_at(call_length(after)?);
+    let statement = before.rsplit([';', '{', '}', '\n']).next().unwrap_or_default().trim();
+    let is_name = |c: char| c.is_alphanumeric() || "_.[]->".contains(c);
+    let target = statement.strip_suffix('=').map(str::trim_end);
+    let name = target.and_then(|target| target.rsplit(|c| !is_name(c)).next());
+    let name =
+        name.filter(|name| name.ends_with(|c: char| c.is_alphanumeric() || "_]".contains(c)));
+    Some(match name {
+        _ if !rest.trim_start().starts_with([';', ',']) => Destination::Used(one_line(call)),
+        Some(name) => Destination::Bound(name.to_owned()),
+        None if statement == "return" => Destination::Returned,
+        None => Destination::Used(one_line(call)),
+    })
+}
+
 /// The pattern in a text that ends with `let PATTERN =` or `let PATTERN: TYPE =`.
 fn let_pattern(before: &str) -> Option<String> {
     let (earlier, declaration) = before.strip_suffix('=')?.rsplit_once("let ")?;
@@ -135,6 +152,21 @@ mod tests {
         }
         for text in ["panic!(\"assert!\")", "assert(a)", "assert_sorted!(a)", "a + assert!(b)"] {
             assert!(!is_assertion(text), "{text}");
+        }
+    }
+
+    #[test]
+    fn inputs_of_c_are_named_by_their_assignment() {
+        for (text, expected) in [
+            ("{ unsigned char n = @f();", Bound("n".into())),
+            ("a = 1; list->items[i] = @f();", Bound("list->items[i]".into())),
+            ("{ return @f(); }", Returned),
+            ("n -= @f();", Used("f()".into())),
+            ("a == @f();", Used("f()".into())),
+            ("int n = @f() % 4;", Used("f()".into())),
+        ] {
+            let (before, after) = text.split_once('@').unwrap();
+            assert_eq!(c_destination(before, after), Some(expected), "{text}");
         }
     }
 

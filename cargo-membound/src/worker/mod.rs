@@ -1,7 +1,9 @@
 //! Harnesses run in long-lived worker processes, so that a runaway or a crash inside LLVM or cvc5
 //! costs one verdict and not the run.
 
+mod footprint;
 mod given;
+mod lines;
 mod memory;
 pub mod pool;
 mod process;

@@ -8,10 +8,9 @@ use std::time::Duration;
 use anyhow::Result;
 use membound_exec::Options;
 
-use super::protocol::Entry;
+use super::protocol::{Answer, Entry, Reuse};
 use super::{Launcher, Worker};
 use crate::build::Module;
-use crate::report::Outcome;
 
 /// One harness to check.
 pub struct Job<'a> {
@@ -19,19 +18,32 @@ pub struct Job<'a> {
     pub entry: Entry,
     pub options: Options,
     pub memory_limit: u64,
+    pub lines: bool,
+    pub reuse: Reuse,
 }
 
 pub struct Measured {
-    pub outcome: Outcome,
+    pub answer: Answer,
     /// Without the worker's start-up.
     pub time: Duration,
     pub peak_bytes: u64,
 }
 
+impl Measured {
+    /// Of an answer that needed no worker.
+    pub fn cached(answer: Answer) -> Measured {
+        Measured {
+            answer: Answer { is_reused: true, ..answer },
+            time: Duration::ZERO,
+            peak_bytes: 0,
+        }
+    }
+}
+
 /// Each names a job by its index.
 pub enum Event {
     Started(usize),
-    Finished(usize, Measured),
+    Finished(usize, Box<Measured>),
 }
 
 /// Starts the jobs in order. The first error, of a worker's set-up or of `observe`, ends them all.
@@ -89,7 +101,7 @@ impl Pool<'_> {
                 worker.find(name)?;
             }
             let Some(measured) = worker.check(job, &self.cancelled) else { break };
-            let _ = events.send(Ok(Event::Finished(index, measured)));
+            let _ = events.send(Ok(Event::Finished(index, Box::new(measured))));
             idle = worker.is_reusable().then_some((worker, job.modules));
         }
         Ok(())

@@ -139,16 +139,17 @@ impl Worker {
     pub fn check(&mut self, job: &Job, cancelled: &AtomicBool) -> Option<Measured> {
         let mut gauge = Gauge::start(self.child.id());
         let started = Instant::now();
-        self.send(&Request::Check { entry: job.entry.clone(), options: job.options.clone() });
+        let (entry, options, reuse) = (job.entry.clone(), job.options.clone(), job.reuse.clone());
+        self.send(&Request::Check { entry, options, lines: job.lines, reuse });
         self.reusable = false;
-        let outcome = loop {
+        let answer = loop {
             let response = self.responses.recv_timeout(POLL);
             let resident = gauge.sample();
             let (kind, message) = match response {
-                Ok(Response::Checked(outcome)) => {
+                Ok(Response::Checked(answer)) => {
                     let growth = resident.saturating_sub(self.baseline);
                     self.reusable = growth <= MOST_GROWTH.min(job.memory_limit / 4);
-                    break outcome;
+                    break *answer;
                 }
                 Ok(Response::Failed(problem)) => (ReasonKind::InternalError, problem),
                 Ok(_) | Err(RecvTimeoutError::Disconnected) => {
@@ -165,9 +166,9 @@ impl Worker {
                 }
                 Err(_) => continue,
             };
-            break Outcome::stopped(kind, message);
+            break Outcome::stopped(kind, message).into();
         };
-        Some(Measured { outcome, time: started.elapsed(), peak_bytes: gauge.peak() })
+        Some(Measured { answer, time: started.elapsed(), peak_bytes: gauge.peak() })
     }
 
     /// False once it has been stopped, has failed, or holds on to much memory.

@@ -8,6 +8,7 @@ use membound_exec::{Allocation, FindingKind, Merging, Options, Panics};
 use membound_ir::{ByteOrder, Target};
 use serde::{Deserialize, Serialize};
 
+use super::footprint::Footprint;
 use crate::build::Module;
 use crate::report::Outcome;
 
@@ -23,7 +24,34 @@ pub enum Request {
         entry: Entry,
         #[serde(with = "OptionsDefinition")]
         options: Options,
+        /// Whether to say which lines were executed.
+        lines: bool,
+        reuse: Reuse,
     },
+}
+
+/// What the result cache asks of a check.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Reuse {
+    Never,
+    /// The answer will be kept, so it needs a footprint.
+    Later,
+    /// The same, and this earlier answer serves if nothing in its footprint has changed.
+    IfUnaffected(Box<Answer>),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Answer {
+    pub outcome: Outcome,
+    /// Present only if the outcome may be kept.
+    pub footprint: Option<Footprint>,
+    pub is_reused: bool,
+}
+
+impl From<Outcome> for Answer {
+    fn from(outcome: Outcome) -> Answer {
+        Answer { outcome, footprint: None, is_reused: false }
+    }
 }
 
 /// The function that a check starts in.
@@ -40,7 +68,7 @@ pub enum Response {
     Loaded(Vec<Record>),
     Inspected(#[serde(with = "TargetDefinition")] Target),
     Found,
-    Checked(Outcome),
+    Checked(Box<Answer>),
     /// The worker's state is not to be trusted after this.
     Failed(String),
 }

@@ -1,5 +1,6 @@
 //! The worker's side: the only place where the command's executable runs LLVM and the executor.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, BufRead};
 use std::os::fd::AsFd;
@@ -9,14 +10,14 @@ use std::sync::{Mutex, mpsc};
 use std::thread;
 
 use anyhow::{Context, Result};
-use membound_exec::Options;
 use membound_ir::{Program, SymbolId};
 use membound_llvm::{LinkedProgram, ModuleSource};
 
-use super::protocol::{self, Entry, Record, Request, Response};
-use super::{given, records};
+use super::footprint::{Bodies, Recorder};
+use super::protocol::{self, Answer, Entry, Record, Request, Response, Reuse};
+use super::{given, lines, records};
 use crate::build::Module;
-use crate::report::Outcome;
+use crate::report::{Frame, Outcome};
 
 /// Set for a worker whose panics should also be printed, with a backtrace if one is asked for.
 pub const PRINT_PANICS: &str = "MEMBOUND_PRINT_PANICS";
@@ -86,7 +87,16 @@ fn handle(loaded: &mut Option<Loaded>, request: Request) -> Result<Response, Str
         Request::Load(_) => unreachable!("answered above"),
         Request::Inspect => given::inspect(&mut loaded.program).map(Response::Inspected),
         Request::Find(name) => given::entry(&mut loaded.program, &name).map(|_| Response::Found),
-        Request::Check { entry, options } => loaded.check(&entry, &options).map(Response::Checked),
+        Request::Check { entry, options, lines, reuse } => {
+            let entry = loaded.entry(&entry)?;
+            let check = |program: &mut dyn Program| {
+                let outcome = membound_exec::check(program, entry, &options);
+                let reached = if lines { &outcome.reached[..] } else { &[] };
+                let lines = lines::executed(program, reached);
+                Outcome { lines, ..Outcome::from_engine(outcome, program.target()) }
+            };
+            Ok(Response::Checked(Box::new(loaded.answer(entry, reuse, check))))
+        }
     }
 }
 
@@ -94,6 +104,7 @@ fn handle(loaded: &mut Option<Loaded>, request: Request) -> Result<Response, Str
 struct Loaded {
     program: LinkedProgram,
     records: Vec<Record>,
+    bodies: Bodies,
 }
 
 impl Loaded {
@@ -105,17 +116,53 @@ impl Loaded {
             return Err(format!("another build has replaced {}; run again", module.path.display()));
         }
         let records = records::read(&mut program)?;
-        Ok(Loaded { program, records })
+        Ok(Loaded { program, records, bodies: Bodies::default() })
     }
 
-    fn check(&mut self, entry: &Entry, options: &Options) -> Result<Outcome, String> {
-        let entry = match entry {
+    fn entry(&mut self, entry: &Entry) -> Result<SymbolId, String> {
+        match entry {
             Entry::Record(index) => {
-                SymbolId(self.records.get(*index).ok_or("the harness is gone")?.function)
+                Ok(SymbolId(self.records.get(*index).ok_or("the harness is gone")?.function))
             }
-            Entry::Named(name) => given::entry(&mut self.program, name)?,
+            Entry::Named(name) => given::entry(&mut self.program, name),
+        }
+    }
+
+    fn answer(
+        &mut self,
+        entry: SymbolId,
+        reuse: Reuse,
+        check: impl FnOnce(&mut dyn Program) -> Outcome,
+    ) -> Answer {
+        let earlier = match reuse {
+            Reuse::Never => return check(&mut self.program).into(),
+            Reuse::Later => None,
+            Reuse::IfUnaffected(earlier) => self.renew(entry, *earlier),
         };
-        let outcome = membound_exec::check(&mut self.program, entry, options);
-        Ok(Outcome::from_engine(outcome, self.program.target()))
+        earlier.unwrap_or_else(|| {
+            let mut recorder = Recorder::new(&mut self.program);
+            let outcome = check(&mut recorder);
+            let footprint = outcome.is_settled().then(|| recorder.finish(entry, &mut self.bodies));
+            Answer { footprint: footprint.flatten(), ..outcome.into() }
+        })
+    }
+
+    /// The earlier answer with today's line numbers, if it still stands.
+    fn renew(&mut self, entry: SymbolId, earlier: Answer) -> Option<Answer> {
+        let Answer { mut outcome, footprint, .. } = earlier;
+        let (footprint, moves) = footprint?.compare(&mut self.program, entry, &mut self.bodies)?;
+        let mut places = HashMap::<Frame, Frame>::new();
+        for (then, now) in moves {
+            let (then, now) = (Frame::from(then), Frame::from(now));
+            // Lines are not frames, and a place that has become two cannot be followed.
+            let is_lost = then != now && !outcome.lines.is_empty();
+            if is_lost || *places.entry(then).or_insert_with(|| now.clone()) != now {
+                return None;
+            }
+        }
+        for frame in outcome.frames_mut().filter(|frame| frame.line > 0) {
+            *frame = places.get(frame)?.clone();
+        }
+        Some(Answer { outcome, footprint: Some(footprint), is_reused: true })
     }
 }

@@ -1,12 +1,17 @@
 //! Tests of the built command, as a user runs it. They are one executable, to link only once.
 
+mod cache;
 mod capture;
 mod cases;
 mod errors;
 mod files;
+mod formats;
 mod limits;
 mod output;
+mod partitions;
+mod replay;
 mod reports;
+mod settings;
 mod setup;
 mod shapes;
 mod support;

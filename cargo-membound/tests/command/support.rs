@@ -35,7 +35,13 @@ pub fn membound(directory: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-membound"));
     command.arg("membound").args(arguments.split_whitespace()).current_dir(directory);
     for (name, _) in std::env::vars_os() {
-        let prefixes = ["CARGO_BUILD_", "CARGO_TARGET_DIR", "CARGO_TERM_", "CARGO_PROFILE_"];
+        let prefixes = [
+            "CARGO_BUILD_",
+            "CARGO_TARGET_DIR",
+            "CARGO_TERM_",
+            "CARGO_PROFILE_",
+            "MEMBOUND_NO_CACHE",
+        ];
         let suffixes = ["RUSTFLAGS", "_WRAPPER", "COLOR_FORCE"];
         let text = name.to_string_lossy();
         if prefixes.iter().any(|prefix| text.starts_with(prefix))
@@ -52,7 +58,7 @@ pub fn membound(directory: &Path, arguments: &str) -> Command {
 /// The command on one of the repository's crates, building outside the sources.
 pub fn membound_in_repository(directory: &Path, arguments: &str) -> Command {
     let mut command = membound(directory, arguments);
-    command.env("CARGO_TARGET_DIR", env!("CARGO_TARGET_TMPDIR"));
+    command.env("CARGO_TARGET_DIR", env!("CARGO_TARGET_TMPDIR")).env("MEMBOUND_NO_CACHE", "1");
     command
 }
 

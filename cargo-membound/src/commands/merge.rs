@@ -1,0 +1,57 @@
+//! `cargo membound merge`: one report, in any format, from the JSON reports of all partitions.
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::cli::MergeArgs;
+use crate::report::{self, Labels, Printers, Report, Sources, Verdict};
+use crate::shell::Shell;
+use crate::{config, partition};
+
+pub fn run(args: &MergeArgs, shell: &Shell) -> Result<ExitCode> {
+    let reports = args.reports.iter().map(|path| Ok((path.display().to_string(), read(path)?)));
+    let report = partition::merge(reports.collect::<Result<_>>()?)?;
+    ensure!(
+        report.coverage.is_some() || !args.output.needs_coverage(),
+        "the reports have no coverage\nhelp: make each of them with --coverage"
+    );
+    let here = std::env::current_dir().context("could not find the current directory")?;
+    let root = report::repository_of(&here).unwrap_or(&here).join(&report.workspace);
+    let sources = Sources::new(&root);
+    let labels = Labels::new(report.harnesses.iter().map(|it| (&*it.package, &*it.target)));
+    let mut printers = Printers::open(&args.output, labels, &sources, shell)?;
+    report.harnesses.iter().try_for_each(|harness| printers.harness(harness))?;
+    printers.finish(&report)?;
+    Ok(report.verdict().exit_status())
+}
+
+fn read(path: &Path) -> Result<Report> {
+    let name = path.display().to_string();
+    let bytes = std::fs::read(path).with_context(|| format!("could not read {name}"))?;
+    let text = config::decode(bytes, &name)?;
+    let foreign = || format!("{name} is not a report of `cargo membound --format json`");
+    let document: serde_json::Value = serde_json::from_str(&text).with_context(foreign)?;
+    let schema = document["schema"].as_u64().with_context(foreign)?;
+    ensure!(
+        schema == u64::from(report::SCHEMA),
+        "{name} has schema {schema}, and this membound reads schema {}",
+        report::SCHEMA
+    );
+    let report: Report = serde_json::from_value(document).with_context(foreign)?;
+    for harness in &report.harnesses {
+        let outcome = &harness.outcome;
+        let verdict = match (&outcome.findings[..], &outcome.reasons[..]) {
+            ([], []) => Verdict::Proved,
+            ([], _) => Verdict::Inconclusive,
+            _ => Verdict::Failed,
+        };
+        ensure!(
+            verdict == outcome.verdict,
+            "{name} is damaged: the verdict of `{}` does not agree with its findings and reasons",
+            report::printable(&harness.name)
+        );
+    }
+    Ok(report)
+}

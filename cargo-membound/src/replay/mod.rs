@@ -1,0 +1,114 @@
+//! Building a crate natively, as a program that runs one harness on a saved counterexample.
+//!
+//! The harness library has a flavour for this, whose `runner.rs` is the program's entry point.
+
+pub mod wrapper;
+
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use cargo_metadata::Message;
+
+use crate::build::{self, Build, Unit, sha256};
+use crate::cli::CargoArgs;
+use crate::harness::Harness;
+use crate::shell::Shell;
+use crate::subprocess;
+
+pub struct Native<'a> {
+    pub build: &'a Build,
+    /// membound's own directory in the target directory.
+    pub directory: &'a Path,
+    pub cargo: &'a CargoArgs,
+    pub sanitizer: Option<&'a str>,
+    pub shell: &'a Shell,
+}
+
+impl Native<'_> {
+    /// Writes the file that the program takes as its argument.
+    pub fn save(&self, harness: &Harness, counterexample: &str) -> Result<PathBuf> {
+        let Harness { name, file, line, .. } = harness;
+        let directory = self.directory.join("replay");
+        let stem: String = name.replace("::", "-").chars().take(50).collect();
+        let text = format!(
+            "{}\n{file}\n{line}\n{counterexample}\n",
+            name.split('#').next().unwrap_or(name)
+        );
+        let path = directory.join(format!("{stem}-{}.txt", &sha256([&text])[..6]));
+        let written =
+            std::fs::create_dir_all(&directory).and_then(|()| std::fs::write(&path, text));
+        written.with_context(|| format!("could not write {}", path.display()))?;
+        Ok(path)
+    }
+
+    /// Builds the unit, and returns the program.
+    pub fn link(&self, unit: &Unit) -> Result<PathBuf> {
+        let settings = self.settings()?;
+        let output = self.directory.join(format!("replay/build-{}", &sha256([&settings])[..8]));
+        let mut command = self.cargo_rustc(unit);
+        command.arg("--target-dir").arg(&output).env("CARGO_BUILD_BUILD_DIR", &output);
+        command.env("RUSTC_WRAPPER", std::env::current_exe()?).env(wrapper::VARIABLE, settings);
+        command.args(["--", "-Clink-arg=-Wl,--wrap=main"]);
+        if unit.target == "lib" && !unit.is_test {
+            command.arg("-Zcrate-attr=no_main");
+        }
+        self.shell.running(&command);
+
+        let mut child = command.stdout(Stdio::piped()).spawn().context("could not run cargo")?;
+        let messages = BufReader::new(child.stdout.take().context("cargo has no output")?);
+        // The crate that was asked for depends on all others, so it comes last.
+        let artifacts = Message::parse_stream(messages).filter_map(|message| match message {
+            Ok(Message::CompilerArtifact(artifact)) => Some(artifact),
+            _ => None,
+        });
+        let last = artifacts.last();
+        ensure!(child.wait()?.success(), "the native build failed, so nothing was replayed");
+        let program = last.and_then(|last| last.executable.or(last.filenames.into_iter().next()));
+        Ok(program.context("cargo named no executable")?.into())
+    }
+
+    fn settings(&self) -> Result<String> {
+        let toolchain = &self.build.toolchain;
+        let cache = self.directory.join("injected");
+        let (library, macros) = build::native_library(toolchain, &cache, self.shell)?;
+        let checks = if self.cargo.release { "off" } else { "on" };
+        let mut flags = vec![
+            format!("-Cdebug-assertions={checks}"),
+            format!("-Coverflow-checks={checks}"),
+            format!("-Ldependency={}", macros.display()),
+            format!("-Ldependency={}", library.parent().unwrap_or(&macros).display()),
+        ];
+        flags.extend(["-Copt-level=0", "-Cdebuginfo=2", "--cfg=membound"].map(str::to_owned));
+        flags.extend(self.sanitizer.map(|name| format!("-Zsanitizer={name}")));
+        let config =
+            cargo_config2::Config::load().context("could not read cargo's configuration")?;
+        let settings = wrapper::Settings { flags, library, inner: config.build.rustc_wrapper };
+        Ok(serde_json::to_string(&settings)?)
+    }
+
+    fn cargo_rustc(&self, unit: &Unit) -> Command {
+        let args = self.cargo;
+        let mut command = subprocess::command(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+        command.args(["rustc", "--message-format=json-render-diagnostics"]);
+        command.args(self.shell.cargo_flags()).args(args.feature_flags());
+        command.args(["--package", &unit.package, "--target", &self.build.toolchain.target]);
+        if let Some(path) = &args.manifest_path {
+            command.arg("--manifest-path").arg(path);
+        }
+        command.args((args.locked || args.frozen).then_some("--locked"));
+        command.args((args.offline || args.frozen).then_some("--offline"));
+        command.args(args.jobs.map(|jobs| format!("--jobs={jobs}")));
+        match unit.target.split_once(':') {
+            Some((kind, name)) => command.arg(format!("--{kind}={name}")),
+            None if unit.is_test => command.arg("--lib"),
+            None => command.args(["--lib", "--crate-type=bin"]),
+        };
+        let profile = if unit.is_test { "test" } else { "dev" };
+        command.arg(format!("--profile={profile}"));
+        command.arg(format!("--config=profile.{profile}.lto=false"));
+        command.arg("--config=profile.dev.panic=\"unwind\"");
+        command
+    }
+}

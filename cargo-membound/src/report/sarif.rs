@@ -1,0 +1,109 @@
+//! SARIF 2.1.0, for code scanning and editors.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use super::model::*;
+use super::problem::{Problem, Subject};
+use super::{Style, advice, printable};
+
+const SCHEMA_URI: &str =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+
+pub fn log(report: &Report, style: &Style) -> Value {
+    let problems: Vec<_> = report.harnesses.iter().flat_map(|it| style.problems(it)).collect();
+    let rules: BTreeMap<_, _> = problems.iter().map(|it| (&it.kind, rule(it))).collect();
+    let results: Vec<_> = problems.iter().map(|problem| result(problem, style)).collect();
+    let driver = json!({
+        "name": "membound",
+        "semanticVersion": env!("CARGO_PKG_VERSION"),
+        "rules": rules.into_values().collect::<Vec<_>>(),
+    });
+    let run = json!({ "tool": { "driver": driver }, "columnKind": "unicodeCodePoints", "results": results });
+    json!({ "$schema": SCHEMA_URI, "version": "2.1.0", "runs": [run] })
+}
+
+fn level(problem: &Problem) -> &'static str {
+    match problem.subject {
+        Subject::Finding(_) => "error",
+        Subject::Reason(_) => "warning",
+    }
+}
+
+fn rule(problem: &Problem) -> Value {
+    let (summary, help) = match problem.subject {
+        Subject::Finding(finding) => (
+            advice::meaning(finding.kind),
+            "A run of the harness fails on the inputs given. `cargo membound replay` repeats it.",
+        ),
+        Subject::Reason(reason) => {
+            ("The harness was neither proved nor refuted.", advice::remedy(reason.kind))
+        }
+    };
+    json!({
+        "id": problem.kind,
+        "shortDescription": { "text": summary },
+        "fullDescription": { "text": summary },
+        "help": { "text": help },
+        "defaultConfiguration": { "level": level(problem) },
+    })
+}
+
+fn result(problem: &Problem, style: &Style) -> Value {
+    let place = style.place(problem);
+    let mut result = json!({
+        "ruleId": problem.kind,
+        "level": level(problem),
+        "message": message(&style.digest(problem)),
+        "locations": Vec::from_iter(location(&place, &place.function, style)),
+        "properties": { "harness": problem.harness.name, "package": problem.harness.package },
+    });
+    let Subject::Finding(finding) = problem.subject else { return result };
+    let related = finding
+        .history()
+        .filter_map(|(text, stack)| location(style.sources.users_frame(stack)?, text, style));
+    result["relatedLocations"] = related.collect();
+
+    let steps = style.sources.steps(finding).into_iter().filter_map(|(step, code)| {
+        Some(
+            json!({ "location": location(&step.frame, &code, style)?, "nestingLevel": step.depth }),
+        )
+    });
+    let fault = location(&place, problem.message, style)
+        .map(|fault| json!({ "location": fault, "importance": "essential" }));
+    let flow: Vec<_> = steps.chain(fault).collect();
+    if !flow.is_empty() {
+        result["codeFlows"] = json!([{ "threadFlows": [{ "locations": flow }] }]);
+    }
+    result
+}
+
+/// None for a place outside the repository, which no viewer could open.
+fn location(frame: &Frame, text: &str, style: &Style) -> Option<Value> {
+    let path = style.sources.in_repository(&frame.file)?;
+    let mut physical =
+        json!({ "artifactLocation": { "uri": uri(&path), "uriBaseId": "%SRCROOT%" } });
+    if frame.line > 0 {
+        physical["region"] = json!({ "startLine": frame.line });
+    }
+    if let Some(columns) = style.sources.columns(frame) {
+        physical["region"]["startColumn"] = columns.start.into();
+        physical["region"]["endColumn"] = columns.end.into();
+    }
+    Some(json!({ "physicalLocation": physical, "message": message(&printable(text)) }))
+}
+
+/// In a message, braces mark a placeholder (section 3.11.5) and `[text](target)` a link (3.11.6).
+fn message(text: &str) -> Value {
+    json!({ "text": text.replace('{', "{{").replace('}', "}}").replace("](", "\\](") })
+}
+
+fn uri(path: &str) -> String {
+    let encode = |byte: u8| match byte {
+        b'/' | b'-' | b'.' | b'_' | b'~' => char::from(byte).to_string(),
+        _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
+        _ => format!("%{byte:02X}"),
+    };
+    path.bytes().map(encode).collect()
+}

@@ -1,0 +1,286 @@
+//! Checking harnesses once there is bitcode, wherever that came from: settings, cache and workers.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::num::NonZero;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use membound_exec::{Allocation, Merging, Options};
+
+use crate::build::{Build, Unit};
+use crate::cache::{Cache, Found, Slot};
+use crate::cli::{CargoArgs, EngineArgs, ReportArgs};
+use crate::config::{Config, Settings};
+use crate::coverage::{self, Lines};
+use crate::harness::Harness;
+use crate::partition::{self, Identity, Partition, Share};
+use crate::report::{self, HarnessReport, Labels, Printers, ReasonKind, Report, Sources, Verdict};
+use crate::shell::{self, Shell};
+use crate::solver::{self, Solver};
+use crate::worker::Launcher;
+use crate::worker::pool::{self, Event, Job, Measured};
+use crate::worker::protocol::{Entry, Reuse};
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
+const DEFAULT_MEMORY_LIMIT: u64 = 4 << 30;
+
+pub struct Run<'a> {
+    pub sources: Sources,
+    pub config: Config,
+    build: &'a Build,
+    launcher: Launcher,
+    solver: Solver,
+    engine: &'a EngineArgs,
+    /// Absent for files that belong to no package.
+    cargo: Option<&'a CargoArgs>,
+    shell: &'a Shell,
+}
+
+/// What is wanted of each check besides its verdict.
+#[derive(Clone, Copy, Default)]
+struct Extras {
+    stats: bool,
+    lines: bool,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(
+        build: &'a Build,
+        launcher: Launcher,
+        engine: &'a EngineArgs,
+        cargo: Option<&'a CargoArgs>,
+        shell: &'a Shell,
+    ) -> Result<Run<'a>> {
+        let config = Config::load(build)?;
+        let solver = solver::find_or_fetch(build.network, shell)?;
+        let sources = Sources::new(&build.root);
+        Ok(Run { sources, config, build, launcher, solver, engine, cargo, shell })
+    }
+
+    /// Checks the harnesses, or one partition of them, and writes the reports.
+    pub fn check(
+        &self,
+        mut harnesses: Vec<Harness>,
+        partition: Option<Partition>,
+        args: &ReportArgs,
+        workers: NonZero<usize>,
+    ) -> Result<Report> {
+        let started = Instant::now();
+        let identities = || harnesses.iter().map(|harness| self.identity(harness));
+        let labels = Labels::new(identities().map(|(package, target, _)| (package, target)));
+        let share =
+            partition.map(|partition| Share { partition, suite: partition::digest(identities()) });
+        harnesses.retain(|harness| partition.is_none_or(|it| it.holds(self.identity(harness))));
+        let mut printers = Printers::open(&args.output, labels, &self.sources, self.shell)?;
+        self.shell.status("Checking", shell::harnesses(harnesses.len()));
+
+        let extras =
+            Extras { stats: args.stats, lines: args.coverage || args.output.needs_coverage() };
+        let mut reports = Vec::new();
+        let mut lines = Lines::new();
+        self.decide(&harnesses, extras, workers, |mut report| {
+            coverage::add(&mut lines, std::mem::take(&mut report.outcome.lines), &self.sources);
+            printers.harness(&report)?;
+            reports.push(report);
+            Ok(())
+        })?;
+        let measure = || coverage::measure(self.build, &lines, &self.sources, self.shell);
+        let report = Report {
+            schema: report::SCHEMA,
+            seconds: report::seconds(started.elapsed()),
+            workspace: self.sources.workspace(),
+            partition: share,
+            harnesses: reports,
+            coverage: extras.lines.then(measure),
+        };
+        printers.finish(&report)?;
+        Ok(report)
+    }
+
+    /// Writes no report.
+    pub fn check_one(&self, harness: &Harness) -> Result<HarnessReport> {
+        self.shell.status("Checking", &harness.name);
+        let mut result = None;
+        self.decide(
+            std::slice::from_ref(harness),
+            Extras::default(),
+            NonZero::<usize>::MIN,
+            |it| {
+                result = Some(it);
+                Ok(())
+            },
+        )?;
+        result.context("the harness was not checked")
+    }
+
+    /// Gives `accept` each result, in the harnesses' order whatever the timing.
+    fn decide(
+        &self,
+        harnesses: &[Harness],
+        extras: Extras,
+        workers: NonZero<usize>,
+        mut accept: impl FnMut(HarnessReport) -> Result<()>,
+    ) -> Result<()> {
+        // Whoever asks for counters wants the work done.
+        let cargo = self.cargo.filter(|_| !self.engine.no_cache && !extras.stats);
+        let cache = cargo.and_then(|cargo| Cache::open(self.build, &self.solver, cargo.variant()));
+        let mut waiting = BTreeMap::new();
+        let mut jobs = Vec::new();
+        // For each job, its harness's index and its place in the cache.
+        let mut origins: Vec<(usize, Option<Slot>)> = Vec::new();
+        for (index, harness) in harnesses.iter().enumerate() {
+            let mut job = self.job(harness, extras);
+            let slot = cache.as_ref().map(|cache| cache.slot(self.build, harness, &job));
+            job.reuse = match slot.as_ref().map(Slot::read) {
+                Some(Some(Found::Current(answer))) => {
+                    let measured = Measured::cached(answer);
+                    waiting.insert(index, self.harness_report(harness, measured, extras));
+                    continue;
+                }
+                Some(Some(Found::Earlier(answer))) => Reuse::IfUnaffected(Box::new(answer)),
+                Some(None) => Reuse::Later,
+                None => Reuse::Never,
+            };
+            jobs.push(job);
+            origins.push((index, slot));
+        }
+
+        let bar = self.shell.progress(jobs.len());
+        let mut next = 0;
+        let mut flush = |waiting: &mut BTreeMap<usize, HarnessReport>| -> Result<()> {
+            while let Some(report) = waiting.remove(&next) {
+                bar.suspend(|| accept(report))?;
+                next += 1;
+            }
+            Ok(())
+        };
+        flush(&mut waiting)?;
+        let mut running = BTreeSet::new();
+        let result = pool::run(&self.launcher, &jobs, workers, |event| {
+            match event {
+                Event::Started(job) => drop(running.insert(origins[job].0)),
+                Event::Finished(job, measured) => {
+                    let (index, slot) = &origins[job];
+                    if let Some(slot) =
+                        slot.as_ref().filter(|_| measured.answer.footprint.is_some())
+                    {
+                        // A full disk or a read-only cache costs only time.
+                        let _ = slot.write(&measured.answer);
+                    }
+                    running.remove(index);
+                    waiting
+                        .insert(*index, self.harness_report(&harnesses[*index], *measured, extras));
+                    bar.inc(1);
+                }
+            }
+            let names: Vec<_> = running.iter().map(|&index| &*harnesses[index].name).collect();
+            bar.set_message(names.join(", "));
+            flush(&mut waiting)
+        });
+        bar.finish_and_clear();
+        result
+    }
+
+    fn identity<'h>(&'h self, harness: &'h Harness) -> Identity<'h> {
+        let unit = &self.build.units[harness.unit];
+        (&unit.package, &unit.target, &harness.name)
+    }
+
+    /// Flags beat attributes, which beat `membound.toml`.
+    fn settings(&self, harness: &Harness) -> Settings {
+        let attributes = Settings {
+            unwind: harness.attributes.unwind,
+            allow: harness.attributes.allowed.clone(),
+            ..Settings::default()
+        };
+        self.engine.settings().over(&attributes).over(&self.config.settings(self.build, harness))
+    }
+
+    fn job(&self, harness: &Harness, extras: Extras) -> Job<'_> {
+        let (flags, mut settings) = (self.engine, self.settings(harness));
+        settings.allow.sort_by_key(|kind| kind.name());
+        settings.allow.dedup();
+        Job {
+            modules: &self.build.units[harness.unit].modules,
+            entry: harness.record.map_or_else(|| Entry::Named(harness.name.clone()), Entry::Record),
+            memory_limit: settings.memory_limit.unwrap_or(DEFAULT_MEMORY_LIMIT),
+            lines: extras.lines,
+            reuse: Reuse::Never,
+            options: Options {
+                unwind: settings.unwind,
+                panics: harness.attributes.panics,
+                allowed: settings.allow,
+                timeout: settings.timeout.unwrap_or(DEFAULT_TIMEOUT),
+                merging: if flags.never_merge { Merging::Never } else { Merging::Always },
+                allocation: match settings.malloc_may_fail {
+                    Some(true) => Allocation::MayFail,
+                    Some(false) | None => Allocation::Succeeds,
+                },
+                most_arguments: flags.max_args,
+                longest_argument: flags.max_arg_length,
+                solver_library: self.solver.library.clone(),
+            },
+        }
+    }
+
+    fn harness_report(
+        &self,
+        harness: &Harness,
+        measured: Measured,
+        extras: Extras,
+    ) -> HarnessReport {
+        let Measured { answer, time, peak_bytes } = measured;
+        let (mut outcome, unit) = (answer.outcome, &self.build.units[harness.unit]);
+        outcome.consult_sources(&self.sources);
+        outcome.assumptions.extend_from_slice(&self.build.assumptions);
+        if self.settings(harness).require_covers == Some(true) {
+            outcome.require_covers();
+        }
+        for reason in &mut outcome.reasons {
+            if let (ReasonKind::Unsupported, Some(advice)) = (reason.kind, &unit.advice) {
+                reason.message = format!("{}; {advice}", reason.message);
+            }
+        }
+        outcome.advise(time);
+        outcome.stats = outcome.stats.filter(|_| extras.stats);
+        let mut file = harness.file.clone();
+        self.sources.shorten(&mut file);
+        let cargo = self.cargo.filter(|_| outcome.verdict == Verdict::Failed);
+        HarnessReport {
+            name: harness.name.clone(),
+            package: unit.package.clone(),
+            target: unit.target.clone(),
+            file,
+            line: harness.line,
+            seconds: report::seconds(time),
+            peak_bytes,
+            cached: answer.is_reused,
+            replay: cargo.map(|cargo| self.replay_command(harness, unit, cargo)),
+            outcome,
+        }
+    }
+
+    /// With the flags of this run that it takes to get the same counterexample.
+    fn replay_command(&self, harness: &Harness, unit: &Unit, cargo: &CargoArgs) -> String {
+        let mut words = vec![harness.name.clone()];
+        if unit.directory.as_ref() != Some(&self.build.root) {
+            words.push(format!("--package={}", unit.package));
+        }
+        words.extend(match unit.target.split_once(':') {
+            Some(("test", name)) => Some(format!("--test={name}")),
+            _ if unit.is_test => Some("--tests".to_owned()),
+            Some((kind, name)) => Some(format!("--{kind}={name}")),
+            None => None,
+        });
+        words.extend(cargo.feature_flags());
+        words.extend(cargo.release.then(|| "--release".to_owned()));
+        words.extend(cargo.target.iter().map(|target| format!("--target={target}")));
+        let manifest = cargo.manifest_path.iter();
+        words.extend(manifest.map(|path| format!("--manifest-path={}", path.display())));
+        words.extend(self.engine.unwind.map(|bound| format!("--unwind={bound}")));
+        words.extend(self.engine.allow.iter().map(|kind| format!("--allow={}", kind.name())));
+        words.extend(self.engine.malloc_may_fail.then(|| "--malloc-may-fail".to_owned()));
+        let words: Vec<_> = words.iter().map(|word| shell::quote(word)).collect();
+        format!("cargo membound replay {}", words.join(" "))
+    }
+}
