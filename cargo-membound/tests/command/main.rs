@@ -15,3 +15,4 @@ mod settings;
 mod setup;
 mod shapes;
 mod support;
+mod tutorial;

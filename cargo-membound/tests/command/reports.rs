@@ -12,7 +12,7 @@ use crate::support::*;
 const UNSTABLE: [(&str, &str); 2] =
     [(r"\(\d+\.\d+ s\)", "(TIME)"), (r"(?m) \(and \d+ frames? inside it\)$", " (FOLDED)")];
 
-fn scrub(report: &str) -> String {
+pub fn scrub(report: &str) -> String {
     UNSTABLE.iter().fold(report.to_owned(), |report, (pattern, replacement)| {
         Regex::new(pattern).unwrap().replace_all(&report, *replacement).into_owned()
     })
