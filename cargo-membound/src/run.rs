@@ -5,7 +5,7 @@ use std::num::NonZero;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use membound_exec::{Allocation, Merging, Options};
+use membound_exec::{Allocation, FindingKind, Merging, Options};
 
 use crate::build::{Build, Unit};
 use crate::cache::{Cache, Found, Slot};
@@ -14,7 +14,7 @@ use crate::config::{Config, Settings};
 use crate::coverage::{self, Lines};
 use crate::harness::Harness;
 use crate::partition::{self, Identity, Partition, Share};
-use crate::report::{self, HarnessReport, Labels, Printers, ReasonKind, Report, Sources, Verdict};
+use crate::report::{self, HarnessReport, Labels, Printers, ReasonKind, Report, Sources};
 use crate::shell::{self, Shell};
 use crate::solver::{self, Solver};
 use crate::worker::Launcher;
@@ -245,7 +245,8 @@ impl<'a> Run<'a> {
         outcome.stats = outcome.stats.filter(|_| extras.stats);
         let mut file = harness.file.clone();
         self.sources.shorten(&mut file);
-        let cargo = self.cargo.filter(|_| outcome.verdict == Verdict::Failed);
+        let has_run = outcome.findings.iter().any(|it| it.kind != FindingKind::MissingPanic);
+        let cargo = self.cargo.filter(|_| has_run);
         HarnessReport {
             name: harness.name.clone(),
             package: unit.package.clone(),

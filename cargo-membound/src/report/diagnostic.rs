@@ -43,7 +43,7 @@ impl Diagnostics<'_> {
                 groups.push(self.at(note, stack, ""));
             }
         }
-        if let Some(command) = replay.filter(|_| finding.kind != FindingKind::MissingPanic) {
+        if let Some(command) = replay {
             let help = printable(&format!("`{command}` runs it natively"));
             groups.push(Group::with_title(Level::HELP.secondary_title(help)));
         }

@@ -117,7 +117,11 @@ fn write_coverage(
 pub fn coverage_summary(files: &[FileCoverage]) -> String {
     let reached: usize = files.iter().map(|file| file.reached.len()).sum();
     let unreached: usize = files.iter().map(|file| file.unreached.len()).sum();
-    format!("no harness reached {unreached} of the {} lines of unsafe code", reached + unreached)
+    match (unreached, reached + unreached) {
+        (_, 0) => "the checked crates have no unsafe code".to_owned(),
+        (0, all) => format!("no line of unsafe code, out of {all}, is known to be unreached"),
+        (_, all) => format!("no harness reached {unreached} of the {all} lines of unsafe code"),
+    }
 }
 
 /// The stretches of consecutive lines.

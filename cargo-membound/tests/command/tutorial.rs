@@ -23,7 +23,8 @@ fn shows_what_really_happens() {
             "rust" if library.is_empty() => library += body,
             "rust" => library += &format!("\n{body}"),
             "diff" => {
-                let [old, new] = ['-', '+'].map(|sign| body.lines().find_map(|it| it.strip_prefix(sign)));
+                let [old, new] =
+                    ['-', '+'].map(|sign| body.lines().find_map(|it| it.strip_prefix(sign)));
                 assert!(library.contains(old.unwrap()), "{body}");
                 library = library.replace(old.unwrap(), new.unwrap());
             }
