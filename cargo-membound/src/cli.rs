@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use clap::builder::FalseyValueParser;
 use clap::{ArgAction, Args, ColorChoice, Parser, ValueEnum};
-use membound_exec::FindingKind;
+use membound_exec::{FindingKind, Merging};
 
 use crate::config::Settings;
 use crate::partition::Partition;
@@ -234,15 +234,18 @@ pub struct EngineArgs {
     /// The most bytes in each of those arguments
     #[arg(long, value_name = "N", default_value_t = 8)]
     pub max_arg_length: u16,
+    /// Also prove that every run ends
+    #[arg(long)]
+    pub termination: bool,
     /// Make a harness inconclusive unless each of its covers is satisfied
     #[arg(long)]
     pub require_covers: bool,
     /// Neither use nor keep the verdicts of other runs
     #[arg(long, env = "MEMBOUND_NO_CACHE", value_parser = FalseyValueParser::new())]
     pub no_cache: bool,
-    /// Follow every path on its own: the oracle against which merging is tested
-    #[arg(long, hide = true)]
-    pub never_merge: bool,
+    /// Keep to one policy of merging states, to test it against the others
+    #[arg(long, hide = true, value_parser = merging)]
+    pub merging: Option<Merging>,
 }
 
 impl EngineArgs {
@@ -253,6 +256,7 @@ impl EngineArgs {
             memory_limit: self.memory_limit,
             allow: self.allow.clone(),
             malloc_may_fail: self.malloc_may_fail.then_some(true),
+            termination: self.termination.then_some(true),
             require_covers: self.require_covers.then_some(true),
         }
     }
@@ -451,6 +455,15 @@ pub fn size(text: &str) -> Result<u64, &'static str> {
     match number.trim().parse::<f64>().map(|number| number * (1u64 << shift) as f64) {
         Ok(bytes) if bytes >= 1.0 => Ok(bytes as u64),
         _ => Err(EXPECTED),
+    }
+}
+
+fn merging(name: &str) -> Result<Merging, &'static str> {
+    match name {
+        "always" => Ok(Merging::Always),
+        "by-shape" => Ok(Merging::ByShape),
+        "never" => Ok(Merging::Never),
+        _ => Err("expected always, by-shape or never"),
     }
 }
 

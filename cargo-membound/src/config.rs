@@ -19,8 +19,15 @@ use crate::shell::Shell;
 
 const FILE_NAME: &str = "membound.toml";
 const VERSION: u64 = 1;
-const KEYS: [&str; 6] =
-    ["unwind", "timeout", "memory-limit", "allow", "malloc-may-fail", "require-covers"];
+const KEYS: [&str; 7] = [
+    "unwind",
+    "timeout",
+    "memory-limit",
+    "allow",
+    "malloc-may-fail",
+    "termination",
+    "require-covers",
+];
 
 /// What one source of settings says about a harness.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -30,6 +37,7 @@ pub struct Settings {
     pub memory_limit: Option<u64>,
     pub allow: Vec<FindingKind>,
     pub malloc_may_fail: Option<bool>,
+    pub termination: Option<bool>,
     pub require_covers: Option<bool>,
 }
 
@@ -42,6 +50,7 @@ impl Settings {
             memory_limit: self.memory_limit.or(weaker.memory_limit),
             allow: [&self.allow[..], &weaker.allow].concat(),
             malloc_may_fail: self.malloc_may_fail.or(weaker.malloc_may_fail),
+            termination: self.termination.or(weaker.termination),
             require_covers: self.require_covers.or(weaker.require_covers),
         }
     }
@@ -214,6 +223,7 @@ impl Reader<'_> {
                 }
             }
             "malloc-may-fail" => settings.malloc_may_fail = Some(switch()?),
+            "termination" => settings.termination = Some(switch()?),
             "require-covers" => settings.require_covers = Some(switch()?),
             _ => bail!("{place}: unknown key `{name}`{}", help_for_key(name)),
         }
@@ -257,13 +267,14 @@ mod tests {
     fn every_key_in_every_encoding() {
         let text = "\u{feff}version = 1\r\nunwind = 1_000\r\ntimeout = 0.5 # größe\r\n\
                     memory-limit = '1G'\r\nallow = ['leak']\r\nmalloc-may-fail = true\r\n\
-                    require-covers = false";
+                    termination = true\r\nrequire-covers = false";
         let expected = Settings {
             unwind: Some(1000),
             timeout: Some(Duration::from_millis(500)),
             memory_limit: Some(1 << 30),
             allow: vec![FindingKind::Leak],
             malloc_may_fail: Some(true),
+            termination: Some(true),
             require_covers: Some(false),
         };
         let wide = |unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect();

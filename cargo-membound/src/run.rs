@@ -5,7 +5,7 @@ use std::num::NonZero;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use membound_exec::{Allocation, FindingKind, Merging, Options};
+use membound_exec::{Allocation, FindingKind, Merging, Options, Termination};
 
 use crate::build::{Build, Unit};
 use crate::cache::{Cache, Found, Slot};
@@ -211,7 +211,11 @@ impl<'a> Run<'a> {
                 panics: harness.attributes.panics,
                 allowed: settings.allow,
                 timeout: settings.timeout.unwrap_or(DEFAULT_TIMEOUT),
-                merging: if flags.never_merge { Merging::Never } else { Merging::Always },
+                merging: flags.merging.unwrap_or(Merging::Adaptive),
+                termination: match settings.termination {
+                    Some(true) => Termination::Required,
+                    Some(false) | None => Termination::Ignored,
+                },
                 allocation: match settings.malloc_may_fail {
                     Some(true) => Allocation::MayFail,
                     Some(false) | None => Allocation::Succeeds,
@@ -280,6 +284,7 @@ impl<'a> Run<'a> {
         words.extend(manifest.map(|path| format!("--manifest-path={}", path.display())));
         words.extend(self.engine.unwind.map(|bound| format!("--unwind={bound}")));
         words.extend(self.engine.allow.iter().map(|kind| format!("--allow={}", kind.name())));
+        words.extend(self.engine.termination.then(|| "--termination".to_owned()));
         words.extend(self.engine.malloc_may_fail.then(|| "--malloc-may-fail".to_owned()));
         let words: Vec<_> = words.iter().map(|word| shell::quote(word)).collect();
         format!("cargo membound replay {}", words.join(" "))

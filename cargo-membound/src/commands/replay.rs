@@ -140,7 +140,8 @@ fn conclusion(status: ExitStatus, finding: &Finding, harness: &str, args: &Repla
             text += "\nnote: the failure may depend on an address, a hash seed, a stub or a model, \
                      which differ natively";
         }
-        FindingKind::Assertion | FindingKind::Panic => {}
+        FindingKind::Assertion | FindingKind::Panic | FindingKind::NonTermination => {}
+        FindingKind::Contract => text += "\nnote: a native run does not check contracts",
         kind => {
             text += match kind {
                 FindingKind::Leak => "\nnote: a leak does not make a native run crash",

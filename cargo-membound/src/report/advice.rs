@@ -89,6 +89,8 @@ pub fn meaning(kind: FindingKind) -> &'static str {
         Precondition => "The precondition of an unsafe function is broken.",
         Assertion => "An assertion can fail.",
         Panic => "The code can panic or abort.",
+        Contract => "A clause of a function's contract is broken.",
+        NonTermination => "A run never ends.",
         MissingPanic => "A harness that should panic cannot.",
     }
 }

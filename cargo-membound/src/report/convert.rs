@@ -18,6 +18,7 @@ impl Outcome {
             reasons: outcome.reasons.into_iter().map(reason).collect(),
             assumptions: outcome.assumptions,
             covers: outcome.covers.into_iter().map(cover).collect(),
+            inductions: outcome.inductions.into_iter().map(induction).collect(),
             stats: Some(stats(outcome.stats)),
             lines: Default::default(),
         }
@@ -75,6 +76,11 @@ fn cover(cover: engine::Cover) -> Cover {
         engine::CoverStatus::Satisfied => CoverStatus::Satisfied,
     };
     Cover { text: cover.text, status, stack: stack(cover.stack) }
+}
+
+fn induction(induction: engine::Induction) -> Induction {
+    let engine::Induction { stack: place, invariant, ranking } = induction;
+    Induction { stack: stack(place), invariant, ranking }
 }
 
 fn stats(stats: engine::Stats) -> Stats {

@@ -145,6 +145,8 @@ fn label(kind: FindingKind) -> &'static str {
         Assertion => "this assertion can fail",
         Panic => "this can panic",
         MissingPanic => "no run of this harness panics",
+        Contract => "the contract is broken here",
+        NonTermination => "this never ends",
         _ => "undefined behaviour here",
     }
 }

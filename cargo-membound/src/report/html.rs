@@ -46,7 +46,8 @@ fn row(harness: &HarnessReport, problems: &[Problem], first: usize, style: &Styl
         format!("cover <code>{text}</code>: <span class=\"{status}\">{status}</span>")
     };
     let links = problems.iter().zip(first..).map(link);
-    let details: Vec<_> = links.chain(harness.outcome.covers.iter().map(cover)).collect();
+    let details = links.chain(human::method(&harness.outcome));
+    let details: Vec<_> = details.chain(harness.outcome.covers.iter().map(cover)).collect();
     let (verdict, label) = (name_of(harness.outcome.verdict), escape(&style.labels.of(harness)));
     format!(
         "<tr><td class=\"{verdict}\"><b>{verdict}</b></td><td><code>{label}</code></td>\

@@ -47,7 +47,11 @@ pub fn harness(output: &mut impl Write, harness: &HarnessReport, style: &Style) 
     }
     let (colour, verdict) = (colour(outcome.verdict), name_of(outcome.verdict));
     let (label, time) = (printable(&style.labels.of(harness)), time(harness));
-    writeln!(output, "{colour}{verdict:>12}{colour:#} {label} {FAINT}({time}){FAINT:#}")?;
+    let method = method(outcome).map(|method| format!(" {method}")).unwrap_or_default();
+    writeln!(output, "{colour}{verdict:>12}{colour:#} {label}{method} {FAINT}({time}){FAINT:#}")?;
+    if style.verbosity >= Verbosity::Verbose {
+        outcome.inductions.iter().try_for_each(|it| write_induction(output, it, style))?;
+    }
     for cover in &outcome.covers {
         let colour = if cover.status == CoverStatus::Satisfied { GOOD } else { UNSURE };
         let (text, status) = (printable(&cover.text), name_of(cover.status));
@@ -85,6 +89,34 @@ pub fn finish(output: &mut impl Write, report: &Report, style: &Style) -> io::Re
         writeln!(output, "assumed: {}", printable(&assumption))?;
     }
     writeln!(output, "{}", summary(report))
+}
+
+/// How a proof was made, unless by following every iteration.
+pub fn method(outcome: &Outcome) -> Option<String> {
+    match outcome.inductions.len() {
+        _ if outcome.verdict != Verdict::Proved => None,
+        0 => None,
+        1 => Some("by induction over 1 loop".to_owned()),
+        loops => Some(format!("by induction over {loops} loops")),
+    }
+}
+
+fn write_induction(
+    output: &mut impl Write,
+    induction: &Induction,
+    style: &Style,
+) -> io::Result<()> {
+    let frame = style.sources.users_frame(&induction.stack).or(induction.stack.first());
+    let place = frame.map(|frame| format!(" at {}:{}", frame.file, frame.line)).unwrap_or_default();
+    let invariant = Some(induction.invariant.join(" && ")).filter(|text| !text.is_empty());
+    let invariant = printable(invariant.as_deref().unwrap_or("true"));
+    writeln!(output, "{INDENT}loop{place}: invariant `{invariant}`")?;
+    match &induction.ranking {
+        Some(ranking) => {
+            writeln!(output, "{INDENT}  it ends, as `{}` decreases", printable(ranking))
+        }
+        None => Ok(()),
+    }
 }
 
 pub fn time(harness: &HarnessReport) -> String {

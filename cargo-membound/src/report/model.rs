@@ -90,6 +90,9 @@ pub struct Outcome {
     pub reasons: Vec<Reason>,
     pub assumptions: Vec<String>,
     pub covers: Vec<Cover>,
+    /// The loops that the verdict rests on induction for.
+    #[serde(default)]
+    pub inductions: Vec<Induction>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stats: Option<Stats>,
     /// On their way from a worker into the report's coverage.
@@ -106,6 +109,7 @@ impl Outcome {
             reasons: vec![Reason::new(kind, message, Vec::new())],
             assumptions: Vec::new(),
             covers: Vec::new(),
+            inductions: Vec::new(),
             stats: None,
             lines: Lines::new(),
         }
@@ -129,7 +133,11 @@ impl Outcome {
             stacks.into_iter().chain(inputs).flatten().chain(steps)
         });
         let reasons = self.reasons.iter_mut().flat_map(|reason| &mut reason.stack);
-        findings.chain(reasons).chain(self.covers.iter_mut().flat_map(|cover| &mut cover.stack))
+        let loops = self.inductions.iter_mut().flat_map(|induction| &mut induction.stack);
+        findings
+            .chain(reasons)
+            .chain(loops)
+            .chain(self.covers.iter_mut().flat_map(|cover| &mut cover.stack))
     }
 }
 
@@ -254,6 +262,14 @@ pub enum ReasonKind {
     Vacuous,
     MissedCover,
     InternalError,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Induction {
+    /// Where the loop is.
+    pub stack: Vec<Frame>,
+    pub invariant: Vec<String>,
+    pub ranking: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use membound_exec::{Allocation, FindingKind, Merging, Options, Panics};
+use membound_exec::{Allocation, FindingKind, Merging, Options, Panics, Termination};
 use membound_ir::{ByteOrder, Target};
 use serde::{Deserialize, Serialize};
 
@@ -101,6 +101,8 @@ struct OptionsDefinition {
     panics: Panics,
     #[serde(with = "crate::report::kind_names")]
     allowed: Vec<FindingKind>,
+    #[serde(with = "TerminationDefinition")]
+    termination: Termination,
     timeout: Duration,
     #[serde(with = "MergingDefinition")]
     merging: Merging,
@@ -117,6 +119,13 @@ enum PanicsDefinition {
     Fail,
     Accepted,
     Expected,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Termination")]
+enum TerminationDefinition {
+    Ignored,
+    Required,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -95,13 +95,22 @@ fn with_merging() {
     check(&directory, &cases(&directory), "");
 }
 
-/// Following each path on its own must give the verdicts that merging gives.
-#[test]
-fn without_merging() {
+/// Each policy of merging must give the same verdicts, down to following each path on its own.
+fn check_with_merging(policy: &str) {
     let directory = repository().join("tests/cases");
     let mut cases = cases(&directory);
     cases.retain(|case| !case.merging_only);
-    check(&directory, &cases, "--never-merge");
+    check(&directory, &cases, &format!("--merging {policy}"));
+}
+
+#[test]
+fn without_merging() {
+    check_with_merging("never");
+}
+
+#[test]
+fn with_merging_by_shape() {
+    check_with_merging("by-shape");
 }
 
 #[test]

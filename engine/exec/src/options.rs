@@ -14,6 +14,7 @@ pub struct Options {
     pub panics: Panics,
     /// Only kinds for which [`FindingKind::can_be_allowed`] holds.
     pub allowed: Vec<FindingKind>,
+    pub termination: Termination,
     pub timeout: Duration,
     pub merging: Merging,
     pub allocation: Allocation,
@@ -33,6 +34,13 @@ pub enum Panics {
     Accepted,
     /// `should_panic`.
     Expected,
+}
+
+/// Whether a proof also has to show that every run ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Termination {
+    Ignored,
+    Required,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

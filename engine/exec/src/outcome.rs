@@ -15,6 +15,8 @@ pub struct Outcome {
     pub reasons: Vec<Reason>,
     pub assumptions: Vec<String>,
     pub covers: Vec<Cover>,
+    /// The loops that the verdict rests on induction for.
+    pub inductions: Vec<Induction>,
     pub stats: Stats,
     /// For each function of the user's that was entered, the places in the blocks that were
     /// executed. A block may have been executed under a guard that no run satisfies.
@@ -122,6 +124,8 @@ finding_kinds! {
     Assertion "assertion",
     Panic "panic",
     MissingPanic "missing-panic",
+    Contract "contract",
+    NonTermination "non-termination",
 }
 
 impl FindingKind {
@@ -181,6 +185,16 @@ pub enum ReasonKind {
     Timeout,
     Vacuous,
     InternalError,
+}
+
+#[derive(Clone, Debug)]
+pub struct Induction {
+    /// Where the loop is.
+    pub stack: Stack,
+    /// Its conjuncts.
+    pub invariant: Vec<String>,
+    /// What decreases in each iteration, if the loop was shown to end.
+    pub ranking: Option<String>,
 }
 
 #[derive(Clone, Debug)]

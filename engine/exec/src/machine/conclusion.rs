@@ -37,6 +37,7 @@ impl Machine<'_> {
             findings: std::mem::take(&mut self.ledger.findings),
             reasons: if failed { Vec::new() } else { doubts.reasons },
             assumptions: std::mem::take(&mut self.ledger.assumptions),
+            inductions: Vec::new(),
             stats: self.stats(),
             reached: self.reached(),
         };
