@@ -161,11 +161,13 @@ impl Reader<'_> {
             anyhow!("{place}: {}", error.to_string().trim_end())
         })?;
         // Whatever else a later version has, this is the error to give.
-        if let Some(version) = table.get_ref().get("version")
-            && whole_number(version) != Some(VERSION)
-        {
+        if let Some(version) = table.get_ref().get("version") {
             let place = self.place(version.span());
-            bail!("{place}: this membound reads `version = {VERSION}` only\nhelp: update membound");
+            match whole_number(version) {
+                Some(VERSION) => {}
+                Some(_) => bail!("{place}: this membound reads `version = {VERSION}` only"),
+                None => bail!("{place}: bad value for `version`: expected a whole number"),
+            }
         }
         let mut file = File::default();
         for (key, value) in table.get_ref() {
@@ -298,6 +300,7 @@ mod tests {
             ("[harness]\nunwind = 1", "f:2: settings for some harnesses go under"),
             ("[harness.'[']", "f:1: bad pattern"),
             ("a = 1\nversion = 2", "f:2: this membound reads `version = 1` only"),
+            ("version = '1'", "bad value for `version`"),
             ("\nunwind = ", "f:2: "),
         ] {
             let error = parse(text).err().unwrap().to_string();

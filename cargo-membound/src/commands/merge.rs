@@ -33,7 +33,8 @@ fn read(path: &Path) -> Result<Report> {
     let text = config::decode(bytes, &name)?;
     let foreign = || format!("{name} is not a report of `cargo membound --format json`");
     let document: serde_json::Value = serde_json::from_str(&text).with_context(foreign)?;
-    let schema = document["schema"].as_u64().with_context(foreign)?;
+    let schema = document["schema"].as_u64().context("it has no whole number for `schema`");
+    let schema = schema.with_context(foreign)?;
     ensure!(
         schema == u64::from(report::SCHEMA),
         "{name} has schema {schema}, and this membound reads schema {}",
