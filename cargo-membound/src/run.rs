@@ -191,6 +191,7 @@ impl<'a> Run<'a> {
         let attributes = Settings {
             unwind: harness.attributes.unwind,
             allow: harness.attributes.allowed.clone(),
+            termination: harness.attributes.terminates.then_some(true),
             ..Settings::default()
         };
         self.engine.settings().over(&attributes).over(&self.config.settings(self.build, harness))
