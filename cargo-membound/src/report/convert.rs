@@ -34,6 +34,8 @@ fn finding(finding: engine::Finding, target: Target) -> Finding {
     let step =
         |passage: engine::Passage| Step { frame: passage.frame.into(), depth: passage.depth };
     let extent = |engine::Extent { size, offset, len }| Extent { size, offset, len };
+    let is_chosen =
+        |input: &engine::Input| !matches!(&input.parts[..], [only] if values::is_answer(only));
     let input = |input: engine::Input| {
         let value = values::describe(&input.source, &input.parts, target);
         Input {
@@ -49,7 +51,7 @@ fn finding(finding: engine::Finding, target: Target) -> Finding {
         stack: stack(finding.stack),
         allocated: stack(finding.allocated),
         freed: stack(finding.freed),
-        inputs: finding.inputs.into_iter().map(input).collect(),
+        inputs: finding.inputs.into_iter().filter(is_chosen).map(input).collect(),
         counterexample,
         steps_are_cut: !finding.route.is_whole && !finding.route.passages.is_empty(),
         steps: finding.route.passages.into_iter().map(step).collect(),

@@ -31,6 +31,7 @@ pub fn describe(source: &str, parts: &[Part], target: Target) -> Value {
         "any_vec" => (format!("Vec<{first}>"), Some(made.list())),
         "any_string" => ("String".to_owned(), made.string()),
         "any_slice" => (format!("Box<[{first}]>"), made.block(first)),
+        "havoc" => (format!("[{first}]"), made.block(first)),
         "any_argc" => ("int".to_owned(), made.scalar()),
         "any_argument" => ("char *".to_owned(), made.c_string()),
         _ if matches!(made.draws[..], [Draw::Scalar { tag: tag::ALLOCATION_FAILS, .. }]) => {
@@ -43,6 +44,7 @@ pub fn describe(source: &str, parts: &[Part], target: Target) -> Value {
     };
     let text = text.unwrap_or_else(|| {
         let part = |part: &Part| match part {
+            _ if is_answer(part) => None,
             Part::Draw(draw) => Some(by_tag(draw, target)),
             Part::Call { source, parts } => Some(describe(source, parts, target).text),
             Part::Shape(_) => None,
@@ -54,6 +56,11 @@ pub fn describe(source: &str, parts: &[Part], target: Target) -> Value {
         }
     });
     Value { function: format!("{function}()"), type_name: without_paths(&type_name), text }
+}
+
+/// Whether it is the checker's answer to a question about a pointer, which no user chose.
+pub fn is_answer(part: &Part) -> bool {
+    matches!(part, Part::Draw(Draw::Scalar { tag: tag::ANSWER, .. }))
 }
 
 fn c_type(function: &str) -> String {
@@ -96,6 +103,7 @@ impl<'a> Made<'a> {
         let mut made = Made { draws: Vec::new(), shapes: Vec::new(), values: Vec::new(), target };
         for part in parts {
             match part {
+                _ if is_answer(part) => {}
                 Part::Draw(draw) => made.draws.push(draw),
                 Part::Shape(shape) => made.shapes.push((made.values.len(), shape)),
                 Part::Call { source, parts } => {

@@ -26,6 +26,7 @@ extern crate std;
 
 mod arbitrary;
 mod heap;
+pub mod mem;
 #[cfg(all(not(membound), feature = "replay"))]
 mod native;
 mod primitives;

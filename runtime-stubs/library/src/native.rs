@@ -133,4 +133,23 @@ pub mod primitives {
     }
 
     pub fn membound_cover(_condition: bool, _text: *const u8, _len: usize) {}
+
+    /// A native run cannot tell what a pointer points to, so the checker's answers are recorded.
+    macro_rules! questions {
+        ($($name:ident($($type:ty),*),)*) => {$(
+            pub fn $name($(_: $type),*) -> bool {
+                scalar::<u8>(1) == 1
+            }
+        )*};
+    }
+
+    questions! {
+        membound_can_read(*const u8, usize),
+        membound_can_write(*const u8, usize),
+        membound_is_live(*const u8),
+        membound_same_allocation(*const u8, *const u8),
+        membound_is_modified(*const u8),
+    }
+
+    pub fn membound_reset_modified(_pointer: *const u8) {}
 }

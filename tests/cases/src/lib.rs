@@ -29,6 +29,7 @@ mod panics;
 mod pitfalls;
 mod pointers;
 mod provenance;
+mod questions;
 mod refused;
 mod sharing;
 mod stack;

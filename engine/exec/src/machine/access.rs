@@ -122,7 +122,7 @@ impl Machine<'_> {
             && width <= 128
             && !matches!(value, Value::Flawed(_))
             && let Some((id, object, offset)) = self.plain_access(pointer, skip, size.into(), align)
-            && object.storage != Storage::Constant
+            && object.is_plainly_writable()
         {
             self.writer(id).put(Cell { offset, size, value });
             return Ok(());
@@ -240,11 +240,7 @@ impl Machine<'_> {
         self.check(dead, || Fault::Dead(access, len, Place { size: None, ..place }))?;
 
         let guard = self.within(target.when);
-        let [len, size] = [len, size].map(|term| self.terms().narrow(term, guard));
-        let too_long = self.terms().compare_under(Comparison::ULt, size, len, guard);
-        let last = self.terms().sub(size, len);
-        let too_far = self.terms().compare_under(Comparison::ULt, last, target.offset, guard);
-        let outside = self.terms().or(too_long, too_far);
+        let outside = self.leaves_object(target.offset, len, size, guard);
         let fails = self.terms().and(target.when, outside);
         self.check(fails, || Fault::OutOfBounds(access, len, place))?;
         if outside != Cond::FALSE {
@@ -259,7 +255,25 @@ impl Machine<'_> {
             return Ok(false);
         }
         self.check_alignment(target, align, access)?;
+        if access == Access::Write {
+            self.set_modified(target);
+        }
         Ok(outside != Cond::TRUE)
+    }
+
+    /// When `len` bytes at `offset` are not all among the first `size`. No sum can wrap.
+    pub(super) fn leaves_object(
+        &mut self,
+        offset: Term,
+        len: Term,
+        size: Term,
+        guard: Cond,
+    ) -> Cond {
+        let [len, size] = [len, size].map(|term| self.terms().narrow(term, guard));
+        let too_long = self.terms().compare_under(Comparison::ULt, size, len, guard);
+        let last = self.terms().sub(size, len);
+        let too_far = self.terms().compare_under(Comparison::ULt, last, offset, guard);
+        self.terms().or(too_long, too_far)
     }
 
     pub(super) fn check_alignment(

@@ -65,11 +65,7 @@ impl Machine<'_> {
 
     #[inline]
     pub(super) fn new_slot(&mut self, size: Value, align: Align) -> Step<Value> {
-        self.create(
-            Cond::TRUE,
-            align,
-            Object { size, storage: Storage::Stack, contents: Contents::default() },
-        )
+        self.create(Cond::TRUE, align, Object::new(size, Storage::Stack, Contents::default()))
     }
 
     pub(super) fn new_array_slot(&mut self, size: u64, count: Value, align: Align) -> Step<Value> {
@@ -169,11 +165,8 @@ impl Machine<'_> {
                 self.check(when, invalid_alignment)?;
                 continue;
             }
-            let object = Object {
-                size: self.values.plain(size),
-                storage: Storage::Heap(allocator),
-                contents: contents.clone(),
-            };
+            let object =
+                Object::new(self.values.plain(size), Storage::Heap(allocator), contents.clone());
             arms.push((when, self.create(when, Align(align.trailing_zeros() as u8), object)?));
         }
         Ok(self.values.choose_among(&arms, width))

@@ -8,7 +8,9 @@ use membound_term::Cond;
 use rustc_hash::FxHashMap;
 
 use super::Machine;
-use crate::memory::{Background, Cell, Contents, Entry, Object, PAGE_BYTES, Storage, Writer};
+use crate::memory::{
+    Background, Cell, Contents, Entry, Memory, Object, PAGE_BYTES, Storage, Writer,
+};
 use crate::value::{ObjectId, Region, Value};
 
 #[derive(Default)]
@@ -18,6 +20,14 @@ impl Globals {
     #[inline]
     pub fn initial(&self, id: ObjectId) -> Option<&Entry> {
         if id.region == Region::Global { self.0.get(&id.serial) } else { None }
+    }
+
+    #[inline]
+    fn own_copy<'m>(&self, memory: &'m mut Memory, id: ObjectId) -> &'m mut Object {
+        if id.region == Region::Global && memory.get(id).is_none() {
+            memory.insert(self.initial(id).expect("checking the access loaded it").clone());
+        }
+        Rc::make_mut(&mut memory.get_mut(id).expect("checking the access found it").object)
     }
 }
 
@@ -69,19 +79,19 @@ impl Machine<'_> {
             Writer { values: &mut self.values, guard: Cond::TRUE, contents: &mut contents, size };
         cells.into_iter().for_each(|cell| writer.put(cell));
         let storage = if data.writable { Storage::Static } else { Storage::Constant };
-        let object = Rc::new(Object { size, storage, contents });
+        let object = Rc::new(Object::new(size, storage, contents));
         self.globals.0.insert(id.serial, Entry { id, live: Cond::TRUE, object });
+    }
+
+    /// The current state's own copy of an object that [`Machine::entry`] has.
+    pub(super) fn object_mut(&mut self, id: ObjectId) -> &mut Object {
+        self.globals.own_copy(&mut self.state.memory, id)
     }
 
     /// A writer for an object that [`Machine::entry`] has.
     #[inline]
     pub(super) fn writer(&mut self, id: ObjectId) -> Writer<'_> {
-        if id.region == Region::Global && self.state.memory.get(id).is_none() {
-            let initial = self.globals.initial(id).expect("checking the access loaded it");
-            self.state.memory.insert(initial.clone());
-        }
-        let entry = self.state.memory.get_mut(id).expect("checking the access found it");
-        let object = Rc::make_mut(&mut entry.object);
+        let object = self.globals.own_copy(&mut self.state.memory, id);
         Writer {
             values: &mut self.values,
             guard: self.state.guard,

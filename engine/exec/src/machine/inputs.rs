@@ -118,7 +118,7 @@ impl Machine<'_> {
         self.inputs.recorded.get(self.state.draws_used - 1).cloned()
     }
 
-    fn report(&mut self, draw: Draw) {
+    pub(super) fn report(&mut self, draw: Draw) {
         if !self.inputs.is_drawing() {
             self.begin_input(self.frame().code.symbol);
             self.inputs.end_input();

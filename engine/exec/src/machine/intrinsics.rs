@@ -17,6 +17,7 @@ pub enum Tag {
     Bool = 2,
     Float = 4,
     AllocationFails = 7,
+    Answer = 8,
 }
 
 #[derive(Clone, Copy)]

@@ -27,6 +27,7 @@ mod panics;
 mod policy;
 mod primitives;
 mod promises;
+mod questions;
 mod replay;
 mod settle;
 mod shortage;

@@ -8,6 +8,7 @@ use super::allocation::Release;
 use super::comparison::Pair;
 use super::intrinsics::Intrinsic;
 use super::libm::MathFunction;
+use super::questions::Question;
 use super::state::Ending;
 use super::{Machine, Step, Stop, covers};
 use crate::FindingKind;
@@ -47,6 +48,7 @@ pub enum Primitive {
     VariadicArguments,
     Math(MathFunction),
     C(Intrinsic),
+    Ask(Question),
 }
 
 impl Primitive {
@@ -83,7 +85,10 @@ impl Primitive {
             "membound_unsupported" => Unsupported,
             "membound_note_assumption" => NoteAssumption,
             "membound_variadic_arguments" => VariadicArguments,
-            _ => Intrinsic::named(name).map(C).or_else(|| MathFunction::named(name).map(Math))?,
+            _ => Intrinsic::named(name)
+                .map(C)
+                .or_else(|| Question::named(name).map(Ask))
+                .or_else(|| MathFunction::named(name).map(Math))?,
         })
     }
 }
@@ -190,6 +195,7 @@ impl Machine<'_> {
             {
                 self.math(function, width, &args)
             }
+            (Ask(question), args) => return self.answer(question, symbol, call, args),
             (C(intrinsic), args) => return self.call_intrinsic(intrinsic, symbol, call, args),
             _ => return Err(self.unexpected_signature(symbol)),
         };

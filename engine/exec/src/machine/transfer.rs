@@ -9,7 +9,7 @@ use membound_term::{Cond, Term};
 use super::comparison::Pair;
 use super::{Machine, Step};
 use crate::fault::{Access, Fault, Use};
-use crate::memory::{Contents, Object, Reader, SHORT_COPY, Source, Storage};
+use crate::memory::{Contents, Object, Reader, SHORT_COPY, Source};
 use crate::value::{Pointee, Value};
 
 impl Machine<'_> {
@@ -60,7 +60,7 @@ impl Machine<'_> {
             return Some(());
         }
         let (target, object, to) = self.plain_access(to.0, 0, len, to.1)?;
-        if object.storage == Storage::Constant {
+        if !object.is_plainly_writable() {
             return None;
         }
         let (source, _, from) = self.plain_access(from.0, 0, len, from.1)?;

@@ -27,6 +27,21 @@ pub struct Object {
     pub size: Value,
     pub storage: Storage,
     pub contents: Contents,
+    /// In which runs it was written since the program last reset this. Always, if it never did.
+    pub modified: Cond,
+}
+
+impl Object {
+    #[inline]
+    pub fn new(size: Value, storage: Storage, contents: Contents) -> Object {
+        Object { size, storage, contents, modified: Cond::TRUE }
+    }
+
+    /// Whether a write within its bounds has nothing to check and nothing to note.
+    #[inline]
+    pub fn is_plainly_writable(&self) -> bool {
+        self.storage != Storage::Constant && self.modified == Cond::TRUE
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -200,10 +215,9 @@ fn merge_entries(ours: Option<Entry>, theirs: Option<Entry>, merger: &mut Merger
     let entry = match (ours, theirs) {
         (Some(mut ours), Some(theirs)) => {
             if !Rc::ptr_eq(&ours.object, &theirs.object) {
-                merger.contents(
-                    &mut Rc::make_mut(&mut ours.object).contents,
-                    &theirs.object.contents,
-                );
+                let object = Rc::make_mut(&mut ours.object);
+                merger.contents(&mut object.contents, &theirs.object.contents);
+                object.modified = merger.cond(object.modified, theirs.object.modified);
             }
             ours
         }
