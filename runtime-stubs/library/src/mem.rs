@@ -30,6 +30,7 @@ pub fn same_allocation<T: ?Sized, U: ?Sized>(first: *const T, second: *const U) 
 ///
 /// # Safety
 /// It is checked like any other write. The bytes need not be a valid `T`.
+#[allow(unused_unsafe, reason = "in a plain build the primitive only panics")]
 pub unsafe fn havoc<T>(start: *mut T, count: usize) {
     // SAFETY: the checker reports a range that cannot be written.
     unsafe { membound_nondet_bytes(start as *mut u8, bytes::<T>(count)) }
