@@ -71,6 +71,11 @@ impl LinkedProgram {
         globals.into_iter().filter_map(|global| linker.resolve(global)).collect()
     }
 
+    /// The names that two of the user's modules define, neither weakly, with their sources.
+    pub fn clashes(&self) -> &[(String, [usize; 2])] {
+        &self.importer.linker.modules.clashes
+    }
+
     pub fn link_name(&self, id: SymbolId) -> &str {
         self.importer.linker.link_name(id)
     }

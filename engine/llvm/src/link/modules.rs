@@ -17,6 +17,8 @@ pub(crate) struct Modules {
     facts: FxHashMap<Module, Facts>,
     /// The best definition of each name, among the modules read at the start.
     pub(super) exports: FxHashMap<String, Value>,
+    /// The names that two of the user's modules define, neither weakly, with their sources.
+    pub clashes: Vec<(String, [usize; 2])>,
     /// By the name of what they stand for.
     pub(super) models: FxHashMap<String, Value>,
     /// By source.
@@ -47,6 +49,7 @@ impl Modules {
             read: Vec::new(),
             facts: FxHashMap::default(),
             exports: FxHashMap::default(),
+            clashes: Vec::new(),
             models: FxHashMap::default(),
             archives: FxHashMap::default(),
             archived: FxHashMap::default(),
@@ -113,6 +116,12 @@ impl Modules {
                 continue;
             }
             let name = names::link_name(global);
+            if let Some(&old) = self.exports.get(&name)
+                && [old, global].map(|definition| self.rank(definition)) == [(0, 0); 2]
+            {
+                let sources = [old.module(), module].map(|module| self.facts(module).source);
+                self.clashes.push((names::demangle(&name), sources));
+            }
             if let Some(name) = name.strip_prefix(MODEL_PREFIX).filter(|_| holds_models) {
                 self.models.entry(name.to_owned()).or_insert(global);
             } else if self.exports.get(&name).is_none_or(|&old| self.rank(global) < self.rank(old))

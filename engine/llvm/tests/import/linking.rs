@@ -122,3 +122,10 @@ fn a_trap_calls_whatever_abort_is() {
     let mut program = link(&[(User, user), (Model, model)]);
     assert_eq!(callees(&mut program, "g"), [program.lookup("abort").unwrap()]);
 }
+
+#[test]
+fn only_two_strong_definitions_clash() {
+    let module = "define void @f() { ret void }\ndefine weak void @g() { ret void }";
+    let program = link(&[(User, module), (Model, module), (User, module)]);
+    assert_eq!(program.clashes(), [("f".to_owned(), [0, 2])]);
+}
