@@ -2,6 +2,7 @@
 
 use membound_ir::{self as ir, Class};
 use membound_ops::Signedness::Unsigned;
+use membound_ops::UnaryOp;
 
 use super::{Lanes, Lowerer, Result, Scalar};
 use crate::ffi::Value;
@@ -43,6 +44,15 @@ impl Operands<'_> {
     }
 }
 
+/// Whether the statement is a `bswap` of the whole of the only result.
+fn swaps_bytes(statement: &str, operands: &Operands) -> bool {
+    matches!(
+        (statement, &operands.outputs[..]),
+        ("bswap$0" | "bswapq$0" | "bswap${0:q}", [(_, 64)])
+            | ("bswap$0" | "bswapl$0" | "bswap${0:k}", [(_, 32)])
+    )
+}
+
 impl Lowerer<'_> {
     pub(super) fn inline_asm(&mut self, call: Value, asm: Value) -> Result<Lanes> {
         let (text, constraints) = (asm.asm_text(), asm.asm_constraints());
@@ -76,6 +86,10 @@ impl Lowerer<'_> {
             [only] if is_plain && only == "cpuid" => self.cpuid_asm(&operands)?,
             [only] if is_plain && (only == "xgetbv" || only == ".byte0x0f,0x01,0xd0") => {
                 self.xgetbv_asm(&operands)?
+            }
+            [only] if is_plain && swaps_bytes(only, &operands) => {
+                let value = self.empty_asm(&operands, 1)?;
+                value.map(|value| smallvec::smallvec![self.unary(UnaryOp::SwapBytes, value[0])])
             }
             _ => None,
         };

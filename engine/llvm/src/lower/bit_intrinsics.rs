@@ -66,7 +66,7 @@ impl Lowerer<'_> {
         lanes.map(Some)
     }
 
-    fn unary(&mut self, op: UnaryOp, value: Scalar) -> Scalar {
+    pub(super) fn unary(&mut self, op: UnaryOp, value: Scalar) -> Scalar {
         self.define(value.width, |dst| Inst::Unary {
             op,
             width: value.width,

@@ -311,3 +311,9 @@ define <16 x i16> @avx2_mpsadbw(<32 x i8> %a, <32 x i8> %b) {
   ret <16 x i16> %r
 }
 ; run: e8b5ff8efa7feccc52e4b9b5bad4e45db84558a65a0c76785a54d8c2a3eeba0e d81e6b7d884536748b191e366104ae26bbfa6a9fd09b9ef58955a671f9e9b3ec = 01c5018f017c01ba0168017701440199005e013300c100af00e3009f00cf00b3
+
+define i64 @bswap_in_assembly(i64 %x) {
+  %r = call i64 asm "bswap ${0:q}", "=r,0"(i64 %x)
+  ret i64 %r
+}
+; run: 0102030405060708 = 0807060504030201
