@@ -20,6 +20,7 @@ pub struct Draft {
     pub(crate) registers: Vec<u32>,
     pub(crate) constants: Constants,
     pub(crate) blocks: Vec<DraftBlock>,
+    pub(crate) names: FxHashMap<Reg, String>,
 }
 
 /// Whether the promises of a function's parameters are sure to have been checked on entry.
@@ -130,6 +131,7 @@ impl Draft {
             target,
             constants: Constants::default(),
             blocks: vec![DraftBlock::new(Vec::new())],
+            names: FxHashMap::default(),
         }
     }
 
@@ -158,6 +160,25 @@ impl Draft {
 
     pub fn push(&mut self, block: BlockId, inst: Inst, location: Location) {
         self.blocks[block.index()].code.push((inst, location));
+    }
+
+    /// Says that `address` points to a variable of the source. Only loops keep such names.
+    pub fn name_variable(&mut self, address: Reg, name: &str) {
+        self.names.entry(address).or_insert_with(|| format!("&{name}"));
+    }
+
+    pub fn has_loops(&self) -> bool {
+        if self.blocks.len() == 1 {
+            return false;
+        }
+        let successors = |block: usize| -> Vec<usize> {
+            self.blocks[block].successors().into_iter().map(BlockId::index).collect()
+        };
+        let mut seen = vec![false; self.blocks.len()];
+        reverse_postorder(self.blocks.len(), successors).into_iter().any(|block| {
+            seen[block] = true;
+            successors(block).into_iter().any(|next| seen[next])
+        })
     }
 
     /// Runs the passes.

@@ -78,6 +78,9 @@ pub struct Loop {
     /// One past the id of the last loop nested in this one.
     pub nested_end: LoopId,
     pub location: Location,
+    /// The source variables in the registers that are live at the head, as far as debug info
+    /// tells: `x`, `x+8` for the field at that offset, or `&x` for the address of one in memory.
+    pub names: Vec<(Reg, String)>,
 }
 
 /// Parameters and results, with aggregates and vectors split into scalars.

@@ -1,7 +1,7 @@
 //! Simplifies the control-flow graph.
 
 use crate::draft::reverse_postorder;
-use crate::{BlockId, Draft, Inst};
+use crate::{BlockId, Draft, Inst, Language};
 
 /// Puts the blocks in reverse postorder, and drops those that nothing reaches.
 pub(super) fn sort(draft: &mut Draft) {
@@ -14,7 +14,8 @@ pub(super) fn sort(draft: &mut Draft) {
 /// Records where each loop is written, before the jumps that tell are threaded away.
 ///
 /// rustc and clang give the jump into a loop the loop statement's position. The head's own code
-/// may belong to the first statement, and a back edge to a `continue`.
+/// may belong to the first statement, and a back edge to a `continue`. But where a call comes right
+/// before a Rust loop, the only jump is the call's own, and the head's code is the nearest there is.
 pub(super) fn note_loop_locations(draft: &mut Draft) {
     let mut entries = vec![None; draft.blocks.len()];
     let mut back_edges = vec![None; draft.blocks.len()];
@@ -24,7 +25,11 @@ pub(super) fn note_loop_locations(draft: &mut Draft) {
                 if target.index() <= index {
                     back_edges[target.index()] = Some(*location);
                 } else if matches!(inst, Inst::Jump { .. }) {
-                    entries[target.index()] = Some(*location);
+                    let mut code = block.code.iter();
+                    let ends_call = draft.language == Language::Rust
+                        && code.any(|(inst, at)| matches!(inst, Inst::Call(_)) && at == location);
+                    let head = &draft.blocks[target.index()].code;
+                    entries[target.index()] = Some(if ends_call { head[0].1 } else { *location });
                 }
             });
         }

@@ -7,6 +7,7 @@ mod dead;
 mod fate;
 mod lifetimes;
 pub(crate) mod liveness;
+mod names;
 mod order;
 mod promises;
 mod promote;
@@ -25,6 +26,7 @@ pub(crate) fn run(mut draft: Draft) -> Function {
     // A slot whose address is kept in another one stops escaping once that is promoted.
     for _ in 0..2 {
         if promote::run(&mut draft) {
+            names::pass_to_sources(&mut draft);
             // Dropping the dead resets leaves most fields with a single write.
             dead::remove(&mut draft);
         }
@@ -40,9 +42,10 @@ pub(crate) fn run(mut draft: Draft) -> Function {
 }
 
 fn lay_out(mut draft: Draft) -> Function {
-    let (loops, latches) = order::arrange(&mut draft);
+    let (mut loops, latches) = order::arrange(&mut draft);
     let mut live = liveness::of_draft(&draft);
-    registers::renumber(&mut draft, &mut live);
+    names::note_at_heads(&draft, &live, &mut loops);
+    registers::renumber(&mut draft, &mut live, &mut loops);
     registers::drop_unused_constants(&mut draft);
     for (index, latch) in latches.iter().enumerate() {
         draft.blocks[latch.index()].code[0].0 = Inst::Repeat { of: LoopId(index as u32) };

@@ -38,7 +38,12 @@ pub(super) fn arrange(draft: &mut Draft) -> (Vec<Loop>, Vec<BlockId>) {
                 }
                 tasks.push(Task::Close { id: loops.len(), latch });
                 tasks.extend(as_tasks(search.components(draft, &body)));
-                loops.push(Loop { head: next_id, nested_end: LoopId(0), location });
+                loops.push(Loop {
+                    head: next_id,
+                    nested_end: LoopId(0),
+                    location,
+                    names: Vec::new(),
+                });
                 latches.push(next_id);
                 order.push(head);
             }

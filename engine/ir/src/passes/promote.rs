@@ -76,6 +76,11 @@ pub(super) fn run(draft: &mut Draft) -> bool {
     };
     let fields = survey.shapes.iter().map(|s| s.map(|s| s.fields().map(&mut field).collect()));
     let rewriter = Rewriter { slots: &slots, fields: fields.collect() };
+    for (slot, fields) in slots.slots.iter().zip(&rewriter.fields) {
+        for field in fields.iter().flatten() {
+            super::names::name_field(draft, slot.address, field.offset, field.reg);
+        }
+    }
     let mut replacement = Vec::new();
     for index in 0..draft.blocks.len() {
         let old = std::mem::take(&mut draft.blocks[index].code);

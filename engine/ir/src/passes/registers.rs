@@ -5,13 +5,13 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
 
-use crate::{Draft, Inst, Reg};
+use crate::{Draft, Inst, Loop, Reg};
 
 /// A linear scan over the final order. A register that is live around a loop is live in its
 /// latch, so the span from first to last mention covers every place where it matters.
 ///
 /// An instruction's result never takes the number of an operand that dies there.
-pub(super) fn renumber(draft: &mut Draft, live: &mut [Vec<Reg>]) {
+pub(super) fn renumber(draft: &mut Draft, live: &mut [Vec<Reg>], loops: &mut [Loop]) {
     let mut last_mention: Vec<Option<usize>> = vec![None; draft.registers.len()];
     let mut by_start = Vec::new();
     let mut mention = |reg: Reg, position: usize| {
@@ -63,6 +63,9 @@ pub(super) fn renumber(draft: &mut Draft, live: &mut [Vec<Reg>]) {
         if let Inst::EndSlot { slot } = inst {
             *slot = numbers[slot.index()];
         }
+    }
+    for (reg, _) in loops.iter_mut().flat_map(|each| &mut each.names) {
+        *reg = numbers[reg.index()];
     }
     for live in live {
         live.iter_mut().for_each(|reg| *reg = numbers[reg.index()]);

@@ -11,6 +11,7 @@ pub(super) struct Slots {
 }
 
 pub(super) struct Slot {
+    pub address: Reg,
     pub size: u64,
     pub align: Align,
     /// How many instructions make the slot.
@@ -87,7 +88,7 @@ impl Slots {
 
     fn add(&mut self, reg: Reg, size: u64, align: Align) {
         let place = self.places[reg.index()].get_or_insert_with(|| {
-            self.slots.push(Slot { size, align, starts: 0 });
+            self.slots.push(Slot { address: reg, size, align, starts: 0 });
             Place { slot: self.slots.len() - 1, offset: 0 }
         });
         self.slots[place.slot].starts += 1;

@@ -146,6 +146,7 @@ entry_points! {
     LLVMGetNamedGlobalAlias(m: LLVMModuleRef, name: *const c_char, name_len: usize) -> LLVMValueRef;
     LLVMGetNamedMetadataNumOperands(m: LLVMModuleRef, name: *const c_char) -> c_uint;
     LLVMGetNamedMetadataOperands(m: LLVMModuleRef, name: *const c_char, dest: *mut LLVMValueRef);
+    LLVMGetNextBasicBlock(bb: LLVMBasicBlockRef) -> LLVMBasicBlockRef;
     LLVMGetNextDbgRecord(record: LLVMDbgRecordRef) -> LLVMDbgRecordRef;
     LLVMGetNextFunction(function: LLVMValueRef) -> LLVMValueRef;
     LLVMGetNextGlobal(global_var: LLVMValueRef) -> LLVMValueRef;

@@ -154,7 +154,10 @@ getters!(Value {
     bundle_count() -> u32 = LLVMGetNumOperandBundles;
 });
 
-getters!(Block { first() -> Option<Value> = LLVMGetFirstInstruction; });
+getters!(Block {
+    first() -> Option<Value> = LLVMGetFirstInstruction;
+    next() -> Option<Block> = LLVMGetNextBasicBlock;
+});
 
 getters!(Use {
     next() -> Option<Use> = LLVMGetNextUse;

@@ -9,6 +9,7 @@ use super::entry_points::*;
 use super::{Metadata, Session, Value, library};
 
 // The C API has no getters for these operands. They are where LLVM 22 has them.
+const NAME_OF_VARIABLE: usize = 1;
 const NAME: usize = 2;
 const TYPE_OF_VARIABLE: usize = 3;
 const BASE_TYPE: usize = 5;
@@ -34,14 +35,32 @@ pub(crate) enum Shape {
 #[derive(Clone, Copy)]
 pub(crate) struct SourceType(Value);
 
+/// A variable of the source, and the slot that is declared to hold it.
+#[derive(Clone, Copy)]
+pub(crate) struct Variable {
+    pub slot: Value,
+    node: Value,
+    path: Value,
+}
+
+impl Variable {
+    pub fn name(self) -> String {
+        text_at(self.node, NAME_OF_VARIABLE)
+    }
+
+    pub fn ty(self) -> Option<SourceType> {
+        SourceType::at(self.node, TYPE_OF_VARIABLE)
+    }
+
+    /// Whether the slot holds just the variable, as opposed to a part of it or a pointer to it.
+    pub fn fills_slot(self) -> bool {
+        self.path.text() == "!DIExpression()"
+    }
+}
+
 impl Session {
-    /// The slots that are declared just before `inst` to hold one whole variable each, and whose
-    /// types are `wanted`. Needs [`describes_variables`].
-    pub fn variables_before(
-        &self,
-        inst: Value,
-        wanted: impl Fn(SourceType) -> bool,
-    ) -> Vec<(Value, SourceType)> {
+    /// The variables that are declared just before `inst`. Needs [`describes_variables`].
+    pub fn variables_before(&self, inst: Value) -> Vec<Variable> {
         let mut variables = Vec::new();
         // SAFETY: the instruction owns its records, and only a variable's is asked for its parts.
         unsafe {
@@ -49,18 +68,22 @@ impl Session {
             while !record.is_null() {
                 if LLVMDbgRecordGetKind(record) == LLVMDbgRecordDeclare as u32 {
                     let slot = LLVMDbgVariableRecordGetValue(record, 0);
-                    let [variable, path] =
+                    let [node, path] =
                         [LLVMDbgVariableRecordGetVariable, LLVMDbgVariableRecordGetExpression]
                             .map(|part| self.as_value(Metadata(part(record))));
-                    let ty = SourceType::at(variable, TYPE_OF_VARIABLE).filter(|&ty| wanted(ty));
-                    let is_whole = |_: &_| !slot.is_null() && path.text() == "!DIExpression()";
-                    variables.extend(ty.filter(is_whole).map(|ty| (Value(slot), ty)));
+                    if !slot.is_null() {
+                        variables.push(Variable { slot: Value(slot), node, path });
+                    }
                 }
                 record = LLVMGetNextDbgRecord(record);
             }
         }
         variables
     }
+}
+
+fn text_at(node: Value, index: usize) -> String {
+    operand(node, index).map(|text| text.metadata_text().into_owned()).unwrap_or_default()
 }
 
 fn operand(node: Value, index: usize) -> Option<Value> {
@@ -103,7 +126,7 @@ impl SourceType {
     }
 
     pub fn name(self) -> String {
-        operand(self.0, NAME).map(|name| name.metadata_text().into_owned()).unwrap_or_default()
+        text_at(self.0, NAME)
     }
 
     pub fn size(self) -> u64 {

@@ -122,6 +122,7 @@ pub(crate) fn function(
     while let Some((block, id)) = lowerer.pending.pop() {
         lowerer.fill(id, |lowerer| lowerer.block(block));
     }
+    lowerer.name_variables(function);
     Ok(lowerer.draft.finish())
 }
 

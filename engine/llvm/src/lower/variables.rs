@@ -53,7 +53,9 @@ impl Lowerer<'_> {
             Shape::Array => is_solid(ty),
             _ => ["&", "*const dyn ", "*mut dyn "].iter().any(|start| ty.name().starts_with(start)),
         };
-        for (slot, ty) in self.importer.linker.modules.session.variables_before(inst, wanted) {
+        for variable in self.importer.linker.modules.session.variables_before(inst) {
+            let ty = variable.ty().filter(|&ty| wanted(ty) && variable.fills_slot());
+            let (slot, Some(ty)) = (variable.slot, ty) else { continue };
             if ty.shape() == Shape::Array {
                 self.fresh_arrays.get_or_insert_default().insert(slot, ty.size());
             } else if inst.previous().is_some_and(|previous| stores_to(previous, slot)) {
@@ -62,6 +64,24 @@ impl Lowerer<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Gives loops the names with which their invariants are printed.
+    pub(super) fn name_variables(&mut self, function: Value) {
+        if self.draft.style != Style::AsWritten || !describes_variables() || !self.draft.has_loops()
+        {
+            return;
+        }
+        let blocks = std::iter::successors(function.first_block(), |block| block.next());
+        let code = blocks.flat_map(|b| std::iter::successors(b.first(), |inst| inst.next()));
+        let session = &self.importer.linker.modules.session;
+        for variable in code.flat_map(|inst| session.variables_before(inst)) {
+            let slot = self.values.get(&variable.slot).and_then(|lanes| lanes.first());
+            let (name, address) = (variable.name(), slot.and_then(|slot| slot.operand.reg()));
+            if let Some(address) = address.filter(|_| !name.is_empty() && variable.fills_slot()) {
+                self.draft.name_variable(address, &name);
+            }
+        }
     }
 
     fn word_at(&mut self, start: Scalar, index: u32) -> Scalar {

@@ -38,7 +38,7 @@ pub fn compile(directory: &Path, emit: &str, code: &str) -> ModuleSource {
     std::fs::write(&source, code).unwrap();
     let emit = format!("--emit={emit}={}", path.display());
     let flags = "--edition=2024 --crate-type=rlib -Copt-level=1 -Cno-prepopulate-passes \
-                 -Ccodegen-units=1 -Cdebuginfo=1 -Csymbol-mangling-version=v0 -Cembed-bitcode=yes";
+                 -Ccodegen-units=1 -Cdebuginfo=2 -Csymbol-mangling-version=v0 -Cembed-bitcode=yes";
     let paths = [&*emit, source.to_str().unwrap(), "--out-dir", directory.to_str().unwrap()];
     rustc(&flags.split_whitespace().chain(paths).collect::<Vec<_>>());
     ModuleSource { path, origin: Origin::User }

@@ -78,7 +78,7 @@ fn a_crate_links_with_std_and_keeps_its_lines() {
         assert_eq!((function.style, function.language), (Style::AsWritten, Language::Rust));
         assert_eq!(program.frames(function.loops[0].location)[0].line, 3);
 
-        let call = function.code.iter().position(|inst| matches!(inst, Inst::Call(_))).unwrap();
+        let call = function.code.iter().rposition(|inst| matches!(inst, Inst::Call(_))).unwrap();
         let frame = &program.frames(function.locations[call])[0];
         assert_eq!((&*frame.function, frame.line, frame.column), ("f", 4, 12));
         assert_eq!(frame.file, directory.path().join("demo.rs").to_str().unwrap());
@@ -120,4 +120,29 @@ fn only_offset_from_needs_one_allocation() {
         let checks = |inst: &Inst| matches!(inst, Inst::SameAllocation { .. });
         assert_eq!(functions.any(|function| function.code.iter().any(checks)), expected, "{body}");
     }
+}
+
+#[test]
+fn a_loop_knows_its_line_and_its_variables() {
+    let code = r#"unsafe extern "C" { safe fn start() -> u32; safe fn see(p: &mut u8); }
+        #[unsafe(no_mangle)] fn f(limit: u32) -> u32 {
+            let (mut seen, mut pair) = (0, [0u32, 1]);
+            let mut at = start();
+            while at < limit {
+                see(&mut seen);
+                pair = [pair[1], pair[0] ^ pair[1]];
+                at += 1;
+            }
+            pair[0]
+        }"#;
+    let directory = tempfile::tempdir().unwrap();
+    let mut program = try_open(&[compile(directory.path(), "llvm-bc", code)]).unwrap();
+    let id = program.lookup("f").unwrap();
+    let function = program.function(id).unwrap();
+    let only = &function.loops[0];
+    assert_eq!(program.frames(only.location)[0].line, 5);
+    let mut names: Vec<_> = only.names.iter().map(|(_, name)| name).collect();
+    names.sort();
+    assert_eq!(names, ["&seen", "at", "limit", "pair", "pair+4"]);
+    assert!(only.names.contains(&(membound_ir::Reg(0), "limit".to_owned())));
 }
