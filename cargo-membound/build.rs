@@ -9,7 +9,7 @@ use std::{env, fs, io};
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let injected = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("injected");
     let mut tables = String::new();
-    for name in ["library", "macros", "models"] {
+    for name in ["kani", "kani_macros", "library", "macros", "models"] {
         println!("cargo::rerun-if-changed=injected/{name}");
         let root = injected.join(name);
         let mut files = Vec::new();

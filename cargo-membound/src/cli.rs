@@ -118,6 +118,9 @@ pub struct SourceArgs {
     /// Check Rust's release semantics: arithmetic wraps and `debug_assert!` is off
     #[arg(short, long)]
     pub release: bool,
+    /// Set `cfg(kani)`, and check the harnesses written for Kani too
+    #[arg(long)]
+    pub kani: bool,
     /// Do not fetch the solver
     #[arg(long)]
     pub offline: bool,
@@ -128,7 +131,7 @@ pub struct SourceArgs {
     pub clang_args: Vec<OsString>,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct ClangArgs {
     /// The clang that compiles C and C++ [default: the newest on PATH that rustc can read]
     #[arg(id = "clang", long, value_name = "PATH", env = "MEMBOUND_CLANG")]
@@ -339,9 +342,12 @@ pub struct ShellArgs {
     pub color: Option<ColorChoice>,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Cargo's options")]
 pub struct CargoArgs {
+    /// Set `cfg(kani)`, and check the harnesses written for Kani too
+    #[arg(long, help_heading = "Harness selection")]
+    pub kani: bool,
     /// Package to check (repeatable)
     #[arg(short, long = "package", value_name = "SPEC")]
     pub packages: Vec<String>,
@@ -411,9 +417,13 @@ impl CargoArgs {
         flags
     }
 
+    pub fn chooses_targets(&self) -> bool {
+        self.lib || self.bins || self.tests || !self.bin.is_empty() || !self.test.is_empty()
+    }
+
     /// Tells apart the ways of building that a project may take turns with.
     pub fn variant(&self) -> String {
-        format!("{:?}", (self.feature_flags(), self.release, self.tests, &self.target))
+        format!("{:?}", (self.feature_flags(), self.release, self.tests, self.kani, &self.target))
     }
 }
 

@@ -61,6 +61,7 @@ pub struct Config(BTreeMap<PathBuf, File>);
 
 #[derive(Default)]
 struct File {
+    kani: Option<bool>,
     general: Settings,
     /// In the file's order.
     overrides: Vec<Override>,
@@ -78,9 +79,7 @@ impl Config {
         let packages = build.units.iter().filter_map(|unit| unit.directory.as_ref());
         let mut files = BTreeMap::new();
         for directory in packages.chain([&build.root]) {
-            let path = directory.join(FILE_NAME);
-            let name = path.strip_prefix(&build.root).unwrap_or(&path).display().to_string();
-            files.insert(directory.clone(), read(&path, &name)?);
+            files.insert(directory.clone(), read(directory, &build.root)?);
         }
         Ok(Config(files))
     }
@@ -118,8 +117,17 @@ pub fn suggestion<'a>(word: &str, candidates: impl Iterator<Item = &'a str>) -> 
     (score >= 0.5).then(|| format!("\nhelp: did you mean `{best}`?"))
 }
 
-fn read(path: &Path, name: &str) -> Result<File> {
-    match std::fs::read(path) {
+/// Whether any of these packages is to be built for Kani. All of one build must agree on that.
+pub fn wants_kani<'a>(root: &Path, packages: impl IntoIterator<Item = &'a Path>) -> Result<bool> {
+    let general = read(root, root)?.kani;
+    let own = packages.into_iter().map(|directory| Ok(read(directory, root)?.kani.or(general)));
+    Ok(own.collect::<Result<Vec<_>>>()?.contains(&Some(true)))
+}
+
+fn read(directory: &Path, root: &Path) -> Result<File> {
+    let path = directory.join(FILE_NAME);
+    let name = &path.strip_prefix(root).unwrap_or(&path).display().to_string();
+    match std::fs::read(&path) {
         Ok(bytes) => Reader { name, text: &decode(bytes, name)? }.file(),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(File::default()),
         Err(error) => Err(error).with_context(|| format!("could not read {name}")),
@@ -173,6 +181,11 @@ impl Reader<'_> {
         for (key, value) in table.get_ref() {
             match &**key.get_ref() {
                 "version" => {}
+                "kani" => {
+                    let place = self.place(key.span());
+                    let bad = || format!("{place}: bad value for `kani`: expected true or false");
+                    file.kani = Some(value.get_ref().as_bool().with_context(bad)?);
+                }
                 "harness" => file.overrides = self.overrides(value)?,
                 _ => self.set(&mut file.general, key, value)?,
             }
@@ -234,11 +247,14 @@ impl Reader<'_> {
 }
 
 fn help_for_key(name: &str) -> String {
+    if name == "kani" {
+        return "\nhelp: `kani` holds for the whole build, so it goes at the top".to_owned();
+    }
     if name != "version" && Cli::command().get_arguments().any(|flag| flag.get_long() == Some(name))
     {
         return format!("\nhelp: --{name} can be given on the command line only");
     }
-    let others = ["harness", "version"].into_iter().filter(|&key| key != name);
+    let others = ["harness", "kani", "version"].into_iter().filter(|&key| key != name);
     suggestion(name, KEYS.into_iter().chain(others))
         .unwrap_or_else(|| format!("\nhelp: the keys are {}", KEYS.join(", ")))
 }
@@ -301,6 +317,8 @@ mod tests {
             ("[harness.'[']", "f:1: bad pattern"),
             ("a = 1\nversion = 2", "f:2: this membound reads `version = 1` only"),
             ("version = '1'", "bad value for `version`"),
+            ("kani = 1", "f:1: bad value for `kani`"),
+            ("[harness.a]\nkani = true", "it goes at the top"),
             ("\nunwind = ", "f:2: "),
         ] {
             let error = parse(text).err().unwrap().to_string();

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use membound_exec::{FindingKind, Panics};
 
-use crate::build::Build;
+use crate::build::{Build, kani};
 use crate::cli::{FilterArgs, allowable_kind};
 use crate::shell;
 use crate::worker::protocol::Record;
@@ -31,11 +31,21 @@ pub struct Attributes {
     pub panics: Panics,
     pub allowed: Vec<FindingKind>,
     pub terminates: bool,
+    /// From `kani::unwind`; zero without it.
+    pub unwind_hint: u64,
+    pub is_for_kani: bool,
 }
 
 impl Default for Attributes {
     fn default() -> Attributes {
-        Attributes { unwind: None, panics: Panics::Fail, allowed: Vec::new(), terminates: false }
+        Attributes {
+            unwind: None,
+            panics: Panics::Fail,
+            allowed: Vec::new(),
+            terminates: false,
+            unwind_hint: 0,
+            is_for_kani: false,
+        }
     }
 }
 
@@ -52,6 +62,17 @@ pub fn discover(build: &Build, launcher: &Launcher) -> Result<Vec<Harness>> {
             *first_unit.entry((&unit.package, &unit.target, place)).or_insert(index) == index
         };
         harnesses.extend(gather(&records, index)?.into_iter().filter(is_new));
+    }
+    if harnesses.is_empty() && !build.kani {
+        // A file's unit has its path for a package.
+        let mut sources = build
+            .units
+            .iter()
+            .map(|unit| unit.directory.as_deref().unwrap_or(unit.package.as_ref()));
+        ensure!(
+            !sources.any(kani::has_harnesses),
+            "no harness was found\nhelp: this code has harnesses for Kani, which --kani checks"
+        );
     }
     let identity = |harness: &Harness| {
         let unit = &build.units[harness.unit];
@@ -101,6 +122,8 @@ fn attributes<'a>(records: impl Iterator<Item = &'a Record>) -> Result<Attribute
     for record in records {
         match record.attribute.as_str() {
             "proof" => {}
+            "kani" => attributes.is_for_kani = true,
+            "unwind_hint" => attributes.unwind_hint = record.number,
             "terminates" => attributes.terminates = true,
             "unwind" => {
                 let earlier = attributes.unwind.replace(record.number);

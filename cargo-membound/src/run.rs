@@ -5,7 +5,7 @@ use std::num::NonZero;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use membound_exec::{Allocation, FindingKind, Merging, Options, Termination};
+use membound_exec::{Allocation, FindingKind, Leaks, Merging, Options, Termination};
 
 use crate::build::{Build, Unit};
 use crate::cache::{Cache, Found, Slot};
@@ -209,7 +209,9 @@ impl<'a> Run<'a> {
             reuse: Reuse::Never,
             options: Options {
                 unwind: settings.unwind,
+                unwind_hint: harness.attributes.unwind_hint,
                 panics: harness.attributes.panics,
+                leaks: if harness.attributes.is_for_kani { Leaks::Noted } else { Leaks::Fail },
                 allowed: settings.allow,
                 timeout: settings.timeout.unwrap_or(DEFAULT_TIMEOUT),
                 merging: flags.merging.unwrap_or(Merging::Adaptive),
@@ -279,6 +281,7 @@ impl<'a> Run<'a> {
             None => None,
         });
         words.extend(cargo.feature_flags());
+        words.extend(cargo.kani.then(|| "--kani".to_owned()));
         words.extend(cargo.release.then(|| "--release".to_owned()));
         words.extend(cargo.target.iter().map(|target| format!("--target={target}")));
         let manifest = cargo.manifest_path.iter();

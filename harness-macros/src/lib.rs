@@ -1,5 +1,6 @@
 //! Attributes for membound harnesses. Use them through the `membound` crate.
 
+mod definition;
 mod derive;
 mod harness;
 mod tokens;

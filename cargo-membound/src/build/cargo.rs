@@ -8,16 +8,18 @@ use anyhow::{Context, Result, ensure};
 use cargo_config2::Config;
 use cargo_metadata::{Artifact, Message, Metadata, MetadataCommand, PackageId};
 
-use super::capture;
 use super::toolchain::Toolchain;
 use super::wrapper::Settings;
+use super::{capture, kani, selection};
 use crate::cli::CargoArgs;
+use crate::config;
 use crate::shell::Shell;
 use crate::solver::Network;
 use crate::subprocess;
 
 pub struct Cargo<'a> {
-    pub args: &'a CargoArgs,
+    /// With what `membound.toml` and Kani's metadata add.
+    pub args: CargoArgs,
     pub config: Config,
     /// Of the workspace's members only.
     pub metadata: Metadata,
@@ -25,13 +27,29 @@ pub struct Cargo<'a> {
 }
 
 impl<'a> Cargo<'a> {
-    pub fn new(args: &'a CargoArgs, shell: &'a Shell) -> Result<Cargo<'a>> {
+    pub fn new(args: &CargoArgs, shell: &'a Shell) -> Result<Cargo<'a>> {
         let mut command = cargo_command("metadata", args);
         command.args(["--no-deps", "--format-version=1", "--color=never"]);
         shell.running(&command);
         let metadata = MetadataCommand::parse(subprocess::output(&mut command)?)?;
         let config = Config::load().context("could not read cargo's configuration")?;
-        Ok(Cargo { args, config, metadata, shell })
+        let mut cargo = Cargo { args: args.clone(), config, metadata, shell };
+        cargo.read_kani_settings()?;
+        Ok(cargo)
+    }
+
+    fn read_kani_settings(&mut self) -> Result<()> {
+        // Cargo words a bad choice of packages better, and will when it builds.
+        let ids = selection::selected_packages(self).unwrap_or_default();
+        let selected: Vec<_> =
+            self.metadata.packages.iter().filter(|package| ids.contains(&package.id)).collect();
+        let manifests = selected.iter().map(|package| package.manifest_path.as_std_path());
+        let root = self.metadata.workspace_root.as_std_path();
+        self.args.kani |= config::wants_kani(root, manifests.filter_map(Path::parent))?;
+        if self.args.kani {
+            kani::choose_targets(&mut self.args, &self.metadata, &selected);
+        }
+        Ok(())
     }
 
     pub fn network(&self) -> Network {
@@ -47,7 +65,7 @@ impl<'a> Cargo<'a> {
     }
 
     pub fn package_id(&self, spec: &str) -> Result<PackageId> {
-        let id = subprocess::output(cargo_command("pkgid", self.args).args(["--package", spec]))?;
+        let id = subprocess::output(cargo_command("pkgid", &self.args).args(["--package", spec]))?;
         Ok(PackageId { repr: id.trim().to_owned() })
     }
 
@@ -59,7 +77,7 @@ impl<'a> Cargo<'a> {
         capture: Option<&capture::Settings>,
         output: &Path,
     ) -> Result<Vec<Artifact>> {
-        let mut command = cargo_command("check", self.args);
+        let mut command = cargo_command("check", &self.args);
         command.args(self.shell.cargo_flags()).args(self.selection_flags());
         // With a target given, only its crates get `--target`, which is how the wrapper tells
         // them from build scripts and procedural macros.
@@ -94,7 +112,7 @@ impl<'a> Cargo<'a> {
     }
 
     fn selection_flags(&self) -> Vec<String> {
-        let args = self.args;
+        let args = &self.args;
         let switches = [
             ("--workspace", args.workspace),
             ("--lib", args.lib),

@@ -12,8 +12,9 @@ use super::clang::{self, Clang};
 use super::flags::{self, Semantics};
 use super::injected::{self, Injected};
 use super::toolchain::Toolchain;
-use super::{Build, Module, Unit, cache};
+use super::{Build, Module, Unit, cache, kani};
 use crate::cli::SourceArgs;
+use crate::config;
 use crate::shell::Shell;
 use crate::solver::Network;
 use crate::worker::{Launcher, Worker};
@@ -73,13 +74,18 @@ pub fn build(args: &SourceArgs, scratch: &Path, shell: &Shell) -> Result<Build> 
         shared.extend(given);
     }
 
+    let root = std::env::current_dir().context("could not find the current directory")?;
+    let kani = args.kani || config::wants_kani(&root, [&*root])?;
     let mut units = Vec::new();
     let mut assumptions = Vec::new();
     if of(Language::Llvm).any(has_destructors) {
         assumptions.push("the functions in `llvm.global_dtors` are not run".to_owned());
     }
     if have_harnesses(args) {
-        let injected = Injected::prepare(&toolchain, &cache, shell)?;
+        let mut injected = Injected::prepare(&toolchain, &cache, shell)?;
+        if kani {
+            injected.add_kani(&toolchain, &cache, shell)?;
+        }
         shared.extend(super::support(&toolchain, &injected)?);
         for (index, path) in of(Language::Rust).enumerate() {
             let own = compiler.rust(path, index, &injected)?;
@@ -95,7 +101,6 @@ pub fn build(args: &SourceArgs, scratch: &Path, shell: &Shell) -> Result<Build> 
         });
         units.push(Unit { advice, ..unit(&args.paths[0], shared) });
     }
-    let root = std::env::current_dir().context("could not find the current directory")?;
     Ok(Build {
         toolchain,
         root,
@@ -103,6 +108,7 @@ pub fn build(args: &SourceArgs, scratch: &Path, shell: &Shell) -> Result<Build> 
         units,
         assumptions,
         network: Network::unless(args.offline),
+        kani,
     })
 }
 
@@ -183,10 +189,16 @@ impl Compiler<'_> {
         let search = injected.search_directories();
         rustc.args(search.map(|directory| format!("-Ldependency={}", directory.display())));
         rustc.arg(format!("--extern=membound={}", injected.library_metadata().display()));
-        if !self.toolchain.is_nightly() {
-            rustc.env("RUSTC_BOOTSTRAP", &name).arg("-Zallow-features=");
+        if let Some(kani) = &injected.kani {
+            rustc.env("RUSTC_BOOTSTRAP", &name).arg("-Zunstable-options").args(kani.flags());
+            self.shell.running(&rustc);
+            ensure!(kani::run_for_user(&mut rustc)?, "could not compile {}", path.display());
+        } else {
+            if !self.toolchain.is_nightly() {
+                rustc.env("RUSTC_BOOTSTRAP", &name).arg("-Zallow-features=");
+            }
+            self.run(rustc, path)?;
         }
-        self.run(rustc, path)?;
         Module::new(output, Origin::User)
     }
 

@@ -27,6 +27,32 @@ pub struct Injected {
     macros: PathBuf,
     library: PathBuf,
     models: PathBuf,
+    pub kani: Option<Kani>,
+}
+
+/// The directories of the `kani` crate and of its macros.
+pub struct Kani {
+    library: PathBuf,
+    macros: PathBuf,
+    /// That of the file which rustc is given.
+    extension: &'static str,
+}
+
+impl Kani {
+    pub fn bitcode(&self) -> PathBuf {
+        self.library.join("kani.bc")
+    }
+
+    /// They need `-Zunstable-options`.
+    pub fn flags(&self) -> Vec<String> {
+        let (library, macros) = (self.library.display(), self.macros.display());
+        let mut flags = super::kani::CFG.map(str::to_owned).to_vec();
+        flags.extend(
+            [library.to_string(), macros.to_string()].map(|it| format!("-Ldependency={it}")),
+        );
+        flags.push(format!("--extern=nounused:kani={library}/libkani.{}", self.extension));
+        flags
+    }
 }
 
 impl Injected {
@@ -39,8 +65,16 @@ impl Injected {
             let macros = compiler.macros()?;
             let library = compiler.library(&macros)?;
             let models = models.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-            Ok(Injected { macros, library, models })
+            Ok(Injected { macros, library, models, kani: None })
         })
+    }
+
+    pub fn add_kani(&mut self, toolchain: &Toolchain, cache: &Path, shell: &Shell) -> Result<()> {
+        let compiler = Compiler { toolchain, cache, shell };
+        let mut flags = compiler.target_flags();
+        flags.push("--emit=metadata".into());
+        self.kani = Some(compiler.kani(flags, &self.library_metadata(), "rmeta")?);
+        Ok(())
     }
 
     pub fn library_metadata(&self) -> PathBuf {
@@ -89,9 +123,32 @@ pub fn native_library(
     Ok((library.join("libmembound.rlib"), macros))
 }
 
+/// The `kani` crate over the rlib that [`native_library`] gave.
+pub fn native_kani(
+    toolchain: &Toolchain,
+    library: &Path,
+    cache: &Path,
+    shell: &Shell,
+) -> Result<Kani> {
+    let target = format!("--target={}", toolchain.target);
+    let flags = ["--crate-type=rlib", "-Cdebuginfo=1", &target].map(OsString::from).to_vec();
+    Compiler { toolchain, cache, shell }.kani(flags, library, "rlib")
+}
+
 fn extern_macros(directory: &Path) -> OsString {
-    let mut flag = OsString::from("--extern=membound_macros=");
-    flag.push(directory.join(format!("{DLL_PREFIX}membound_macros{DLL_SUFFIX}")));
+    extern_proc_macro("membound_macros", directory)
+}
+
+fn extern_proc_macro(name: &str, directory: &Path) -> OsString {
+    with_path(
+        &format!("--extern={name}="),
+        &directory.join(format!("{DLL_PREFIX}{name}{DLL_SUFFIX}")),
+    )
+}
+
+fn with_path(flag: &str, path: &Path) -> OsString {
+    let mut flag = OsString::from(flag);
+    flag.push(path);
     flag
 }
 
@@ -103,8 +160,27 @@ struct Compiler<'a> {
 
 impl Compiler<'_> {
     fn macros(&self) -> Result<PathBuf> {
+        self.proc_macro("membound_macros", MACROS_FILES)
+    }
+
+    fn proc_macro(&self, name: &str, files: Files) -> Result<PathBuf> {
         let flags = ["--crate-type=proc-macro", "--extern=proc_macro"];
-        self.compile("membound_macros", MACROS_FILES, flags.map(OsString::from).to_vec())
+        self.compile(name, files, flags.map(OsString::from).to_vec())
+    }
+
+    fn kani(
+        &self,
+        mut flags: Vec<OsString>,
+        membound: &Path,
+        extension: &'static str,
+    ) -> Result<Kani> {
+        let macros = self.proc_macro("membound_kani_macros", KANI_MACROS_FILES)?;
+        flags.push(extern_proc_macro("membound_kani_macros", &macros));
+        flags.push(with_path("--extern=membound=", membound));
+        flags.push(with_path("-Ldependency=", &self.macros()?));
+        flags.push("--cfg=kani".into());
+        flags.extend(self.toolchain.has_std().then(|| "--cfg=membound_std".into()));
+        Ok(Kani { library: self.compile("kani", KANI_FILES, flags)?, macros, extension })
     }
 
     fn library(&self, macros: &Path) -> Result<PathBuf> {

@@ -7,6 +7,7 @@ mod clang;
 pub mod files;
 mod flags;
 mod injected;
+pub mod kani;
 mod native;
 mod selection;
 pub mod toolchain;
@@ -26,7 +27,7 @@ use crate::solver::Network;
 use clang::Clang;
 use flags::Semantics;
 use injected::Injected;
-pub use injected::{SOURCE_PREFIX, native_library};
+pub use injected::{SOURCE_PREFIX, native_kani, native_library};
 use toolchain::Toolchain;
 
 pub struct Build {
@@ -39,6 +40,8 @@ pub struct Build {
     /// What the way of building takes for granted, for every verdict to list.
     pub assumptions: Vec<String>,
     pub network: Network,
+    /// Whether `cfg(kani)` was set.
+    pub kani: bool,
 }
 
 /// A crate with everything it links to.
@@ -95,7 +98,10 @@ pub fn build(args: &CargoArgs, shell: &Shell) -> Result<Build> {
     let toolchain = Toolchain::detect(&cargo.config, args.target.as_deref())?;
     let semantics = if args.release { Semantics::Release } else { Semantics::Debug };
     let directory = cargo.target_directory()?.join("membound");
-    let injected = Injected::prepare(&toolchain, &directory.join("injected"), shell)?;
+    let mut injected = Injected::prepare(&toolchain, &directory.join("injected"), shell)?;
+    if cargo.args.kani {
+        injected.add_kani(&toolchain, &directory.join("injected"), shell)?;
+    }
     let settings = wrapper::Settings::new(&toolchain, semantics, &injected, &cargo.config);
     let clang = Clang::find(args.clang.path.as_deref(), &toolchain, &directory.join("injected"))?;
     let capture = clang.map(|clang| capture::Settings::new(clang, &toolchain, &cargo.config));
@@ -123,6 +129,7 @@ pub fn build(args: &CargoArgs, shell: &Shell) -> Result<Build> {
         root: cargo.metadata.workspace_root.clone().into(),
         directory: Some(directory),
         network: cargo.network(),
+        kani: cargo.args.kani,
         toolchain,
         units,
     })
@@ -134,6 +141,9 @@ fn support(toolchain: &Toolchain, injected: &Injected) -> Result<Vec<Module>> {
         Module::new(injected.library_bitcode(), Origin::User)?,
         Module::new(injected.models_bitcode(), Origin::Model)?,
     ];
+    if let Some(kani) = &injected.kani {
+        modules.push(Module::new(kani.bitcode(), Origin::User)?);
+    }
     let std = membound_llvm::std_sources(&toolchain.target_libraries);
     for source in std.map_err(|problem| anyhow!(problem))? {
         modules.push(Module::new(source.path, source.origin)?);

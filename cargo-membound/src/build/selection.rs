@@ -21,14 +21,14 @@ pub fn units(cargo: &Cargo, artifacts: &[Artifact]) -> Result<Vec<(Unit, NativeC
     let mut roots: Vec<_> = artifacts
         .iter()
         .filter(|artifact| packages.contains(&artifact.package_id))
-        .filter(|artifact| is_selected(artifact, cargo.args))
+        .filter(|artifact| is_selected(artifact, &cargo.args))
         .collect();
     roots.sort_by_key(|root| (&root.package_id, label(&root.target), root.profile.test));
     roots.into_iter().map(unit).collect()
 }
 
-fn selected_packages(cargo: &Cargo) -> Result<HashSet<PackageId>> {
-    let (args, metadata) = (cargo.args, &cargo.metadata);
+pub fn selected_packages(cargo: &Cargo) -> Result<HashSet<PackageId>> {
+    let (args, metadata) = (&cargo.args, &cargo.metadata);
     let mut selected = HashSet::new();
     if args.workspace {
         selected.extend(metadata.workspace_members.iter().cloned());
@@ -64,8 +64,7 @@ fn matches(pattern: &str, name: &str) -> bool {
 fn is_selected(artifact: &Artifact, args: &CargoArgs) -> bool {
     let target = &artifact.target;
     let named = |patterns: &[String]| patterns.iter().any(|pattern| matches(pattern, &target.name));
-    let by_default =
-        !(args.lib || args.bins || args.tests) && args.bin.is_empty() && args.test.is_empty();
+    let by_default = !args.chooses_targets();
     if artifact.profile.test || target.is_test() {
         args.tests || named(&args.test)
     } else if target.is_bin() {

@@ -12,7 +12,8 @@ use anyhow::{Context, Result, anyhow};
 use serde::{Deserialize, Serialize};
 
 use super::flags::{self, Semantics};
-use super::injected::Injected;
+use super::injected::{Injected, Kani};
+use super::kani;
 use super::native::Directives;
 use super::toolchain::Toolchain;
 use crate::subprocess;
@@ -28,6 +29,7 @@ pub struct Settings {
     flags: Vec<String>,
     library: PathBuf,
     nightly: bool,
+    kani: bool,
     /// The user's own `RUSTC_WRAPPER`.
     inner_wrapper: Option<PathBuf>,
 }
@@ -42,8 +44,10 @@ impl Settings {
         let mut flags = flags::bitcode(toolchain, semantics);
         let search = injected.search_directories();
         flags.extend(search.map(|directory| format!("-Ldependency={}", directory.display())));
+        flags.extend(injected.kani.iter().flat_map(Kani::flags));
         Settings {
             flags,
+            kani: injected.kani.is_some(),
             library: injected.library_metadata(),
             nightly: toolchain.is_nightly(),
             inner_wrapper: config.build.rustc_wrapper.clone(),
@@ -53,7 +57,12 @@ impl Settings {
     /// Changes with anything the wrapper does to a compilation. The flags name the library's
     /// directory, whose own key covers its sources and rustc.
     pub fn key(&self) -> String {
-        super::key(self.flags.iter().map(String::as_str).chain([include_str!("wrapper.rs")]))
+        super::key(
+            self.flags
+                .iter()
+                .map(String::as_str)
+                .chain([include_str!("wrapper.rs"), include_str!("kani.rs")]),
+        )
     }
 
     pub fn install(&self, cargo: &mut Command) -> Result<()> {
@@ -87,21 +96,27 @@ pub fn requested() -> Option<String> {
     env::var(VARIABLE).ok()
 }
 
-/// Becomes rustc, so it returns only with an error.
+/// Becomes rustc, or under `--kani` runs it.
 pub fn run(settings: &str) -> Result<ExitCode> {
     let settings: Settings = serde_json::from_str(settings).context("bad MEMBOUND_WRAPPER")?;
     let inner = settings.inner_wrapper.iter().map(OsString::from);
     let mut words = inner.chain(env::args_os().skip(1));
     let mut rustc = subprocess::command(words.next().context("the wrapper was given no rustc")?);
     rustc.stdin(std::process::Stdio::inherit());
-    let arguments = Arguments(expand_argument_files(words)?);
+    let mut arguments = Arguments(expand_argument_files(words)?);
+    if settings.kani && arguments.value("--target").is_some() {
+        kani::remove_dependency(&mut arguments.0);
+    }
 
     let for_target = arguments.value("--target").is_some();
     let package = env::var("CARGO_PKG_NAME").unwrap_or_default();
     match arguments.value("--crate-name") {
         // Cargo's question about cfgs, which decides `[target.'cfg(membound)'.dependencies]`.
         Some("___") if for_target => {
-            rustc.args(&arguments.0).arg("--cfg=membound");
+            rustc
+                .args(&arguments.0)
+                .arg("--cfg=membound")
+                .args(settings.kani.then_some("--cfg=kani"));
         }
         // Build scripts probe for features through the wrapper too, under other crate names.
         Some(name)
@@ -112,8 +127,13 @@ pub fn run(settings: &str) -> Result<ExitCode> {
             prepare_outputs(&arguments, name, package)?;
             rustc.args(arguments.for_bitcode(&settings));
             if !settings.nightly && !user_bootstraps(name) {
-                // This unlocks the -Z flags, and no feature for the user's code.
-                rustc.env("RUSTC_BOOTSTRAP", name).arg("-Zallow-features=");
+                // This unlocks the -Z flags, and no feature for the user's code. Code for Kani may
+                // use features, as that is a nightly compiler.
+                rustc.env("RUSTC_BOOTSTRAP", name);
+                rustc.args((!settings.kani).then_some("-Zallow-features="));
+            }
+            if settings.kani {
+                return kani::run_for_cargo(&mut rustc);
             }
         }
         _ => {

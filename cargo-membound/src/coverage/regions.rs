@@ -82,7 +82,8 @@ fn search(stream: TokenStream, function: Option<&Group>, regions: &mut Vec<Regio
 fn is_for_checking(attribute: &Group) -> bool {
     let text = attribute.stream().to_string().replace(' ', "");
     let Some(condition) = text.strip_prefix("cfg(") else {
-        return text == "test" || text.starts_with("membound::proof");
+        return text == "test"
+            || ["membound::proof", "kani::proof"].iter().any(|it| text.starts_with(it));
     };
     let mut words = condition.split(['(', ')', ',']).filter(|word| !word.is_empty());
     words.all(|word| ["any", "all", "test", "membound", "kani"].contains(&word))

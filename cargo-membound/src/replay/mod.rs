@@ -82,9 +82,15 @@ impl Native<'_> {
         ];
         flags.extend(["-Copt-level=0", "-Cdebuginfo=2", "--cfg=membound"].map(str::to_owned));
         flags.extend(self.sanitizer.map(|name| format!("-Zsanitizer={name}")));
+        let kani = self.build.kani;
+        if kani {
+            flags.push("-Zunstable-options".to_owned());
+            flags.extend(build::native_kani(toolchain, &library, &cache, self.shell)?.flags());
+        }
         let config =
             cargo_config2::Config::load().context("could not read cargo's configuration")?;
-        let settings = wrapper::Settings { flags, library, inner: config.build.rustc_wrapper };
+        let settings =
+            wrapper::Settings { flags, library, kani, inner: config.build.rustc_wrapper };
         Ok(serde_json::to_string(&settings)?)
     }
 

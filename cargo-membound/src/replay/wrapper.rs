@@ -9,6 +9,7 @@ use std::process::{ExitCode, Stdio};
 use anyhow::{Context, Result, anyhow};
 use serde::{Deserialize, Serialize};
 
+use crate::build::kani;
 use crate::build::wrapper::{Arguments, LIBRARY, expand_argument_files, is_library};
 use crate::subprocess;
 
@@ -18,6 +19,7 @@ pub const VARIABLE: &str = "MEMBOUND_REPLAY_WRAPPER";
 pub struct Settings {
     pub flags: Vec<String>,
     pub library: PathBuf,
+    pub kani: bool,
     /// The user's own `RUSTC_WRAPPER`.
     pub inner: Option<PathBuf>,
 }
@@ -27,18 +29,24 @@ pub fn requested() -> Option<String> {
     env::var(VARIABLE).ok()
 }
 
-/// Becomes rustc, so it returns only with an error.
+/// Becomes rustc, or under `--kani` runs it.
 pub fn run(settings: &str) -> Result<ExitCode> {
     let settings: Settings = serde_json::from_str(settings).context(VARIABLE)?;
     let mut words = settings.inner.iter().map(OsString::from).chain(env::args_os().skip(1));
     let mut rustc = subprocess::command(words.next().context("the wrapper was given no rustc")?);
     rustc.stdin(Stdio::inherit());
-    let arguments = Arguments(expand_argument_files(words)?);
+    let mut arguments = Arguments(expand_argument_files(words)?);
     let is_for_target = arguments.value("--target").is_some();
+    if settings.kani && is_for_target {
+        kani::remove_dependency(&mut arguments.0);
+    }
     let is_ours = env::var("CARGO_PKG_NAME").is_ok_and(|package| package == LIBRARY);
     match arguments.value("--crate-name") {
         // Cargo's question about cfgs.
-        Some("___") if is_for_target => rustc.args(&arguments.0).arg("--cfg=membound"),
+        Some("___") if is_for_target => rustc
+            .args(&arguments.0)
+            .arg("--cfg=membound")
+            .args(settings.kani.then_some("--cfg=kani")),
         Some(name)
             if is_for_target && !is_ours && env::var("CARGO_CRATE_NAME") == Ok(name.into()) =>
         {
@@ -51,7 +59,11 @@ pub fn run(settings: &str) -> Result<ExitCode> {
             rustc.args(arguments.0.iter().map(with_library)).args(&settings.flags);
             // The build for checking has shown the warnings.
             rustc.args(arguments.value("--cap-lints").is_none().then_some("--cap-lints=allow"));
-            rustc.arg(format!("--extern={LIBRARY}={library}")).env("RUSTC_BOOTSTRAP", name)
+            rustc.arg(format!("--extern={LIBRARY}={library}")).env("RUSTC_BOOTSTRAP", name);
+            if settings.kani {
+                return kani::run_for_cargo(&mut rustc);
+            }
+            &mut rustc
         }
         _ => rustc.args(&arguments.0),
     };

@@ -15,6 +15,7 @@ impl Outcome {
                 engine::Verdict::Inconclusive => Verdict::Inconclusive,
             },
             findings: outcome.findings.into_iter().map(|each| finding(each, target)).collect(),
+            notes: outcome.notes.into_iter().map(|each| finding(each, target)).collect(),
             reasons: outcome.reasons.into_iter().map(reason).collect(),
             assumptions: outcome.assumptions,
             covers: outcome.covers.into_iter().map(cover).collect(),
@@ -28,7 +29,8 @@ impl Outcome {
 fn finding(finding: engine::Finding, target: Target) -> Finding {
     let mut counterexample = "v1".to_owned();
     // What the models and C code draw has no native counterpart.
-    for input in finding.inputs.iter().filter(|input| input.source.starts_with("membound::")) {
+    let is_native = |source: &str| ["membound::", "kani::"].iter().any(|it| source.contains(it));
+    for input in finding.inputs.iter().filter(|input| is_native(&input.source)) {
         values::record(&input.parts, &mut counterexample);
     }
     let step =

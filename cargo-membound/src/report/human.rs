@@ -60,6 +60,12 @@ pub fn harness(output: &mut impl Write, harness: &HarnessReport, style: &Style) 
         let place = place.unwrap_or_default();
         writeln!(output, "{INDENT}cover `{text}`{place}: {colour}{status}{colour:#}")?;
     }
+    for note in &outcome.notes {
+        let place = style.sources.users_frame(&note.stack);
+        let place = place.map(|frame| format!(", allocated at {}:{}", frame.file, frame.line));
+        let (text, place) = (printable(&note.message), place.unwrap_or_default());
+        writeln!(output, "{INDENT}{UNSURE}note{UNSURE:#}: {text}{place}")?;
+    }
     if let Some(stats) = outcome.stats {
         writeln!(
             output,

@@ -87,6 +87,9 @@ impl HarnessReport {
 pub struct Outcome {
     pub verdict: Verdict,
     pub findings: Vec<Finding>,
+    /// Findings that leave the verdict alone: the leaks of a harness for Kani.
+    #[serde(default)]
+    pub notes: Vec<Finding>,
     pub reasons: Vec<Reason>,
     pub assumptions: Vec<String>,
     pub covers: Vec<Cover>,
@@ -106,6 +109,7 @@ impl Outcome {
         Outcome {
             verdict: Verdict::Inconclusive,
             findings: Vec::new(),
+            notes: Vec::new(),
             reasons: vec![Reason::new(kind, message, Vec::new())],
             assumptions: Vec::new(),
             covers: Vec::new(),
@@ -126,7 +130,7 @@ impl Outcome {
 
     /// Every place in the source that it names.
     pub fn frames_mut(&mut self) -> impl Iterator<Item = &mut Frame> {
-        let findings = self.findings.iter_mut().flat_map(|finding| {
+        let findings = self.findings.iter_mut().chain(&mut self.notes).flat_map(|finding| {
             let inputs = finding.inputs.iter_mut().map(|input| &mut input.stack);
             let stacks = [&mut finding.stack, &mut finding.allocated, &mut finding.freed];
             let steps = finding.steps.iter_mut().map(|step| &mut step.frame);

@@ -8,7 +8,7 @@ use super::{Finding, Frame, Input, Outcome, Sources};
 impl Outcome {
     /// Names inputs, tells assertions from other panics, and shortens paths.
     pub fn consult_sources(&mut self, sources: &Sources) {
-        for finding in &mut self.findings {
+        for finding in self.findings.iter_mut().chain(&mut self.notes) {
             if is_failed_assertion(finding, sources) {
                 finding.kind = FindingKind::Assertion;
             }
@@ -22,11 +22,12 @@ impl Outcome {
 fn is_failed_assertion(finding: &Finding, sources: &Sources) -> bool {
     const MACHINERY: [&str; 3] = ["core::panicking::", "std::panicking::", "std::rt::"];
     let raises = |frame: &&Frame| !MACHINERY.iter().any(|path| frame.function.starts_with(path));
-    finding.kind == FindingKind::Panic
-        && (finding.stack.iter().find(raises))
-            .filter(|frame| sources.is_users(frame))
-            .and_then(|frame| sources.position(frame))
-            .is_some_and(|position| syntax::is_assertion(position.after()))
+    let asserts = |frame: &Frame| {
+        let position = sources.position(frame).filter(|_| sources.is_users(frame));
+        frame.function == "kani::assert"
+            || position.is_some_and(|position| syntax::is_assertion(position.after()))
+    };
+    finding.kind == FindingKind::Panic && finding.stack.iter().find(raises).is_some_and(asserts)
 }
 
 /// Follows the value out of helpers that only return it, to the `let` that names it.

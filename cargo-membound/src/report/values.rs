@@ -28,7 +28,10 @@ pub fn describe(source: &str, parts: &[Part], target: Target) -> Value {
     let first = arguments.first().copied().unwrap_or("_");
     let made = Made::new(parts, target);
     let (type_name, text) = match function {
+        _ if passes_on(path, first, parts) => (first.to_owned(), made.values.first().cloned()),
         "any_vec" => (format!("Vec<{first}>"), Some(made.list())),
+        "exact_vec" => (format!("Vec<{first}>"), Some(made.array(first, parts))),
+        "any_slice_of_array" | "any_slice_of_array_mut" => (format!("&[{first}]"), made.range()),
         "any_string" => ("String".to_owned(), made.string()),
         "any_slice" => (format!("Box<[{first}]>"), made.block(first)),
         "havoc" => (format!("[{first}]"), made.block(first)),
@@ -61,6 +64,17 @@ pub fn describe(source: &str, parts: &[Part], target: Target) -> Value {
 /// Whether it is the checker's answer to a question about a pointer, which no user chose.
 pub fn is_answer(part: &Part) -> bool {
     matches!(part, Part::Draw(Draw::Scalar { tag: tag::ANSWER, .. }))
+}
+
+/// Whether this is a function of the `kani` crate that left the whole value to another call.
+fn passes_on(path: &str, type_name: &str, parts: &[Part]) -> bool {
+    let [Part::Call { source, .. }] = parts else { return false };
+    let (inner, arguments) = split_generics(source);
+    match path {
+        "kani::any" => inner == "membound::any" && arguments == [type_name],
+        "kani::bounded_any" => matches!(last_segment(inner), "any_vec" | "any_string"),
+        _ => false,
+    }
 }
 
 fn c_type(function: &str) -> String {
@@ -176,6 +190,24 @@ impl<'a> Made<'a> {
 
     fn list(&self) -> String {
         format!("[{}]", self.values.join(", "))
+    }
+
+    /// Made element by element, or by one call for the whole array.
+    fn array(&self, element: &str, parts: &[Part]) -> String {
+        match parts {
+            [Part::Call { source, .. }] if split_generics(source).1 != [element] => {
+                self.values.concat()
+            }
+            _ => self.list(),
+        }
+    }
+
+    fn range(&self) -> Option<String> {
+        let [Draw::Scalar { bits: start, .. }, Draw::Scalar { bits: end, .. }] = self.draws[..]
+        else {
+            return None;
+        };
+        Some(format!("&array[{start}..{end}]"))
     }
 
     fn scalar(&self) -> Option<String> {

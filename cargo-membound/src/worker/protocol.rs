@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use membound_exec::{Allocation, FindingKind, Merging, Options, Panics, Termination};
+use membound_exec::{Allocation, FindingKind, Leaks, Merging, Options, Panics, Termination};
 use membound_ir::{ByteOrder, Target};
 use serde::{Deserialize, Serialize};
 
@@ -97,8 +97,11 @@ pub fn send(pipe: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
 #[serde(remote = "Options")]
 struct OptionsDefinition {
     unwind: Option<u64>,
+    unwind_hint: u64,
     #[serde(with = "PanicsDefinition")]
     panics: Panics,
+    #[serde(with = "LeaksDefinition")]
+    leaks: Leaks,
     #[serde(with = "crate::report::kind_names")]
     allowed: Vec<FindingKind>,
     #[serde(with = "TerminationDefinition")]
@@ -119,6 +122,13 @@ enum PanicsDefinition {
     Fail,
     Accepted,
     Expected,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Leaks")]
+enum LeaksDefinition {
+    Fail,
+    Noted,
 }
 
 #[derive(Serialize, Deserialize)]

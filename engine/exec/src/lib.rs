@@ -5,6 +5,7 @@
 mod fault;
 mod machine;
 mod memory;
+mod notes;
 mod options;
 mod outcome;
 mod race;
@@ -12,9 +13,9 @@ mod search;
 mod shared;
 mod value;
 
+pub use notes::check;
 pub use options::*;
 pub use outcome::*;
-pub use race::check;
 
 /// Calls in the checked program are calls in the executor, so its thread needs a deep stack.
 pub const STACK_BYTES: usize = 1 << 30;

@@ -11,7 +11,10 @@ use crate::FindingKind;
 pub struct Options {
     /// The most iterations of a loop and nested recursive calls; found by search if absent.
     pub unwind: Option<u64>,
+    /// How many iterations the search for a bound should at least start with.
+    pub unwind_hint: u64,
     pub panics: Panics,
+    pub leaks: Leaks,
     /// Only kinds for which [`FindingKind::can_be_allowed`] holds.
     pub allowed: Vec<FindingKind>,
     pub termination: Termination,
@@ -34,6 +37,13 @@ pub enum Panics {
     Accepted,
     /// `should_panic`.
     Expected,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Leaks {
+    Fail,
+    /// They are looked for, and leave the verdict alone.
+    Noted,
 }
 
 /// Whether a proof also has to show that every run ends.

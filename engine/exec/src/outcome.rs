@@ -11,6 +11,8 @@ pub type Stack = Vec<SourceFrame>;
 pub struct Outcome {
     /// Each was confirmed by a run on its inputs.
     pub findings: Vec<Finding>,
+    /// Leaks, under [`crate::Leaks::Noted`].
+    pub notes: Vec<Finding>,
     /// Why some runs were left unexplored.
     pub reasons: Vec<Reason>,
     pub assumptions: Vec<String>,

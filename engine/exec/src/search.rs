@@ -68,6 +68,7 @@ pub enum Turn {
 
 pub fn search(program: &mut dyn Program, task: Task) -> Outcome {
     let mut lessons = Lessons::default();
+    lessons.budget = task.options.unwind_hint.clamp(lessons.budget, LAST_BUDGET);
     let mut stats = Stats::default();
     let mut bounds_reached = Vec::new();
     loop {

@@ -184,6 +184,7 @@ macro_rules! __invariant {
 /// What the macros expand to. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::heap::allocate;
     pub use crate::primitives::{membound_cover, membound_shape};
     pub use crate::record::Record;
     #[cfg(all(not(membound), feature = "__runner"))]

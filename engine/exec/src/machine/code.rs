@@ -11,6 +11,9 @@ use super::primitives::Primitive;
 use super::{Machine, waivers};
 use crate::value::Value;
 
+const KANI_INPUTS: [&str; 4] =
+    ["kani::any", "kani::bounded_any", "kani::vec::", "kani::slice::any"];
+
 pub struct Code {
     pub symbol: SymbolId,
     pub origin: Origin,
@@ -99,7 +102,9 @@ impl Machine<'_> {
             symbol,
             origin: described.origin,
             constants: function.constants.iter().map(|constant| self.constant(constant)).collect(),
-            makes_input: name.starts_with("membound::any") || name.starts_with("__VERIFIER_nondet"),
+            makes_input: name.starts_with("membound::any")
+                || KANI_INPUTS.iter().any(|start| name.starts_with(start))
+                || name.starts_with("__VERIFIER_nondet"),
             recursion: Cell::new(None),
             visited: (0..function.blocks.len()).map(|block| Cell::new(block == 0)).collect(),
             function,

@@ -35,6 +35,7 @@ impl Machine<'_> {
         let outcome = Outcome {
             covers: self.cover_statuses(is_complete),
             findings: std::mem::take(&mut self.ledger.findings),
+            notes: Vec::new(),
             reasons: if failed { Vec::new() } else { doubts.reasons },
             assumptions: std::mem::take(&mut self.ledger.assumptions),
             inductions: Vec::new(),

@@ -1,0 +1,1 @@
+../../../harness-macros/src/definition.rs

@@ -1,0 +1,179 @@
+//! The attributes of a harness. Each brings the function into the form that membound's take.
+
+use proc_macro::{Delimiter, Group, Literal, Span, TokenStream, TokenTree};
+
+use crate::tokens::*;
+
+/// Lines of an attribute's text, a tab and an error: those that did not compile at the last attempt.
+/// The command's `build/kani.rs` sets it.
+const REFUSED: &str = "MEMBOUND_KANI_REFUSED";
+
+pub struct Harness {
+    /// Its attributes and visibility.
+    modifiers: TokenStream,
+    qualifiers: Vec<TokenTree>,
+    keyword: TokenTree,
+    name: TokenTree,
+    parameters: TokenTree,
+    /// With its arrow.
+    result: Vec<TokenTree>,
+    body: Group,
+    records: TokenStream,
+}
+
+impl Harness {
+    pub fn edit(item: TokenStream, change: impl FnOnce(&mut Harness)) -> TokenStream {
+        match Harness::parse(&flatten(item.clone())) {
+            Ok(mut harness) => {
+                change(&mut harness);
+                harness.into_tokens()
+            }
+            Err(error) => TokenStream::from_iter([item, error.into_tokens()]),
+        }
+    }
+
+    fn parse(item: &[TokenTree]) -> Result<Harness> {
+        let rest = after_modifiers(item);
+        let keyword = rest.iter().position(|token| is_word(token, "fn")).unwrap_or(rest.len());
+        let (qualifiers, signature) = rest.split_at(keyword);
+        let [keyword, name, parameters, result @ .., TokenTree::Group(body)] = signature else {
+            return Err(Error::new(Span::call_site(), "a harness must be a function"));
+        };
+        if !as_group(parameters, Delimiter::Parenthesis).is_some_and(|it| it.stream().is_empty()) {
+            let message = "a harness takes no parameters and cannot be generic";
+            return Err(Error::new(parameters.span(), message));
+        }
+        Ok(Harness {
+            modifiers: stream(&item[..item.len() - rest.len()]),
+            qualifiers: qualifiers.to_vec(),
+            keyword: keyword.clone(),
+            name: name.clone(),
+            parameters: parameters.clone(),
+            result: result.to_vec(),
+            body: body.clone(),
+            records: TokenStream::new(),
+        })
+    }
+
+    pub fn proof(&mut self, arguments: TokenStream) {
+        self.record("proof", code("0"));
+        self.record("kani", code("0"));
+        match &flatten(arguments)[..] {
+            [] => self.make_plain(None),
+            [key, _equals, strategy @ ..] if is_word(key, "schedule") => {
+                self.make_plain(Some(stream(strategy)));
+            }
+            other => {
+                self.make_plain(None);
+                self.refuse(&format!("`kani::proof({})`", stream(other)));
+            }
+        }
+    }
+
+    pub fn proof_for_contract(&mut self, arguments: TokenStream) {
+        self.make_plain(None);
+        self.record("kani", code("0"));
+        if refusal().is_some() {
+            self.record("proof", code("0"));
+        }
+        self.forward("proof_for_contract", arguments);
+    }
+
+    /// Leaves a `fn()` of the same name, which calls what was there.
+    fn make_plain(&mut self, strategy: Option<TokenStream>) {
+        let has = |word| self.qualifiers.iter().any(|token| is_word(token, word));
+        let (is_async, is_unsafe) = (has("async"), has("unsafe"));
+        if self.result.is_empty() && self.qualifiers.iter().all(|token| is_word(token, "const")) {
+            return;
+        }
+        let mut call = code("harness()");
+        if is_unsafe {
+            call = TokenStream::from_iter([code("unsafe"), group(Delimiter::Brace, [call])]);
+        }
+        if is_async {
+            let (executor, arguments) = match strategy {
+                Some(strategy) => ("::kani::block_on_with_spawn", vec![call, code(","), strategy]),
+                None => ("::kani::block_on", vec![call]),
+            };
+            call =
+                TokenStream::from_iter([code(executor), group(Delimiter::Parenthesis, arguments)]);
+        }
+        let statements = [
+            stream(&std::mem::take(&mut self.qualifiers)),
+            code("fn harness()"),
+            stream(&std::mem::take(&mut self.result)),
+            TokenTree::from(self.body.clone()).into(),
+            code("let _ ="),
+            call,
+            code(";"),
+        ];
+        self.set_body(statements);
+    }
+
+    fn set_body(&mut self, statements: impl IntoIterator<Item = TokenStream>) {
+        let span = self.body.span();
+        self.body = Group::new(Delimiter::Brace, statements.into_iter().collect());
+        self.body.set_span(span);
+    }
+
+    pub fn record(&mut self, word: &str, number: TokenStream) {
+        let word = code(&format!(", {},", Literal::string(word)));
+        let arguments = group(Delimiter::Brace, [self.name.clone().into(), word, number]);
+        self.records.extend([code("::membound::__record!"), arguments]);
+    }
+
+    /// Adds membound's attribute of the same name, unless that is known not to compile.
+    pub fn forward(&mut self, name: &str, arguments: TokenStream) {
+        match refusal() {
+            Some(error) => self.refuse(&format!("`kani::{name}({arguments})`: {error}")),
+            None => {
+                let attribute = crate::attribute(name, at_call_site(arguments));
+                let tokens = flatten(std::mem::take(&mut self.modifiers));
+                // Last among the attributes, by when `proof` has made the function plain.
+                let is_visibility = |token: &TokenTree| is_word(token, "pub");
+                let end = tokens.iter().position(is_visibility).unwrap_or(tokens.len());
+                self.modifiers.extend([stream(&tokens[..end]), attribute, stream(&tokens[end..])]);
+            }
+        }
+    }
+
+    pub fn refuse(&mut self, what: &str) {
+        self.qualifiers.retain(|token| !is_word(token, "const"));
+        let old = TokenTree::from(self.body.clone()).into();
+        self.set_body([crate::unsupported(what), old]);
+    }
+
+    fn into_tokens(self) -> TokenStream {
+        let signature = [self.keyword, self.name, self.parameters];
+        TokenStream::from_iter([
+            self.modifiers,
+            stream(&self.qualifiers),
+            stream(&signature),
+            stream(&self.result),
+            TokenTree::from(self.body).into(),
+            self.records,
+        ])
+    }
+}
+
+/// rustc's error for the attribute that is being expanded.
+fn refusal() -> Option<String> {
+    let text: String = Span::call_site().source_text()?.split_whitespace().collect();
+    let refused = std::env::var(REFUSED).ok()?;
+    let mut entries = refused.lines().filter_map(|line| line.split_once('\t'));
+    Some(entries.find(|entry| entry.0 == text)?.1.to_owned())
+}
+
+/// So that each error in them names the attribute's expansion.
+fn at_call_site(tokens: TokenStream) -> TokenStream {
+    let moved = |mut token: TokenTree| {
+        if let TokenTree::Group(group) = &token {
+            token = Group::new(group.delimiter(), at_call_site(group.stream())).into();
+        }
+        if !is_word(&token, "$crate") {
+            token.set_span(Span::call_site());
+        }
+        token
+    };
+    tokens.into_iter().map(moved).collect()
+}
