@@ -6,6 +6,7 @@ mod cases;
 mod errors;
 mod files;
 mod formats;
+mod kani;
 mod limits;
 mod output;
 mod partitions;

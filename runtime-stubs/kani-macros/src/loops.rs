@@ -29,9 +29,7 @@ pub fn invariant(condition: TokenStream, item: TokenStream) -> TokenStream {
     };
     let message = format!("the loop invariant `{condition}` does not hold");
     let statements = [
-        code("::membound::invariant!"),
-        group(Delimiter::Parenthesis, [condition.clone()]),
-        code("; ::kani::assert"),
+        code("::kani::assert"),
         group(Delimiter::Parenthesis, [condition, code(&format!(", {message:?}"))]),
         code(";"),
         iteration,

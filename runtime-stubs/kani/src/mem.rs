@@ -1,6 +1,7 @@
 //! Questions about a pointer. Asking is never a fault, whatever the pointer.
 
 use core::mem::{align_of_val_raw, size_of_val_raw};
+use core::ptr::{Pointee, from_raw_parts, metadata};
 
 use membound::mem;
 
@@ -39,54 +40,57 @@ pub fn same_allocation<T: ?Sized>(first: *const T, second: *const T) -> bool {
 
 /// The size of the `T`, unless it is more than `isize::MAX`.
 pub fn checked_size_of_raw<T: ?Sized>(pointer: *const T) -> Option<usize> {
-    if const { size_of::<*const T>() == size_of::<usize>() } {
-        // SAFETY: a thin pointer has no metadata that could be wrong.
-        return Some(unsafe { size_of_val_raw(pointer) });
-    }
-    wide::size(pointer).filter(|&size| size <= isize::MAX as usize)
+    let size = metadata(pointer).size(|metadata| layout::<T>(metadata));
+    size.filter(|&size| size <= isize::MAX as usize)
 }
 
 /// The alignment of the `T`.
 pub fn checked_align_of_raw<T: ?Sized>(pointer: *const T) -> Option<usize> {
-    // SAFETY: no length enters into it, and a vtable is valid even in a raw pointer.
-    Some(unsafe { align_of_val_raw(pointer) })
+    Some(layout::<T>(metadata(pointer).least()).align)
 }
 
 fn is_aligned<T: ?Sized>(pointer: *const T) -> bool {
     checked_align_of_raw(pointer).is_some_and(|align| pointer.addr() & (align - 1) == 0)
 }
 
-/// `size_of_val_raw` is undefined for a length that makes the size overflow.
-mod wide {
-    use core::ptr::{Pointee, from_raw_parts, metadata};
+struct Layout {
+    size: usize,
+    align: usize,
+}
 
-    use super::*;
+/// It is given only lengths up to the alignment, as one that makes the size overflow is undefined.
+fn layout<T: ?Sized>(metadata: <T as Pointee>::Metadata) -> Layout {
+    let pointer = from_raw_parts::<T>(core::ptr::null::<u8>(), metadata);
+    // SAFETY: a length is small, and a vtable is valid even in a raw pointer.
+    unsafe { Layout { size: size_of_val_raw(pointer), align: align_of_val_raw(pointer) } }
+}
 
-    pub fn size<T: ?Sized>(pointer: *const T) -> Option<usize> {
-        // SAFETY: no length that it is given exceeds the alignment; a vtable is valid even
-        // in a raw pointer.
-        let size_with = |metadata| unsafe {
-            size_of_val_raw(from_raw_parts::<T>(pointer.cast::<u8>(), metadata))
-        };
-        <T as Pointee>::Metadata::size(metadata(pointer), checked_align_of_raw(pointer)?, size_with)
+/// What a pointer has besides its address: nothing, a vtable or a length.
+trait Metadata: Sized {
+    fn least(self) -> Self;
+    fn size(self, layout: impl Fn(Self) -> Layout) -> Option<usize>;
+}
+
+impl<M> Metadata for M {
+    default fn least(self) -> M {
+        self
     }
 
-    trait Metadata: Sized {
-        fn size(self, align: usize, size_with: impl Fn(Self) -> usize) -> Option<usize>;
+    default fn size(self, layout: impl Fn(M) -> Layout) -> Option<usize> {
+        Some(layout(self).size)
+    }
+}
+
+impl Metadata for usize {
+    fn least(self) -> usize {
+        0
     }
 
-    impl<M> Metadata for M {
-        default fn size(self, _align: usize, size_with: impl Fn(M) -> usize) -> Option<usize> {
-            Some(size_with(self))
-        }
-    }
-
-    impl Metadata for usize {
-        /// `align` more elements add the same bytes whatever the padding.
-        fn size(self, align: usize, size_with: impl Fn(usize) -> usize) -> Option<usize> {
-            let element = (size_with(align) - size_with(0)) / align;
-            let rest = self & (align - 1);
-            (self - rest).checked_mul(element)?.checked_add(size_with(rest))
-        }
+    /// `align` more elements add the same bytes, whatever the padding at the end.
+    fn size(self, layout: impl Fn(usize) -> Layout) -> Option<usize> {
+        let Layout { size: empty, align } = layout(0);
+        let element = (layout(align).size - empty) / align;
+        let rest = self & (align - 1);
+        (self - rest).checked_mul(element)?.checked_add(layout(rest).size)
     }
 }

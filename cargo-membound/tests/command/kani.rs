@@ -1,0 +1,63 @@
+//! `--kani`.
+
+use crate::cases::{cases, check};
+use crate::support::*;
+
+const FAILING: &str = "
+#[cfg(kani)]
+#[kani::proof]
+fn check() {
+    let (flag, bytes): (Option<bool>, [u8; 2]) = kani::any();
+    let list = kani::bounded_any::<Vec<i8>, 2>();
+    let exact = kani::vec::exact_vec::<u8, 1>();
+    assert!(flag != Some(true) || bytes != [1, 2] || list != [-1] || exact != [7], \"met\");
+}
+";
+
+#[test]
+fn harnesses_have_their_verdicts() {
+    let directory = repository().join("tests/kani");
+    check(&directory, &cases(&directory), "");
+}
+
+#[test]
+fn the_flag_is_suggested_and_inputs_are_shown_and_replayed() {
+    let project = Project::new(FAILING);
+    project.run("").assert_refused("which --kani checks");
+    let harness = &project.json("--kani").harnesses()[0];
+    let inputs = harness["findings"][0]["inputs"].as_array().unwrap().iter();
+    let show = |input: &serde_json::Value| ["name", "type", "value"].map(|key| text(&input[key]).to_owned());
+    assert_eq!(
+        inputs.map(show).collect::<Vec<_>>(),
+        [
+            ["(flag, bytes)", "(Option<bool>, [u8; 2])", "(Some(true), [1, 2])"],
+            ["list", "Vec<i8>", "[-1]"],
+            ["exact", "Vec<u8>", "[7]"],
+        ]
+    );
+    assert_eq!(harness["replay"], "cargo membound replay check --kani");
+    let replayed = project.run("replay check --kani").stderr;
+    assert!(replayed.contains("\nmet\n") && replayed.contains("native run failed"), "{replayed}");
+    assert_eq!(project.verdicts("file src/lib.rs --kani"), ["check failed assertion"]);
+}
+
+#[test]
+fn dependencies_and_test_targets() {
+    let project = Project::new(
+        "#[cfg(test)] #[test] #[kani::proof]
+         fn leaks() { assert!(*Box::leak(Box::new(engine::small())) < 4); }",
+    );
+    let tables = "[package.metadata.kani.flags]\ntests = true\n\
+                  [target.'cfg(kani)'.dev-dependencies]\nengine = { path = 'engine' }";
+    project.package(".", "demo", tables);
+    // The crate of that name which people depend on for their editors is replaced.
+    project.package("engine", "engine", "[dependencies]\nkani = { path = '../kani' }");
+    project.write("engine/src/lib.rs", "pub fn small() -> u8 { kani::any_where(|n| *n < 4) }");
+    project.package("kani", "kani", "").write("kani/src/lib.rs", "");
+    let finished = project.json("--kani");
+    assert_eq!(finished.verdicts(), ["leaks proved"]);
+    assert_eq!(finished.harnesses()[0]["notes"][0]["kind"], "leak");
+    let report = project.run("--kani").stdout;
+    assert!(report.contains("note: a 1-byte heap block is never freed, allocated at src/lib.rs:2"));
+    project.run("--kani --lib").assert_refused("no harness was found");
+}

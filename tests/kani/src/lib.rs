@@ -1,0 +1,10 @@
+//! Harnesses written for Kani, with known verdicts as in `tests/cases`.
+#![cfg(kani)]
+#![feature(proc_macro_hygiene, stmt_expr_attributes)]
+#![allow(dead_code)]
+
+mod attributes;
+mod derives;
+mod inputs;
+mod loops;
+mod pointers;

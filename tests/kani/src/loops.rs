@@ -1,0 +1,54 @@
+fn small() -> u8 {
+    kani::any_where(|n| (1..6).contains(n))
+}
+
+/// expect: proved
+#[kani::proof]
+fn invariants_hold() {
+    let mut n = small();
+    #[kani::loop_invariant(n >= 1)]
+    #[kani::loop_invariant(n < 6)]
+    #[kani::loop_modifies(&n)]
+    'outer: while let 2.. = n {
+        n -= 1;
+        continue 'outer;
+    }
+    assert_eq!(n, 1);
+}
+
+/// expect: failed assertion
+#[kani::proof]
+fn invariant_breaks_in_the_last_iteration() {
+    let mut n = small();
+    #[kani::loop_invariant(n >= 1)]
+    while n > 0 {
+        n -= 1;
+    }
+}
+
+/// expect: inconclusive unsupported
+#[kani::proof]
+fn earlier_values() {
+    let mut n = small();
+    #[kani::loop_invariant(n <= on_entry(n))]
+    while n > 0 {
+        n -= 1;
+    }
+}
+
+/// expect: inconclusive unsupported
+#[kani::proof]
+fn for_loop() {
+    #[kani::loop_invariant(kani::index <= 3)]
+    for _ in 0..3 {}
+}
+
+/// expect: inconclusive unsupported
+#[kani::proof]
+fn decreases() {
+    let mut n = small();
+    #[kani::loop_decreases(n)]
+    while n > 0 {
+        n -= 1;
+    }
+}
