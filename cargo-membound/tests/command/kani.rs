@@ -26,7 +26,9 @@ fn the_flag_is_suggested_and_inputs_are_shown_and_replayed() {
     project.run("").assert_refused("which --kani checks");
     let harness = &project.json("--kani").harnesses()[0];
     let inputs = harness["findings"][0]["inputs"].as_array().unwrap().iter();
-    let show = |input: &serde_json::Value| ["name", "type", "value"].map(|key| text(&input[key]).to_owned());
+    let show = |input: &serde_json::Value| {
+        ["name", "type", "value"].map(|key| text(&input[key]).to_owned())
+    };
     assert_eq!(
         inputs.map(show).collect::<Vec<_>>(),
         [
