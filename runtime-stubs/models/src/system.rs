@@ -56,3 +56,29 @@ models! {
         unsupported("spawning a thread: only single-threaded code is checked")
     }
 }
+
+#[cfg(any(membound_std, not(membound)))]
+unsafe extern "Rust" {
+    #[link_name = "membound.real:std::env::args"]
+    safe fn real_args() -> std::env::Args;
+    #[link_name = "membound.real:std::env::args_os"]
+    safe fn real_args_os() -> std::env::ArgsOs;
+}
+
+#[cfg(any(membound_std, not(membound)))]
+const NO_ARGUMENTS: &str = "the program is given no arguments, not even its name";
+
+#[cfg(any(membound_std, not(membound)))]
+models! {
+    "std::env::args" =>
+    pub fn args() -> std::env::Args {
+        note_assumption(NO_ARGUMENTS);
+        real_args()
+    }
+
+    "std::env::args_os" =>
+    pub fn args_os() -> std::env::ArgsOs {
+        note_assumption(NO_ARGUMENTS);
+        real_args_os()
+    }
+}
