@@ -24,7 +24,7 @@ pub struct Value {
 /// `source` is a demangled name such as `membound::any_vec::<u8, 4>`.
 pub fn describe(source: &str, parts: &[Part], target: Target) -> Value {
     let (path, arguments) = split_generics(source);
-    let function = last_segment(path);
+    let function = last_segment(path).trim_start_matches("membound.");
     let first = arguments.first().copied().unwrap_or("_");
     let made = Made::new(parts, target);
     let (type_name, text) = match function {
@@ -35,6 +35,7 @@ pub fn describe(source: &str, parts: &[Part], target: Target) -> Value {
         "any_string" => ("String".to_owned(), made.string()),
         "any_slice" => (format!("Box<[{first}]>"), made.block(first)),
         "havoc" => (format!("[{first}]"), made.block(first)),
+        "any_avx2_support" | "any_spurious_failure" => ("bool".to_owned(), made.scalar()),
         "any_argc" => ("int".to_owned(), made.scalar()),
         "any_argument" => ("char *".to_owned(), made.c_string()),
         _ if matches!(made.draws[..], [Draw::Scalar { tag: tag::ALLOCATION_FAILS, .. }]) => {

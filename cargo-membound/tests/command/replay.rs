@@ -13,6 +13,9 @@ mod proofs {
 
     #[membound::proof]
     fn picky() {
+        // The checker draws the processor's features too, which a native run must not expect.
+        #[cfg(target_arch = "x86_64")]
+        std::hint::black_box(std::is_x86_feature_detected!("avx2"));
         let command: Command = membound::any();
         let text = membound::any_string::<2>();
         let block = membound::any_slice::<u16>(300);

@@ -50,6 +50,8 @@ unsafe extern "C" {
         second_len: usize,
     ) -> bool;
 
+    /// Whether std uses the atomic operation in progress for its own ends.
+    pub safe fn membound_is_atomic_of_std() -> bool;
     pub safe fn membound_panic_may_be_survived() -> bool;
     /// Whether this is the run that gathers a report, so that messages are worth writing.
     pub safe fn membound_is_explaining() -> bool;

@@ -53,6 +53,12 @@ models! {
         }
     }
 
+    /// A pointer has been transmuted to the integer at `word`.
+    "membound.drop_provenance" =>
+    pub unsafe extern "C" fn drop_provenance(word: *mut *const u8) {
+        word.write_unaligned(core::ptr::without_provenance(word.read_unaligned().addr()));
+    }
+
     /// Reading an integer requires its bytes to be initialized.
     "membound.require_initialized" =>
     pub unsafe extern "C" fn require_initialized(start: *const u8, len: usize) {

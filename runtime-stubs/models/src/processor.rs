@@ -1,6 +1,6 @@
 //! What the processor says of itself: an x86-64 with either no extension, or those up to AVX2.
 
-use core::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use core::sync::atomic::{AtomicBool, AtomicU8, Ordering::Relaxed};
 
 use crate::engine::*;
 
@@ -18,8 +18,8 @@ const LEAF_7_EBX: u32 = 1 << 3 | 1 << 5 | 1 << 8;
 const EXTENDED_ECX: u32 = 1 | 1 << 5;
 
 models! {
-    /// Named like the harness library's functions, so that a report lists it as an input.
-    "membound::any_avx2_support" =>
+    /// A report lists a model with such a name as an input. A native run does not draw it.
+    "membound.any_avx2_support" =>
     pub fn any_avx2_support() -> bool {
         membound_nondet_bool(BOOL_TAG)
     }
@@ -44,9 +44,23 @@ models! {
         }
     }
 
-    "membound.weak_exchange" =>
-    pub extern "C" fn weak_exchange() {
-        note_assumption("a weak compare-and-exchange never fails spuriously");
+    "membound.any_spurious_failure" =>
+    pub fn any_spurious_failure() -> bool {
+        membound_nondet_bool(BOOL_TAG)
+    }
+
+    /// Without a limit, no loop that tries again would end. std's own code always does, and on a
+    /// path that may wait for another thread.
+    "membound.weak_exchange_works" =>
+    pub extern "C" fn weak_exchange_works() -> bool {
+        static JUST_FAILED: AtomicBool = AtomicBool::new(false);
+        if membound_is_atomic_of_std() {
+            return true;
+        }
+        note_assumption("a weak compare-and-exchange never fails spuriously twice in a row");
+        let fails = !JUST_FAILED.load(Relaxed) && any_spurious_failure();
+        JUST_FAILED.store(fails, Relaxed);
+        !fails
     }
 
     /// The system saves the x87, SSE and AVX registers.

@@ -37,6 +37,7 @@ mod stalled;
 mod structures;
 mod system;
 mod text;
+mod transmutes;
 mod unwinding;
 mod validity;
 mod variables;

@@ -132,3 +132,27 @@ fn array_spoiled_only_through_a_raw_pointer() {
     unsafe { *(&raw mut bytes as *mut Frame) = frame };
     black_box(bytes[1]);
 }
+
+/// expect: proved
+#[membound::proof]
+fn parameter_spoiled_only_through_a_raw_pointer() {
+    fn spoil(mut bytes: [u8; 40], with: std::mem::MaybeUninit<[u8; 40]>) {
+        unsafe { *(&raw mut bytes as *mut std::mem::MaybeUninit<[u8; 40]>) = with };
+    }
+    spoil([0; 40], std::mem::MaybeUninit::uninit());
+}
+
+/// expect: failed invalid-value (by reasoning)
+#[membound::proof]
+fn vtable_made_by_hand() {
+    let table = [0usize, 1, 1];
+    let _object: *const dyn Send = unsafe { std::mem::transmute((&1u8, &table)) };
+}
+
+/// expect: proved
+#[membound::proof]
+fn vtable_taken_from_another_object() {
+    let boxed: Box<dyn Debug> = if any() { Box::new(1u8) } else { Box::new(1i8) };
+    let [_, vtable]: [*const (); 2] = unsafe { std::mem::transmute(&*boxed) };
+    let _object: &dyn Debug = unsafe { std::mem::transmute([&2u8 as *const u8 as _, vtable]) };
+}

@@ -103,6 +103,7 @@ impl Machine<'_> {
             origin: described.origin,
             constants: function.constants.iter().map(|constant| self.constant(constant)).collect(),
             makes_input: name.starts_with("membound::any")
+                || name.starts_with("membound.any")
                 || KANI_INPUTS.iter().any(|start| name.starts_with(start))
                 || name.starts_with("__VERIFIER_nondet"),
             recursion: Cell::new(None),

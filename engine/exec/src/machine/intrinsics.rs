@@ -2,7 +2,7 @@
 //!
 //! They are not models, so that they work for targets that the models cannot be compiled for.
 
-use membound_ir::{Call, Class, SymbolId};
+use membound_ir::{Call, Class, Origin, SymbolId};
 
 use super::{Machine, Step};
 use crate::FindingKind;
@@ -103,6 +103,19 @@ impl Machine<'_> {
         let drawn = self.draw_scalar(Value::int(tag as u64), width, None);
         self.inputs.end_input();
         drawn
+    }
+
+    /// Whether the atomic operation in progress was called by std, as for a lock or an `Arc`.
+    pub(super) fn is_atomic_of_std(&self) -> bool {
+        let codes = self.frames.iter().rev().map(|frame| &frame.code);
+        let mut files = codes
+            .filter(|code| code.origin != Origin::Model)
+            .map(|code| self.program.frames(code.function.location).pop().unwrap_or_default().file);
+        files.find(|file| !file.ends_with("library/core/src/sync/atomic.rs")).is_some_and(|file| {
+            ["core", "alloc", "std"]
+                .iter()
+                .any(|name| file.contains(&format!("library/{name}/src/")))
+        })
     }
 
     fn c_text(&mut self, pointer: Value) -> String {

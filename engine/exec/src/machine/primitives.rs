@@ -36,6 +36,8 @@ pub enum Primitive {
     Overlap,
     RangesOverlap,
     IsProperPartOfMapping,
+    RequireVtable,
+    IsAtomicOfStd,
     PanicMayBeSurvived,
     Throw,
     IsExplaining,
@@ -75,6 +77,8 @@ impl Primitive {
             "membound_overlap" => Overlap,
             "membound_ranges_overlap" => RangesOverlap,
             "membound_is_proper_part_of_mapping" => IsProperPartOfMapping,
+            "membound.require_vtable" => RequireVtable,
+            "membound_is_atomic_of_std" => IsAtomicOfStd,
             "membound_panic_may_be_survived" => PanicMayBeSurvived,
             "membound_throw" => Throw,
             "membound_is_explaining" => IsExplaining,
@@ -163,6 +167,8 @@ impl Machine<'_> {
                 self.unequal_ranges_overlap((first, first_len), (second, second_len))?
             }
             (IsProperPartOfMapping, &[start, len]) => self.is_proper_part_of_mapping(start, len)?,
+            (RequireVtable, &[pointer]) => return self.require_vtable(pointer),
+            (IsAtomicOfStd, []) => Value::int(self.is_atomic_of_std().into()),
             (PanicMayBeSurvived, []) => Value::int(self.panic_may_be_survived().into()),
             (Throw, &[exception]) => return Err(self.throw(exception)),
             (IsExplaining, []) => Value::int(self.is_replay().into()),

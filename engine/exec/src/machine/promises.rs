@@ -8,6 +8,7 @@ use super::code::Code;
 use super::{Machine, Step, Stop, known};
 use crate::FindingKind;
 use crate::fault::{Access, Fault, Use};
+use crate::memory::Storage;
 use crate::value::{Parts, Pointee, Value};
 
 impl Machine<'_> {
@@ -136,6 +137,21 @@ impl Machine<'_> {
             invalid = terms.and(invalid, !inside);
         }
         self.check(invalid, || Fault::OutOfRange(bits))
+    }
+
+    /// The compiler makes each vtable a constant of its own.
+    pub(super) fn require_vtable(&mut self, pointer: Value) -> Step {
+        for pointee in self.resolve(pointer, Use::TypedValue)? {
+            let storage = self.entry(pointee.object).map(|entry| entry.object.storage);
+            let mut fails = pointee.when;
+            if storage == Some(Storage::Constant) {
+                let is_within = self.terms().non_zero(pointee.offset);
+                fails = self.terms().and(fails, is_within);
+            }
+            let text = "a trait object's vtable was not made by the compiler";
+            self.check(fails, || Fault::stated(FindingKind::InvalidValue, text))?;
+        }
+        Ok(())
     }
 
     pub(super) fn check_assumption(&mut self, cond: Value) -> Step {

@@ -14,4 +14,4 @@ pub(crate) use handles::{Attribute, Block, Metadata, Module, Type, Value};
 pub(crate) use kinds::{Linkage, Opcode, TypeKind};
 pub use library::{find_library, load_library};
 pub(crate) use session::{DataLayout, Session};
-pub(crate) use variables::{Shape, SourceType, describes_variables};
+pub(crate) use variables::{Shape, SourceType, Variable, describes_variables};

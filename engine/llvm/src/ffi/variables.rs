@@ -14,6 +14,7 @@ const NAME: usize = 2;
 const TYPE_OF_VARIABLE: usize = 3;
 const BASE_TYPE: usize = 5;
 const MEMBERS: usize = 6;
+const DISCRIMINATOR: usize = 10;
 
 /// Whether this LLVM can tell which variable a slot holds.
 pub(crate) fn describes_variables() -> bool {
@@ -28,11 +29,20 @@ pub(crate) enum Shape {
     Pointer,
     Primitive,
     Struct,
+    Union,
+    /// The one member of an enum with fields. Its own members are the variants.
+    Variants,
     Other,
 }
 
+impl Shape {
+    pub fn is_aggregate(self) -> bool {
+        matches!(self, Shape::Array | Shape::Struct | Shape::Union)
+    }
+}
+
 /// A type, or a member of one. Like the other handles, it must not outlive its session.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct SourceType(Value);
 
 /// A variable of the source, and the slot that is declared to hold it.
@@ -120,7 +130,9 @@ impl SourceType {
             0x01 => Shape::Array,
             0x0f => Shape::Pointer,
             0x13 => Shape::Struct,
+            0x17 => Shape::Union,
             0x24 => Shape::Primitive,
+            0x33 => Shape::Variants,
             _ => Shape::Other,
         }
     }
@@ -145,6 +157,11 @@ impl SourceType {
     /// What a pointer points to, an array consists of, or a member holds.
     pub fn base(self) -> Option<SourceType> {
         SourceType::at(self.0, BASE_TYPE)
+    }
+
+    /// The member that tells variants apart.
+    pub fn tag(self) -> Option<SourceType> {
+        SourceType::at(self.0, DISCRIMINATOR)
     }
 
     pub fn members(self) -> Vec<SourceType> {

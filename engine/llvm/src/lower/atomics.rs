@@ -1,27 +1,31 @@
 //! Atomic updates, as plain sequential code. Atomic loads and stores need nothing of their own.
 
 use llvm_sys::LLVMAtomicRMWBinOp::*;
-use membound_ir::{Flags, Style};
+use membound_ir::{self as ir, Flags, Style};
 use membound_ops::{BinaryOp, Comparison, FloatOp, Signedness};
 use smallvec::smallvec;
 
-use super::floats::{Extreme, Nan, check_format};
+use super::floats::{Extreme, Nan, Zeros, check_format};
 use super::memory::align_of;
 use super::{Lanes, Lowerer, Result, Scalar};
 use crate::ffi::Value;
 
 impl Lowerer<'_> {
-    /// A weak exchange never fails spuriously. std's own retry, so they need no mention of that.
     pub(super) fn compare_exchange(&mut self, inst: Value) -> Result<Lanes> {
-        if inst.is_weak() && self.draft.style == Style::AsWritten {
-            self.call_named("membound.weak_exchange", &[], &[]);
-        }
         let (pointer, align) = (self.scalar(inst.operand(0))?, align_of(inst));
         let (expected, new) = (self.scalar(inst.operand(1))?, self.scalar(inst.operand(2))?);
         let old = self.load(new.width, pointer, 0, align);
-        let equal = self.compare(Comparison::Eq, old, expected);
-        self.when(equal, |this| this.store(new, pointer, 0, align));
-        Ok(smallvec![old, equal])
+        let mut succeeds = self.compare(Comparison::Eq, old, expected);
+        // std's precompiled code tries again, so its spurious failures make no difference.
+        if inst.is_weak() && self.draft.style == Style::AsWritten {
+            let bit = ir::Type { class: ir::Class::Int, width: 1 };
+            let is_lucky = self.call_named("membound.weak_exchange_works", &[], &[bit])[0];
+            succeeds = self.binary(BinaryOp::And, succeeds, is_lucky);
+        }
+        // One that fails needs to be able to write, too.
+        self.store(old, pointer, 0, align);
+        self.when(succeeds, |this| this.store(new, pointer, 0, align));
+        Ok(smallvec![old, succeeds])
     }
 
     pub(super) fn read_modify_write(&mut self, inst: Value) -> Result<Lanes> {
@@ -72,9 +76,11 @@ impl Lowerer<'_> {
                     LLVMAtomicRMWBinOpFAdd => self.float(FloatOp::Add, &[old, value]),
                     LLVMAtomicRMWBinOpFSub => self.float(FloatOp::Sub, &[old, value]),
                     LLVMAtomicRMWBinOpFMax => {
-                        self.float_extreme(Extreme::Max, Nan::Ignored, old, value)
+                        self.float_extreme(Extreme::Max, Nan::Ignored, Zeros::Unordered, old, value)
                     }
-                    _ => self.float_extreme(Extreme::Min, Nan::Ignored, old, value),
+                    _ => {
+                        self.float_extreme(Extreme::Min, Nan::Ignored, Zeros::Unordered, old, value)
+                    }
                 });
             }
         };

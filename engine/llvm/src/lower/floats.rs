@@ -20,12 +20,22 @@ pub(super) enum Nan {
     Propagated,
 }
 
-pub(super) fn extreme_named(name: &str) -> Option<(Extreme, Nan)> {
+/// Whether a minimum or maximum takes negative zero to be less than positive zero.
+#[derive(Clone, Copy)]
+pub(super) enum Zeros {
+    Ordered,
+    /// It gives either. LLVM 22's manual orders them, but its code for x86 does not.
+    Unordered,
+}
+
+pub(super) fn extreme_named(name: &str) -> Option<(Extreme, Nan, Zeros)> {
     Some(match name {
-        "minnum" | "minimumnum" | "fmin" => (Extreme::Min, Nan::Ignored),
-        "maxnum" | "maximumnum" | "fmax" => (Extreme::Max, Nan::Ignored),
-        "minimum" | "fminimum" => (Extreme::Min, Nan::Propagated),
-        "maximum" | "fmaximum" => (Extreme::Max, Nan::Propagated),
+        "minnum" | "fmin" => (Extreme::Min, Nan::Ignored, Zeros::Unordered),
+        "maxnum" | "fmax" => (Extreme::Max, Nan::Ignored, Zeros::Unordered),
+        "minimumnum" => (Extreme::Min, Nan::Ignored, Zeros::Ordered),
+        "maximumnum" => (Extreme::Max, Nan::Ignored, Zeros::Ordered),
+        "minimum" | "fminimum" => (Extreme::Min, Nan::Propagated, Zeros::Ordered),
+        "maximum" | "fmaximum" => (Extreme::Max, Nan::Propagated, Zeros::Ordered),
         _ => return None,
     })
 }
@@ -132,18 +142,22 @@ impl Lowerer<'_> {
         self.reduce(BinaryOp::And, &bounds)
     }
 
-    /// Takes negative zero to be less than positive zero, which every variant allows.
     pub(super) fn float_extreme(
         &mut self,
         extreme: Extreme,
         nan: Nan,
+        zeros: Zeros,
         a: Scalar,
         b: Scalar,
     ) -> Scalar {
         let (tie, order) =
             if extreme == Extreme::Min { (BinaryOp::Or, [a, b]) } else { (BinaryOp::And, [b, a]) };
         let (a_wins, equal) = (self.float(FloatOp::Lt, &order), self.float(FloatOp::Eq, &[a, b]));
-        let (winner, tied) = (self.select(a_wins, a, b), self.binary(tie, a, b));
+        let winner = self.select(a_wins, a, b);
+        let tied = match zeros {
+            Zeros::Ordered => self.binary(tie, a, b),
+            Zeros::Unordered => self.either_zero(equal, a, b),
+        };
         // This is `b` if either is NaN.
         let result = self.select(equal, tied, winner);
         let tested = match nan {
@@ -152,6 +166,16 @@ impl Lowerer<'_> {
         };
         let is_number = self.float(FloatOp::Eq, &[tested, tested]);
         self.select(is_number, result, a)
+    }
+
+    /// Draws a bit only for two zeros of opposite signs, so that other operands stay concrete.
+    fn either_zero(&mut self, equal: Scalar, a: Scalar, b: Scalar) -> Scalar {
+        let differ = self.compare(membound_ops::Comparison::Ne, a, b);
+        let is_open = self.binary(BinaryOp::And, equal, differ);
+        let (any, first) = (self.undefined(1), self.int(1, 1));
+        let src = self.select(is_open, any, first).operand;
+        let takes_first = self.define(1, |dst| Inst::Freeze { width: 1, dst, src });
+        self.select(takes_first, a, b)
     }
 
     fn absolute(&mut self, value: Scalar) -> Scalar {
@@ -184,9 +208,9 @@ impl Lowerer<'_> {
         if call.arg_count() == 0 || call.operand(0).ty().scalar().kind() != TypeKind::IeeeFloat {
             return Ok(None);
         }
-        if let Some((extreme, nan)) = extreme_named(name) {
+        if let Some((extreme, nan, zeros)) = extreme_named(name) {
             return self
-                .lanewise(call, |this, [a, b]| this.float_extreme(extreme, nan, a, b))
+                .lanewise(call, |this, [a, b]| this.float_extreme(extreme, nan, zeros, a, b))
                 .map(Some);
         }
         let to = self.lane_width(call.ty())?;

@@ -21,7 +21,7 @@ pub(super) fn align_of(access: Value) -> Align {
     Align::from_bytes(access.alignment().into())
 }
 
-fn calls(inst: Value, prefix: &str) -> bool {
+pub(super) fn calls(inst: Value, prefix: &str) -> bool {
     inst.opcode() == Opcode::Call && inst.callee().name().starts_with(prefix)
 }
 

@@ -14,6 +14,7 @@ mod integers;
 mod intrinsics;
 mod memory;
 mod rust;
+mod transmutes;
 mod variables;
 mod vectors;
 mod x86;
@@ -27,6 +28,7 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use self::memory::Markers;
+use self::variables::Variables;
 use crate::ffi::{Block, Linkage, Opcode, Type, TypeKind, Value};
 use crate::locations::Site;
 use crate::program::Importer;
@@ -58,9 +60,8 @@ struct Lowerer<'a> {
     /// The pads of the blocks without phis, which all calls can share.
     pads: FxHashMap<Block, BlockId>,
     slots: FxHashMap<Reg, Markers>,
-    /// The array variables that nothing has used yet, with their sizes. Absent if the function's
-    /// variables are not checked.
-    fresh_arrays: Option<FxHashMap<Value, u64>>,
+    /// Absent if the function's variables are not checked.
+    variables: Option<Variables>,
     current: BlockId,
     location: Location,
 }
@@ -111,8 +112,7 @@ pub(crate) fn function(
         pending: function.first_block().map(|entry| (entry, Draft::ENTRY)).into_iter().collect(),
         pads: FxHashMap::default(),
         slots: FxHashMap::default(),
-        fresh_arrays: variables::are_checked(function, facts.language, style)
-            .then(FxHashMap::default),
+        variables: variables::are_checked(function, facts.language, style).then(Variables::default),
         current: Draft::ENTRY,
     };
     for (param, lanes, traits) in params {
@@ -143,7 +143,7 @@ impl Lowerer<'_> {
             if let Some(at) = inst.debug_location() {
                 self.location = self.importer.locations.intern(Site::Instruction(self.symbol, at));
             }
-            self.check_first_write(inst)?;
+            let variable = self.first_written_by(inst);
             match inst.opcode() {
                 // The edges into the block have set these.
                 Opcode::Phi | Opcode::LandingPad => {}
@@ -159,6 +159,9 @@ impl Lowerer<'_> {
                     let lanes = self.operation(inst, opcode)?;
                     self.values.insert(inst, lanes);
                 }
+            }
+            if let Some(slot) = variable {
+                self.check_first_write(inst, slot)?;
             }
         }
         Ok(())

@@ -3,9 +3,25 @@
 //! Instructions alone show no reference that is never used, nor that an array must be initialized.
 
 use membound_ir::{Align, Class, Language, Promises, Style};
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::memory::calls;
 use super::{Lowerer, Result, Scalar};
-use crate::ffi::{Opcode, Shape, SourceType, Value, describes_variables};
+use crate::ffi::{Opcode, Shape, SourceType, Value, Variable, describes_variables};
+
+/// The variables of a function that stay in their slots.
+#[derive(Default)]
+pub(super) struct Variables {
+    by_slot: FxHashMap<Value, Variable>,
+    /// The slots that no instruction has mentioned yet.
+    unused: FxHashSet<Value>,
+}
+
+impl Variables {
+    pub fn type_in(&self, slot: Value) -> Option<SourceType> {
+        self.by_slot.get(&slot).filter(|variable| variable.fills_slot())?.ty()
+    }
+}
 
 /// std's generic functions are left out: they get their references from the code that is checked,
 /// and would only repeat its checks many times over.
@@ -25,7 +41,7 @@ fn is_solid(ty: SourceType) -> bool {
     match ty.shape() {
         Shape::Array => ty.base().is_some_and(is_solid),
         Shape::Pointer | Shape::Primitive => true,
-        Shape::Struct | Shape::Other => false,
+        _ => false,
     }
 }
 
@@ -37,6 +53,18 @@ fn stores_to(inst: Value, slot: Value) -> bool {
     inst.opcode() == Opcode::Store && (inst.operand(1) == slot || is_field(inst.operand(1)))
 }
 
+fn is_reference(ty: SourceType) -> bool {
+    ty.name().starts_with('&')
+}
+
+/// A reference, raw pointer or box to a trait object, or to a struct that ends in one.
+fn has_vtable(ty: SourceType) -> bool {
+    let starts = ["&", "*", "alloc::boxed::Box<"];
+    ty.shape() == Shape::Struct
+        && starts.iter().any(|start| ty.name().starts_with(start))
+        && ty.members().last().is_some_and(|member| member.name() == "vtable")
+}
+
 fn reference_to(ty: SourceType) -> Promises {
     let (align, dereferenceable) = (Align::from_bytes(ty.align()), ty.size());
     Promises { defined: true, non_null: true, align, dereferenceable, ranges: Vec::new() }
@@ -46,21 +74,21 @@ impl Lowerer<'_> {
     /// A variable that is assigned once is declared right after the store of its value. Of other
     /// stores nothing tells whether they are of the variable's type or go through a raw pointer.
     pub(super) fn check_declared_variables(&mut self, inst: Value) -> Result<()> {
-        if self.fresh_arrays.is_none() {
+        if self.variables.is_none() {
             return Ok(());
         }
-        let wanted = |ty: SourceType| match ty.shape() {
-            Shape::Array => is_solid(ty),
-            _ => ["&", "*const dyn ", "*mut dyn "].iter().any(|start| ty.name().starts_with(start)),
-        };
         for variable in self.importer.linker.modules.session.variables_before(inst) {
-            let ty = variable.ty().filter(|&ty| wanted(ty) && variable.fills_slot());
-            let (slot, Some(ty)) = (variable.slot, ty) else { continue };
-            if ty.shape() == Shape::Array {
-                self.fresh_arrays.get_or_insert_default().insert(slot, ty.size());
-            } else if inst.previous().is_some_and(|previous| stores_to(previous, slot)) {
+            let (slot, Some(ty)) = (variable.slot, variable.ty()) else { continue };
+            let is_assigned = inst.previous().is_some_and(|previous| stores_to(previous, slot));
+            if is_assigned && (is_reference(ty) || has_vtable(ty)) && variable.fills_slot() {
                 let slot = self.scalar(slot)?;
                 self.check_reference(slot, ty);
+            } else if ty.shape().is_aggregate() {
+                let variables = self.variables.get_or_insert_default();
+                variables.by_slot.insert(slot, variable);
+                // A parameter that is passed in memory has its value already.
+                let is_local = slot.is_instruction() && slot.opcode() == Opcode::Alloca;
+                variables.unused.extend((is_local && !is_assigned).then_some(slot));
             }
         }
         Ok(())
@@ -101,8 +129,9 @@ impl Lowerer<'_> {
         let target = name.strip_prefix("&mut ").unwrap_or(&name[1..]);
         let (head, count, each) = if extra.name() == "vtable" {
             self.require(&[metadata], &reference_to(extra.base()?.base()?));
+            self.call_named("membound.require_vtable", &[(Class::Pointer, metadata)], &[]);
             // A struct that ends in a trait object may be packed, and a raw pointer may dangle.
-            if !target.trim_start_matches('(').starts_with("dyn ") {
+            if !is_reference(ty) || !target.trim_start_matches('(').starts_with("dyn ") {
                 return None;
             }
             // A vtable has the destructor, the size and the alignment first.
@@ -125,29 +154,35 @@ impl Lowerer<'_> {
         Some(())
     }
 
-    /// A variable's address cannot be taken before it has a value, so a copy that is its first use
-    /// is of its own type.
-    pub(super) fn check_first_write(&mut self, inst: Value) -> Result<()> {
-        let Some(arrays) = self.fresh_arrays.as_mut().filter(|arrays| !arrays.is_empty()) else {
-            return Ok(());
+    /// The variable that `inst` gives its first value, if any. A variable's address cannot be taken
+    /// before it has a value, so a write that is its first use is of its own type.
+    pub(super) fn first_written_by(&mut self, inst: Value) -> Option<Value> {
+        let unused = &mut self.variables.as_mut()?.unused;
+        if unused.is_empty() || calls(inst, "llvm.lifetime.") {
+            return None;
+        }
+        let target = match inst.opcode() {
+            Opcode::Store => Some(inst.operand(1)),
+            _ => calls(inst, "llvm.memcpy.").then(|| inst.operand(0)),
         };
-        let callee = (inst.opcode() == Opcode::Call).then(|| inst.callee());
-        let calls = |prefix| callee.is_some_and(|callee| callee.name().starts_with(prefix));
-        if calls("llvm.lifetime.") {
-            return Ok(());
+        let first = target.filter(|slot| unused.contains(slot));
+        for index in 0..inst.operand_count() {
+            unused.remove(&inst.operand(index));
         }
-        let first = (inst.operand_count() > 0).then(|| arrays.remove(&inst.operand(0))).flatten();
-        for index in 1..inst.operand_count() {
-            arrays.remove(&inst.operand(index));
-        }
-        if let Some(size) = first
-            && calls("llvm.memcpy.")
-            && inst.operand(2).as_u64() == Some(size)
-            && !inst.operand(1).is_global()
+        first
+    }
+
+    /// Comes after `write`, which gives the variable in `slot` its first value.
+    pub(super) fn check_first_write(&mut self, write: Value, slot: Value) -> Result<()> {
+        let ty = self.variables.as_ref().and_then(|variables| variables.type_in(slot));
+        if let Some(array) = ty.filter(|&ty| is_solid(ty))
+            && calls(write, "llvm.memcpy.")
+            && write.operand(2).as_u64() == Some(array.size())
+            && !write.operand(1).is_global()
         {
-            let source = self.scalar(inst.operand(1))?;
-            self.require_initialized(source, size);
+            let source = self.scalar(write.operand(1))?;
+            self.require_initialized(source, array.size());
         }
-        Ok(())
+        self.finish_transmute(write, slot)
     }
 }

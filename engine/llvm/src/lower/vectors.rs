@@ -101,8 +101,8 @@ impl Lowerer<'_> {
                 "fadd" => self.float(FloatOp::Add, &[a, b]),
                 "fmul" => self.float(FloatOp::Mul, &[a, b]),
                 _ => {
-                    let (extreme, nan) = extreme_named(name)?;
-                    self.float_extreme(extreme, nan, a, b)
+                    let (extreme, nan, zeros) = extreme_named(name)?;
+                    self.float_extreme(extreme, nan, zeros, a, b)
                 }
             })
         };

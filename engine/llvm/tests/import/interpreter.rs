@@ -145,7 +145,7 @@ impl Machine<'_> {
 
     fn step(&mut self, inst: &Inst) -> Result<(), Stop> {
         match *inst {
-            Inst::Move { dst, src } => self.set(dst, self.get(src)),
+            Inst::Move { dst, src } | Inst::Freeze { dst, src, .. } => self.set(dst, self.get(src)),
             Inst::Slot { dst, size, .. } => self.allocate(dst, size),
             Inst::BeginSlot { dst, size, .. } => {
                 self.end(dst);
