@@ -66,12 +66,21 @@ pub fn build(args: &SourceArgs, scratch: &Path, shell: &Shell) -> Result<Build> 
     let mut shared = compiler.c(of(Language::C).collect())?;
     let given = of(Language::Llvm).map(|path| Module::new(path.to_owned(), Origin::User));
     let given = given.collect::<Result<Vec<_>>>()?;
-    if !given.is_empty() {
-        let target = Worker::start(&Launcher::new(&toolchain, shell)?)?.inspect(&given)?;
-        if args.target.is_none() && target != Toolchain::HOST {
+    if !given.is_empty() || shared.len() > 1 {
+        let mut worker = Worker::start(&Launcher::new(&toolchain, shell)?)?;
+        if !given.is_empty() && worker.inspect(&given)? != Toolchain::HOST && args.target.is_none()
+        {
             lacks_core = Some("name the module's Rust target with --target".to_owned());
         }
         shared.extend(given);
+        if let Some((name, modules)) = worker.clash(&shared)? {
+            let paths: Vec<&Path> = of(Language::C).chain(of(Language::Llvm)).collect();
+            let [first, second] = modules.map(|index| paths[index].display());
+            bail!(
+                "`{name}` is defined in both {first} and {second}\n\
+                 help: leave out one of the files, or make one definition `static` or weak"
+            );
+        }
     }
 
     let root = std::env::current_dir().context("could not find the current directory")?;

@@ -121,6 +121,15 @@ impl Worker {
         target.context("the worker named no target")
     }
 
+    /// A name that two of the modules define, with their indices.
+    pub fn clash(&mut self, modules: &[Module]) -> Result<Option<(String, [usize; 2])>> {
+        self.open(modules)?;
+        let Response::Clashes(clashes) = self.ask(&Request::Clashes, &"the files")? else {
+            bail!("the worker did not link the files");
+        };
+        Ok(clashes.into_iter().next())
+    }
+
     /// Fails unless the loaded program has a function of this name that can be a harness.
     pub fn find(&mut self, name: &str) -> Result<()> {
         self.ask(&Request::Find(name.to_owned()), &format_args!("`{name}`")).map(drop)

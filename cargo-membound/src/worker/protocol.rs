@@ -18,6 +18,8 @@ pub enum Request {
     Load(Vec<Module>),
     /// Asks whether all of the program can be read, and what its target is.
     Inspect,
+    /// Asks for the names that two modules define.
+    Clashes,
     /// Asks whether a function of this name can be a harness.
     Find(String),
     Check {
@@ -67,6 +69,8 @@ pub enum Response {
     /// The records of the first module.
     Loaded(Vec<Record>),
     Inspected(#[serde(with = "TargetDefinition")] Target),
+    /// Each name with the indices of its two modules.
+    Clashes(Vec<(String, [usize; 2])>),
     Found,
     Checked(Box<Answer>),
     /// The worker's state is not to be trusted after this.

@@ -86,6 +86,7 @@ fn handle(loaded: &mut Option<Loaded>, request: Request) -> Result<Response, Str
     match request {
         Request::Load(_) => unreachable!("answered above"),
         Request::Inspect => given::inspect(&mut loaded.program).map(Response::Inspected),
+        Request::Clashes => Ok(Response::Clashes(loaded.program.clashes().to_vec())),
         Request::Find(name) => given::entry(&mut loaded.program, &name).map(|_| Response::Found),
         Request::Check { entry, options, lines, reuse } => {
             let entry = loaded.entry(&entry)?;

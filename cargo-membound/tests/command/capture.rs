@@ -9,7 +9,7 @@ fn ffi_cases() {
     let directory = repository().join("tests/ffi");
     let cases = cases(&directory);
     check(&directory, &cases, "");
-    check(&directory, &cases, "--never-merge");
+    check(&directory, &cases, "--merging never");
 }
 
 /// Builds as cmake does: with the compiler's path alone, in a directory of its own.

@@ -45,7 +45,7 @@ fn c_cases_with_merging() {
 
 #[test]
 fn c_cases_without_merging() {
-    check_programs("tests/c", "--never-merge");
+    check_programs("tests/c", "--merging never");
 }
 
 #[test]
@@ -201,7 +201,7 @@ fn bad_input_is_refused() {
     let project = Project::empty();
     project.write("empty.c", "").write("notes.txt", "a").write("folder.c/a", "");
     project.write("typo.ll", "defin void @main()").write("typo.c", "int main(void) { nope; }");
-    project.write("typo.rs", "fn").write("fill.c", FILL);
+    project.write("typo.rs", "fn").write("fill.c", FILL).write("again.c", FILL);
     for (arguments, words) in [
         ("absent.c", "could not read absent.c"),
         ("empty.c", "empty.c is empty"),
@@ -211,6 +211,7 @@ fn bad_input_is_refused() {
         ("typo.c", "undeclared identifier"),
         ("typo.rs", "could not compile typo.rs"),
         ("fill.c", "no function `main`"),
+        ("fill.c again.c", "`fill` is defined in both fill.c and again.c"),
         ("fill.c --entry malloc", "no function `malloc`"),
         ("fill.c --entry fill", "`fill` has parameters"),
         ("fill.c --harness fill", "--entry"),
