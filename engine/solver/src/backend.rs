@@ -1,4 +1,4 @@
-//! What a complete decision procedure must offer.
+//! What a decision procedure must offer.
 
 use std::time::{Duration, Instant};
 
@@ -10,6 +10,7 @@ use crate::query::{Query, Solution};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Procedure {
     BitBlasting,
+    Linear,
     Cvc5,
 }
 

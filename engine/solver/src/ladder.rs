@@ -7,12 +7,11 @@ use std::time::{Duration, Instant};
 use membound_term::{Cond, ManagerId, Model, Terms};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::backend::{Backend, Procedure, Stop, Timer};
-use crate::cvc5::Cvc5;
+use crate::backend::{Procedure, Stop, Timer};
 use crate::path::steer;
+use crate::portfolio::Portfolio;
 use crate::program::Program;
 use crate::query::{Query, Solution, independent_groups};
-use crate::sat::Sat;
 use crate::search::{climb, exhaust, exhaustive_cost, shrink};
 
 /// Trying all inputs beats searching up to the first cost, and a back end up to the second.
@@ -21,9 +20,8 @@ const CHEAPER_THAN_BACKEND: u128 = 100_000;
 /// Up to this cost, a back end gets as long as trying all inputs would take, and then that is done.
 const AFFORDABLE: u128 = 1_000_000_000;
 const NANOSECONDS_PER_COST: u64 = 4;
-/// Bit-blasting goes first for this long, or for a quarter of the time if that is more. cvc5 takes
-/// longer to start, and does better on hard arithmetic.
-const BIT_BLASTING_FIRST: Duration = Duration::from_secs(6);
+/// After this many queries in a row that only a back end could refute, the next is likely one too.
+const LONG_STREAK: u32 = 4;
 const RECENT_MODELS: usize = 4;
 /// The caches are emptied when they hold this many answers.
 const CACHED_ANSWERS: usize = 50_000;
@@ -39,11 +37,8 @@ pub enum Answer {
 }
 
 pub struct Solver {
-    sat: Sat,
-    cvc5: Cvc5,
+    backends: Portfolio,
     memory: Memory,
-    calls: u64,
-    time: Duration,
 }
 
 /// What earlier queries on one manager's conditions have shown.
@@ -56,6 +51,16 @@ struct Memory {
     /// Groups on which guessing has failed.
     hard: FxHashSet<Vec<Cond>>,
     recent: VecDeque<Model>,
+    streak: Streak,
+}
+
+/// The latest queries, as far as a back end refuted them all.
+#[derive(Default)]
+struct Streak {
+    length: u32,
+    /// What the latest cheap ways and the latest refutation took.
+    guessing: Duration,
+    refuting: Duration,
 }
 
 /// How far the cheap ways got.
@@ -69,18 +74,17 @@ enum Progress {
 impl Solver {
     /// cvc5 is loaded from `library`, or else from where it is installed, when it is first needed.
     pub fn new(library: Option<PathBuf>) -> Self {
-        let (sat, cvc5) = (Sat::default(), Cvc5::new(library));
-        Self { sat, cvc5, memory: Memory::default(), calls: 0, time: Duration::ZERO }
+        Self { backends: Portfolio::new(library), memory: Memory::default() }
     }
 
     /// How many queries have gone to a back end.
     pub fn calls(&self) -> u64 {
-        self.calls
+        self.backends.calls
     }
 
     /// The time that those took.
     pub fn time(&self) -> Duration {
-        self.time
+        self.backends.time
     }
 
     /// A model of `cond`, if one can be found at small cost and without a back end.
@@ -96,18 +100,27 @@ impl Solver {
     }
 
     pub fn solve_with(&mut self, terms: &mut Terms, cond: Cond, timer: Timer) -> Answer {
+        if self.refute_at_once(terms, cond, timer) {
+            return Answer::Unsatisfiable;
+        }
+        let (started, length) = (Instant::now(), std::mem::take(&mut self.memory.streak).length);
         let (mut model, groups) = match self.try_cheaply(terms, cond) {
             Progress::Found(model) => return Answer::Satisfiable(model),
-            Progress::Refuted => return Answer::Unsatisfiable,
+            Progress::Refuted => {
+                self.memory.streak.length = length;
+                return Answer::Unsatisfiable;
+            }
             Progress::Open(model, groups) => (model, groups),
         };
-        let mut stop = None;
+        let (guessing, mut stop) = (started.elapsed(), None);
         for group in groups {
             let query = Query::new(terms, group);
             match self.decide(terms, &query, timer) {
                 Ok(solution) => {
                     self.memory.groups.insert(query.conds, solution.clone());
                     let Some(solution) = solution else {
+                        let refuting = started.elapsed() - guessing;
+                        self.memory.streak = Streak { length: length + 1, guessing, refuting };
                         self.memory.unsatisfiable.insert(cond);
                         return Answer::Unsatisfiable;
                     };
@@ -118,6 +131,22 @@ impl Solver {
             }
         }
         self.conclude(terms, cond, stop.map_or(Ok(Some(model)), Err))
+    }
+
+    /// The checks of a correct program come in long rows under one large guard. The cheap ways go
+    /// through all of it several times for each, where the back end has learnt it already.
+    fn refute_at_once(&mut self, terms: &mut Terms, cond: Cond, timer: Timer) -> bool {
+        self.attend_to(terms);
+        let Streak { length, guessing, refuting } = self.memory.streak;
+        if cond == Cond::FALSE || self.memory.unsatisfiable.contains(&cond) {
+            return true;
+        } else if length < LONG_STREAK || refuting > guessing * 2 || terms.is_exact(cond) {
+            return false;
+        }
+        let conjuncts = terms.conjuncts(cond);
+        let query = Query::new(terms, conjuncts);
+        let decision = self.backends.decide_built_in(terms, &query, timer.at_most(guessing * 4));
+        matches!(decision, Ok(None)) && self.memory.unsatisfiable.insert(cond)
     }
 
     /// Asks one back end and nothing else, to check the other ways against.
@@ -131,7 +160,7 @@ impl Solver {
         self.attend_to(terms);
         let conjuncts = terms.conjuncts(cond);
         let query = Query::new(terms, conjuncts);
-        let solution = self.call(procedure, terms, &query, Timer::until(deadline));
+        let solution = self.backends.ask(procedure, terms, &query, Timer::until(deadline));
         let model = solution.map(|solution| solution.map(|solution| solution.to_model(terms)));
         self.conclude(terms, cond, model)
     }
@@ -247,13 +276,13 @@ impl Solver {
             return Err(Stop::OutOfTime);
         }
         let Some(mut program) = Program::compile(terms, query) else {
-            return self.call_backend(terms, query, timer);
+            return self.backends.decide(terms, query, timer);
         };
         let cost = exhaustive_cost(&program);
         if cost > CHEAPER_THAN_BACKEND {
             let patience = Duration::from_nanos(cost.min(AFFORDABLE) as u64 * NANOSECONDS_PER_COST);
             let falls_back = cost <= AFFORDABLE && patience < timer.left();
-            match self.call_backend(
+            match self.backends.decide(
                 terms,
                 query,
                 if falls_back { timer.at_most(patience) } else { timer },
@@ -269,37 +298,5 @@ impl Solver {
         }
         let found = exhaust(terms, &mut program, Some(timer)).ok_or(Stop::OutOfTime)?;
         Ok(found.then(|| program.solution(terms)))
-    }
-
-    fn call_backend(
-        &mut self,
-        terms: &mut Terms,
-        query: &Query,
-        timer: Timer,
-    ) -> Result<Option<Solution>, Stop> {
-        let share = (timer.left() / 4).max(BIT_BLASTING_FIRST);
-        match self.call(Procedure::BitBlasting, terms, query, timer.at_most(share)) {
-            Err(Stop::OutOfTime) if timer.is_up() => Err(Stop::OutOfTime),
-            Err(_) => self.call(Procedure::Cvc5, terms, query, timer),
-            answer => answer,
-        }
-    }
-
-    fn call(
-        &mut self,
-        procedure: Procedure,
-        terms: &mut Terms,
-        query: &Query,
-        timer: Timer,
-    ) -> Result<Option<Solution>, Stop> {
-        let backend: &mut dyn Backend = match procedure {
-            Procedure::BitBlasting => &mut self.sat,
-            Procedure::Cvc5 => &mut self.cvc5,
-        };
-        let start = Instant::now();
-        let result = backend.check(terms, query, timer);
-        self.calls += 1;
-        self.time += start.elapsed();
-        result
     }
 }

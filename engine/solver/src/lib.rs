@@ -5,7 +5,9 @@
 mod backend;
 mod cvc5;
 mod ladder;
+mod linear;
 mod path;
+mod portfolio;
 mod program;
 mod query;
 mod sat;

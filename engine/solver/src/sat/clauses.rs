@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
-use batsat::{Callbacks, Lit, Solver, SolverInterface, SolverOpts, lbool};
+use batsat::{Callbacks, EmptyTheory, Lit, Solver, SolverInterface, SolverOpts, Theory, lbool};
 use membound_ops::Signedness;
 use membound_term::Term;
 use rustc_hash::FxHashSet;
@@ -61,7 +61,7 @@ impl Clauses {
         self.solver.num_vars() as usize
     }
 
-    fn literal(&self, wire: Wire) -> Option<Lit> {
+    pub fn literal(&self, wire: Wire) -> Option<Lit> {
         self.literals.get(wire.gate()).copied().flatten().map(|literal| literal ^ wire.is_negated())
     }
 
@@ -140,13 +140,23 @@ impl Clauses {
 
     /// Whether the loaded wires can all hold; `None` if time runs out.
     pub fn can_hold(&mut self, wires: &[Wire], timer: Timer) -> Option<bool> {
+        self.can_hold_in(&mut EmptyTheory::new(), wires, timer)
+    }
+
+    /// The same, with only the assignments that the theory accepts.
+    pub fn can_hold_in(
+        &mut self,
+        theory: &mut impl Theory,
+        wires: &[Wire],
+        timer: Timer,
+    ) -> Option<bool> {
         let assumptions: Vec<Lit> =
             wires.iter().map(|&wire| self.literal(wire).expect("it was loaded")).collect();
         let mut stretch = FIRST_STRETCH;
         loop {
             *self.solver.cb_mut() =
                 Alarm { deadline: Some(timer.at_most(stretch).deadline), ..Alarm::default() };
-            let answer = self.solver.solve_limited(&assumptions);
+            let answer = self.solver.solve_limited_th(theory, &assumptions);
             if answer == lbool::FALSE {
                 // Later queries build on this one.
                 self.add(&assumptions.iter().map(|&literal| !literal).collect::<Vec<Lit>>());

@@ -14,8 +14,8 @@ use membound_ops::Bits;
 use membound_term::{ManagerId, Node, Term, Terms};
 
 use blast::Blaster;
-use clauses::Clauses;
-use gates::Wire;
+pub use clauses::Clauses;
+pub use gates::{Circuit, Wire};
 use simulate::Simulation;
 
 use crate::backend::{Backend, Stop, Timer};

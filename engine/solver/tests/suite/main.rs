@@ -2,6 +2,7 @@
 
 mod answers;
 mod floats;
+mod linear;
 mod properties;
 mod rules;
 mod world;

@@ -1,0 +1,190 @@
+//! Logic over linear inequalities between integers. `None` means that a number outgrew `i128`.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::fraction::{Fraction, greatest_common_divisor};
+use super::simplex::{Bound, Side, Unknown};
+use super::theory::Arithmetic;
+use crate::backend::Timer;
+use crate::sat::{Circuit, Clauses, Wire};
+
+/// A constant plus multiples of unknowns, with bounds on its value.
+#[derive(Clone, Debug)]
+pub struct Form {
+    constant: i128,
+    /// Sorted, and without zeros.
+    addends: Vec<(Unknown, i128)>,
+    pub low: i128,
+    pub high: i128,
+}
+
+impl From<i128> for Form {
+    fn from(constant: i128) -> Form {
+        Form { constant, addends: Vec::new(), low: constant, high: constant }
+    }
+}
+
+impl Form {
+    /// `self + factor * other`
+    pub fn plus(&self, factor: i128, other: &Form) -> Option<Form> {
+        let mut addends: BTreeMap<Unknown, i128> = self.addends.iter().copied().collect();
+        for &(unknown, multiple) in &other.addends {
+            let total = addends.entry(unknown).or_default();
+            *total = total.checked_add(multiple.checked_mul(factor)?)?;
+        }
+        let ends = [other.low.checked_mul(factor)?, other.high.checked_mul(factor)?];
+        Some(Form {
+            constant: self.constant.checked_add(other.constant.checked_mul(factor)?)?,
+            addends: addends.into_iter().filter(|addend| addend.1 != 0).collect(),
+            low: self.low.checked_add(ends[0].min(ends[1]))?,
+            high: self.high.checked_add(ends[0].max(ends[1]))?,
+        })
+    }
+
+    pub fn times(&self, factor: i128) -> Option<Form> {
+        Form::from(0).plus(factor, self)
+    }
+
+    pub fn shifted(&self, by: i128) -> Option<Form> {
+        self.plus(by, &1.into())
+    }
+}
+
+#[derive(Default)]
+pub struct Problem {
+    pub circuit: Circuit,
+    clauses: Clauses,
+    arithmetic: Arithmetic,
+    /// The unknowns that are not sums of others.
+    integers: Vec<Unknown>,
+    sums: FxHashMap<Vec<(Unknown, i128)>, Unknown>,
+    /// The wires for `unknown <= bound`.
+    atoms: BTreeMap<(Unknown, i128), Wire>,
+    /// What the SAT solver has yet to be told.
+    new_clauses: Vec<Vec<Wire>>,
+    new_bounds: Vec<(Wire, Bound)>,
+    loaded_gates: usize,
+}
+
+impl Problem {
+    pub fn integer(&mut self, low: i128, high: i128) -> Form {
+        if low == high {
+            return low.into();
+        }
+        let unknown = self.arithmetic.simplex.fresh();
+        self.integers.push(unknown);
+        for (side, value) in [(Side::Lower, low), (Side::Upper, high)] {
+            self.new_bounds.push((Wire::TRUE, Bound { unknown, side, value }));
+        }
+        Form { constant: 0, addends: vec![(unknown, 1)], low, high }
+    }
+
+    /// `form <= limit` as a bound on one unknown, which all multiples of the form share. Rounding
+    /// it to an integer is what lets rationals refute most claims about strides.
+    fn bound(&mut self, form: &Form, limit: i128) -> Option<Bound> {
+        let factors = form.addends.iter().map(|addend| addend.1.unsigned_abs());
+        let stride = i128::try_from(factors.fold(0, greatest_common_divisor)).ok()?;
+        let divisor = stride * form.addends[0].1.signum();
+        let addends: Vec<(Unknown, i128)> =
+            form.addends.iter().map(|&(unknown, factor)| (unknown, factor / divisor)).collect();
+        let unknown = match (&addends[..], self.sums.get(&addends)) {
+            (&[(unknown, _)], _) | (_, Some(&unknown)) => unknown,
+            _ => {
+                let sum = self.arithmetic.simplex.sum(&addends)?;
+                *self.sums.entry(addends).or_insert(sum)
+            }
+        };
+        let value = limit.checked_sub(form.constant)?.div_euclid(stride);
+        Some(match divisor {
+            1.. => Bound { unknown, side: Side::Upper, value },
+            _ => Bound { unknown, side: Side::Lower, value: value.checked_neg()? },
+        })
+    }
+
+    pub fn at_most(&mut self, form: &Form, limit: i128) -> Option<Wire> {
+        if form.addends.is_empty() {
+            return Some((form.constant <= limit).into());
+        } else if form.high <= limit || limit < form.low {
+            return Some((form.high <= limit).into());
+        }
+        let Bound { unknown, side, value } = self.bound(form, limit)?;
+        match side {
+            Side::Upper => self.atom(unknown, value),
+            Side::Lower => Some(!self.atom(unknown, value.checked_sub(1)?)?),
+        }
+    }
+
+    pub fn between(&mut self, form: &Form, low: i128, high: i128) -> Option<Wire> {
+        let (below, within) = (self.at_most(form, low.checked_sub(1)?)?, self.at_most(form, high)?);
+        Some(self.circuit.and(within, !below))
+    }
+
+    fn atom(&mut self, unknown: Unknown, value: i128) -> Option<Wire> {
+        if let Some(&wire) = self.atoms.get(&(unknown, value)) {
+            return Some(wire);
+        }
+        let (wire, next) = (self.circuit.input(), value.checked_add(1)?);
+        self.new_bounds.push((wire, Bound { unknown, side: Side::Upper, value }));
+        self.new_bounds.push((!wire, Bound { unknown, side: Side::Lower, value: next }));
+        let stronger = self.atoms.range((unknown, i128::MIN)..(unknown, value)).next_back();
+        let weaker = self.atoms.range((unknown, next)..=(unknown, i128::MAX)).next();
+        self.new_clauses.extend(stronger.map(|(_, &stronger)| vec![!stronger, wire]));
+        self.new_clauses.extend(weaker.map(|(_, &weaker)| vec![!wire, weaker]));
+        self.atoms.insert((unknown, value), wire);
+        Some(wire)
+    }
+
+    pub fn require_any(&mut self, wires: Vec<Wire>) {
+        self.new_clauses.push(wires);
+    }
+
+    /// Says nothing about where `when` is false, and takes no account of the form's own bounds.
+    pub fn require_at_most(&mut self, when: Wire, form: &Form, limit: i128) -> Option<()> {
+        if form.addends.is_empty() {
+            self.require_any(vec![!when, (form.constant <= limit).into()]);
+        } else if when != Wire::FALSE {
+            let bound = self.bound(form, limit)?;
+            self.new_bounds.push((when, bound));
+        }
+        Some(())
+    }
+
+    pub fn require_between(&mut self, when: Wire, form: &Form, ends: (i128, i128)) -> Option<()> {
+        self.require_at_most(when, &form.times(-1)?, ends.0.checked_neg()?)?;
+        self.require_at_most(when, form, ends.1)
+    }
+
+    pub fn require_equal(&mut self, when: Wire, a: &Form, b: &Form) -> Option<()> {
+        self.require_between(when, &a.plus(-1, b)?, (0, 0))
+    }
+
+    /// Whether there may be a solution; `None` if time runs out.
+    pub fn may_hold(&mut self, timer: Timer) -> Option<bool> {
+        let gates: Vec<usize> = (self.loaded_gates..self.circuit.gates.len()).collect();
+        self.loaded_gates = self.circuit.gates.len();
+        self.clauses.load(&self.circuit, &gates);
+        self.new_clauses.drain(..).for_each(|clause| self.clauses.assert(&clause));
+        for (wire, bound) in self.new_bounds.drain(..) {
+            self.arithmetic.attach(self.clauses.literal(wire).expect("it was loaded"), bound);
+        }
+        self.clauses.can_hold_in(&mut self.arithmetic, &[], timer)
+    }
+
+    /// In the latest solution, rounded down.
+    pub fn value(&self, form: &Form) -> Option<i128> {
+        let simplex = (!self.arithmetic.is_lost).then_some(&self.arithmetic.simplex)?;
+        let add = |sum: Fraction, &(unknown, factor): &(Unknown, i128)| {
+            sum.plus(simplex.value(unknown).times(factor.into())?)
+        };
+        Some(form.addends.iter().try_fold(form.constant.into(), add)?.floor())
+    }
+
+    /// Rules out one fraction of the latest solution, or gives `None` if it has none.
+    pub fn exclude_fraction(&mut self) -> Option<()> {
+        let value = |&unknown| (unknown, self.arithmetic.simplex.value(unknown));
+        let (unknown, value) = self.integers.iter().map(value).find(|entry| !entry.1.is_whole())?;
+        self.atom(unknown, value.floor()).map(drop)
+    }
+}

@@ -1,0 +1,103 @@
+//! Which back end gets a query, and for how long.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use membound_term::Terms;
+
+use crate::backend::{Backend, Procedure, Stop, Timer};
+use crate::cvc5::Cvc5;
+use crate::linear::{self, Linear};
+use crate::query::{Query, Solution};
+use crate::sat::Sat;
+
+/// The built-in back ends go first for this long, or for a quarter of the time if that is more. cvc5
+/// takes longer to start, and does better on hard arithmetic.
+const BUILT_IN_FIRST: Duration = Duration::from_secs(6);
+
+/// The built-in back ends take turns, each round twice as long as the one before.
+const FIRST_TURN: Duration = Duration::from_millis(10);
+/// The turns of the one that gave the latest answer are this many times as long.
+const FAVOUR: u32 = 3;
+
+type Decision = Result<Option<Solution>, Stop>;
+
+pub struct Portfolio {
+    sat: Sat,
+    cvc5: Cvc5,
+    /// Queries of one harness are alike, so the latest to answer goes first.
+    favourite: Procedure,
+    pub calls: u64,
+    pub time: Duration,
+}
+
+impl Portfolio {
+    pub fn new(library: Option<PathBuf>) -> Self {
+        let (sat, cvc5) = (Sat::default(), Cvc5::new(library));
+        Self { sat, cvc5, favourite: Procedure::BitBlasting, calls: 0, time: Duration::ZERO }
+    }
+
+    pub fn ask(
+        &mut self,
+        procedure: Procedure,
+        terms: &mut Terms,
+        query: &Query,
+        timer: Timer,
+    ) -> Decision {
+        self.counted(|this| match procedure {
+            Procedure::BitBlasting => this.sat.check(terms, query, timer),
+            Procedure::Linear => Linear::default().check(terms, query, timer),
+            Procedure::Cvc5 => this.cvc5.check(terms, query, timer),
+        })
+    }
+
+    pub fn decide(&mut self, terms: &mut Terms, query: &Query, timer: Timer) -> Decision {
+        let share = timer.at_most((timer.left() / 4).max(BUILT_IN_FIRST));
+        match self.decide_built_in(terms, query, share) {
+            Err(Stop::OutOfTime) if timer.is_up() => Err(Stop::OutOfTime),
+            Err(_) => self.ask(Procedure::Cvc5, terms, query, timer),
+            answer => answer,
+        }
+    }
+
+    /// Without cvc5, which takes long to start and cannot be paused.
+    pub fn decide_built_in(&mut self, terms: &mut Terms, query: &Query, timer: Timer) -> Decision {
+        self.counted(|this| this.take_turns(terms, query, timer))
+    }
+
+    fn take_turns(&mut self, terms: &mut Terms, query: &Query, timer: Timer) -> Decision {
+        let (mut linear, mut turn) = (Linear::default(), FIRST_TURN);
+        let mut procedure = self.favourite;
+        while !timer.is_up() {
+            let is_favourite = procedure == self.favourite;
+            let slice = timer.at_most(if is_favourite { turn * FAVOUR } else { turn });
+            let (decision, other) = match procedure {
+                Procedure::Linear if !linear::suits(terms, query) => break,
+                Procedure::Linear => (linear.check(terms, query, slice), Procedure::BitBlasting),
+                _ => (self.sat.check(terms, query, slice), Procedure::Linear),
+            };
+            match decision {
+                Err(Stop::OutOfTime) => {}
+                Err(Stop::Failed(_)) if procedure == Procedure::Linear => {
+                    self.favourite = Procedure::BitBlasting;
+                    break;
+                }
+                decision => {
+                    self.favourite = procedure;
+                    return decision;
+                }
+            }
+            turn *= if is_favourite { 1 } else { 2 };
+            procedure = other;
+        }
+        if timer.is_up() { Err(Stop::OutOfTime) } else { self.sat.check(terms, query, timer) }
+    }
+
+    fn counted(&mut self, work: impl FnOnce(&mut Self) -> Decision) -> Decision {
+        let start = Instant::now();
+        let decision = work(self);
+        self.calls += 1;
+        self.time += start.elapsed();
+        decision
+    }
+}
