@@ -11,6 +11,9 @@ use crate::shell;
 use crate::worker::protocol::Record;
 use crate::worker::{Launcher, Worker};
 
+/// The attributes whose arguments the engine reads from the harness's body.
+const DIRECTIVES: [&str; 3] = ["stub", "stub_verified", "proof_for_contract"];
+
 #[derive(Clone, Debug)]
 pub struct Harness {
     /// The path without the crate's name. Unique within a package's target.
@@ -56,6 +59,11 @@ pub fn discover(build: &Build, launcher: &Launcher) -> Result<Vec<Harness>> {
     let mut first_unit = HashMap::new();
     for (index, unit) in build.units.iter().enumerate() {
         let records = worker.load(&unit.modules[..1])?;
+        for (index, Record { attribute, file, line, name, .. }) in records.iter().enumerate() {
+            if DIRECTIVES.contains(&attribute.as_str()) {
+                worker.vet(index).with_context(|| format!("{file}:{line}: `{name}`"))?;
+            }
+        }
         // A target that is built both plainly and as a test has its harnesses twice.
         let is_new = |harness: &Harness| {
             let place = (harness.name.clone(), harness.file.clone(), harness.line);
@@ -122,6 +130,7 @@ fn attributes<'a>(records: impl Iterator<Item = &'a Record>) -> Result<Attribute
     for record in records {
         match record.attribute.as_str() {
             "proof" => {}
+            name if DIRECTIVES.contains(&name) => {}
             "kani" => attributes.is_for_kani = true,
             "unwind_hint" => attributes.unwind_hint = record.number,
             "terminates" => attributes.terminates = true,

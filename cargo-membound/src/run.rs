@@ -85,7 +85,7 @@ impl<'a> Run<'a> {
             Ok(())
         })?;
         let measure = || coverage::measure(self.build, &lines, &self.sources, self.shell);
-        let report = Report {
+        let mut report = Report {
             schema: report::SCHEMA,
             seconds: report::seconds(started.elapsed()),
             workspace: self.sources.workspace(),
@@ -93,6 +93,7 @@ impl<'a> Run<'a> {
             harnesses: reports,
             coverage: extras.lines.then(measure),
         };
+        report.account_for_contracts();
         printers.finish(&report)?;
         Ok(report)
     }
@@ -253,7 +254,7 @@ impl<'a> Run<'a> {
         let mut file = harness.file.clone();
         self.sources.shorten(&mut file);
         let has_run = outcome.findings.iter().any(|it| it.kind != FindingKind::MissingPanic);
-        let cargo = self.cargo.filter(|_| has_run);
+        let cargo = self.cargo.filter(|_| has_run && outcome.replaced_function().is_none());
         HarnessReport {
             name: harness.name.clone(),
             package: unit.package.clone(),

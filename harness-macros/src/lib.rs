@@ -1,7 +1,10 @@
 //! Attributes for membound harnesses. Use them through the `membound` crate.
 
+mod contract;
 mod definition;
 mod derive;
+mod directives;
+mod function;
 mod harness;
 mod tokens;
 
@@ -45,6 +48,68 @@ pub fn terminates(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn allow_findings(arguments: TokenStream, item: TokenStream) -> TokenStream {
     harness::annotate(harness::Attribute::allow(arguments), item)
+}
+
+/// `#[membound::stub(real, fake)]` makes every call of `real` in this harness a call of `fake`.
+/// Both are paths, with all their type arguments.
+#[proc_macro_attribute]
+pub fn stub(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    directives::stub(arguments, item)
+}
+
+/// `#[membound::proof_for_contract(f)]` marks a harness that checks `f` against its contract, in the
+/// calls that meet its precondition. `f::<_>` is every instance of a generic function.
+#[proc_macro_attribute]
+pub fn proof_for_contract(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    let harness = directives::contract("proof_for_contract", arguments, item);
+    TokenStream::from_iter([tokens::code("#[::membound::proof]"), harness])
+}
+
+/// `#[membound::stub_verified(f)]` checks the precondition of `f` at each call in this harness, and
+/// uses its contract in place of its body.
+#[proc_macro_attribute]
+pub fn stub_verified(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    directives::contract("stub_verified", arguments, item)
+}
+
+/// `#[membound::requires(condition)]`: what a caller owes.
+#[proc_macro_attribute]
+pub fn requires(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    contract::add_clause("requires", arguments, item)
+}
+
+/// `#[membound::ensures(|result| condition)]`: what holds on return. `result` is a reference, and
+/// `old(expression)` is a value at entry.
+#[proc_macro_attribute]
+pub fn ensures(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    contract::add_clause("ensures", arguments, item)
+}
+
+/// `#[membound::modifies(target, ..)]`: the pointers, references and slices whose pointees may be
+/// written. Nothing else that exists at entry may be.
+#[proc_macro_attribute]
+pub fn modifies(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    contract::add_clause("modifies", arguments, item)
+}
+
+/// `#[membound::frees(pointer, ..)]`: the heap blocks that may be freed. No other that exists at
+/// entry may be.
+#[proc_macro_attribute]
+pub fn frees(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    contract::add_clause("frees", arguments, item)
+}
+
+/// Names a type that implements `membound::__private::Values`, for a contract's stand-in.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn values_from(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    contract::add_clause("values_from", arguments, item)
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn __contract(clauses: TokenStream) -> TokenStream {
+    contract::expand(clauses).unwrap_or_else(tokens::Error::into_tokens)
 }
 
 /// Every combination of field values, in every variant. Type parameters must be `Arbitrary`.

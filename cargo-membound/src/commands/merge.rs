@@ -12,7 +12,8 @@ use crate::{config, partition};
 
 pub fn run(args: &MergeArgs, shell: &Shell) -> Result<ExitCode> {
     let reports = args.reports.iter().map(|path| Ok((path.display().to_string(), read(path)?)));
-    let report = partition::merge(reports.collect::<Result<_>>()?)?;
+    let mut report = partition::merge(reports.collect::<Result<_>>()?)?;
+    report.account_for_contracts();
     ensure!(
         report.coverage.is_some() || !args.output.needs_coverage(),
         "the reports have no coverage\nhelp: make each of them with --coverage"

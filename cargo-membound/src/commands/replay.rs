@@ -38,6 +38,14 @@ pub fn run(args: &ReplayArgs, shell: &Shell) -> Result<ExitCode> {
         return Ok(outcome.verdict.exit_status());
     }
     let finding = nth_finding(&checked, args.finding)?;
+    if let Some(function) = outcome.replaced_function() {
+        shell::say(format_args!("{}\n", diagnostics.finding(finding, &checked.name, None)));
+        bail!(
+            "`{}` cannot be replayed: the check put a stub or a contract in the place of \
+             `{function}`, and a native run would call the real function",
+            checked.name
+        );
+    }
     if args.print_test {
         write!(std::io::stdout(), "{}", test(&checked.name, finding))?;
         shell::say(keeping_advice(&checked.name));

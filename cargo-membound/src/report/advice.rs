@@ -53,7 +53,7 @@ pub fn remedy(kind: ReasonKind) -> &'static str {
         }
         ReasonKind::Unsupported => {
             "runs that get here were not followed; keep the harness from it with `assume`, or \
-             replace the code under `#[cfg(membound)]`"
+             replace the code with `#[membound::stub]` or under `#[cfg(membound)]`"
         }
         ReasonKind::Timeout => "raise --timeout, or make the inputs smaller",
         ReasonKind::MemoryLimit => "raise --memory-limit, or make the inputs smaller",

@@ -20,6 +20,8 @@ impl Outcome {
             assumptions: outcome.assumptions,
             covers: outcome.covers.into_iter().map(cover).collect(),
             inductions: outcome.inductions.into_iter().map(induction).collect(),
+            contracts: outcome.contracts.into_iter().map(Into::into).collect(),
+            stubbed: outcome.stubbed,
             stats: Some(stats(outcome.stats)),
             lines: Default::default(),
         }
@@ -36,8 +38,10 @@ fn finding(finding: engine::Finding, target: Target) -> Finding {
     let step =
         |passage: engine::Passage| Step { frame: passage.frame.into(), depth: passage.depth };
     let extent = |engine::Extent { size, offset, len }| Extent { size, offset, len };
-    let is_chosen =
-        |input: &engine::Input| !matches!(&input.parts[..], [only] if values::is_answer(only));
+    let is_chosen = |input: &engine::Input| {
+        !matches!(&input.parts[..], [only] if values::is_answer(only))
+            && !input.source.ends_with("::any_result::<()>")
+    };
     let input = |input: engine::Input| {
         let value = values::describe(&input.source, &input.parts, target);
         Input {

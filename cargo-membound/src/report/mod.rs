@@ -1,6 +1,7 @@
 //! Reports: their data, which is also the JSON format, and the printers of each format.
 
 mod advice;
+mod contracts;
 mod convert;
 mod diagnostic;
 mod github;

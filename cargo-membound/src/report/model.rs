@@ -7,6 +7,7 @@ use std::time::Duration;
 use membound_exec::FindingKind;
 use serde::{Deserialize, Serialize};
 
+use super::contracts::Contract;
 use crate::coverage::{FileCoverage, Lines};
 use crate::partition::{Identity, Share};
 
@@ -96,6 +97,11 @@ pub struct Outcome {
     /// The loops that the verdict rests on induction for.
     #[serde(default)]
     pub inductions: Vec<Induction>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub contracts: Vec<Contract>,
+    /// The functions whose stubs were called.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub stubbed: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stats: Option<Stats>,
     /// On their way from a worker into the report's coverage.
@@ -114,6 +120,8 @@ impl Outcome {
             assumptions: Vec::new(),
             covers: Vec::new(),
             inductions: Vec::new(),
+            contracts: Vec::new(),
+            stubbed: Vec::new(),
             stats: None,
             lines: Lines::new(),
         }

@@ -1,6 +1,7 @@
 //! Harnesses run in long-lived worker processes, so that a runaway or a crash inside LLVM or cvc5
 //! costs one verdict and not the run.
 
+mod directives;
 mod footprint;
 mod given;
 mod lines;

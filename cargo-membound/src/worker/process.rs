@@ -135,6 +135,11 @@ impl Worker {
         self.ask(&Request::Find(name.to_owned()), &format_args!("`{name}`")).map(drop)
     }
 
+    /// Fails if the attributes that name other functions are wrong on the harness with this record.
+    pub fn vet(&mut self, record: usize) -> Result<()> {
+        self.ask(&Request::Vet(record), &"its attributes").map(drop)
+    }
+
     fn ask(&mut self, request: &Request, subject: &dyn Display) -> Result<Response> {
         self.send(request);
         match self.responses.recv() {

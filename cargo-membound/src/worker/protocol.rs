@@ -22,6 +22,8 @@ pub enum Request {
     Clashes,
     /// Asks whether a function of this name can be a harness.
     Find(String),
+    /// Asks whether the stubs and contracts of the harness with this record make sense.
+    Vet(usize),
     Check {
         entry: Entry,
         #[serde(with = "OptionsDefinition")]

@@ -15,7 +15,7 @@ use membound_llvm::{LinkedProgram, ModuleSource};
 
 use super::footprint::{Bodies, Recorder};
 use super::protocol::{self, Answer, Entry, Record, Request, Response, Reuse};
-use super::{given, lines, records};
+use super::{directives, given, lines, records};
 use crate::build::Module;
 use crate::report::{Frame, Outcome};
 
@@ -88,6 +88,10 @@ fn handle(loaded: &mut Option<Loaded>, request: Request) -> Result<Response, Str
         Request::Inspect => given::inspect(&mut loaded.program).map(Response::Inspected),
         Request::Clashes => Ok(Response::Clashes(loaded.program.clashes().to_vec())),
         Request::Find(name) => given::entry(&mut loaded.program, &name).map(|_| Response::Found),
+        Request::Vet(record) => {
+            let harness = loaded.entry(&Entry::Record(record))?;
+            directives::vet(&mut loaded.program, harness).map(|()| Response::Found)
+        }
         Request::Check { entry, options, lines, reuse } => {
             let entry = loaded.entry(&entry)?;
             let check = |program: &mut dyn Program| {

@@ -3,6 +3,7 @@
 mod cache;
 mod capture;
 mod cases;
+mod contracts;
 mod errors;
 mod files;
 mod formats;

@@ -35,6 +35,14 @@ pub struct Place {
     pub size: Option<Term>,
 }
 
+/// The contract that forbids a write or a free.
+#[derive(Clone, Debug)]
+pub struct Breach {
+    pub function: String,
+    /// As opposed to the body.
+    pub is_by_clause: bool,
+}
+
 #[derive(Clone, Debug)]
 pub enum Fault {
     Null(Access, Term),
@@ -65,6 +73,8 @@ pub enum Fault {
         block: Place,
     },
     Leak(Place),
+    UnlistedWrite(Term, Place, Breach),
+    UnlistedFree(Place, Breach),
     Undefined(Use),
     Poison(FindingKind, Use),
     NullReference,
@@ -95,6 +105,7 @@ impl Fault {
                 Kind::InvalidFree
             }
             Fault::Leak(_) => Kind::Leak,
+            Fault::UnlistedWrite(..) | Fault::UnlistedFree(..) => Kind::Contract,
             Fault::Undefined(_) => Kind::Uninitialized,
             Fault::NullReference | Fault::OutOfRange(_) => Kind::InvalidValue,
             Fault::Overflow(_) | Fault::DivisionByZero => Kind::Arithmetic,
@@ -118,6 +129,8 @@ impl Fault {
             | Fault::FreeOfNonBlock(place)
             | Fault::WrongAllocator { block: place, .. }
             | Fault::WrongLayout { block: place, .. }
+            | Fault::UnlistedWrite(_, place, _)
+            | Fault::UnlistedFree(place, _)
             | Fault::Leak(place) => Some(place.object),
             _ => None,
         }
@@ -208,6 +221,13 @@ impl Wording<'_> {
                 self.number(align)
             ),
             Fault::Leak(block) => format!("{} is never freed", self.object(block)),
+            Fault::UnlistedWrite(len, place, ref breach) => {
+                let write = self.access(Access::Write, len);
+                format!("{write} at {}, {}", self.place(place), breach.reason("modifies"))
+            }
+            Fault::UnlistedFree(block, ref breach) => {
+                format!("free of {}, {}", self.object(block), breach.reason("frees"))
+            }
             Fault::Undefined(usage) => format!("uninitialized bytes are {}", used_as(usage)),
             Fault::Poison(kind, usage) => {
                 format!(
@@ -290,6 +310,15 @@ impl Wording<'_> {
             }
             (None, Region::Heap) => "a heap block that was freed".to_owned(),
             (None, _) => "a stack variable that went out of scope".to_owned(),
+        }
+    }
+}
+
+impl Breach {
+    fn reason(&self, clause: &str) -> String {
+        match self.is_by_clause {
+            true => format!("in a clause of the contract of `{}`", self.function),
+            false => format!("outside what the `{clause}` clauses of `{}` name", self.function),
         }
     }
 }

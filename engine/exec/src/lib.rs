@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to membound: its API may change in any release.
 
+mod directives;
 mod fault;
 mod machine;
 mod memory;
@@ -13,6 +14,8 @@ mod search;
 mod shared;
 mod value;
 
+pub use directives::{Directive, Effect, Target, directives};
+pub use machine::have_same_shape;
 pub use notes::check;
 pub use options::*;
 pub use outcome::*;

@@ -19,6 +19,10 @@ pub struct Outcome {
     pub covers: Vec<Cover>,
     /// The loops that the verdict rests on induction for.
     pub inductions: Vec<Induction>,
+    /// The contracts that were checked or used.
+    pub contracts: Vec<Contract>,
+    /// The functions whose stubs were called.
+    pub stubbed: Vec<String>,
     pub stats: Stats,
     /// For each function of the user's that was entered, the places in the blocks that were
     /// executed. A block may have been executed under a guard that no run satisfies.
@@ -197,6 +201,23 @@ pub struct Induction {
     pub invariant: Vec<String>,
     /// What decreases in each iteration, if the loop was shown to end.
     pub ranking: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Contract {
+    pub function: String,
+    pub role: ContractRole,
+    /// If it is checked, whether the body may unwind. If it is used, whether each call allowed for
+    /// that.
+    pub may_panic: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ContractRole {
+    /// The body is checked against it.
+    Checked,
+    /// It stands for the body.
+    Used,
 }
 
 #[derive(Clone, Debug)]

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use membound_ir::{
-    Data, Function, Location, Origin, Program, SourceFrame, Symbol, SymbolId, Target,
+    Data, Function, Location, Origin, Program, Signature, SourceFrame, Symbol, SymbolId, Target,
 };
 use rustc_hash::FxHashMap;
 
@@ -74,6 +74,13 @@ impl LinkedProgram {
     /// The names that two of the user's modules define, neither weakly, with their sources.
     pub fn clashes(&self) -> &[(String, [usize; 2])] {
         &self.importer.linker.modules.clashes
+    }
+
+    /// The signature with which the first module declares or defines a function.
+    pub fn declared_signature(&mut self, id: SymbolId) -> Option<Signature> {
+        let (module, name) = (self.importer.linker.modules.read[0], self.link_name(id));
+        let function = module.global(name).or_else(|| module.global(&format!("\x01{name}")))?;
+        lower::signature(&mut self.importer, function.is_function().then_some(function)?).ok()
     }
 
     pub fn link_name(&self, id: SymbolId) -> &str {

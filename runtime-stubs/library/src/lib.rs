@@ -13,6 +13,7 @@
 //! }
 //! ```
 #![no_std]
+#![cfg_attr(membound, feature(specialization))]
 
 // The checker interprets this code unoptimised, so it uses raw pointers and `while` loops where
 // iterators would cost a dozen calls for each element.
@@ -24,7 +25,14 @@ extern crate alloc;
 #[cfg(all(not(membound), feature = "replay"))]
 extern crate std;
 
+#[cfg(membound)]
+mod any_by_contract;
 mod arbitrary;
+#[cfg(membound)]
+#[doc(hidden)]
+pub mod contract;
+#[doc(hidden)]
+pub mod directives;
 mod heap;
 pub mod mem;
 #[cfg(all(not(membound), feature = "replay"))]
@@ -41,8 +49,12 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 pub use arbitrary::{Arbitrary, Integer};
+#[cfg(membound)]
+#[doc(hidden)]
+pub use membound_macros::__contract;
 pub use membound_macros::{
-    Arbitrary, allow_findings as allow, may_panic, proof, should_panic, terminates, unwind,
+    Arbitrary, allow_findings as allow, ensures, frees, may_panic, modifies, proof,
+    proof_for_contract, requires, should_panic, stub, stub_verified, terminates, unwind,
 };
 
 /// Every valid value of `T`.
@@ -181,9 +193,19 @@ macro_rules! __invariant {
     };
 }
 
+/// Outside `cargo membound` a contract leaves no code.
+#[cfg(not(membound))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __contract {
+    ($($clauses:tt)*) => {};
+}
+
 /// What the macros expand to. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
+    pub use membound_macros::values_from;
+
     pub use crate::heap::allocate;
     pub use crate::primitives::{membound_cover, membound_shape};
     pub use crate::record::Record;
@@ -193,6 +215,11 @@ pub mod __private {
     #[cfg(membound)]
     unsafe extern "C" {
         pub safe fn membound_invariant(condition: bool);
+    }
+
+    /// A source of results and footprints for calls by contract, tried before `Arbitrary`.
+    pub trait Values {
+        fn maker<T>() -> Option<fn() -> T>;
     }
 
     /// Every number from zero to `last`.

@@ -50,7 +50,7 @@ pub fn is_modified<T: ?Sized>(pointer: *const T) -> bool {
 }
 
 /// If that overflows, more than any allocation has.
-fn bytes<T>(count: usize) -> usize {
+pub(crate) fn bytes<T>(count: usize) -> usize {
     if const { size_of::<T>() == 1 } { count } else { count.saturating_mul(size_of::<T>()) }
 }
 

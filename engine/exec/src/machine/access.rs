@@ -123,6 +123,7 @@ impl Machine<'_> {
             && !matches!(value, Value::Flawed(_))
             && let Some((id, object, offset)) = self.plain_access(pointer, skip, size.into(), align)
             && object.is_plainly_writable()
+            && self.contracts.leave_alone(id)
         {
             self.writer(id).put(Cell { offset, size, value });
             return Ok(());
@@ -256,6 +257,7 @@ impl Machine<'_> {
         }
         self.check_alignment(target, align, access)?;
         if access == Access::Write {
+            self.check_may_write(target, len)?;
             self.set_modified(target);
         }
         Ok(outside != Cond::TRUE)

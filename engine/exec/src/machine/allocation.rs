@@ -124,7 +124,7 @@ impl Machine<'_> {
     }
 
     #[inline]
-    fn destroy(&mut self, id: ObjectId, when: Cond) {
+    pub(super) fn destroy(&mut self, id: ObjectId, when: Cond) {
         let Some(live) = self.state.memory.get(id).map(|entry| entry.live) else { return };
         if self.lifetimes.is_some() || self.is_replay() {
             self.note_death(id, when);
@@ -241,6 +241,7 @@ impl Machine<'_> {
                     block: place,
                 })?;
             }
+            self.check_may_free(pointee)?;
             blocks.push(pointee);
         }
         if let [only] = &mut *blocks {

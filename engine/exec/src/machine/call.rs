@@ -65,13 +65,39 @@ impl Machine<'_> {
         call: &Call,
         arguments: usize,
     ) -> Step {
-        match self.callee(symbol) {
-            Callee::Code(code) if super::signature::is_plain(caller, call, &code) => {
-                self.enter(code, arguments, None)
-            }
-            Callee::Code(code) => self.enter_checked(code, call, arguments),
+        let callee = self.callee(symbol);
+        self.call_callee(caller, callee, symbol, call, arguments)
+    }
+
+    #[inline(always)]
+    pub(super) fn call_callee(
+        &mut self,
+        caller: &Code,
+        callee: Callee,
+        symbol: SymbolId,
+        call: &Call,
+        arguments: usize,
+    ) -> Step {
+        match callee {
+            Callee::Code(code) => self.enter_as_called(caller, code, call, arguments),
+            Callee::Substitute(it) => self.call_substitute(caller, &it, call, arguments),
             Callee::Primitive(primitive) => self.call_primitive(primitive, symbol, call, arguments),
             Callee::Unavailable(why) => Err(self.unsupported(why.to_string())),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn enter_as_called(
+        &mut self,
+        caller: &Code,
+        code: Rc<Code>,
+        call: &Call,
+        base: usize,
+    ) -> Step {
+        if super::signature::is_plain(caller, call, &code) {
+            self.enter(code, base, None)
+        } else {
+            self.enter_checked(code, call, base)
         }
     }
 

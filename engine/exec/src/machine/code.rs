@@ -8,6 +8,7 @@ use membound_ir::{BlockId, Constant, Function, Location, Origin, SymbolId, Symbo
 
 use super::loops::Progress;
 use super::primitives::Primitive;
+use super::stubs::Substitute;
 use super::{Machine, waivers};
 use crate::value::Value;
 
@@ -52,6 +53,7 @@ impl Code {
 pub enum Callee {
     Code(Rc<Code>),
     Primitive(Primitive),
+    Substitute(Rc<Substitute>),
     /// Says why, for the user.
     Unavailable(Rc<str>),
 }
@@ -65,7 +67,7 @@ impl Machine<'_> {
         if let Some(Some(callee)) = self.callees.0.get(symbol.index()) {
             return callee.clone();
         }
-        let callee = self.prepare(symbol);
+        let callee = self.substitute(symbol).unwrap_or_else(|| self.prepare(symbol, |it| it));
         if self.callees.0.len() <= symbol.index() {
             self.callees.0.resize(symbol.index() + 1, None);
         }
@@ -74,14 +76,20 @@ impl Machine<'_> {
 
     pub(super) fn reached(&self) -> Vec<(SymbolId, Vec<Location>)> {
         let codes = self.callees.0.iter().filter_map(|callee| match callee {
-            Some(Callee::Code(code)) if code.origin == Origin::User => Some(code),
+            Some(Callee::Code(code)) => Some(code),
+            Some(Callee::Substitute(substitute)) => substitute.original(),
             _ => None,
         });
+        let codes = codes.filter(|code| code.origin == Origin::User);
         codes.map(|code| (code.symbol, code.visited_locations())).collect()
     }
 
     #[cold]
-    fn prepare(&mut self, symbol: SymbolId) -> Callee {
+    pub(super) fn prepare(
+        &mut self,
+        symbol: SymbolId,
+        edit: impl FnOnce(Arc<Function>) -> Arc<Function>,
+    ) -> Callee {
         let described = self.program.symbol(symbol).clone();
         let name = &described.name;
         if described.kind == SymbolKind::Missing {
@@ -95,6 +103,7 @@ impl Machine<'_> {
             Ok(function) => waivers::apply(function, name, self.program, &self.options.allowed),
             Err(why) => return Callee::Unavailable(format!("call of `{name}`: {why}").into()),
         };
+        let function = edit(self.refuse_inlined_copies(function));
         if described.displaces_user_code && name.starts_with("__rustc::__rust_") {
             self.ledger.assume("the `#[global_allocator]` is replaced by the checker's allocator");
         }

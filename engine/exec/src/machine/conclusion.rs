@@ -39,6 +39,8 @@ impl Machine<'_> {
             reasons: if failed { Vec::new() } else { doubts.reasons },
             assumptions: std::mem::take(&mut self.ledger.assumptions),
             inductions: Vec::new(),
+            contracts: std::mem::take(&mut self.contracts.met),
+            stubbed: std::mem::take(&mut self.stubs.reached),
             stats: self.stats(),
             reached: self.reached(),
         };
@@ -107,6 +109,13 @@ impl Machine<'_> {
 
     /// A harness that no run gets through has proved nothing.
     fn check_endings(&mut self, reasons: &mut Vec<Reason>) -> Step {
+        if let Some(reason) = self.unchecked_contract() {
+            let checked = self.values.any_of(&self.contracts.checked_runs);
+            if !self.happens(checked, reasons)? {
+                reasons.push(reason);
+                return Ok(());
+            }
+        }
         let panicked = self.values.any_of(&self.ledger.panicked);
         let finished = self.values.any_of(&self.ledger.finished);
         let ended = self.terms().or(finished, panicked);

@@ -23,7 +23,7 @@ impl<'a> Machine<'a> {
     /// Runs every state to its end, unless the round is halted.
     pub(super) fn run_harness(&mut self) -> Step {
         let constructors = self.program.constructors();
-        survive(self.run_sequence(&constructors)).map(drop)
+        survive(self.read_directives().and_then(|()| self.run_sequence(&constructors))).map(drop)
     }
 
     fn run_sequence(&mut self, constructors: &[SymbolId]) -> Step {
@@ -64,7 +64,7 @@ impl<'a> Machine<'a> {
         let code = match self.callee(symbol) {
             Callee::Code(code) => code,
             Callee::Unavailable(why) => return Err(self.unsupported(why.to_string())),
-            Callee::Primitive(_) => {
+            Callee::Primitive(_) | Callee::Substitute(_) => {
                 return Err(self.unsupported(format!("`{}` has no body", self.name(symbol))));
             }
         };

@@ -9,6 +9,7 @@ mod clock;
 mod code;
 mod comparison;
 mod conclusion;
+mod contracts;
 mod control;
 mod covers;
 mod globals;
@@ -35,6 +36,7 @@ mod signature;
 mod small_inputs;
 mod stack;
 mod state;
+mod stubs;
 mod transfer;
 mod waivers;
 
@@ -45,6 +47,7 @@ use smallvec::SmallVec;
 
 pub use policy::Policy;
 pub use stack::Site;
+pub use stubs::have_same_shape;
 
 use crate::search::{Lessons, Task};
 use crate::value::{Value, Values};
@@ -101,6 +104,8 @@ pub struct Machine<'a> {
     waiting_states: usize,
 
     callees: code::Callees,
+    stubs: stubs::Stubs,
+    contracts: contracts::Contracts,
     globals: globals::Globals,
     serials: allocation::Serials,
     lifetimes: Option<layout::Lifetimes>,
@@ -143,6 +148,8 @@ impl<'a> Machine<'a> {
             has_forked: false,
             waiting_states: 0,
             callees: code::Callees::default(),
+            stubs: stubs::Stubs::default(),
+            contracts: contracts::Contracts::default(),
             globals: globals::Globals::default(),
             serials: allocation::Serials::default(),
             lifetimes: lessons.track_lifetimes.then(layout::Lifetimes::default),

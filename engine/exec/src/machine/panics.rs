@@ -32,7 +32,8 @@ fn is_among(prefixes: &[&str], function: &str) -> bool {
 impl Machine<'_> {
     /// Whether the panic that is starting may turn out to be no failure.
     pub(super) fn panic_may_be_survived(&self) -> bool {
-        self.catchers > 0 || self.options.panics != Panics::Fail && !self.is_own_panic()
+        let is_accepted = || self.options.panics != Panics::Fail && !self.is_own_panic();
+        (self.catchers > 0 || is_accepted()) && !self.contracts.is_in_clause()
     }
 
     /// Under `may_panic`, whether a macro in the harness's own body is panicking.
@@ -49,6 +50,9 @@ impl Machine<'_> {
     }
 
     pub(super) fn throw(&mut self, exception: Value) -> Stop {
+        if self.contracts.is_in_clause() {
+            return self.fail(Fault::stated(FindingKind::Panic, "a clause of a contract panics"));
+        }
         let is_resumed = self.callers().take(8).any(|name| name.ends_with("::resume_unwind"));
         // A panic that will be caught says nothing of an earlier one, which may be unwinding
         // around it or be resumed later.

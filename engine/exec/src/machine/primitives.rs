@@ -6,6 +6,7 @@ use membound_term::{Cond, Term};
 
 use super::allocation::Release;
 use super::comparison::Pair;
+use super::contracts::ContractPrimitive;
 use super::intrinsics::Intrinsic;
 use super::libm::MathFunction;
 use super::questions::Question;
@@ -51,6 +52,7 @@ pub enum Primitive {
     Math(MathFunction),
     C(Intrinsic),
     Ask(Question),
+    Contract(ContractPrimitive),
 }
 
 impl Primitive {
@@ -92,6 +94,7 @@ impl Primitive {
             _ => Intrinsic::named(name)
                 .map(C)
                 .or_else(|| Question::named(name).map(Ask))
+                .or_else(|| ContractPrimitive::named(name).map(Contract))
                 .or_else(|| MathFunction::named(name).map(Math))?,
         })
     }
@@ -169,7 +172,10 @@ impl Machine<'_> {
             (IsProperPartOfMapping, &[start, len]) => self.is_proper_part_of_mapping(start, len)?,
             (RequireVtable, &[pointer]) => return self.require_vtable(pointer),
             (IsAtomicOfStd, []) => Value::int(self.is_atomic_of_std().into()),
-            (PanicMayBeSurvived, []) => Value::int(self.panic_may_be_survived().into()),
+            (PanicMayBeSurvived, []) => {
+                self.drop_outcome_on_panic()?;
+                Value::int(self.panic_may_be_survived().into())
+            }
             (Throw, &[exception]) => return Err(self.throw(exception)),
             (IsExplaining, []) => Value::int(self.is_replay().into()),
             (Fail, &[kind, len]) => {
@@ -202,6 +208,7 @@ impl Machine<'_> {
                 self.math(function, width, &args)
             }
             (Ask(question), args) => return self.answer(question, symbol, call, args),
+            (Contract(it), args) => return self.call_contract_primitive(it, symbol, args),
             (C(intrinsic), args) => return self.call_intrinsic(intrinsic, symbol, call, args),
             _ => return Err(self.unexpected_signature(symbol)),
         };

@@ -64,8 +64,8 @@ impl Machine<'_> {
             }
             _ => return Err(self.unexpected_signature(symbol)),
         };
-        if self.is_replay() {
-            // A native run cannot find the answer itself.
+        if self.is_replay() && !self.contracts.is_in_clause() {
+            // A native run cannot find the answer itself. It evaluates no clause.
             let bits = self.may(holds).into();
             self.report(Draw::Scalar { tag: Tag::Answer as u32, width: 1, bits });
         }
@@ -84,6 +84,7 @@ impl Machine<'_> {
         let mut cases = Vec::new();
         for pointee in self.resolve(pointer, Use::Address)? {
             self.reject_undefined_static(pointee)?;
+            self.reject_made_up_pointer(pointee)?;
             let passes = test(self, pointee);
             cases.push(self.terms().and(pointee.when, passes));
         }
@@ -117,6 +118,7 @@ impl Machine<'_> {
 
     fn share_an_allocation(&mut self, first: Value, second: Value) -> Step<Cond> {
         let (seconds, zero) = (self.resolve(second, Use::Address)?, self.values.word(0));
+        seconds.iter().try_for_each(|&second| self.reject_made_up_pointer(second))?;
         self.holds_of(first, |machine, first| {
             let mut cases = Vec::new();
             for &second in seconds.iter().filter(|second| second.object == first.object) {

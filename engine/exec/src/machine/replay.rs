@@ -107,6 +107,7 @@ impl Machine<'_> {
             Fault::OutOfBounds(_, len, place)
             | Fault::Dead(_, len, place)
             | Fault::ReadOnly(len, place)
+            | Fault::UnlistedWrite(len, place, _)
             | Fault::OverlappingCopy { len, to: place, .. } => (place, 0, number(len)),
             Fault::OffsetLeaves(by, place) => (place, number(by), 0),
             Fault::Misaligned(.., place) | Fault::FreeOfNonBlock(place) => (place, 0, 0),

@@ -76,7 +76,9 @@ impl Machine<'_> {
             }
             vec![SourceFrame { function: self.name(symbol).to_owned(), ..SourceFrame::default() }]
         };
-        trace.iter().flat_map(spell).collect()
+        let mut stack = trace.iter().flat_map(spell).collect();
+        super::contracts::hide_shells(&mut stack);
+        stack
     }
 
     pub(super) fn name(&self, symbol: SymbolId) -> &str {

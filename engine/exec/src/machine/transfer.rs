@@ -60,7 +60,7 @@ impl Machine<'_> {
             return Some(());
         }
         let (target, object, to) = self.plain_access(to.0, 0, len, to.1)?;
-        if !object.is_plainly_writable() {
+        if !object.is_plainly_writable() || !self.contracts.leave_alone(target) {
             return None;
         }
         let (source, _, from) = self.plain_access(from.0, 0, len, from.1)?;

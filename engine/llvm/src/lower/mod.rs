@@ -66,6 +66,21 @@ struct Lowerer<'a> {
     location: Location,
 }
 
+/// Of a function that may be only declared.
+pub(crate) fn signature(importer: &mut Importer, function: Value) -> Result<Signature> {
+    let session = &importer.linker.modules.session;
+    let declared = importer.attributes.of_function(session, &importer.layouts.data, function);
+    let ty = function.value_type();
+    let mut params = Vec::new();
+    for (index, traits) in (0..).zip(&declared.params) {
+        let parts = importer.layouts.parts(function.param(index).ty())?;
+        params.extend(parts.iter().map(|part| calls::param(part.ty, traits, Style::AsWritten)));
+    }
+    let results = importer.layouts.parts(ty.result())?.iter().map(|part| part.ty).collect();
+    let (variadic, convention) = (ty.is_variadic(), function.function_convention());
+    Ok(Signature { params, results, variadic, convention })
+}
+
 /// Fails only if the function's own signature cannot be expressed.
 pub(crate) fn function(
     importer: &mut Importer,

@@ -12,3 +12,14 @@ macro_rules! require {
 pub fn require(condition: bool) {
     require!(condition);
 }
+
+#[inline]
+pub fn limit() -> u8 {
+    10
+}
+
+#[cfg_attr(membound, membound::requires(value > 0))]
+#[cfg_attr(membound, membound::ensures(|result| *result <= limit()))]
+pub fn clamp(value: u8) -> u8 {
+    (value - 1).min(limit())
+}

@@ -1,0 +1,147 @@
+//! Stubs and contracts: their errors, and what reports, the cache and replays make of them.
+
+use std::process::Command;
+
+use crate::support::*;
+
+const HALVING: &str = "
+#[membound::ensures(|result| *result <= 127)]
+pub fn half(value: u8) -> u8 { value / 2 }
+
+#[membound::proof_for_contract(half)]
+fn check() { half(membound::any()); }
+
+#[membound::proof]
+#[membound::stub_verified(half)]
+fn rely() { assert!(half(membound::any()) < 128); }
+";
+
+/// What the last harness of a report assumes.
+#[track_caller]
+fn assumptions(finished: &Finished) -> String {
+    finished.harnesses().last().unwrap()["assumptions"].to_string()
+}
+
+#[test]
+fn a_result_says_whether_the_run_proved_its_contracts() {
+    let project = Project::new(HALVING);
+    let says = |arguments: &str, words: &str| {
+        let assumed = assumptions(&project.json(arguments));
+        assert_eq!(assumed.matches("the contract of `demo::half`").count(), 1, "{assumed}");
+        assert!(assumed.contains(words), "{assumed}");
+    };
+    says("", "as it does for the inputs of its proof");
+    says("--harness rely", "which no harness of this run proved");
+
+    // Some partition has `rely` without `check`.
+    let part = |index| {
+        let finished = project.json(&format!("--partition {index}/5"));
+        project.write(&format!("{index}"), &finished.stdout);
+        finished.stdout.contains("no harness of this run proved")
+    };
+    assert_eq!((1..=5).filter(|&index| part(index)).count(), 1);
+    says("merge 1 2 3 4 5", "as it does for the inputs of its proof");
+
+    project.write("src/lib.rs", &HALVING.replace("value / 2", "value"));
+    says("", "a harness of this run that checks it fails");
+    let panicking = HALVING.replace("value / 2", "127 / value");
+    project.write("src/lib.rs", &panicking.replace("fn check", "#[membound::may_panic] fn check"));
+    says("", "does not panic, which its proof does not show");
+}
+
+#[test]
+fn the_cache_follows_clauses_and_stubs() {
+    let stubbed = "
+        fn real() -> u8 { 9 }
+        fn one() -> u8 { 1 }
+        fn two() -> u8 { 2 }
+        #[membound::proof] #[membound::stub(real, one)] fn stubbed() { assert!(real() == 1); }";
+    let source = format!("{HALVING}{stubbed}");
+    let project = Project::new(&source);
+    let finished = project.json("");
+    assert_eq!(finished.verdicts(), ["check proved", "rely proved", "stubbed proved"]);
+    assert!(assumptions(&finished).contains("`demo::real` is replaced by `demo::one`"));
+
+    project.write("src/lib.rs", &format!("pub fn unrelated() {{}}\n{source}"));
+    assert!(project.json("").harnesses().iter().all(|harness| harness["cached"] == true));
+    let edited = source.replace("<= 127", "<= 128").replace("real, one", "real, two");
+    project.write("src/lib.rs", &edited);
+    let verdicts = ["check proved", "rely failed assertion", "stubbed failed assertion"];
+    assert_eq!(project.verdicts(""), verdicts);
+}
+
+#[test]
+fn wrong_attributes_stop_the_build() {
+    let project = Project::new("");
+    let items = "use membound::*;
+        fn real(_: u32) {} fn signed(_: i32) {} fn same(_: u32) {} unsafe fn wide(_: u64) {}
+        extern \"C\" { fn foreign(_: u32) -> u8; }
+        static TABLE: u8 = 0; const ADDRESS: usize = 8;
+        #[requires(true)] fn bound() {} #[requires(true)] fn other() {}";
+    for (source, words) in [
+        ("#[proof] #[stub(absent, same)] fn f() {}", "cannot find value `absent`"),
+        ("#[proof] #[stub(real)] fn f() {}", "needs a function and its replacement"),
+        ("#[proof] #[stub(real, signed)] fn f() {}", "must have the signature of the function"),
+        ("#[proof] #[stub(real, wide)] fn f() {}", "is (i32) -> () and the stub is (i64) -> ()"),
+        ("#[proof] #[stub(foreign, same)] fn f() {}", "not have the signature of `foreign`"),
+        ("#[proof] #[stub(ADDRESS, same)] fn f() {}", "must name functions"),
+        ("#[proof] #[stub(&raw const TABLE, same)] fn f() {}", "is not a function"),
+        ("#[proof] #[stub(real, real)] fn f() {}", "its own stub"),
+        ("#[stub(real, same)] fn f() {}", "but no `#[membound::proof]`"),
+        ("#[proof_for_contract(real)] fn f() {}", "`demo::real` has no contract"),
+        ("#[proof_for_contract(bound)] #[stub_verified(bound)] fn f() {}", "different things"),
+        ("#[proof_for_contract(bound)] #[proof_for_contract(other)] fn f() {}", "at most"),
+        ("#[requires(true)] struct S;", "belongs on a function"),
+        ("#[ensures] fn f() {}", "needs an argument"),
+        ("#[requires(true)] async fn f() {}", "`async`"),
+        ("#[modifies(n)] fn f(n: u8) {}", "take a pointer or a reference"),
+    ] {
+        project.write("src/lib.rs", &format!("{items}\n{source}"));
+        project.run("list").assert_refused(words);
+    }
+}
+
+#[test]
+fn a_replay_runs_real_functions_only() {
+    let project = Project::new(
+        "use membound::{any, mem};
+        #[membound::requires(mem::can_read(p, 1))]
+        unsafe fn get(p: *const u8) -> u8 { let other: u8 = any(); assert!(other != 7, \"at {other}\"); *p }
+
+        #[membound::proof_for_contract(get)]
+        fn checked() {
+            let block: Box<u8> = any();
+            assert!(mem::is_live(&*block) && !mem::can_read(&*block, 2));
+            unsafe { get(&*block) };
+        }
+        #[membound::proof] #[membound::stub_verified(get)]
+        fn used() { assert!(unsafe { get(&0) } == 0); }
+
+        extern \"C\" { fn nowhere() -> u8; }
+        #[membound::proof] #[membound::stub(nowhere, any::<u8>)]
+        fn names_what_cannot_link() {}",
+    );
+    let finished = project.run("replay checked");
+    let native = finished.stderr.split_once("panicked at").map_or("", |(_, rest)| rest);
+    assert!(native.contains("at 7"), "{}", finished.stderr);
+    project.run("replay used").assert_refused("would call the real function");
+    let harnesses = project.json("").harnesses();
+    assert!(harnesses[0]["replay"].is_string() && harnesses[2]["replay"].is_null());
+}
+
+#[test]
+fn a_plain_build_has_no_trace_of_a_contract() {
+    let project = Project::new(
+        "#![deny(warnings)]
+        #[membound::requires(only_under_the_checker())]
+        pub const fn half(value: u8) -> u8 { value / 2 }
+        #[membound::proof] #[membound::stub(half, std::convert::identity::<u8>)] fn stubbed() {}
+        #[test] fn runs() { assert_eq!(half(4), 2); }",
+    );
+    let library = repository().join("runtime-stubs/library");
+    project.package(".", "demo", &format!("[dependencies]\nmembound.path = {library:?}"));
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["test", "--lib", "--offline", "--target-dir", "target"]);
+    let finished = finish(cargo.current_dir(project.path(".")));
+    assert!(finished.stdout.contains("1 passed"), "{}", finished.stderr);
+}

@@ -1,0 +1,171 @@
+//! Proving a function's contract, and using it in place of the body.
+//!
+//! The clauses are ordinary code at the start of the function (`contract/mod.rs` in the library). A
+//! call that the harness has named enters the *shell*, a copy of the function that runs only them.
+//! A call runs to its end for all states before another begins, so contracts in progress belong to
+//! the machine and not to a state.
+
+mod clauses;
+mod footprint;
+mod shell;
+
+use std::rc::Rc;
+
+use membound_ir::{Call, Passing};
+use membound_term::Cond;
+
+pub use clauses::ContractPrimitive;
+use footprint::Fence;
+pub use shell::{Hook, hide_shells};
+
+use super::code::Code;
+use super::stubs::have_same_shape;
+use super::{Machine, Step, Stop};
+use crate::directives::Effect;
+use crate::value::Value;
+use crate::{Contract, ContractRole, Panics, Reason, ReasonKind, Termination};
+
+#[derive(Default)]
+pub struct Contracts {
+    /// Innermost last.
+    scopes: Vec<Scope>,
+    /// Each that some state has met.
+    pub met: Vec<Contract>,
+    /// The runs that got to the body of the function being proved.
+    pub checked_runs: Vec<Cond>,
+}
+
+pub struct Contracted {
+    pub body: Rc<Code>,
+    shell: Rc<Code>,
+    role: ContractRole,
+}
+
+/// One call under a contract.
+struct Scope {
+    name: String,
+    body: Rc<Code>,
+    arguments: Vec<Value>,
+    mode: Mode,
+    phase: Phase,
+    fence: Fence,
+    /// How many frames lie below its shell.
+    depth: usize,
+    /// Whether some state got as far as assuming a postcondition.
+    has_assumed: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mode {
+    Prove,
+    Use,
+    /// A use within the contract's own proof.
+    Recurse,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    Clauses,
+    Body,
+    StandIn,
+}
+
+impl Contracts {
+    /// A clause may neither panic nor leave a trace.
+    pub fn is_in_clause(&self) -> bool {
+        self.scopes.iter().any(|scope| scope.phase == Phase::Clauses)
+    }
+
+    fn note(&mut self, function: &str, role: ContractRole, may_panic: bool) -> &mut Contract {
+        let known = self.met.iter().position(|it| it.function == function && it.role == role);
+        let index = known.unwrap_or_else(|| {
+            self.met.push(Contract { function: function.to_owned(), role, may_panic });
+            self.met.len() - 1
+        });
+        &mut self.met[index]
+    }
+}
+
+impl Machine<'_> {
+    pub(super) fn call_contracted(
+        &mut self,
+        caller: &Code,
+        contracted: &Contracted,
+        call: &Call,
+        base: usize,
+    ) -> Step {
+        let name = self.name(contracted.body.symbol).to_owned();
+        let Some(mode) = self.mode_of_call(&name, contracted.role) else {
+            return self.enter_as_called(caller, contracted.body.clone(), call, base);
+        };
+        if !have_same_shape(&call.signature, &contracted.body.function.signature) {
+            let what = format!("a call of `{name}` under its contract, with another signature");
+            return Err(self.unsupported(what));
+        }
+        if mode == Mode::Prove {
+            self.contracts.note(&name, ContractRole::Checked, false);
+        }
+        let (arguments, mut fence) = (self.registers[base..].to_vec(), self.new_fence());
+        if let Some(size) = result_room(call) {
+            self.permit_writing(&mut fence, arguments[0], Value::int(size))?;
+        }
+        let (body, phase, depth) = (contracted.body.clone(), Phase::Clauses, self.frames.len());
+        let scope = Scope { name, body, arguments, mode, phase, fence, depth, has_assumed: false };
+        self.contracts.scopes.push(scope);
+        let (runs, mark) = (self.guard(), self.exits.len());
+        let returned = self.enter_as_called(caller, contracted.shell.clone(), call, base);
+        let scope = self.contracts.scopes.pop().expect("it was pushed above");
+        if scope.has_assumed && !matches!(returned, Err(Stop::Halted)) {
+            self.require_some_outcome(&scope.name, runs, mark);
+        }
+        returned
+    }
+
+    /// Absent if the body is to be run as if it had no contract, which is always sound.
+    fn mode_of_call(&self, name: &str, role: ContractRole) -> Option<Mode> {
+        let scopes = &self.contracts.scopes;
+        let earlier = scopes.iter().rfind(|scope| scope.name == name);
+        // A contract says nothing of whether a call ends, or must panic.
+        let serves_for_recursion = self.options.termination != Termination::Required
+            && self.options.panics != Panics::Expected;
+        match (role, earlier.map(|scope| scope.phase)) {
+            (ContractRole::Used, None) => Some(Mode::Use),
+            (ContractRole::Checked, None) if scopes.is_empty() => Some(Mode::Prove),
+            (ContractRole::Checked, Some(Phase::Body)) if serves_for_recursion => {
+                Some(Mode::Recurse)
+            }
+            _ => None,
+        }
+    }
+
+    /// A postcondition that nothing meets would silently end the runs that made the call.
+    fn require_some_outcome(&mut self, name: &str, runs: Cond, mark: usize) {
+        let mut survivors: Vec<Cond> = self.exits[mark..].iter().map(|it| it.state.guard).collect();
+        survivors.push(self.guard());
+        let survivors = self.values.any_of(&survivors);
+        if !self.is_possible(survivors) {
+            let message = format!("no outcome of this call meets the postcondition of `{name}`");
+            let reason = self.reason(ReasonKind::Vacuous, message);
+            self.ledger.leave_unexplored(runs, reason);
+        }
+    }
+
+    /// The reason to give if no run gets to the body of the function that the harness is to prove.
+    pub(super) fn unchecked_contract(&mut self) -> Option<Reason> {
+        let proves = Effect::Contract(ContractRole::Checked);
+        let name = self.stubs.directives.iter().find(|it| it.effect == proves)?.target.name();
+        let message = match self.contracts.met.iter().any(|it| it.role == ContractRole::Checked) {
+            true => format!("no call of `{name}` meets its precondition"),
+            false => format!("the harness calls no function `{name}` that has a contract"),
+        };
+        Some(Reason { kind: ReasonKind::Vacuous, message, stack: self.harness_stack() })
+    }
+}
+
+/// The size of a result that is returned in memory, through the first argument.
+fn result_room(call: &Call) -> Option<u64> {
+    match call.signature.params.first()?.passing {
+        Passing::Result(size) => Some(size),
+        _ => None,
+    }
+}

@@ -1,0 +1,91 @@
+//! A function with a body, taken apart far enough to put statements at its start.
+
+use proc_macro::{Delimiter, Group, Span, TokenStream, TokenTree};
+
+use crate::tokens::*;
+
+pub struct Function {
+    /// All that comes before the body.
+    head: Vec<TokenTree>,
+    inner_attributes: Vec<TokenTree>,
+    pub statements: Vec<TokenTree>,
+    braces: Span,
+}
+
+/// What the code of a contract needs to know of a signature.
+pub struct Signature<'a> {
+    pub qualifiers: &'a [TokenTree],
+    /// The attributes and the name of each parameter that is no more than a name, `self` included.
+    pub parameters: Vec<(TokenStream, TokenTree)>,
+    /// Empty if there is none.
+    pub result: &'a [TokenTree],
+}
+
+impl Function {
+    pub fn parse(item: TokenStream) -> Option<Function> {
+        let mut head = flatten(item);
+        let body = as_group(&head.pop()?, Delimiter::Brace)?.clone();
+        let mut inner_attributes: Vec<TokenTree> = body.stream().into_iter().collect();
+        let is_inner = |it: &&[TokenTree]| matches!(it, [hash, bang, _] if is_punct(hash, '#') && is_punct(bang, '!'));
+        let count = inner_attributes.chunks(3).take_while(is_inner).count();
+        let statements = inner_attributes.split_off(count * 3);
+        let function = Function { head, inner_attributes, statements, braces: body.span() };
+        function.signature().is_some().then_some(function)
+    }
+
+    /// Its signature, without attributes and visibility.
+    pub fn declaration(&self) -> &[TokenTree] {
+        after_modifiers(&self.head)
+    }
+
+    fn signature(&self) -> Option<Signature<'_>> {
+        Signature::parse(self.declaration())
+    }
+
+    pub fn prepend(&mut self, statement: TokenStream) {
+        self.statements.splice(..0, statement);
+    }
+
+    pub fn into_tokens(self) -> TokenStream {
+        let inside = self.inner_attributes.into_iter().chain(self.statements);
+        let mut body = Group::new(Delimiter::Brace, inside.collect());
+        body.set_span(self.braces);
+        self.head.into_iter().chain([body.into()]).collect()
+    }
+}
+
+impl Signature<'_> {
+    pub fn parse(declaration: &[TokenTree]) -> Option<Signature<'_>> {
+        let keyword = declaration.iter().take(6).position(|token| is_word(token, "fn"))?;
+        let (qualifiers, [_, TokenTree::Ident(_), rest @ ..]) = declaration.split_at(keyword)
+        else {
+            return None;
+        };
+        let rest = match rest {
+            [open, rest @ ..] if is_punct(open, '<') => {
+                &rest[find_outside_angles(rest, '>')? + 1..]
+            }
+            _ => rest,
+        };
+        let (parameters, rest) = rest.split_first()?;
+        let parameters = flatten(as_group(parameters, Delimiter::Parenthesis)?.stream());
+        let end = rest.iter().position(|token| is_word(token, "where")).unwrap_or(rest.len());
+        Some(Signature {
+            qualifiers,
+            parameters: split_list(&parameters).into_iter().filter_map(named).collect(),
+            result: rest.get(2..end).unwrap_or_default(),
+        })
+    }
+}
+
+fn named(parameter: &[TokenTree]) -> Option<(TokenStream, TokenTree)> {
+    let rest = after_modifiers(parameter);
+    let pattern = &rest[..find_outside_angles(rest, ':').unwrap_or(rest.len())];
+    let name = match pattern {
+        [name] => name,
+        [word, name] if is_word(word, "mut") => name,
+        _ => return None,
+    };
+    let is_bound = matches!(name, TokenTree::Ident(_)) && !is_word(name, "_");
+    is_bound.then(|| (stream(&parameter[..parameter.len() - rest.len()]), name.clone()))
+}

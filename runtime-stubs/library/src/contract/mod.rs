@@ -1,0 +1,108 @@
+//! What the clauses of a contract call. The attributes put this before a function's body:
+//!
+//! ```text
+//! if applies() {
+//!     return enter(&mut || { requires..; olds..; let result = outcome(regions); ensures..; result }, evaluate)
+//! }
+//! ```
+//!
+//! So every instance of a generic function carries its contract, and a `const fn` calls no closure.
+//! Where a harness names the function, the checker makes [`applies`] true, has `enter` call
+//! `evaluate`, and leaves the function right after that, dropping nothing. In a proof, `body` then
+//! calls the function once more on the same arguments, with [`applies`] false.
+//!
+//! The checker knows these functions by name.
+
+mod region;
+mod stand_in;
+mod values;
+
+pub use region::Region;
+
+pub use values::Native;
+
+use crate::__private::Values;
+
+/// The numbers are known to the checker.
+#[repr(u32)]
+enum Clause {
+    Requires = 0,
+    Ensures = 1,
+    Modifies = 2,
+}
+
+unsafe extern "C" {
+    /// Whether the innermost contract is being proved, as opposed to used.
+    safe fn membound_contract_is_checked() -> bool;
+    /// Checks or assumes the clause, whichever is due.
+    safe fn membound_contract_clause(kind: Clause, holds: bool, text: *const u8, len: usize);
+    /// Whether a call by contract has to allow for a panic.
+    safe fn membound_contract_may_panic() -> bool;
+    /// Ends the pointer's heap block, if it has one, whichever allocator made it.
+    safe fn membound_contract_free(pointer: *const u8);
+    safe fn membound_contract_lacks_result(type_name: *const u8, len: usize) -> !;
+}
+
+pub const fn applies() -> bool {
+    false
+}
+
+pub const fn forget<T>(parameter: T) {
+    core::mem::forget(parameter);
+}
+
+pub fn requires(holds: bool, text: &str) {
+    membound_contract_clause(Clause::Requires, holds, text.as_ptr(), text.len());
+}
+
+pub fn ensures<R>(result: &R, test: impl FnOnce(&R) -> bool, text: &str) {
+    membound_contract_clause(Clause::Ensures, test(result), text.as_ptr(), text.len());
+}
+
+/// The checker hands a result from one call to another as it is, so all need the function's ABI.
+macro_rules! conventions {
+    ($($name:ident: $abi:literal, can_unwind: $can_unwind:literal;)*) => {$(
+        pub mod $name {
+            use super::*;
+
+            pub const extern $abi fn enter<R, F: FnMut() -> R>(
+                _clauses: &mut F,
+                _evaluate: extern $abi fn(&mut F) -> R,
+            ) -> R {
+                panic!("only the checker enters a contract")
+            }
+
+            pub extern $abi fn evaluate<R, F: FnMut() -> R>(clauses: &mut F) -> R {
+                clauses()
+            }
+
+            pub fn outcome<R, V: Values>(regions: &[Region]) -> R {
+                if membound_contract_is_checked() {
+                    body(regions.as_ptr(), regions.len(), size_of::<Region>())
+                } else {
+                    stand_in::stand_in::<R, V>(regions, $can_unwind)
+                }
+            }
+
+            extern $abi fn body<R>(_regions: *const Region, _count: usize, _stride: usize) -> R {
+                panic!("only the checker runs the body under a contract")
+            }
+        }
+    )*};
+}
+
+conventions! {
+    rust: "Rust", can_unwind: true;
+    c: "C", can_unwind: false;
+    c_unwind: "C-unwind", can_unwind: true;
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __regions {
+    ($values:ty, [$($parameters:tt)*] [$($written:expr,)*] [$($freed:expr,)*]) => {[
+        $($parameters)*
+        $($crate::contract::Region::written::<$values, _>(&$written),)*
+        $($crate::contract::Region::freed(&$freed),)*
+    ]};
+}

@@ -1,0 +1,102 @@
+//! The memory that a clause names, as it is at the function's entry.
+
+use alloc::boxed::Box;
+use core::ptr::NonNull;
+
+use super::stand_in::{overwrite_bytes, overwrite_elements, overwrite_value};
+use crate::__private::Values;
+
+/// The checker reads the first three fields.
+#[repr(C)]
+pub struct Region {
+    pub(super) start: *mut u8,
+    pub(super) len: usize,
+    pub(super) kind: Kind,
+    pub(super) overwrite: unsafe fn(*mut u8, usize),
+}
+
+#[repr(usize)]
+#[derive(Clone, Copy)]
+pub(super) enum Kind {
+    /// A parameter itself, which may lie in the caller's frame but is the function's to change.
+    Parameter = 0,
+    Written = 1,
+    Freed = 2,
+}
+
+impl Region {
+    pub fn parameter<T>(parameter: &T) -> Region {
+        Region::of_bytes(parameter as *const T as *mut u8, size_of::<T>(), Kind::Parameter)
+    }
+
+    pub fn written<V: Values, T: Target<Pointee: Extent>>(target: &T) -> Region {
+        Extent::region::<V>(target.pointer())
+    }
+
+    pub fn freed<T: Target>(target: &T) -> Region {
+        Region::of_bytes(target.pointer() as *mut u8, 0, Kind::Freed)
+    }
+
+    fn of_bytes(start: *mut u8, len: usize, kind: Kind) -> Region {
+        Region { start, len, kind, overwrite: overwrite_bytes }
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`modifies` and `frees` take a pointer or a reference, not `{Self}`",
+    note = "name a field or a static with `&`"
+)]
+pub trait Target {
+    type Pointee: ?Sized;
+
+    fn pointer(&self) -> *const Self::Pointee;
+}
+
+macro_rules! targets {
+    ($($type:ty => |$target:ident| $pointer:expr,)*) => {$(
+        impl<T: ?Sized> Target for $type {
+            type Pointee = T;
+
+            fn pointer(&self) -> *const T {
+                let $target = self;
+                $pointer
+            }
+        }
+    )*};
+}
+
+targets! {
+    *const T => |target| *target,
+    *mut T => |target| *target,
+    NonNull<T> => |target| target.as_ptr(),
+    &T => |target| *target,
+    &mut T => |target| &raw const **target,
+    Box<T> => |target| &raw const **target,
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`modifies` needs a sized type, a slice or a `str` behind its pointer, not `{Self}`"
+)]
+pub trait Extent {
+    fn region<V: Values>(pointer: *const Self) -> Region;
+}
+
+impl<T> Extent for T {
+    fn region<V: Values>(pointer: *const T) -> Region {
+        let (start, len) = (pointer as *mut u8, size_of::<T>());
+        Region { start, len, kind: Kind::Written, overwrite: overwrite_value::<V, T> }
+    }
+}
+
+impl<T> Extent for [T] {
+    fn region<V: Values>(pointer: *const [T]) -> Region {
+        let (start, len) = (pointer as *mut u8, crate::mem::bytes::<T>(pointer.len()));
+        Region { start, len, kind: Kind::Written, overwrite: overwrite_elements::<V, T> }
+    }
+}
+
+impl Extent for str {
+    fn region<V: Values>(pointer: *const str) -> Region {
+        Extent::region::<V>(pointer as *const [u8])
+    }
+}

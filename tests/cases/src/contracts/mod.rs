@@ -1,0 +1,16 @@
+//! Proving contracts, and using them.
+
+mod callers;
+mod clauses;
+mod footprints;
+mod methods;
+mod recursion;
+mod results;
+mod signatures;
+mod stand_ins;
+mod unwinding;
+mod writes;
+
+use crate::*;
+use membound::{any_slice, mem};
+use std::ptr;
