@@ -33,14 +33,14 @@ fn a_result_says_whether_the_run_proved_its_contracts() {
     says("", "as it does for the inputs of its proof");
     says("--harness rely", "which no harness of this run proved");
 
-    // Some partition has `rely` without `check`.
+    // The two harnesses fall into different partitions.
     let part = |index| {
-        let finished = project.json(&format!("--partition {index}/5"));
+        let finished = project.json(&format!("--partition {index}/2"));
         project.write(&format!("{index}"), &finished.stdout);
         finished.stdout.contains("no harness of this run proved")
     };
-    assert_eq!((1..=5).filter(|&index| part(index)).count(), 1);
-    says("merge 1 2 3 4 5", "as it does for the inputs of its proof");
+    assert_eq!((1..=2).filter(|&index| part(index)).count(), 1);
+    says("merge 1 2", "as it does for the inputs of its proof");
 
     project.write("src/lib.rs", &HALVING.replace("value / 2", "value"));
     says("", "a harness of this run that checks it fails");
