@@ -39,3 +39,4 @@ pub mod preconditions;
 pub mod processor;
 #[cfg(any(membound_std, not(membound)))]
 pub mod system;
+pub mod text;
