@@ -47,9 +47,29 @@ fn decode(program: &mut LinkedProgram, global: SymbolId) -> Result<Option<Record
 }
 
 /// The symbol's name has the enclosing functions, which `module_path!` lacks; but it is no path
-/// under `#[no_mangle]` or inside a method.
+/// under `#[no_mangle]`, and inside a method it starts with a type.
 fn name_in_crate(symbol: &str, module_path: &str) -> String {
     let (krate, in_module) = module_path.split_once("::").unwrap_or(("", module_path));
     let in_crate = symbol.strip_prefix(krate).and_then(|rest| rest.strip_prefix("::"));
-    in_crate.unwrap_or(in_module).to_owned()
+    let in_method = || {
+        let (type_name, rest) = symbol.strip_prefix('<')?.rsplit_once(">::")?;
+        let type_name = type_name.split(['<', ' ']).next()?.rsplit("::").next()?;
+        let module = &in_module[..in_module.rfind("::").map_or(0, |end| end + 2)];
+        let is_name = type_name.chars().all(|it| it.is_alphanumeric() || it == '_');
+        is_name.then(|| format!("{module}{type_name}::{rest}"))
+    };
+    in_crate.map(str::to_owned).or_else(in_method).unwrap_or_else(|| in_module.to_owned())
+}
+
+#[test]
+fn names_have_their_enclosing_functions_and_types() {
+    for (symbol, name) in [
+        ("demo::ring::push::proof", "ring::push::proof"),
+        ("<demo::ring::Ring<_>>::push::proof", "ring::Ring::push::proof"),
+        ("<demo::Ring as core::ops::Drop>::drop::proof", "ring::Ring::drop::proof"),
+        ("<[u8] as demo::Push>::push::proof", "ring::proof"),
+        ("proof", "ring::proof"),
+    ] {
+        assert_eq!(name_in_crate(symbol, "demo::ring::proof"), name);
+    }
 }
