@@ -11,6 +11,7 @@ use crate::query::{Query, Solution};
 pub enum Procedure {
     BitBlasting,
     Linear,
+    Diagrams,
     Cvc5,
 }
 

@@ -3,6 +3,7 @@
 //! This crate is internal to membound: its API may change in any release.
 
 mod backend;
+mod bdd;
 mod cvc5;
 mod ladder;
 mod linear;

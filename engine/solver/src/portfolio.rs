@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use membound_term::Terms;
 
 use crate::backend::{Backend, Procedure, Stop, Timer};
+use crate::bdd::Diagrams;
 use crate::cvc5::Cvc5;
 use crate::linear::{self, Linear};
 use crate::query::{Query, Solution};
@@ -15,7 +16,8 @@ use crate::sat::Sat;
 /// takes longer to start, and does better on hard arithmetic.
 const BUILT_IN_FIRST: Duration = Duration::from_secs(6);
 
-/// The built-in back ends take turns, each round twice as long as the one before.
+/// The built-in back ends take turns, each round twice as long as the one before. Diagrams
+/// are slow to start, and join in the second.
 const FIRST_TURN: Duration = Duration::from_millis(10);
 /// The turns of the one that gave the latest answer are this many times as long.
 const FAVOUR: u32 = 3;
@@ -24,6 +26,7 @@ type Decision = Result<Option<Solution>, Stop>;
 
 pub struct Portfolio {
     sat: Sat,
+    diagrams: Diagrams,
     cvc5: Cvc5,
     /// Queries of one harness are alike, so the latest to answer goes first.
     favourite: Procedure,
@@ -34,7 +37,7 @@ pub struct Portfolio {
 impl Portfolio {
     pub fn new(library: Option<PathBuf>) -> Self {
         let (sat, cvc5) = (Sat::default(), Cvc5::new(library));
-        Self { sat, cvc5, favourite: Procedure::BitBlasting, calls: 0, time: Duration::ZERO }
+        Self { sat, diagrams: Diagrams::default(), cvc5, favourite: Procedure::BitBlasting, calls: 0, time: Duration::ZERO }
     }
 
     pub fn ask(
@@ -47,6 +50,7 @@ impl Portfolio {
         self.counted(|this| match procedure {
             Procedure::BitBlasting => this.sat.check(terms, query, timer),
             Procedure::Linear => Linear::default().check(terms, query, timer),
+            Procedure::Diagrams => this.diagrams.check(terms, query, timer),
             Procedure::Cvc5 => this.cvc5.check(terms, query, timer),
         })
     }
@@ -67,28 +71,36 @@ impl Portfolio {
 
     fn take_turns(&mut self, terms: &mut Terms, query: &Query, timer: Timer) -> Decision {
         let (mut linear, mut turn) = (Linear::default(), FIRST_TURN);
-        let mut procedure = self.favourite;
-        while !timer.is_up() {
-            let is_favourite = procedure == self.favourite;
-            let slice = timer.at_most(if is_favourite { turn * FAVOUR } else { turn });
-            let (decision, other) = match procedure {
-                Procedure::Linear if !linear::suits(terms, query) => break,
-                Procedure::Linear => (linear.check(terms, query, slice), Procedure::BitBlasting),
-                _ => (self.sat.check(terms, query, slice), Procedure::Linear),
-            };
-            match decision {
-                Err(Stop::OutOfTime) => {}
-                Err(Stop::Failed(_)) if procedure == Procedure::Linear => {
-                    self.favourite = Procedure::BitBlasting;
-                    break;
-                }
-                decision => {
-                    self.favourite = procedure;
-                    return decision;
+        let mut players = vec![Procedure::BitBlasting, Procedure::Linear, Procedure::Diagrams];
+        players.sort_by_key(|&procedure| procedure != self.favourite);
+        while players.len() > 1 && !timer.is_up() {
+            for procedure in players.clone() {
+                let is_favourite = procedure == self.favourite;
+                let slice = timer.at_most(if is_favourite { turn * FAVOUR } else { turn });
+                let decision = match procedure {
+                    _ if timer.is_up() => break,
+                    Procedure::Linear => {
+                        linear::suits(terms, query).then(|| linear.check(terms, query, slice))
+                    }
+                    Procedure::Diagrams if !self.diagrams.suits(terms, query) => None,
+                    Procedure::Diagrams if turn == FIRST_TURN && !is_favourite => continue,
+                    Procedure::Diagrams => Some(self.diagrams.check(terms, query, slice)),
+                    _ => Some(self.sat.check(terms, query, slice)),
+                };
+                match decision {
+                    Some(Err(Stop::OutOfTime)) => {}
+                    Some(decision) if decision.is_ok() || procedure == Procedure::BitBlasting => {
+                        self.favourite = procedure;
+                        return decision;
+                    }
+                    Some(_) if is_favourite => {
+                        self.favourite = Procedure::BitBlasting;
+                        players.retain(|&other| other != procedure);
+                    }
+                    _ => players.retain(|&other| other != procedure),
                 }
             }
-            turn *= if is_favourite { 1 } else { 2 };
-            procedure = other;
+            turn *= 2;
         }
         if timer.is_up() { Err(Stop::OutOfTime) } else { self.sat.check(terms, query, timer) }
     }

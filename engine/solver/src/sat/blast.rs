@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use membound_ops::{Overflow, Signedness, UnaryOp};
+use membound_ops::{Bits, Overflow, Signedness, UnaryOp};
 use membound_term::{Array, Cond, Edge, Node, Part, Term, Terms};
 use rustc_hash::FxHashMap;
 
 use super::gates::{Circuit, Wire};
 use super::words::{Word, biased, constant, resized, sign, significant};
-use crate::query::Query;
+use crate::query::{Query, Setting, Solution};
 
 #[derive(Default)]
 pub struct Blaster {
@@ -21,6 +21,16 @@ impl Blaster {
     /// The wires that must hold for the query to, and those that hold of any inputs. `None` if it
     /// has floats.
     pub fn blast(&mut self, terms: &mut Terms, query: &Query) -> Option<(Vec<Wire>, Vec<Wire>)> {
+        self.blast_with(terms, query, &mut |_, _, _| None)
+    }
+
+    /// The same, where `stand_in` may give a term's word in place of its own circuit.
+    pub fn blast_with(
+        &mut self,
+        terms: &mut Terms,
+        query: &Query,
+        stand_in: &mut dyn FnMut(&mut Blaster, &Terms, Term) -> Option<Word>,
+    ) -> Option<(Vec<Wire>, Vec<Wire>)> {
         let mut axioms = Vec::new();
         let mut reads: FxHashMap<Array, Vec<(Term, Term)>> = FxHashMap::default();
         for &part in &query.parts {
@@ -32,7 +42,8 @@ impl Blaster {
                 Part::Cond(_) => {}
                 Part::Term(term) => {
                     if !self.words.contains_key(&term) {
-                        let word = self.term(terms, term)?;
+                        let given = stand_in(self, terms, term);
+                        let word = self.term(terms, term, given)?;
                         self.words.insert(term, word.into());
                     }
                     match *terms.node(term) {
@@ -51,6 +62,26 @@ impl Blaster {
             }
         }
         Some((query.conds.iter().map(|cond| self.conds[cond]).collect(), axioms))
+    }
+
+    pub fn solution(&self, terms: &Terms, query: &Query, holds: impl Fn(Wire) -> bool) -> Solution {
+        let value = |term: Term| {
+            let wires = &self.words[&term];
+            let word = |bits: &[Wire]| {
+                bits.iter().rev().fold(0, |word, &bit| word << 1 | u64::from(holds(bit)))
+            };
+            Bits::from_words(wires.len() as u32, &wires.chunks(64).map(word).collect::<Vec<u64>>())
+        };
+        let setting = |term: Term| match *terms.node(term) {
+            Node::Variable { .. } => Some(Setting::Variable(term, value(term))),
+            Node::Select(array, index) => Some(Setting::Byte(
+                array,
+                value(index).low_u128() as u64,
+                value(term).low_u128() as u8,
+            )),
+            _ => None,
+        };
+        query.terms().filter_map(setting).collect()
     }
 
     /// Ackermann's reduction: each read is an input, and reads at equal indices agree.
@@ -80,7 +111,7 @@ impl Blaster {
         self.circuit.and(within, !below)
     }
 
-    fn term(&mut self, terms: &Terms, term: Term) -> Option<Word> {
+    fn term(&mut self, terms: &Terms, term: Term, given: Option<Word>) -> Option<Word> {
         let (width, (zeros, ones)) = (terms.width(term) as usize, terms.known_bits(term));
         let known = |index: usize| {
             (index < 128 && (zeros | ones) >> index & 1 == 1).then(|| ones >> index & 1 == 1)
@@ -92,6 +123,7 @@ impl Blaster {
         let (size, is_signed) = (size.min(signed_size), signed_size < size);
         let (circuit, word) = (&mut self.circuit, |term: &Term| &self.words[term][..]);
         let bits = match terms.node(term) {
+            _ if given.is_some() => given?,
             Node::Constant(bits) => (0..bits.width()).map(|index| bits.bit(index).into()).collect(),
             Node::Variable { .. } | Node::Select(..) => {
                 (0..size).map(|_| circuit.input()).collect()

@@ -10,16 +10,16 @@ mod words;
 
 use std::time::Duration;
 
-use membound_ops::Bits;
-use membound_term::{ManagerId, Node, Term, Terms};
+use membound_term::{ManagerId, Node, Terms};
 
-use blast::Blaster;
+pub use blast::Blaster;
 pub use clauses::Clauses;
-pub use gates::{Circuit, Wire};
+pub use gates::{Circuit, Gate, Wire};
 use simulate::Simulation;
+pub use words::{Word, constant, resized, significant};
 
 use crate::backend::{Backend, Stop, Timer};
-use crate::query::{Query, Setting, Solution};
+use crate::query::{Query, Solution};
 
 /// A solution assigns every loaded gate, so the solver starts afresh when a query needs only this
 /// share of them.
@@ -80,7 +80,8 @@ impl Backend for Sat {
                 // An input that no loaded gate reads may be anything.
                 Some(holds) => {
                     return Ok(holds.then(|| {
-                        self.solution(terms, query, |wire| self.clauses.value(wire) == Some(true))
+                        self.blaster
+                            .solution(terms, query, |wire| self.clauses.value(wire) == Some(true))
                     }));
                 }
                 None if exhaustive.is_none() => return Err(Stop::OutOfTime),
@@ -95,7 +96,9 @@ impl Backend for Sat {
                 || self.blaster.circuit.gates[gate]
                     .output(|wire| values[wire.gate()] != wire.is_negated());
         }
-        Ok(Some(self.solution(terms, query, |wire| values[wire.gate()] != wire.is_negated())))
+        Ok(Some(
+            self.blaster.solution(terms, query, |wire| values[wire.gate()] != wire.is_negated()),
+        ))
     }
 }
 
@@ -127,25 +130,5 @@ impl Sat {
         }
         cone.sort_unstable();
         cone
-    }
-
-    fn solution(&self, terms: &Terms, query: &Query, holds: impl Fn(Wire) -> bool) -> Solution {
-        let value = |term: Term| {
-            let wires = &self.blaster.words[&term];
-            let word = |bits: &[Wire]| {
-                bits.iter().rev().fold(0, |word, &bit| word << 1 | u64::from(holds(bit)))
-            };
-            Bits::from_words(wires.len() as u32, &wires.chunks(64).map(word).collect::<Vec<u64>>())
-        };
-        let setting = |term: Term| match *terms.node(term) {
-            Node::Variable { .. } => Some(Setting::Variable(term, value(term))),
-            Node::Select(array, index) => Some(Setting::Byte(
-                array,
-                value(index).low_u128() as u64,
-                value(term).low_u128() as u8,
-            )),
-            _ => None,
-        };
-        query.terms().filter_map(setting).collect()
     }
 }

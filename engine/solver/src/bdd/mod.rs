@@ -1,0 +1,194 @@
+//! The back end of binary decision diagrams.
+//!
+//! Sums, masks and comparisons of whole words are hard for a SAT solver, which has to learn how each
+//! pair of carry chains relates. A machine that reads all words bit by bit decides them with a few
+//! states, and the diagram is that machine.
+
+mod nodes;
+mod order;
+mod stand_ins;
+
+use membound_term::{Cond, ManagerId, Node, Term, Terms};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use nodes::{Exhausted, Function, Level, Nodes};
+use order::{MOST_INPUTS, Order, ROOT};
+use stand_ins::StandIns;
+
+use crate::backend::{Backend, Stop, Timer};
+use crate::query::{Query, Solution};
+use crate::sat::{Blaster, Gate, Wire, significant};
+
+/// A query without an input of this many bits is left to the other back ends.
+const WIDE: u32 = 20;
+
+/// An input of at most this many bits is taken to choose between cases.
+const SELECTOR: usize = 2;
+
+#[derive(Default)]
+pub struct Diagrams {
+    manager: Option<ManagerId>,
+    work: Work,
+    /// The queries that it could not decide, however long it might try.
+    hopeless: FxHashSet<Vec<Cond>>,
+}
+
+/// What has been built. A query that ran out of time goes on from here.
+#[derive(Default)]
+struct Work {
+    blaster: Blaster,
+    stand_ins: StandIns,
+    nodes: Nodes,
+    /// By their gates.
+    functions: FxHashMap<usize, Function>,
+    levels: FxHashMap<usize, Level>,
+    /// The queries that had a part in it.
+    queries: FxHashSet<Vec<Cond>>,
+}
+
+impl Diagrams {
+    /// Whether the query is worth a try.
+    pub fn suits(&self, terms: &mut Terms, query: &Query) -> bool {
+        let is_hopeless = self.manager == Some(terms.id()) && self.hopeless.contains(&query.conds);
+        let has_floats = query.terms().any(|term| matches!(terms.node(term), Node::Float(..)));
+        let is_wide = |term: Term| {
+            matches!(terms.node(term), Node::Variable { .. })
+                && (WIDE..=128).contains(&terms.width(term))
+                && terms.range(term, Cond::TRUE).1 >> (WIDE - 1) != 0
+        };
+        !is_hopeless && !has_floats && query.terms().any(is_wide)
+    }
+}
+
+impl Backend for Diagrams {
+    fn check(
+        &mut self,
+        terms: &mut Terms,
+        query: &Query,
+        timer: Timer,
+    ) -> Result<Option<Solution>, Stop> {
+        if self.manager != Some(terms.id()) {
+            *self = Diagrams { manager: Some(terms.id()), ..Diagrams::default() };
+        }
+        loop {
+            match self.work.decide(terms, query, &timer) {
+                Ok(None) => return Ok(None),
+                Ok(Some(solution)) => {
+                    // Stand-ins allow solutions that the query does not have.
+                    if query.solution_in(terms, &mut solution.to_model(terms)).is_some() {
+                        return Ok(Some(solution));
+                    }
+                    break;
+                }
+                Err(Exhausted::Time) => return Err(Stop::OutOfTime),
+                Err(Exhausted::Room) if std::mem::take(&mut self.work).queries.len() > 1 => {}
+                Err(Exhausted::Room) => break,
+            }
+        }
+        self.hopeless.insert(query.conds.clone());
+        Err(Stop::Failed("decision diagrams cannot decide this query".to_owned()))
+    }
+}
+
+impl Work {
+    fn decide(
+        &mut self,
+        terms: &mut Terms,
+        query: &Query,
+        timer: &Timer,
+    ) -> Result<Option<Solution>, Exhausted> {
+        self.queries.insert(query.conds.clone());
+        let order = Order::of(terms, query);
+        let mut stand_in = |blaster: &mut Blaster, terms: &Terms, term| {
+            self.stand_ins.word(blaster, terms, &order, term)
+        };
+        let (goals, axioms) =
+            self.blaster.blast_with(terms, query, &mut stand_in).ok_or(Exhausted::Room)?;
+        let facts = query.terms().flat_map(|term| self.stand_ins.facts(term)).copied();
+        let wires: Vec<Wire> = axioms.into_iter().chain(goals).chain(facts).collect();
+        self.place_inputs(terms, query, &order)?;
+
+        let mut all = Function::TRUE;
+        for wire in wires {
+            let next = self.function(wire, timer)?;
+            all = self.nodes.choose([all, next, Function::FALSE], timer)?;
+            if all == Function::FALSE {
+                return Ok(None);
+            }
+        }
+        let set = self.nodes.solution(all);
+        let mut values = Vec::<bool>::with_capacity(self.blaster.circuit.gates.len());
+        for (index, gate) in self.blaster.circuit.gates.iter().enumerate() {
+            let is_set = self.levels.get(&index).is_some_and(|level| set.contains(level));
+            values.push(is_set || gate.output(|wire| values[wire.gate()] != wire.is_negated()));
+        }
+        Ok(Some(
+            self.blaster.solution(terms, query, |wire| values[wire.gate()] != wire.is_negated()),
+        ))
+    }
+
+    fn place_inputs(
+        &mut self,
+        terms: &Terms,
+        query: &Query,
+        order: &Order,
+    ) -> Result<(), Exhausted> {
+        let mut inputs: Vec<(usize, i32)> = self.stand_ins.positions.drain().collect();
+        inputs.sort_unstable();
+        for term in query.terms() {
+            if matches!(terms.node(term), Node::Variable { .. } | Node::Select(..)) {
+                let word = &self.blaster.words[&term];
+                let lowest =
+                    if significant(word) <= SELECTOR { ROOT } else { order.position(term) };
+                inputs.extend(word.iter().zip(lowest..).map(|(wire, at)| (wire.gate(), at)));
+            }
+        }
+        for (gate, position) in inputs {
+            let level = order::level(position, self.levels.len());
+            if self.blaster.circuit.gates[gate] == Gate::Input {
+                self.levels.entry(gate).or_insert(level);
+            }
+        }
+        if self.levels.len() < MOST_INPUTS { Ok(()) } else { Err(Exhausted::Room) }
+    }
+
+    fn function(&mut self, wire: Wire, timer: &Timer) -> Result<Function, Exhausted> {
+        let mut pending = vec![wire.gate()];
+        while let Some(&gate) = pending.last() {
+            let waiting = pending.len();
+            if !self.functions.contains_key(&gate) {
+                self.blaster.circuit.gates[gate].for_each_operand(|operand| {
+                    pending
+                        .extend(Some(operand.gate()).filter(|it| !self.functions.contains_key(it)));
+                });
+                if pending.len() > waiting {
+                    continue;
+                }
+                let function = self.output(gate, timer)?;
+                self.functions.insert(gate, function);
+            }
+            pending.pop();
+        }
+        Ok(self.functions[&wire.gate()].negated_if(wire.is_negated()))
+    }
+
+    /// The gate's operands have their functions.
+    fn output(&mut self, gate: usize, timer: &Timer) -> Result<Function, Exhausted> {
+        let of = |wire: Wire| self.functions[&wire.gate()].negated_if(wire.is_negated());
+        let mut choose = |operands| self.nodes.choose(operands, timer);
+        match self.blaster.circuit.gates[gate] {
+            Gate::False => Ok(Function::FALSE),
+            Gate::Input => self.nodes.input(*self.levels.get(&gate).ok_or(Exhausted::Room)?),
+            Gate::And(a, b) => choose([of(a), of(b), Function::FALSE]),
+            Gate::Xor(a, b) => choose([of(a), !of(b), of(b)]),
+            Gate::Mux(condition, a, b) => choose([of(condition), of(a), of(b)]),
+            Gate::Majority(a, b, c) => {
+                let differ = choose([of(a), !of(b), of(b)])?;
+                choose([differ, of(c), of(a)])
+            }
+            Gate::Select(ref arms) => arms
+                .iter()
+                .try_fold(Function::FALSE, |rest, arm| choose([of(arm.0), of(arm.1), rest])),
+        }
+    }
+}
