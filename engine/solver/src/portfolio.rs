@@ -37,7 +37,14 @@ pub struct Portfolio {
 impl Portfolio {
     pub fn new(library: Option<PathBuf>) -> Self {
         let (sat, cvc5) = (Sat::default(), Cvc5::new(library));
-        Self { sat, diagrams: Diagrams::default(), cvc5, favourite: Procedure::BitBlasting, calls: 0, time: Duration::ZERO }
+        Self {
+            sat,
+            diagrams: Diagrams::default(),
+            cvc5,
+            favourite: Procedure::BitBlasting,
+            calls: 0,
+            time: Duration::ZERO,
+        }
     }
 
     pub fn ask(

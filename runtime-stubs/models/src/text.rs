@@ -67,3 +67,15 @@ models! {
         Ok(unsafe { transmute::<&[u8], &str>(bytes) })
     }
 }
+
+/// The bytes are the ends of all ranges in the table.
+#[test]
+fn agrees_with_std() {
+    let edges = b"\x00\x7F\x80\x8F\x90\x9F\xA0\xBF\xC0\xC1\xC2\xDF\xE0\xE1\xEC\xED\xEE\xEF\xF0\xF1\xF3\xF4\xF5\xFF";
+    for number in 0..edges.len().pow(4) {
+        let [a, b, c, d] = [0, 1, 2, 3].map(|at| edges[number / edges.len().pow(at) % edges.len()]);
+        for bytes in [&[a, b, c, d][..], &[0xC2, 0x80, a, b, c, d, 0x80]] {
+            assert_eq!(from_utf8(bytes), core::str::from_utf8(bytes), "{bytes:x?}");
+        }
+    }
+}
