@@ -5,6 +5,7 @@ use core::mem::transmute;
 use core::str::Utf8Error;
 
 /// The fields of a `Utf8Error`, which are private.
+#[expect(dead_code, reason = "they are read as those of a `Utf8Error`")]
 struct Invalid {
     valid_up_to: usize,
     error_len: Option<u8>,
@@ -64,7 +65,7 @@ models! {
             return Err(error(index - read as usize, None));
         }
         // SAFETY: every character is well formed.
-        Ok(unsafe { transmute::<&[u8], &str>(bytes) })
+        Ok(unsafe { core::str::from_utf8_unchecked(bytes) })
     }
 }
 
