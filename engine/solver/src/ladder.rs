@@ -58,9 +58,8 @@ struct Memory {
 #[derive(Default)]
 struct Streak {
     length: u32,
-    /// What the latest cheap ways and the latest refutation took.
-    guessing: Duration,
-    refuting: Duration,
+    /// Twice what the latest took that went through all the ways.
+    patience: Duration,
 }
 
 /// How far the cheap ways got.
@@ -103,24 +102,24 @@ impl Solver {
         if self.refute_at_once(terms, cond, timer) {
             return Answer::Unsatisfiable;
         }
-        let (started, length) = (Instant::now(), std::mem::take(&mut self.memory.streak).length);
+        let (started, streak) = (Instant::now(), std::mem::take(&mut self.memory.streak));
         let (mut model, groups) = match self.try_cheaply(terms, cond) {
             Progress::Found(model) => return Answer::Satisfiable(model),
             Progress::Refuted => {
-                self.memory.streak.length = length;
+                self.memory.streak = streak;
                 return Answer::Unsatisfiable;
             }
             Progress::Open(model, groups) => (model, groups),
         };
-        let (guessing, mut stop) = (started.elapsed(), None);
+        let mut stop = None;
         for group in groups {
             let query = Query::new(terms, group);
             match self.decide(terms, &query, timer) {
                 Ok(solution) => {
                     self.memory.groups.insert(query.conds, solution.clone());
                     let Some(solution) = solution else {
-                        let refuting = started.elapsed() - guessing;
-                        self.memory.streak = Streak { length: length + 1, guessing, refuting };
+                        let patience = started.elapsed() * 2;
+                        self.memory.streak = Streak { length: streak.length + 1, patience };
                         self.memory.unsatisfiable.insert(cond);
                         return Answer::Unsatisfiable;
                     };
@@ -137,16 +136,14 @@ impl Solver {
     /// through all of it several times for each, where the back end has learnt it already.
     fn refute_at_once(&mut self, terms: &mut Terms, cond: Cond, timer: Timer) -> bool {
         self.attend_to(terms);
-        let Streak { length, guessing, refuting } = self.memory.streak;
+        let Streak { length, patience } = self.memory.streak;
         if cond == Cond::FALSE || self.memory.unsatisfiable.contains(&cond) {
             return true;
-        } else if length < LONG_STREAK || refuting > guessing * 2 || terms.is_exact(cond) {
-            return false;
         }
-        let conjuncts = terms.conjuncts(cond);
-        let query = Query::new(terms, conjuncts);
-        let decision = self.backends.decide_built_in(terms, &query, timer.at_most(guessing * 4));
-        matches!(decision, Ok(None)) && self.memory.unsatisfiable.insert(cond)
+        length >= LONG_STREAK
+            && !terms.is_exact(cond)
+            && self.backends.refutes_likewise(terms, cond, timer.at_most(patience))
+            && self.memory.unsatisfiable.insert(cond)
     }
 
     /// Asks one back end and nothing else, to check the other ways against.

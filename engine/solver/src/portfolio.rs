@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use membound_term::Terms;
+use membound_term::{Cond, Terms};
 
 use crate::backend::{Backend, Procedure, Stop, Timer};
 use crate::bdd::Diagrams;
@@ -64,16 +64,20 @@ impl Portfolio {
 
     pub fn decide(&mut self, terms: &mut Terms, query: &Query, timer: Timer) -> Decision {
         let share = timer.at_most((timer.left() / 4).max(BUILT_IN_FIRST));
-        match self.decide_built_in(terms, query, share) {
+        match self.counted(|this| this.take_turns(terms, query, share)) {
             Err(Stop::OutOfTime) if timer.is_up() => Err(Stop::OutOfTime),
             Err(_) => self.ask(Procedure::Cvc5, terms, query, timer),
             answer => answer,
         }
     }
 
-    /// Without cvc5, which takes long to start and cannot be paused.
-    pub fn decide_built_in(&mut self, terms: &mut Terms, query: &Query, timer: Timer) -> Decision {
-        self.counted(|this| this.take_turns(terms, query, timer))
+    /// A quick try, for a query much like those that bit-blasting has just refuted.
+    pub fn refutes_likewise(&mut self, terms: &mut Terms, cond: Cond, timer: Timer) -> bool {
+        self.favourite == Procedure::BitBlasting
+            && self.counted(|this| {
+                let conjuncts = terms.conjuncts(cond);
+                this.sat.refutes(terms, conjuncts, timer)
+            })
     }
 
     fn take_turns(&mut self, terms: &mut Terms, query: &Query, timer: Timer) -> Decision {
@@ -112,7 +116,7 @@ impl Portfolio {
         if timer.is_up() { Err(Stop::OutOfTime) } else { self.sat.check(terms, query, timer) }
     }
 
-    fn counted(&mut self, work: impl FnOnce(&mut Self) -> Decision) -> Decision {
+    fn counted<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let start = Instant::now();
         let decision = work(self);
         self.calls += 1;

@@ -15,6 +15,15 @@ impl Terms {
     /// The roots and everything below them, once each, and each after its own parts.
     /// A condition and its negation count as two.
     pub fn parts(&self, roots: impl IntoIterator<Item = Part>) -> Vec<Part> {
+        self.new_parts(roots, |_| false)
+    }
+
+    /// The same, less the known parts and what is reached only through them.
+    pub fn new_parts(
+        &self,
+        roots: impl IntoIterator<Item = Part>,
+        is_known: impl Fn(Part) -> bool,
+    ) -> Vec<Part> {
         enum Step {
             Enter(Part),
             Leave(Part),
@@ -24,7 +33,7 @@ impl Terms {
         while let Some(step) = steps.pop() {
             match step {
                 Step::Leave(part) => order.push(part),
-                Step::Enter(part) if !seen.insert(part) => {}
+                Step::Enter(part) if is_known(part) || !seen.insert(part) => {}
                 Step::Enter(part) => {
                     steps.push(Step::Leave(part));
                     self.for_each_child(part, |child| steps.push(Step::Enter(child)));

@@ -18,6 +18,13 @@ pub struct Blaster {
 }
 
 impl Blaster {
+    pub fn has(&self, part: Part) -> bool {
+        match part {
+            Part::Term(term) => self.words.contains_key(&term),
+            Part::Cond(cond) => self.conds.contains_key(&cond),
+        }
+    }
+
     /// The wires that must hold for the query to, and those that hold of any inputs. `None` if it
     /// has floats.
     pub fn blast(&mut self, terms: &mut Terms, query: &Query) -> Option<(Vec<Wire>, Vec<Wire>)> {

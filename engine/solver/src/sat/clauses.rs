@@ -65,7 +65,7 @@ impl Clauses {
         self.literals.get(wire.gate()).copied().flatten().map(|literal| literal ^ wire.is_negated())
     }
 
-    /// `gates` is ascending, and has the operands of all its members.
+    /// `gates` is ascending, and has those operands of its members that are not loaded yet.
     pub fn load(&mut self, circuit: &Circuit, gates: &[usize]) {
         self.literals.resize(circuit.gates.len(), None);
         for &gate in gates {

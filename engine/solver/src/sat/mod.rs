@@ -10,7 +10,7 @@ mod words;
 
 use std::time::Duration;
 
-use membound_term::{ManagerId, Node, Terms};
+use membound_term::{Cond, ManagerId, Node, Part, Terms};
 
 pub use blast::Blaster;
 pub use clauses::Clauses;
@@ -49,7 +49,7 @@ impl Backend for Sat {
         query: &Query,
         timer: Timer,
     ) -> Result<Option<Solution>, Stop> {
-        if self.manager != Some(terms.id()) || self.blaster.circuit.gates.len() > MOST_GATES {
+        if self.is_stale(terms) {
             *self = Sat { manager: Some(terms.id()), ..Sat::default() };
         }
         let Some((goals, axioms)) = self.blaster.blast(terms, query) else {
@@ -103,6 +103,26 @@ impl Backend for Sat {
 }
 
 impl Sat {
+    /// Whether the conditions contradict each other, at a cost that follows only what is new in
+    /// them. Axioms that relate new parts to old ones are left out, so false means nothing.
+    pub fn refutes(&mut self, terms: &mut Terms, conds: Vec<Cond>, timer: Timer) -> bool {
+        if self.is_stale(terms) {
+            return false;
+        }
+        let roots = conds.iter().copied().map(Part::Cond);
+        let query = Query { parts: terms.new_parts(roots, |part| self.blaster.has(part)), conds };
+        let Some((goals, axioms)) = self.blaster.blast(terms, &query) else { return false };
+        let wires = [&goals[..], &axioms].concat();
+        let gates = self.cone_until(wires, |sat, wire| sat.clauses.literal(wire).is_some());
+        self.clauses.load(&self.blaster.circuit, &gates);
+        axioms.iter().for_each(|&axiom| self.clauses.assert(&[axiom]));
+        self.clauses.can_hold(&goals, timer) == Some(false)
+    }
+
+    fn is_stale(&self, terms: &Terms) -> bool {
+        self.manager != Some(terms.id()) || self.blaster.circuit.gates.len() > MOST_GATES
+    }
+
     fn add_order_lemmas(&mut self, terms: &Terms, query: &Query) {
         for (signedness, members) in orders::compared_sets(terms, query) {
             if !self.clauses.related.insert((signedness, members.clone())) {
@@ -117,13 +137,23 @@ impl Sat {
     }
 
     /// The gates that the wires depend on, ascending.
-    fn cone(&mut self, mut pending: Vec<Wire>) -> Vec<usize> {
+    fn cone(&mut self, wires: Vec<Wire>) -> Vec<usize> {
+        self.cone_until(wires, |_, _| false)
+    }
+
+    fn cone_until(
+        &mut self,
+        mut pending: Vec<Wire>,
+        ends: impl Fn(&Sat, Wire) -> bool,
+    ) -> Vec<usize> {
         let gates = &self.blaster.circuit.gates;
         self.queries += 1;
         self.seen.resize(gates.len(), 0);
         let mut cone = Vec::new();
         while let Some(wire) = pending.pop() {
-            if std::mem::replace(&mut self.seen[wire.gate()], self.queries) != self.queries {
+            if std::mem::replace(&mut self.seen[wire.gate()], self.queries) != self.queries
+                && !ends(self, wire)
+            {
                 cone.push(wire.gate());
                 gates[wire.gate()].for_each_operand(|operand| pending.push(operand));
             }

@@ -201,3 +201,28 @@ fn probing_gives_the_version_or_names_the_file() {
     let missing = probe(Some(Path::new("/no/such/libcvc5.so")));
     assert_eq!(missing.is_err_and(|error| error.contains("/no/such/libcvc5.so")), !LINKED);
 }
+
+/// The short cut for such rows knows nothing of how a new read relates to old ones.
+#[test]
+fn a_row_of_refutations_changes_no_later_answer() {
+    let (mut terms, mut solver) = (Terms::new(), solver());
+    let (array, first) = (terms.array(), terms.variable(16));
+    let read = |terms: &mut Terms, index| {
+        let index = terms.zero_extend(index, 64);
+        terms.select(array, index)
+    };
+    let known = read(&mut terms, first);
+    for round in 0..20 {
+        let [a, b] = [(); 2].map(|()| terms.variable(16));
+        let (left, right) =
+            (if round < 6 { read(&mut terms, a) } else { known }, read(&mut terms, b));
+        let mut cond = terms.compare(Comparison::Ne, left, right);
+        let is_solvable = round % 7 == 6;
+        for (low, high) in [(first, a), (a, b), (b, first)].into_iter().skip(is_solvable.into()) {
+            let ordered = terms.compare(Comparison::ULe, low, high);
+            cond = terms.and(cond, ordered);
+        }
+        let model = model_of(solver.solve(&mut terms, cond, deadline()));
+        assert_eq!(model.is_some(), is_solvable, "round {round}");
+    }
+}
