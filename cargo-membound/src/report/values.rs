@@ -36,6 +36,7 @@ pub fn describe(source: &str, parts: &[Part], target: Target) -> Value {
         "any_slice" => (format!("Box<[{first}]>"), made.block(first)),
         "havoc" => (format!("[{first}]"), made.block(first)),
         "any_avx2_support" | "any_spurious_failure" => ("bool".to_owned(), made.scalar()),
+        "any_gap" => ("_".to_owned(), Some("<leaves an element uninitialized>".to_owned())),
         "any_elements" => (format!("[{first}]"), Some(made.list())),
         "any_result" | "any_written" => (first.to_owned(), made.values.first().cloned()),
         "any_argc" => ("int".to_owned(), made.scalar()),

@@ -33,3 +33,6 @@ pub fn any_is_freed() -> bool {
 pub fn any_panics() -> bool {
     membound_nondet_bool(tag::BOOL)
 }
+
+/// Only tells the report that an element stays uninitialized.
+pub fn any_gap() {}

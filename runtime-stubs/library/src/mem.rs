@@ -16,6 +16,15 @@ pub fn can_write<T>(start: *const T, count: usize) -> bool {
     membound_can_write(start as *const u8, bytes::<T>(count)) & is_aligned(start)
 }
 
+/// Whether the elements lie in `start`'s live allocation, with every byte initialized, padding too.
+///
+/// Of a range that is long or of arbitrary length the checker looks at one arbitrary byte. So it
+/// finds any byte that is not initialized, but may also answer yes when there is one.
+pub fn is_initialized<T>(start: *const T, count: usize) -> bool {
+    let probe = membound_nondet_up_to(crate::tag::ANSWER, usize::MAX);
+    membound_is_initialized(start as *const u8, bytes::<T>(count), probe)
+}
+
 /// Whether the pointer has an allocation that is neither freed nor out of scope.
 pub fn is_live<T: ?Sized>(pointer: *const T) -> bool {
     membound_is_live(pointer as *const u8)

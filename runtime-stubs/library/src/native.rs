@@ -146,6 +146,7 @@ pub mod primitives {
     questions! {
         membound_can_read(*const u8, usize),
         membound_can_write(*const u8, usize),
+        membound_is_initialized(*const u8, usize, usize),
         membound_is_live(*const u8),
         membound_same_allocation(*const u8, *const u8),
         membound_is_modified(*const u8),

@@ -36,6 +36,7 @@ primitives! {
     safe fn membound_cover(condition: bool, text: *const u8, len: usize);
     safe fn membound_can_read(start: *const u8, len: usize) -> bool;
     safe fn membound_can_write(start: *const u8, len: usize) -> bool;
+    safe fn membound_is_initialized(start: *const u8, len: usize, probe: usize) -> bool;
     safe fn membound_is_live(pointer: *const u8) -> bool;
     safe fn membound_same_allocation(first: *const u8, second: *const u8) -> bool;
     safe fn membound_is_modified(pointer: *const u8) -> bool;

@@ -12,6 +12,5 @@ pub const VARIANT: u32 = 6;
 /// Whether an allocation fails, under `--malloc-may-fail`. The checker draws it.
 #[allow(dead_code)]
 pub const ALLOCATION_FAILS: u32 = 7;
-/// The checker's answer to a question of `mem`. It is no input, but a native replay needs it.
-#[allow(dead_code)]
+/// An answer to a question of `mem`, or a choice of the checker's own. Reports leave it out.
 pub const ANSWER: u32 = 8;

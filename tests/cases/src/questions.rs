@@ -158,3 +158,13 @@ fn havoc_keeps_the_rest() {
 fn havoc_of_a_count_that_wraps() {
     unsafe { mem::havoc([0u32; 2].as_mut_ptr(), usize::MAX / 4 + 2) };
 }
+
+/// expect: proved
+#[membound::proof]
+fn initialized_as_far_as_written() {
+    let (mut words, written) = (Vec::<u32>::with_capacity(5), upto(5));
+    unsafe { words.as_mut_ptr().write_bytes(0, written) };
+    assert!(mem::is_initialized(words.as_ptr(), 3) == (written >= 3));
+    assert!(mem::is_initialized(words.as_ptr(), written));
+    assert!(!mem::is_initialized(LIMITS.as_ptr(), 3));
+}

@@ -4,6 +4,7 @@ use membound_ir::{Align, SymbolId};
 use membound_ops::Comparison;
 use membound_term::{Array, Cond, Model, Term, Terms};
 
+use super::intrinsics::Tag;
 use super::stack::Trace;
 use super::{Machine, Mode, Step};
 use crate::fault::Use;
@@ -119,6 +120,11 @@ impl Machine<'_> {
     }
 
     pub(super) fn report(&mut self, draw: Draw) {
+        // They are there for a native run, which evaluates no clause.
+        let is_answer = matches!(draw, Draw::Scalar { tag, .. } if tag == Tag::Answer as u32);
+        if is_answer && self.contracts.is_in_clause() {
+            return;
+        }
         if !self.inputs.is_drawing() {
             self.begin_input(self.frame().code.symbol);
             self.inputs.end_input();

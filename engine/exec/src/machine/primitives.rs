@@ -173,7 +173,7 @@ impl Machine<'_> {
             (RequireVtable, &[pointer]) => return self.require_vtable(pointer),
             (IsAtomicOfStd, []) => Value::int(self.is_atomic_of_std().into()),
             (PanicMayBeSurvived, []) => {
-                self.drop_outcome_on_panic()?;
+                self.drop_outcomes_that_break_postcondition(Cond::TRUE)?;
                 Value::int(self.panic_may_be_survived().into())
             }
             (Throw, &[exception]) => return Err(self.throw(exception)),

@@ -42,7 +42,9 @@ impl Machine<'_> {
         }
         let undefined = self.values.has_undefined_bits(parts);
         let fails = self.terms().and(when, undefined);
-        self.check(fails, || Fault::Undefined(usage))?;
+        if !self.drop_outcomes_that_break_postcondition(fails)? {
+            self.check(fails, || Fault::Undefined(usage))?;
+        }
         Ok(self.values.pack(parts.without_flaws()))
     }
 

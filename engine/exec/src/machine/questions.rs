@@ -8,13 +8,17 @@ use super::intrinsics::Tag;
 use super::{Machine, Step};
 use crate::Draw;
 use crate::fault::Use;
-use crate::memory::Storage;
+use crate::memory::{Reader, Storage};
 use crate::value::{Pointee, Value};
+
+/// Up to this many bytes, each is looked at to tell whether all are initialized.
+const LONGEST_SCAN: u64 = 1024;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Question {
     CanRead,
     CanWrite,
+    IsInitialized,
     IsLive,
     SameAllocation,
     IsModified,
@@ -27,6 +31,7 @@ impl Question {
         Some(match name {
             "membound_can_read" => CanRead,
             "membound_can_write" => CanWrite,
+            "membound_is_initialized" => IsInitialized,
             "membound_is_live" => IsLive,
             "membound_same_allocation" => SameAllocation,
             "membound_is_modified" => IsModified,
@@ -53,6 +58,9 @@ impl Machine<'_> {
             (CanRead | CanWrite, &[start, len], [result]) => {
                 (self.can_access(question, start, len)?, result.width)
             }
+            (IsInitialized, &[start, len, probe], [result]) => {
+                (self.is_initialized(start, len, probe)?, result.width)
+            }
             (IsLive, &[pointer], [result]) => {
                 (self.holds_of(pointer, Self::liveness)?, result.width)
             }
@@ -64,8 +72,8 @@ impl Machine<'_> {
             }
             _ => return Err(self.unexpected_signature(symbol)),
         };
-        if self.is_replay() && !self.contracts.is_in_clause() {
-            // A native run cannot find the answer itself. It evaluates no clause.
+        if self.is_replay() {
+            // A native run cannot find the answer itself.
             let bits = self.may(holds).into();
             self.report(Draw::Scalar { tag: Tag::Answer as u32, width: 1, bits });
         }
@@ -114,6 +122,50 @@ impl Machine<'_> {
         let (zero, guard) = (self.values.word(0), self.guard());
         let is_empty = self.terms().compare_under(Comparison::Eq, len, zero, guard);
         Ok(self.terms().or(is_empty, fits))
+    }
+
+    fn is_initialized(&mut self, start: Value, len: Value, probe: Value) -> Step<Cond> {
+        let readable = self.can_access(Question::CanRead, start, len)?;
+        let len = self.defined_integer(len, self.pointer_width(), Use::Length)?;
+        let probe = self.defined_integer(probe, self.pointer_width(), Use::Length)?;
+        let has_gap = self.holds_of(start, |machine, place| {
+            if let Some(len) = machine.values.as_word(len).filter(|&len| len <= LONGEST_SCAN) {
+                return machine.has_undefined_bytes(place, len);
+            }
+            // Looking where a contract has left a gap lets its postcondition rule that out.
+            let mut samples = machine.contracts.gaps_in(place.object);
+            samples.push((machine.terms().add(place.offset, probe), 1));
+            let mut gaps = Vec::new();
+            for (offset, size) in samples {
+                let (guard, bytes) = (machine.within(place.when), machine.values.word(size));
+                let distance = machine.terms().sub(offset, place.offset);
+                let outside = machine.leaves_object(distance, bytes, len, guard);
+                let when = machine.terms().and(place.when, !outside);
+                gaps.push(machine.has_undefined_bytes(Pointee { when, offset, ..place }, size));
+            }
+            machine.values.any_of(&gaps)
+        })?;
+        Ok(self.terms().and(readable, !has_gap))
+    }
+
+    /// Only where the pointee applies. It means nothing of bytes that are outside the object.
+    pub(super) fn has_undefined_bytes(&mut self, place: Pointee, len: u64) -> Cond {
+        let guard = self.within(place.when);
+        let object = self.entry(place.object).map(|entry| entry.object.clone());
+        let Some(object) = object.filter(|_| guard != Cond::FALSE) else { return Cond::FALSE };
+        let mut gaps = Vec::new();
+        for done in (0..len).step_by(8) {
+            let (size, done) = ((len - done).min(8) as u32, self.values.word(done));
+            let offset = self.terms().add(place.offset, done);
+            let offset = self.terms().narrow(offset, guard);
+            let value = Reader::new(&mut self.values, guard).read(&object.contents, offset, size);
+            if !value.is_defined() {
+                let parts = self.values.expand(value, size * 8);
+                gaps.push(self.values.has_undefined_bits(parts));
+            }
+        }
+        let any = self.values.any_of(&gaps);
+        self.terms().and(place.when, any)
     }
 
     fn share_an_allocation(&mut self, first: Value, second: Value) -> Step<Cond> {

@@ -38,6 +38,15 @@ unsafe extern "C" {
     safe fn membound_contract_clause(kind: Clause, holds: bool, text: *const u8, len: usize);
     /// Whether a call by contract has to allow for a panic.
     safe fn membound_contract_may_panic() -> bool;
+    /// Whether the element at `index` is among the `count`, and has a byte that is not initialized.
+    safe fn membound_contract_is_gap(
+        start: *const u8,
+        index: usize,
+        count: usize,
+        size: usize,
+    ) -> bool;
+    /// Fails if the pointer has an allocation that is not a live heap block.
+    safe fn membound_contract_require_block(pointer: *const u8);
     /// Ends the pointer's heap block, if it has one, whichever allocator made it.
     safe fn membound_contract_free(pointer: *const u8);
     safe fn membound_contract_lacks_result(type_name: *const u8, len: usize) -> !;

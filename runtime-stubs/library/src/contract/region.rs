@@ -3,7 +3,7 @@
 use alloc::boxed::Box;
 use core::ptr::NonNull;
 
-use super::stand_in::{overwrite_bytes, overwrite_elements, overwrite_value};
+use super::stand_in::{overwrite_elements, overwrite_value};
 use crate::__private::Values;
 
 /// The checker reads the first three fields.
@@ -26,7 +26,7 @@ pub(super) enum Kind {
 
 impl Region {
     pub fn parameter<T>(parameter: &T) -> Region {
-        Region::of_bytes(parameter as *const T as *mut u8, size_of::<T>(), Kind::Parameter)
+        Region::never_overwritten(parameter as *const T as *mut u8, size_of::<T>(), Kind::Parameter)
     }
 
     pub fn written<V: Values, T: Target<Pointee: Extent>>(target: &T) -> Region {
@@ -34,11 +34,11 @@ impl Region {
     }
 
     pub fn freed<T: Target>(target: &T) -> Region {
-        Region::of_bytes(target.pointer() as *mut u8, 0, Kind::Freed)
+        Region::never_overwritten(target.pointer() as *mut u8, 0, Kind::Freed)
     }
 
-    fn of_bytes(start: *mut u8, len: usize, kind: Kind) -> Region {
-        Region { start, len, kind, overwrite: overwrite_bytes }
+    fn never_overwritten(start: *mut u8, len: usize, kind: Kind) -> Region {
+        Region { start, len, kind, overwrite: |_, _| {} }
     }
 }
 

@@ -3,6 +3,7 @@
 mod callers;
 mod clauses;
 mod footprints;
+mod initialization;
 mod methods;
 mod recursion;
 mod results;

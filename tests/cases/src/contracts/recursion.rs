@@ -71,3 +71,26 @@ fn stall(n: u8) -> u8 {
 fn contract_does_not_show_termination() {
     stall(any());
 }
+
+#[membound::ensures(|result| *result == 0)]
+fn bottom(n: u8, base: u8) -> u8 {
+    if n == 0 {
+        base
+    } else {
+        bottom(n - 1, base)
+    }
+}
+
+// Its one step is right, if the call for 2 is.
+/// expect: failed contract
+#[membound::proof_for_contract(bottom)]
+fn constant_input_is_followed_to_the_base_case() {
+    bottom(3, 1);
+}
+
+/// expect: proved
+#[membound::proof_for_contract(bottom)]
+fn constant_input_with_the_right_base_case() {
+    bottom(3, 0);
+    bottom(200, 0);
+}

@@ -167,3 +167,26 @@ fn outcome_on_which_the_postcondition_panics_is_ruled_out() {
 fn other_outcomes_remain() {
     assert!(successor(upto(2)) != Some(3));
 }
+
+/// expect: failed contract
+#[membound::proof]
+#[membound::stub_verified(maybe_release)]
+#[membound::allow(leak)]
+fn listed_block_may_be_dead_already() {
+    let block = Box::into_raw(any());
+    unsafe { [maybe_release(block), maybe_release(block)] };
+}
+
+/// expect: failed contract
+#[membound::proof]
+#[membound::stub_verified(maybe_release)]
+fn listed_block_is_a_local() {
+    unsafe { maybe_release(&mut 0) };
+}
+
+/// expect: proved
+#[membound::proof]
+#[membound::stub_verified(maybe_release)]
+fn pointer_without_a_block_frees_nothing() {
+    unsafe { maybe_release(if any() { ptr::null_mut() } else { Vec::new().as_mut_ptr() }) };
+}

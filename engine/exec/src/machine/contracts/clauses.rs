@@ -4,10 +4,10 @@ use membound_ir::SymbolId;
 use membound_term::Cond;
 
 use super::{Mode, Phase};
-use crate::fault::{Fault, Use};
+use crate::fault::Fault;
 use crate::machine::stack::Frame;
 use crate::machine::{Machine, Step};
-use crate::value::{ObjectId, Pointee, Region, Value};
+use crate::value::{ObjectId, Pointee, Value};
 use crate::{FindingKind, Panics};
 
 /// The numbers are those of `Clause` in the library.
@@ -21,6 +21,8 @@ pub enum ContractPrimitive {
     IsChecked,
     Clause,
     MayPanic,
+    IsGap,
+    RequireBlock,
     Free,
     LacksResult,
 }
@@ -31,6 +33,8 @@ impl ContractPrimitive {
             "is_checked" => ContractPrimitive::IsChecked,
             "clause" => ContractPrimitive::Clause,
             "may_panic" => ContractPrimitive::MayPanic,
+            "is_gap" => ContractPrimitive::IsGap,
+            "require_block" => ContractPrimitive::RequireBlock,
             "free" => ContractPrimitive::Free,
             "lacks_result" => ContractPrimitive::LacksResult,
             _ => return None,
@@ -51,9 +55,13 @@ impl Machine<'_> {
             return Err(self.outside_contract());
         }
         let answer = match (primitive, args) {
-            (IsChecked, []) => self.scope().mode == Mode::Prove,
+            (IsChecked, []) => self.scope().mode.runs_body(),
             (MayPanic, []) => self.allows_for_panic(),
             (Clause, &[kind, holds, text, len]) => return self.clause(kind, holds, (text, len)),
+            (IsGap, &[start, index, count, size]) => {
+                return self.find_gap(start, [index, count], size);
+            }
+            (RequireBlock, &[pointer]) => return self.require_block(pointer),
             (Free, &[pointer]) => return self.free_by_contract(pointer),
             (LacksResult, &[name, len]) => {
                 let (result, function) = (self.text(name, len), self.scope().name.clone());
@@ -78,12 +86,12 @@ impl Machine<'_> {
 
     fn clause(&mut self, kind: Value, holds: Value, (text, len): (Value, Value)) -> Step {
         let holds = self.truth(holds)?;
-        let (kind, is_proof) = (kind.as_int(), self.scope().mode == Mode::Prove);
-        if kind == Some(REQUIRES) && is_proof {
+        let (kind, mode) = (kind.as_int(), self.scope().mode);
+        if kind == Some(REQUIRES) && mode == Mode::Prove {
             self.restrict(holds)?;
             return self.learn_small_input();
         }
-        if kind == Some(ENSURES) && !is_proof {
+        if kind == Some(ENSURES) && !mode.runs_body() {
             self.scope().has_assumed = true;
             return self.restrict(holds);
         }
@@ -103,18 +111,21 @@ impl Machine<'_> {
 
     fn is_assuming_postcondition(&self) -> bool {
         let is_test = |frame: &Frame| self.name(frame.code.symbol).starts_with(ENSURES_FUNCTION);
-        let scope = self.contracts.scopes.last().filter(|scope| scope.mode != Mode::Prove);
+        let scope = self.contracts.scopes.last().filter(|scope| !scope.mode.runs_body());
         scope.is_some_and(|scope| self.frames[scope.depth..].iter().any(is_test))
     }
 
-    /// To be called when a panic begins. A postcondition that holds does not panic, so an outcome on
-    /// which it does is one that the contract rules out.
-    pub(in crate::machine) fn drop_outcome_on_panic(&mut self) -> Step {
+    /// A postcondition that holds neither panics nor uses uninitialized bytes, so an outcome on which
+    /// it does is one that the contract rules out. False if none is being assumed.
+    pub(in crate::machine) fn drop_outcomes_that_break_postcondition(
+        &mut self,
+        when: Cond,
+    ) -> Step<bool> {
         if !self.is_assuming_postcondition() {
-            return Ok(());
+            return Ok(false);
         }
         self.scope().has_assumed = true;
-        self.restrict(Cond::FALSE)
+        self.restrict(!when).map(|()| true)
     }
 
     /// A pointer that a call by contract has overwritten has no allocation, so every answer about it
@@ -131,15 +142,5 @@ impl Machine<'_> {
             "the postcondition of `{name}` asks about a pointer that the call has made or overwritten"
         );
         self.unsupported_when(pointee.when, what)
-    }
-
-    fn free_by_contract(&mut self, pointer: Value) -> Step {
-        for block in self.resolve(pointer, Use::Address)? {
-            if block.object.region == Region::Heap {
-                self.check_may_free(block)?;
-                self.destroy(block.object, block.when);
-            }
-        }
-        Ok(())
     }
 }

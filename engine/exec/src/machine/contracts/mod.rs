@@ -8,22 +8,27 @@
 mod clauses;
 mod footprint;
 mod shell;
+mod stand_in;
 
 use std::rc::Rc;
 
 use membound_ir::{Call, Passing};
-use membound_term::Cond;
+use membound_term::{Cond, Term};
 
 pub use clauses::ContractPrimitive;
 use footprint::Fence;
 pub use shell::{Hook, hide_shells};
 
 use super::code::Code;
+use super::intrinsics::Tag;
 use super::stubs::have_same_shape;
 use super::{Machine, Step, Stop};
 use crate::directives::Effect;
-use crate::value::Value;
+use crate::value::{ObjectId, Value};
 use crate::{Contract, ContractRole, Panics, Reason, ReasonKind, Termination};
+
+/// How many recursive calls within one call of the harness may run the body.
+const MOST_UNROLLED: u32 = 32;
 
 #[derive(Default)]
 pub struct Contracts {
@@ -33,6 +38,10 @@ pub struct Contracts {
     pub met: Vec<Contract>,
     /// The runs that got to the body of the function being proved.
     pub checked_runs: Vec<Cond>,
+    /// How many recursive calls have run the body since the harness's own call.
+    unrolled: u32,
+    /// Each with its offset and size.
+    gaps: Vec<(ObjectId, Term, u64)>,
 }
 
 pub struct Contracted {
@@ -61,6 +70,14 @@ enum Mode {
     Use,
     /// A use within the contract's own proof.
     Recurse,
+    /// A call within the contract's own proof that runs the body, and has every clause checked.
+    Unroll,
+}
+
+impl Mode {
+    fn runs_body(self) -> bool {
+        matches!(self, Mode::Prove | Mode::Unroll)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -104,6 +121,7 @@ impl Machine<'_> {
         }
         if mode == Mode::Prove {
             self.contracts.note(&name, ContractRole::Checked, false);
+            self.contracts.unrolled = 0;
         }
         let (arguments, mut fence) = (self.registers[base..].to_vec(), self.new_fence());
         if let Some(size) = result_room(call) {
@@ -113,7 +131,8 @@ impl Machine<'_> {
         let scope = Scope { name, body, arguments, mode, phase, fence, depth, has_assumed: false };
         self.contracts.scopes.push(scope);
         let (runs, mark) = (self.guard(), self.exits.len());
-        let returned = self.enter_as_called(caller, contracted.shell.clone(), call, base);
+        let returned = (self.unroll_if_concrete())
+            .and_then(|()| self.enter_as_called(caller, contracted.shell.clone(), call, base));
         let scope = self.contracts.scopes.pop().expect("it was pushed above");
         if scope.has_assumed && !matches!(returned, Err(Stop::Halted)) {
             self.require_some_outcome(&scope.name, runs, mark);
@@ -136,6 +155,32 @@ impl Machine<'_> {
             }
             _ => None,
         }
+    }
+
+    /// Induction needs a harness whose inputs include those of the recursive calls. One that gives
+    /// constants has none such, so the first calls on new constants are followed.
+    fn unroll_if_concrete(&mut self) -> Step {
+        let (scope, outer) = self.contracts.scopes.split_last().expect("the call has a scope");
+        if scope.mode != Mode::Recurse {
+            return Ok(());
+        }
+        let unrolls = self.options.unwind.is_none()
+            && self.contracts.unrolled < MOST_UNROLLED
+            && scope
+                .arguments
+                .iter()
+                .all(|it| matches!(it, Value::Known { .. } | Value::Undefined))
+            && outer.iter().all(|it| it.name != scope.name || it.arguments != scope.arguments);
+        // Everything is concrete in a replay, so it takes the decision from the recorded draws.
+        let drawn = self.draw_scalar(Value::int(Tag::Answer as u64), 1, None)?;
+        let unrolls = if self.is_replay() { drawn == Value::int(1) } else { unrolls };
+        let drawn = self.truth(drawn)?;
+        self.restrict(if unrolls { drawn } else { !drawn })?;
+        if unrolls {
+            self.scope().mode = Mode::Unroll;
+            self.contracts.unrolled += 1;
+        }
+        Ok(())
     }
 
     /// A postcondition that nothing meets would silently end the runs that made the call.

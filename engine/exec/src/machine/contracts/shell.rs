@@ -229,8 +229,8 @@ impl Machine<'_> {
             self.ledger.assume(&format!("`{name}` returns"));
         }
         self.ledger.assume(
-            "a call by contract leaves initialized values in its result and footprint, and only \
-             such as `Arbitrary` makes",
+            "a call by contract returns and writes only whole values that `Arbitrary` makes, and \
+             hands on no other allocation",
         );
     }
 }
