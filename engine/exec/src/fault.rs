@@ -41,6 +41,8 @@ pub struct Breach {
     pub function: String,
     /// As opposed to the body.
     pub is_by_clause: bool,
+    /// Its name, as the write may be deep inside a library.
+    pub written_static: Option<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -223,7 +225,11 @@ impl Wording<'_> {
             Fault::Leak(block) => format!("{} is never freed", self.object(block)),
             Fault::UnlistedWrite(len, place, ref breach) => {
                 let write = self.access(Access::Write, len);
-                format!("{write} at {}, {}", self.place(place), breach.reason("modifies"))
+                let target = match &breach.written_static {
+                    Some(name) => format!("to the static `{name}`"),
+                    None => format!("at {}", self.place(place)),
+                };
+                format!("{write} {target}, {}", breach.reason("modifies"))
             }
             Fault::UnlistedFree(block, ref breach) => {
                 format!("free of {}, {}", self.object(block), breach.reason("frees"))

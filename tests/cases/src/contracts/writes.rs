@@ -244,3 +244,23 @@ fn callee_frees_what_the_caller_may_not() {
 fn owned_parameter_is_dropped_once() {
     discard(any());
 }
+
+#[membound::requires(status > 0)]
+fn give_up(status: i32, counts: bool) -> ! {
+    if counts {
+        count_secretly();
+    }
+    std::process::exit(status)
+}
+
+/// expect: proved
+#[membound::proof_for_contract(give_up)]
+fn exit_needs_no_clause() {
+    give_up(any(), false);
+}
+
+/// expect: failed contract
+#[membound::proof_for_contract(give_up)]
+fn write_before_the_exit() {
+    give_up(any(), true);
+}

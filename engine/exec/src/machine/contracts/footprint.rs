@@ -1,6 +1,6 @@
 //! Confining writes and frees to what a contract names.
 
-use membound_ir::SymbolId;
+use membound_ir::{Origin, SymbolId};
 use membound_ops::Comparison;
 use membound_term::{Cond, Term};
 
@@ -53,11 +53,6 @@ impl Contracts {
         };
         (0..self.scopes.len()).rev().filter(guards).collect()
     }
-
-    fn breach(&self, index: usize) -> Breach {
-        let scope = &self.scopes[index];
-        Breach { function: scope.name.clone(), is_by_clause: scope.phase == Phase::Clauses }
-    }
 }
 
 impl Machine<'_> {
@@ -83,7 +78,10 @@ impl Machine<'_> {
 
     /// For a write of `len` bytes, which happens when the target says so.
     pub(in crate::machine) fn check_may_write(&mut self, target: Pointee, len: Term) -> Step {
-        if self.contracts.leave_alone(target.object) || self.is_bookkeeping(target.object) {
+        if self.contracts.leave_alone(target.object)
+            || self.is_bookkeeping(target.object)
+            || self.is_exiting()
+        {
             return Ok(());
         }
         for index in self.contracts.guarding(target.object) {
@@ -91,23 +89,45 @@ impl Machine<'_> {
             ranges.retain(|(start, _)| start.object == target.object);
             let covered = self.covers_write(&ranges, target, len);
             let (fails, place) = (self.terms().and(target.when, !covered), self.place(target));
-            let breach = self.contracts.breach(index);
+            let breach = self.breach(index, target.object);
             self.check(fails, || Fault::UnlistedWrite(len, place, breach))?;
         }
         Ok(())
     }
 
     pub(in crate::machine) fn check_may_free(&mut self, block: Pointee) -> Step {
+        if self.contracts.leave_alone(block.object) || self.is_exiting() {
+            return Ok(());
+        }
         for index in self.contracts.guarding(block.object) {
             let listed = self.contracts.scopes[index].fence.freeable.iter();
             let cases: Vec<Cond> =
                 listed.filter(|it| it.object == block.object).map(|it| it.when).collect();
             let is_listed = self.values.any_of(&cases);
             let (fails, place) = (self.terms().and(block.when, !is_listed), self.place(block));
-            let breach = self.contracts.breach(index);
+            let breach = self.breach(index, block.object);
             self.check(fails, || Fault::UnlistedFree(place, breach))?;
         }
         Ok(())
+    }
+
+    fn breach(&self, index: usize, id: ObjectId) -> Breach {
+        let scope = &self.contracts.scopes[index];
+        Breach {
+            function: scope.name.clone(),
+            is_by_clause: scope.phase == Phase::Clauses,
+            written_static: (id.region == Region::Global)
+                .then(|| self.name(SymbolId(id.serial)).to_owned()),
+        }
+    }
+
+    /// No caller sees what happens on the way out of the process.
+    fn is_exiting(&self) -> bool {
+        self.frames.iter().any(|frame| match frame.code.origin {
+            Origin::Std => self.name(frame.code.symbol) == "std::process::exit",
+            Origin::Model => self.name(frame.code.symbol) == "exit",
+            Origin::User => false,
+        })
     }
 
     fn is_bookkeeping(&self, id: ObjectId) -> bool {
