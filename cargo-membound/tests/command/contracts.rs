@@ -145,3 +145,29 @@ fn a_plain_build_has_no_trace_of_a_contract() {
     let finished = finish(cargo.current_dir(project.path(".")));
     assert!(finished.stdout.contains("1 passed"), "{}", finished.stderr);
 }
+
+#[test]
+fn stubs_and_footprints_reach_into_c() {
+    let project = Project::empty();
+    project.write(
+        "port.c",
+        "struct span { char *start; unsigned long len; };
+        int send(struct span data) { return -1; }
+        int greet(char *out) { out[0] = 'h'; out[1] = 'i'; return send((struct span){ out, 2 }); }",
+    );
+    project.write(
+        "proofs.rs",
+        "#[repr(C)] struct Span(*mut u8, usize);
+        unsafe extern \"C\" { fn send(data: Span) -> i32; safe fn greet(out: &mut [u8; 2]) -> i32; }
+        extern \"C\" fn sent(data: Span) -> i32 { data.1 as i32 }
+        #[membound::proof] #[membound::stub(send, sent)]
+        fn stubbed() { assert!(greet(&mut [0; 2]) == 2); }
+
+        #[membound::modifies(&out[..len])]
+        fn wrapper(out: &mut [u8; 2], len: usize) { greet(out); }
+        #[membound::proof_for_contract(wrapper)] fn too_small() { wrapper(&mut [0; 2], 1); }
+        #[membound::proof_for_contract(wrapper)] fn whole() { wrapper(&mut [0; 2], 2); }",
+    );
+    let verdicts = project.verdicts("file proofs.rs port.c");
+    assert_eq!(verdicts, ["stubbed proved", "too_small failed contract", "whole proved"]);
+}
