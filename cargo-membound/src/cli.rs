@@ -473,7 +473,8 @@ fn merging(name: &str) -> Result<Merging, &'static str> {
         "always" => Ok(Merging::Always),
         "by-shape" => Ok(Merging::ByShape),
         "never" => Ok(Merging::Never),
-        _ => Err("expected always, by-shape or never"),
+        "inductive" => Ok(Merging::Inductive),
+        _ => Err("expected always, by-shape, never or inductive"),
     }
 }
 

@@ -22,8 +22,8 @@ const HEADER: &str = include_str!("../../include/membound.h");
 /// They follow the user's flags, and so override them.
 const BITCODE_FLAGS: &[&[&str]] = &[
     &["-c", "-emit-llvm", "-D__MEMBOUND__"],
-    // Lines, and the link names from which C++ functions get their full names.
-    &["-gline-tables-only", "-gcolumn-info", "-fdebug-info-for-profiling"],
+    // Lines, the names in loop invariants, and the link names that give C++ its full names.
+    &["-g", "-gcolumn-info", "-fdebug-info-for-profiling"],
     // Level 0 has no lifetime markers. No pass runs, as passes erase bugs.
     &["-O1", "-Xclang", "-disable-llvm-passes"],
     // A call of libc stays a call, for its model to check.

@@ -107,7 +107,12 @@ pub fn build(args: &CargoArgs, shell: &Shell) -> Result<Build> {
     let capture = clang.map(|clang| capture::Settings::new(clang, &toolchain, &cargo.config));
 
     // Cargo knows nothing of what the wrappers add, so other additions get another directory.
-    let keys = [settings.key(), capture.as_ref().map(capture::Settings::key).unwrap_or_default()];
+    // So does another workspace: cargo would take a namesake's outputs for fresh.
+    let keys = [
+        settings.key(),
+        capture.as_ref().map(capture::Settings::key).unwrap_or_default(),
+        cargo.metadata.workspace_root.to_string(),
+    ];
     let output = directory.join(format!("build-{}", key(keys)));
     let artifacts = cargo.check(&toolchain, &settings, capture.as_ref(), &output)?;
 

@@ -49,7 +49,7 @@ fn where_the_time_went(stats: Stats, time: Duration) -> String {
 pub fn remedy(kind: ReasonKind) -> &'static str {
     match kind {
         ReasonKind::BoundReached => {
-            "raise the bound (--unwind, `#[membound::unwind]`), or limit the input that drives it"
+            "limit the input that drives the loop, or raise `unwind` if you set one"
         }
         ReasonKind::Unsupported => {
             "runs that get here were not followed; keep the harness from it with `assume`, or \

@@ -150,6 +150,7 @@ enum MergingDefinition {
     Adaptive,
     Always,
     ByShape,
+    Inductive,
     Never,
 }
 

@@ -21,7 +21,7 @@ fn cases_in(source: &str) -> Vec<Case> {
 }
 
 #[track_caller]
-fn check_programs(directory: &str, flags: &str) {
+pub fn check_programs(directory: &str, flags: &str) {
     let directory = repository().join(directory);
     let mut programs = files_below(&directory);
     programs.retain(|program| program.parent() == Some(&directory));

@@ -7,6 +7,7 @@ mod contracts;
 mod errors;
 mod files;
 mod formats;
+mod induction;
 mod kani;
 mod limits;
 mod output;

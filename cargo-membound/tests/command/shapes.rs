@@ -235,6 +235,18 @@ fn another_target_directory() {
     assert!(project.path("elsewhere/membound").is_dir() && !project.path("target").exists());
 }
 
+#[test]
+fn namesakes_that_share_a_target_directory() {
+    let (shared, failing, passing) =
+        (Project::empty(), Project::new(&pair("4")), Project::new(&pair("8")));
+    let verdicts = |project: &Project| {
+        let mut command = project.command("--format json");
+        finish(command.env("CARGO_TARGET_DIR", shared.path("target"))).verdicts()
+    };
+    assert_eq!(verdicts(&passing), ["proofs::bad proved", "proofs::good proved"]);
+    assert_eq!(verdicts(&failing), USUAL);
+}
+
 #[track_caller]
 fn cargo(project: &Project, subcommand: &str) -> Finished {
     let mut cargo = Command::new(env!("CARGO"));

@@ -213,3 +213,11 @@ pub fn files_below(directory: &Path) -> Vec<PathBuf> {
     files.sort();
     files
 }
+
+/// The range of seeds in an environment variable, or else `default`.
+pub fn seeds_from(variable: &str, default: std::ops::Range<u64>) -> std::ops::Range<u64> {
+    let Ok(range) = std::env::var(variable) else { return default };
+    let parse = |(first, end): (&str, &str)| Some(first.parse().ok()?..end.parse().ok()?);
+    let seeds = range.split_once("..").and_then(parse).filter(|seeds| !seeds.is_empty());
+    seeds.unwrap_or_else(|| panic!("{variable} must be a range of seeds, as in 100..200"))
+}

@@ -12,7 +12,7 @@ use std::ops::Range;
 use std::process::Command;
 
 use fastrand::Rng;
-use support::{Project, explanations, finish, kinds, text};
+use support::{Project, explanations, finish, kinds, seeds_from, text};
 
 const QUICK_ROUND: Range<u64> = 0..10;
 const PROGRAMS_IN_A_CRATE: usize = 20;
@@ -151,16 +151,9 @@ fn disagreements(seeds: &[u64]) -> Vec<String> {
     lines
 }
 
-fn seeds() -> Range<u64> {
-    let Ok(range) = std::env::var("MEMBOUND_DIFFERENTIAL") else { return QUICK_ROUND };
-    let parse = |(first, end): (&str, &str)| Some(first.parse().ok()?..end.parse().ok()?);
-    let seeds = range.split_once("..").and_then(parse).filter(|seeds| !seeds.is_empty());
-    seeds.expect("MEMBOUND_DIFFERENTIAL must be a range of seeds, as in 100..200")
-}
-
 #[test]
 fn generated_programs_agree_with_native_runs() {
-    let seeds: Vec<u64> = seeds().collect();
+    let seeds: Vec<u64> = seeds_from("MEMBOUND_DIFFERENTIAL", QUICK_ROUND).collect();
     let wrong: Vec<String> = seeds.chunks(PROGRAMS_IN_A_CRATE).flat_map(disagreements).collect();
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }

@@ -55,13 +55,15 @@ pub enum Termination {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Merging {
-    /// `Always` and `ByShape` take turns.
+    /// `Always`, `ByShape` and `Inductive` take turns.
     Adaptive,
     Always,
     /// Only states with the same heap blocks, pointers and lengths.
     ByShape,
     /// Every path on its own: the oracle against which merging is tested.
     Never,
+    /// `Always`, with long loops summarised and not unrolled.
+    Inductive,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,77 +1,166 @@
-//! Two searches take turns on one thread, and the first to finish gives the outcome.
+//! Several searches take turns on one thread, and the first to finish gives the outcome.
 //!
 //! Merging everything is best when branches only choose data. Keeping states apart is best when they
 //! choose the shape of the heap or a position in a buffer. Either can be a thousand times slower
-//! than the other, and which is not known beforehand.
+//! than the other, and which is not known beforehand. Induction joins when unrolling seems endless.
 
 use std::cell::{Cell, RefCell};
 use std::time::{Duration, Instant};
 
 use corosensei::stack::DefaultStack;
-use corosensei::{CoroutineResult, ScopedCoroutine, Yielder};
+use corosensei::{CoroutineResult, ScopedCoroutine, ScopedCoroutineRef, Yielder};
 use membound_ir::{Program, SymbolId};
 
 use crate::machine::Policy;
-use crate::search::{Task, Turn, search};
+use crate::search::{Loops, Task, Turn, search};
 use crate::shared::Shared;
-use crate::{Merging, Options, Outcome, ReasonKind, STACK_BYTES};
+use crate::{CoverStatus, Merging, Options, Outcome, ReasonKind, STACK_BYTES, Verdict};
 
 /// Most harnesses are done by then, and never start the second search.
 const HEAD_START: Duration = Duration::from_millis(8);
 const SHORTEST_TURN: Duration = Duration::from_millis(4);
 
-/// The second search gives up at this size, to leave the memory to the first.
+/// A rival gives up at this size, to leave the memory to the first search.
 const LARGEST_RIVAL: usize = 800_000;
 
-/// Checks the harness `entry`, a function without parameters. Needs [`STACK_BYTES`] of stack.
-pub fn check(program: &mut dyn Program, entry: SymbolId, options: &Options) -> Outcome {
-    let started = Instant::now();
-    let deadline = started + options.timeout.min(Duration::from_secs(1 << 30));
-    let alone = |program: &mut dyn Program, policy| {
-        search(program, Task { entry, options, policy, deadline, pause: &|_| Turn::GoOn })
-    };
-    let stack = match options.merging {
-        Merging::Always => return alone(program, Policy::Always),
-        Merging::ByShape => return alone(program, Policy::ByShape),
-        Merging::Never => return alone(program, Policy::Never),
-        Merging::Adaptive => DefaultStack::new(STACK_BYTES),
-    };
-    let Ok(stack) = stack else { return alone(program, Policy::Always) };
+/// Induction starts once a loop has had so many rounds that depend on the inputs, and so much time
+/// has passed. A harness that unrolling finishes sooner pays nothing for it.
+const INDUCTION_STARTS: [(u32, Duration); 2] =
+    [(64, Duration::from_millis(150)), (4, Duration::from_millis(1200))];
 
-    let program = RefCell::new(program);
+/// When induction fails, either a fault is real, and a few rounds often show it, or it lost facts
+/// about a short loop that can be unrolled.
+const INDUCTION_ATTEMPTS: [Loops; 3] =
+    [Loops::Summarised { after: 4 }, Loops::Shallow { budget: 5 }, Loops::Summarised { after: 40 }];
+
+/// A search on a stack of its own.
+struct Rival<'a> {
+    coroutine: ScopedCoroutineRef<'a, Instant, (), Outcome, DefaultStack>,
+    spent: Duration,
+    outcome: Option<Outcome>,
+}
+
+impl Rival<'_> {
+    /// Lets it run until it has had `share` in all.
+    fn catch_up(&mut self, share: Duration) {
+        let (owed, now) = (share.saturating_sub(self.spent), Instant::now());
+        if self.coroutine.done() || owed.is_zero() {
+            return;
+        }
+        if let CoroutineResult::Return(outcome) =
+            self.coroutine.resume(now + owed.max(SHORTEST_TURN))
+        {
+            self.outcome = Some(outcome);
+        }
+        self.spent += now.elapsed();
+    }
+}
+
+fn with_rival<T>(
+    stack: DefaultStack,
+    run: impl FnOnce(&dyn Fn(usize) -> Turn) -> Outcome,
+    race: impl FnOnce(Rival) -> T,
+) -> T {
     let rival = ScopedCoroutine::with_stack(stack, |yielder: &Yielder<Instant, ()>, until| {
         let until = Cell::new(until);
-        let pause = |size| {
+        run(&|size| {
             if Instant::now() >= until.get() {
                 until.set(yielder.suspend(()));
             }
             if size > LARGEST_RIVAL { Turn::Stop } else { Turn::GoOn }
-        };
-        let task = Task { entry, options, policy: Policy::ByShape, deadline, pause: &pause };
-        search(&mut Shared::new(&program), task)
+        })
     });
-    rival.scope(|rival| {
-        let (rival, winner, spent) =
-            (RefCell::new(rival), RefCell::new(None), Cell::new(Duration::ZERO));
-        let pause = |_| {
-            let (mut rival, now) = (rival.borrow_mut(), Instant::now());
-            let owed = (now - started).saturating_sub(HEAD_START + spent.get() * 2);
-            if !rival.done() && !owed.is_zero() {
-                if let CoroutineResult::Return(outcome) =
-                    rival.resume(now + owed.max(SHORTEST_TURN))
-                {
-                    winner.replace(Some(outcome).filter(is_final));
-                }
-                spent.set(spent.get() + now.elapsed());
-            }
-            if winner.borrow().is_some() { Turn::Stop } else { Turn::GoOn }
+    rival.scope(|coroutine| race(Rival { coroutine, spent: Duration::ZERO, outcome: None }))
+}
+
+/// Checks the harness `entry`, a function without parameters. Needs [`STACK_BYTES`] of stack.
+pub fn check(program: &mut dyn Program, entry: SymbolId, options: &Options) -> Outcome {
+    let task = Task {
+        entry,
+        options,
+        policy: Policy::Always,
+        loops: Loops::Unrolled,
+        deadline: Instant::now() + options.timeout.min(Duration::from_secs(1 << 30)),
+        longest_loop: &Cell::new(0),
+        pause: &|_| Turn::GoOn,
+    };
+    let stacks = match options.merging {
+        Merging::Always => return search(program, task),
+        Merging::ByShape => return search(program, Task { policy: Policy::ByShape, ..task }),
+        Merging::Never => return search(program, Task { policy: Policy::Never, ..task }),
+        Merging::Inductive => return search_by_induction(program, task),
+        Merging::Adaptive => [(); 2].map(|()| DefaultStack::new(STACK_BYTES)),
+    };
+    let [Ok(one), Ok(other)] = stacks else { return search(program, task) };
+    let program = RefCell::new(program);
+    let shared = || Shared::new(&program);
+    with_rival(
+        one,
+        |pause| search(&mut shared(), Task { policy: Policy::ByShape, pause, ..task }),
+        |by_shape| {
+            with_rival(
+                other,
+                |pause| search_by_induction(&mut shared(), Task { pause, ..task }),
+                |inductive| race(&mut shared(), task, by_shape, inductive),
+            )
+        },
+    )
+}
+
+fn race(program: &mut dyn Program, task: Task, by_shape: Rival, inductive: Rival) -> Outcome {
+    let started = Instant::now();
+    let (rivals, induction_since) = (RefCell::new((by_shape, inductive)), Cell::new(None));
+    let may_induct = |time: Duration| {
+        let is_due = |&(rounds, after)| task.longest_loop.get() >= rounds && time >= after;
+        task.options.unwind.is_none() && INDUCTION_STARTS.iter().any(is_due)
+    };
+    let pause = |_| {
+        let (by_shape, inductive) = &mut *rivals.borrow_mut();
+        let own = started.elapsed().saturating_sub(by_shape.spent + inductive.spent);
+        by_shape.catch_up(own.saturating_sub(HEAD_START));
+        if induction_since.get().is_none() && may_induct(started.elapsed()) {
+            induction_since.set(Some(own));
+        }
+        inductive.catch_up(induction_since.get().map_or(Duration::ZERO, |since| (own - since) * 2));
+        let is_won = by_shape.outcome.as_ref().is_some_and(is_final)
+            || inductive.outcome.as_ref().is_some_and(is_final_induction);
+        if is_won { Turn::Stop } else { Turn::GoOn }
+    };
+    let first = search(program, Task { pause: &pause, ..task });
+    let (by_shape, mut inductive) = rivals.into_inner();
+    if let Some(winner) = by_shape.outcome.filter(is_final) {
+        return succeeding(winner, first);
+    }
+    if is_cut_short(&first) && may_induct(Duration::MAX) {
+        inductive.catch_up(inductive.spent + task.deadline.duration_since(Instant::now()));
+    }
+    match inductive.outcome {
+        Some(winner) if is_final_induction(&winner) && first.findings.is_empty() => {
+            succeeding(winner, first)
+        }
+        Some(failed) if is_cut_short(&first) => with_reasons_of(failed, first),
+        _ => first,
+    }
+}
+
+fn search_by_induction(program: &mut dyn Program, task: Task) -> Outcome {
+    let mut best: Option<Outcome> = None;
+    for loops in INDUCTION_ATTEMPTS {
+        let outcome = search(program, Task { loops, ..task });
+        let is_better = is_final_induction(&outcome)
+            || matches!(loops, Loops::Summarised { .. })
+                && outcome.reasons.iter().all(|reason| reason.kind != ReasonKind::Timeout);
+        let outcome = match best {
+            None => outcome,
+            Some(earlier) if is_better => succeeding(outcome, earlier),
+            Some(earlier) => succeeding(earlier, outcome),
         };
-        let task = Task { entry, options, policy: Policy::Always, deadline, pause: &pause };
-        let first = search(&mut Shared::new(&program), task);
-        let Some(mut second) = winner.take() else { return first };
-        second.stats += first.stats;
-        second
-    })
+        if is_final_induction(&outcome) {
+            return outcome;
+        }
+        best = Some(outcome);
+    }
+    best.expect("there are attempts")
 }
 
 /// Whether the other search could do no better.
@@ -80,4 +169,39 @@ fn is_final(outcome: &Outcome) -> bool {
         .reasons
         .iter()
         .all(|reason| matches!(reason.kind, ReasonKind::Unsupported | ReasonKind::Vacuous))
+}
+
+/// What is unsupported may have been reached by a run that is not real.
+fn is_final_induction(outcome: &Outcome) -> bool {
+    outcome.reasons.iter().all(|reason| reason.kind == ReasonKind::Vacuous)
+}
+
+fn is_cut_short(outcome: &Outcome) -> bool {
+    let is_limit = |kind| matches!(kind, ReasonKind::BoundReached | ReasonKind::Timeout);
+    outcome.verdict() == Verdict::Inconclusive
+        && outcome.reasons.iter().any(|reason| is_limit(reason.kind))
+}
+
+/// The winner's outcome, with the effort of the loser and the covers that it satisfied.
+fn succeeding(mut winner: Outcome, loser: Outcome) -> Outcome {
+    winner.stats += loser.stats;
+    for shown in loser.covers.iter().filter(|cover| cover.status == CoverStatus::Satisfied) {
+        let twins = winner.covers.iter_mut();
+        let twins = twins.filter(|cover| cover.text == shown.text && cover.stack == shown.stack);
+        twins.for_each(|cover| cover.status = CoverStatus::Satisfied);
+    }
+    winner
+}
+
+/// Adds why induction did not get beyond the bound either.
+fn with_reasons_of(induction: Outcome, mut outcome: Outcome) -> Outcome {
+    outcome.stats += induction.stats;
+    for mut reason in induction.reasons {
+        if reason.kind == ReasonKind::Timeout || outcome.reasons.contains(&reason) {
+            continue;
+        }
+        reason.kind = ReasonKind::BoundReached;
+        outcome.reasons.push(reason);
+    }
+    outcome
 }

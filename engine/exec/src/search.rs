@@ -1,6 +1,7 @@
 //! Runs a harness in rounds. A round that guessed wrong, or ran out of iterations, leaves a lesson
 //! for the next.
 
+use std::cell::Cell;
 use std::time::Instant;
 
 use membound_ir::{Program, SymbolId};
@@ -21,6 +22,8 @@ pub struct Lessons {
     pub possible_branches: FxHashSet<Site>,
     /// For places that draw a wide input and then assume it small, how many bits are left.
     pub small_inputs: FxHashMap<Site, u32>,
+    /// Loops that are summarised after their first round.
+    pub long_loops: FxHashSet<Site>,
     /// Whether to record when objects begin and end, which tells which ones cannot overlap.
     pub track_lifetimes: bool,
     /// In a replay, the object whose beginning and end the finding will show.
@@ -33,6 +36,7 @@ impl Default for Lessons {
             budget: FIRST_BUDGET,
             possible_branches: FxHashSet::default(),
             small_inputs: FxHashMap::default(),
+            long_loops: FxHashSet::default(),
             track_lifetimes: false,
             watched: None,
         }
@@ -54,9 +58,25 @@ pub struct Task<'a> {
     pub entry: SymbolId,
     pub options: &'a Options,
     pub policy: Policy,
+    pub loops: Loops,
     pub deadline: Instant,
+    /// The most rounds of one loop that have depended on the inputs.
+    pub longest_loop: &'a Cell<u32>,
     /// Called now and then, with a measure of the memory in use.
     pub pause: &'a dyn Fn(usize) -> Turn,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Loops {
+    Unrolled,
+    /// Unrolled for this many rounds that depend on the inputs, and no further.
+    Shallow {
+        budget: u64,
+    },
+    /// Those of which more than this many rounds depend on the inputs.
+    Summarised {
+        after: u32,
+    },
 }
 
 #[derive(PartialEq, Eq)]
@@ -69,8 +89,11 @@ pub enum Turn {
 pub fn search(program: &mut dyn Program, task: Task) -> Outcome {
     let mut lessons = Lessons::default();
     lessons.budget = task.options.unwind_hint.clamp(lessons.budget, LAST_BUDGET);
+    if let Loops::Shallow { budget } = task.loops {
+        lessons.budget = budget;
+    }
     let mut stats = Stats::default();
-    let mut bounds_reached = Vec::new();
+    let mut last_whole: Option<Outcome> = None;
     loop {
         let mut machine = Machine::new(program, task, Mode::Search, lessons);
         let round = machine.search();
@@ -78,18 +101,18 @@ pub fn search(program: &mut dyn Program, task: Task) -> Outcome {
         lessons = machine.into_lessons();
         match round {
             Round::Again => {}
-            Round::OverBudget(outcome) if lessons.budget < LAST_BUDGET => {
+            Round::OverBudget(outcome)
+                if lessons.budget < LAST_BUDGET && task.loops == Loops::Unrolled =>
+            {
                 lessons.budget *= 4;
-                bounds_reached = outcome.reasons;
+                last_whole = Some(outcome);
             }
             Round::Final(outcome) | Round::OverBudget(outcome) => {
                 return Outcome { stats, ..outcome };
             }
             Round::Unfinished(outcome) => {
                 // How far the last whole round got says more than where time ran out in this one.
-                let reasons =
-                    if bounds_reached.is_empty() { outcome.reasons } else { bounds_reached };
-                return Outcome { stats, reasons, ..outcome };
+                return Outcome { stats, ..last_whole.unwrap_or(outcome) };
             }
         }
     }

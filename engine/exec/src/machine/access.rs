@@ -237,6 +237,7 @@ impl Machine<'_> {
             })?;
             return Ok(false);
         };
+        self.observe_access(target);
         let dead = self.terms().and(target.when, !live);
         self.check(dead, || Fault::Dead(access, len, Place { size: None, ..place }))?;
 

@@ -201,6 +201,7 @@ impl Machine<'_> {
     fn blocks_to_release(&mut self, pointer: Value, release: &Release) -> Step<Pointees> {
         let mut blocks = Pointees::new();
         for pointee in self.resolve(pointer, Use::Address)? {
+            self.keep_older_block(pointee)?;
             let (place, when) = (self.place(pointee), pointee.when);
             let storage = self.loaded_entry(pointee.object).map(|entry| entry.object.storage);
             let (Some(Storage::Heap(made)), Some((live, size))) =

@@ -6,10 +6,11 @@ use membound_term::Cond;
 use rustc_hash::FxHashSet;
 
 use super::replay::Evidence;
+use super::stack::Trace;
 use super::state::Ending;
 use super::{Machine, Site, Step, Stop};
 use crate::fault::Fault;
-use crate::{Finding, Panics, Reason};
+use crate::{Finding, FindingKind, Panics, Reason};
 
 /// All that a round has found out, and all that it still owes.
 #[derive(Default)]
@@ -40,6 +41,8 @@ pub enum Claim {
     NoFault,
     /// A replay knows more about the fault.
     Explained(Box<Evidence>),
+    /// It follows a generalised state, so a run that fails it need not be real.
+    Carried(FindingKind, Trace),
     /// A branch that leads only to a panic or abort was not followed.
     BranchNotTaken,
 }
@@ -77,6 +80,8 @@ impl Machine<'_> {
         let site = self.site(fault.kind() as u64);
         let claim = if self.is_replay() {
             Claim::Explained(Box::new(self.evidence(fault)))
+        } else if self.inducer.has_generalised() {
+            Claim::Carried(fault.kind(), self.trace())
         } else {
             Claim::NoFault
         };
@@ -84,6 +89,9 @@ impl Machine<'_> {
     }
 
     fn record(&mut self, fails: Cond, site: Site, claim: Claim) -> Step {
+        if self.inducer.is_trial() {
+            return Ok(());
+        }
         let fails = self.within(fails);
         if self.ledger.closed_sites.contains(&site) {
             self.ledger.closed_runs.push(fails);

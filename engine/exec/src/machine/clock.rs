@@ -64,7 +64,8 @@ impl Machine<'_> {
         // Bugs are often near the start, and a run that has failed may go on for ever.
         if work >= self.clock.next_settling && !self.is_replay() {
             self.clock.next_settling = work * 2;
-            self.settle(Instant::now() + self.clock.started.elapsed() / 2)?;
+            let until = Instant::now() + self.clock.started.elapsed() / 2;
+            self.settle(until.min(self.end_of_patience()))?;
         }
         Ok(())
     }

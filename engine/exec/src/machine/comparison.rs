@@ -9,7 +9,7 @@ use crate::value::{ObjectId, Parts, Pointee, Region, Value};
 
 /// Offsets that a check has confined to their object, each with the runs that were checked. Those
 /// that fail the check need no further care.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct InBounds(FxHashMap<(ObjectId, Term), Cond>);
 
 /// Two places that two pointers may point to at once.
@@ -40,6 +40,7 @@ impl Machine<'_> {
     /// Takes no account of undefined bits.
     pub(super) fn comparison(&mut self, op: Comparison, a: Parts, b: Parts) -> Cond {
         let guard = self.guard();
+        self.observe_comparison(op, a, b);
         if a.provenance.is_none() && b.provenance.is_none() {
             return self.terms().compare_under(op, a.bits, b.bits, guard);
         }
@@ -102,6 +103,9 @@ impl Machine<'_> {
             if let Some(op) = on_offsets {
                 return self.terms().compare_under(op, left.offset, right.offset, guard);
             }
+            if self.inducer.has_generalised() && matches!(op, Comparison::ULt | Comparison::ULe) {
+                return self.compare_unranged(op, pair);
+            }
         } else if is_equality {
             let apart = self.surely_apart(pair);
             let mut equal = Cond::FALSE;
@@ -112,6 +116,19 @@ impl Machine<'_> {
             return if op == Comparison::Eq { equal } else { !equal };
         }
         self.compare_addresses(op, pair)
+    }
+
+    /// Offsets that only an invariant keeps near their object. The solver finds it far easier to
+    /// see that they are near than that the sums with the base do not wrap.
+    fn compare_unranged(&mut self, op: Comparison, pair: &Pair) -> Cond {
+        let (a, b) = (pair.left.offset, pair.right.offset);
+        let (by_address, room) = (self.compare_addresses(op, pair), pair.left.object.room());
+        let terms = self.terms();
+        let [a_is_near, b_is_near] = [a, b].map(|offset| terms.within(offset, 0, room.into()));
+        let (near, by_offset) = (terms.and(a_is_near, b_is_near), terms.compare(op, a, b));
+        let (by_offset, by_address) = (terms.and(near, by_offset), terms.and(!near, by_address));
+        let holds = terms.or(by_offset, by_address);
+        terms.decide(holds, pair.guard)
     }
 
     fn compare_addresses(&mut self, op: Comparison, pair: &Pair) -> Cond {

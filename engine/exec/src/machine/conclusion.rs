@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use membound_solver::Answer;
 use membound_term::Cond;
 
+use super::induction::Runs;
 use super::{Halt, Machine, Step};
 use crate::search::Round;
 use crate::{Finding, FindingKind, Outcome, Panics, Reason, ReasonKind};
@@ -24,6 +25,7 @@ impl Machine<'_> {
         if self.halt == Some(Halt::Restart) && !failed {
             return Round::Again;
         }
+        doubts.reasons.extend(self.inducer.failure.take());
         if !concluded && (doubts.reasons.is_empty() || self.halt == Some(Halt::OutOfTime)) {
             let activity = if executed { "deciding the checks" } else { "running this code" };
             doubts.reasons.push(self.timeout(activity));
@@ -38,14 +40,20 @@ impl Machine<'_> {
             notes: Vec::new(),
             reasons: if failed { Vec::new() } else { doubts.reasons },
             assumptions: std::mem::take(&mut self.ledger.assumptions),
-            inductions: Vec::new(),
+            inductions: if is_complete {
+                std::mem::take(&mut self.inducer.inductions)
+            } else {
+                Vec::new()
+            },
             contracts: std::mem::take(&mut self.contracts.met),
             stubbed: std::mem::take(&mut self.stubs.reached),
             stats: self.stats(),
             reached: self.reached(),
         };
         match self.halt {
-            Some(Halt::OutOfTime) if !executed && !failed => Round::Unfinished(outcome),
+            Some(Halt::OutOfTime) if !failed && (!executed || doubts.over_budget) => {
+                Round::Unfinished(outcome)
+            }
             None if doubts.over_budget && !failed => Round::OverBudget(outcome),
             _ => Round::Final(outcome),
         }
@@ -67,6 +75,7 @@ impl Machine<'_> {
         doubts.over_budget = !doubts.reasons.is_empty();
         // Short of a proof anyway, so leave the time to a round that gets further.
         let glance = Instant::now() + self.clock.started.elapsed().max(Duration::from_secs(1));
+        let glance = glance.min(self.end_of_patience());
         self.settle(if doubts.over_budget { glance } else { self.clock.deadline })?;
         if !self.ledger.findings.is_empty() {
             return Ok(());
@@ -110,21 +119,25 @@ impl Machine<'_> {
     /// A harness that no run gets through has proved nothing.
     fn check_endings(&mut self, reasons: &mut Vec<Reason>) -> Step {
         if let Some(reason) = self.unchecked_contract() {
-            let checked = self.values.any_of(&self.contracts.checked_runs);
-            if !self.happens(checked, reasons)? {
+            let checked =
+                |machine: &mut Machine| machine.values.any_of(&machine.contracts.checked_runs);
+            if !self.happens(&checked, reasons)? {
                 reasons.push(reason);
                 return Ok(());
             }
         }
-        let panicked = self.values.any_of(&self.ledger.panicked);
-        let finished = self.values.any_of(&self.ledger.finished);
-        let ended = self.terms().or(finished, panicked);
+        let panicked = |machine: &mut Machine| machine.values.any_of(&machine.ledger.panicked);
+        let finished = |machine: &mut Machine| machine.values.any_of(&machine.ledger.finished);
+        let ended = |machine: &mut Machine| {
+            let (finished, panicked) = (finished(machine), panicked(machine));
+            machine.terms().or(finished, panicked)
+        };
         let expects_panic = self.options.panics == Panics::Expected;
-        if self.happens(if expects_panic { panicked } else { ended }, reasons)? {
+        if self.happens(if expects_panic { &panicked } else { &ended }, reasons)? {
             return Ok(());
         }
         let stack = self.harness_stack();
-        if expects_panic && self.happens(finished, reasons)? {
+        if expects_panic && self.happens(&finished, reasons)? {
             self.ledger.findings.push(Finding {
                 kind: FindingKind::MissingPanic,
                 message: "the harness should panic, but no run does".to_owned(),
@@ -145,8 +158,9 @@ impl Machine<'_> {
     }
 
     /// If the solver cannot say, that becomes a reason of its own.
-    fn happens(&mut self, runs: Cond, reasons: &mut Vec<Reason>) -> Step<bool> {
-        match self.find_run(runs, self.clock.deadline)? {
+    fn happens(&mut self, runs: Runs, reasons: &mut Vec<Reason>) -> Step<bool> {
+        let here = runs(self);
+        match self.find_real_run(here, self.clock.deadline, runs)? {
             Answer::Satisfiable(_) => Ok(true),
             Answer::Unsatisfiable => Ok(false),
             Answer::OutOfTime => Err(self.halt(Halt::OutOfTime)),

@@ -3,11 +3,14 @@
 //! Blocks are in weak topological order, and the waiting state that is furthest behind always runs
 //! next. So all states that reach a block in one iteration meet there, and leave it as one.
 
+use std::ops::Range;
+
 use membound_ir::{BlockId, Fate, Reg};
 use membound_term::Cond;
 use smallvec::SmallVec;
 
 use super::code::Code;
+use super::cycles::Marks;
 use super::loops::Progress;
 use super::policy::Policy;
 use super::state::{Ending, State};
@@ -19,6 +22,7 @@ pub struct Activation {
     pub base: usize,
     /// The current state's progress in each loop.
     pub loops: SmallVec<[Progress; 1]>,
+    pub marks: Marks,
     /// By the instruction they wait at, sorted so that the last are furthest behind.
     waiting: Vec<(u32, Vec<Waiting>)>,
     exits: Vec<Exit>,
@@ -33,6 +37,11 @@ struct Waiting {
 }
 
 impl Activation {
+    #[inline]
+    fn new(base: usize, loops: SmallVec<[Progress; 1]>) -> Activation {
+        Activation { base, loops, marks: Marks::new(), waiting: Vec::new(), exits: Vec::new() }
+    }
+
     fn waiting_at(&mut self, pc: u32) -> &mut Vec<Waiting> {
         let index = self.waiting.partition_point(|(other, _)| *other > pc);
         if self.waiting.get(index).is_none_or(|(other, _)| *other != pc) {
@@ -57,8 +66,7 @@ impl Machine<'_> {
     /// that leave are added to `self.exits`.
     #[inline]
     pub(super) fn activate(&mut self, code: &Code, base: usize) -> Step {
-        let mut activation =
-            Activation { base, loops: SmallVec::new(), waiting: Vec::new(), exits: Vec::new() };
+        let mut activation = Activation::new(base, SmallVec::new());
         let mut pc = 0;
         loop {
             match self.interpret(code, &mut activation, pc) {
@@ -77,6 +85,40 @@ impl Machine<'_> {
                 Some(next) => pc = next,
                 None => return self.leave_with(activation.exits),
             }
+        }
+    }
+
+    /// Runs the current state alone through the instructions of a loop. The states that leave
+    /// them are in the result.
+    pub(super) fn run_range(
+        &mut self,
+        code: &Code,
+        outer: &Activation,
+        range: Range<u32>,
+    ) -> Step<Activation> {
+        let mut activation = Activation::new(outer.base, outer.loops.clone());
+        // With a place to wait at, even an empty one, every state that jumps past it waits too.
+        activation.waiting_at(range.end);
+        let mut next = Some(range.start);
+        while let Some(pc) = next {
+            let returned = super::call::survive(self.interpret(code, &mut activation, pc))?;
+            assert!(!returned, "a block that returns is in no loop");
+            let is_inside = activation.waiting.last().is_some_and(|(pc, _)| *pc < range.end);
+            next = if is_inside { self.wake(code, &mut activation) } else { None };
+        }
+        Ok(activation)
+    }
+
+    /// Moves the states that [`Machine::run_range`] has left to the call that it ran in.
+    pub(super) fn hand_over(&mut self, code: &Code, from: Activation, to: &mut Activation) {
+        for waiting in from.waiting.into_iter().flat_map(|(_, states)| states) {
+            let block = waiting.block.expect("a loop is left by a jump");
+            self.resume(code, to, waiting);
+            let state = std::mem::take(&mut self.state);
+            self.wait_at(code, to, block, state);
+        }
+        for exit in from.exits {
+            self.add_exit(&mut to.exits, exit, std::iter::empty());
         }
     }
 
@@ -204,8 +246,13 @@ impl Machine<'_> {
     fn wake(&mut self, code: &Code, activation: &mut Activation) -> Option<u32> {
         let (pc, waiting) =
             activation.waiting.last_mut().and_then(|(pc, states)| Some((*pc, states.pop()?)))?;
-        self.waiting_states -= 1;
         activation.waiting.pop_if(|(_, states)| states.is_empty());
+        self.resume(code, activation, waiting);
+        Some(pc)
+    }
+
+    fn resume(&mut self, code: &Code, activation: &mut Activation, waiting: Waiting) {
+        self.waiting_states -= 1;
         let registers = &mut self.registers[activation.base..];
         match waiting.block {
             Some(block) => {
@@ -215,7 +262,6 @@ impl Machine<'_> {
             None => registers.copy_from_slice(&waiting.registers),
         }
         (self.state, activation.loops) = (waiting.state, waiting.loops);
-        Some(pc)
     }
 
     /// Splits the current state between edges whose conditions partition it. It takes one of them

@@ -27,6 +27,15 @@ struct Point {
     satisfied: Vec<Cond>,
 }
 
+impl Point {
+    fn is_at(&self, text: &str, stack: &Stack) -> bool {
+        let position = |stack: &Stack| {
+            stack.last().map(|frame| (frame.file.clone(), frame.line, frame.column))
+        };
+        self.text == text && position(&self.stack) == position(stack)
+    }
+}
+
 impl Machine<'_> {
     /// Lists a function's covers when it is first called, so that those never reached show too.
     pub(super) fn register_covers(&mut self, code: &Code) {
@@ -48,13 +57,8 @@ impl Machine<'_> {
 
     fn point(&mut self, text: String, place: (SymbolId, Location)) -> &mut Point {
         let stack = self.source_stack(&[place]);
-        let position = |stack: &Stack| {
-            stack.last().map(|frame| (frame.file.clone(), frame.line, frame.column))
-        };
         let points = &mut self.covers.0;
-        let known = points
-            .iter()
-            .position(|point| point.text == text && position(&point.stack) == position(&stack));
+        let known = points.iter().position(|point| point.is_at(&text, &stack));
         let index = known.unwrap_or_else(|| {
             points.push(Point { text, stack, reached: Vec::new(), satisfied: Vec::new() });
             points.len() - 1
@@ -78,19 +82,25 @@ impl Machine<'_> {
         failed.extend(&self.ledger.closed_runs);
         let points = std::mem::take(&mut self.covers.0);
         let failed = if points.is_empty() { Cond::FALSE } else { self.values.any_of(&failed) };
-        let mut can_hold = |runs: &[Cond]| {
-            let runs = self.values.any_of(runs);
+        let mut can_hold = |point: &Point, runs: fn(&Point) -> &[Cond]| {
+            let in_replay = |replay: &mut Machine| {
+                let twin =
+                    replay.covers.0.iter().find(|twin| twin.is_at(&point.text, &point.stack));
+                replay.values.any_of(twin.map_or(&[], runs))
+            };
+            let runs = self.values.any_of(runs(point));
             let runs = self.terms().and(runs, !failed);
-            match self.find_run(runs, self.clock.deadline.min(Instant::now() + SLICE)) {
+            let until = self.clock.deadline.min(Instant::now() + SLICE);
+            match self.find_real_run(runs, until, &in_replay) {
                 Ok(Answer::Satisfiable(_)) => Some(true),
                 Ok(Answer::Unsatisfiable) if is_complete => Some(false),
                 _ => None,
             }
         };
         let mut status = |point: &Point| {
-            Some(if can_hold(&point.satisfied)? {
+            Some(if can_hold(point, |point| &point.satisfied)? {
                 CoverStatus::Satisfied
-            } else if can_hold(&point.reached)? {
+            } else if can_hold(point, |point| &point.reached)? {
                 CoverStatus::Unsatisfiable
             } else {
                 CoverStatus::Unreachable

@@ -56,6 +56,15 @@ impl Inputs {
         }
     }
 
+    /// How many variables there are.
+    pub fn drawn(&self) -> usize {
+        self.variables.len()
+    }
+
+    pub fn forget_after(&mut self, drawn: usize) {
+        self.variables.truncate(drawn);
+    }
+
     pub fn count(&self) -> usize {
         self.calls.len()
     }

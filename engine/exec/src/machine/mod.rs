@@ -12,8 +12,10 @@ mod conclusion;
 mod contracts;
 mod control;
 mod covers;
+mod cycles;
 mod globals;
 mod harness;
+mod induction;
 mod inputs;
 mod interpreter;
 mod intrinsics;
@@ -34,6 +36,7 @@ mod settle;
 mod shortage;
 mod signature;
 mod small_inputs;
+mod snapshot;
 mod stack;
 mod state;
 mod stubs;
@@ -76,6 +79,8 @@ enum Halt {
     Satisfied,
     /// The lessons have changed.
     Restart,
+    /// A loop could not be summarised; the inducer says why.
+    NotInductive,
 }
 
 pub struct Machine<'a> {
@@ -115,6 +120,7 @@ pub struct Machine<'a> {
     covers: covers::Covers,
     ledger: checks::Ledger,
     approximations: libm::Approximations,
+    inducer: induction::Inducer,
     /// Present in a replay.
     history: Option<replay::History>,
 
@@ -159,6 +165,7 @@ impl<'a> Machine<'a> {
             covers: covers::Covers::default(),
             ledger: checks::Ledger::default(),
             approximations: libm::Approximations::default(),
+            inducer: induction::Inducer::default(),
             history,
             clock: clock::Clock::new(deadline),
             halt: None,
@@ -212,6 +219,7 @@ impl<'a> Machine<'a> {
 
     fn allows(&self, kind: FindingKind) -> bool {
         self.options.allowed.contains(&kind)
+            || self.history.as_ref().is_some_and(|history| history.overlooked == Some(kind))
     }
 
     fn is_replay(&self) -> bool {

@@ -28,6 +28,7 @@ pub enum Primitive {
     Shape,
     Assume,
     Cover,
+    Invariant,
     Allocate,
     AllocateZeroed,
     AllocateSurely,
@@ -70,6 +71,7 @@ impl Primitive {
             "membound_shape" => Shape,
             "membound_assume" | "__VERIFIER_assume" | "__VERIFIER_assume(int)" => Assume,
             covers::PRIMITIVE => Cover,
+            "membound_invariant" => Invariant,
             "membound_allocate" => Allocate,
             "membound_allocate_zeroed" => AllocateZeroed,
             "membound_allocate_surely" => AllocateSurely,
@@ -134,6 +136,11 @@ impl Machine<'_> {
             (Cover, &[cond, text, len]) => {
                 let cond = self.flag_argument(cond, call)?;
                 self.cover(cond, text, len);
+                return Ok(());
+            }
+            (Invariant, &[cond]) => {
+                let cond = self.flag_argument(cond, call)?;
+                self.observe_hint(cond);
                 return Ok(());
             }
             (Allocate | AllocateZeroed | AllocateSurely, &[size, align, allocator]) => {

@@ -12,7 +12,7 @@ use super::journal::Journal;
 use super::stack::Trace;
 use super::{Halt, Machine, Mode, Policy, Step, panics};
 use crate::fault::{Fault, Wording};
-use crate::search::{Lessons, Task};
+use crate::search::{Lessons, Loops, Task};
 use crate::{Extent, Finding, FindingKind};
 
 /// A finding is worth a little of the time that the command allows a worker beyond its limit.
@@ -44,10 +44,45 @@ pub struct History {
     pub panic_text: String,
     pub last_panic: (String, Trace),
     pub journal: Journal,
+    /// A kind that is allowed in this replay only.
+    pub overlooked: Option<FindingKind>,
 }
 
 impl Machine<'_> {
     pub(super) fn replay(&mut self, model: &mut Model) -> Replayed {
+        match self.rerun(model, |replay| replay.first_failure()) {
+            Ok(finding) if finding.kind == FindingKind::PointerArithmetic => {
+                Replayed::Failed(Box::new(self.access_beside(model, &finding).unwrap_or(finding)))
+            }
+            Ok(finding) => Replayed::Failed(Box::new(finding)),
+            Err(Some(Halt::OutOfTime)) => Replayed::OutOfTime,
+            _ => Replayed::Passed,
+        }
+    }
+
+    /// `*p++` at the end of a block steps before it accesses, but the access is the fault to show.
+    fn access_beside(&mut self, model: &mut Model, step: &Finding) -> Option<Finding> {
+        let line = |it: &Finding| it.stack.first().map(|frame| (frame.file.clone(), frame.line));
+        let target = step.extent?.offset;
+        let access = self.rerun(model, |replay| {
+            replay.history.get_or_insert_default().overlooked = Some(step.kind);
+            replay.first_failure()
+        });
+        access.ok().filter(|access| {
+            let is_at_end = |at: Extent| at.size == Some(at.offset as u64) && at.offset < target;
+            access.kind == FindingKind::OutOfBounds
+                && line(access) == line(step)
+                && access.extent.is_some_and(is_at_end)
+        })
+    }
+
+    /// Hands `run` a machine that has the model's inputs. Without an answer, says why
+    /// that machine was halted, if it was.
+    pub(super) fn rerun<T>(
+        &mut self,
+        model: &mut Model,
+        run: impl Fn(&mut Machine) -> Step<Option<T>>,
+    ) -> Result<T, Option<Halt>> {
         let draws = self.inputs.drawn_in(&self.values.terms, model);
         let mut lessons =
             Lessons { track_lifetimes: self.lessons.track_lifetimes, ..Lessons::default() };
@@ -58,18 +93,17 @@ impl Machine<'_> {
             let mode = Mode::Replay(draws.clone());
             let mut replay = Machine::new(
                 &mut *self.program,
-                Task { deadline, policy: Policy::Always, ..self.task },
+                Task { deadline, policy: Policy::Always, loops: Loops::Unrolled, ..self.task },
                 mode,
                 lessons,
             );
             replay.clock.most_work = most_work;
-            let result = replay.first_failure();
+            let result = run(&mut replay);
             self.stats += replay.stats();
             match (result, replay.halt) {
-                (Ok(Some(finding)), _) => return Replayed::Failed(Box::new(finding)),
+                (Ok(Some(answer)), _) => return Ok(answer),
                 (Err(_), Some(Halt::Restart)) => lessons = replay.into_lessons(),
-                (_, Some(Halt::OutOfTime)) => return Replayed::OutOfTime,
-                _ => return Replayed::Passed,
+                (_, halt) => return Err(halt),
             }
         }
     }

@@ -96,6 +96,10 @@ impl Machine<'_> {
     fn follow_up(&mut self, mut model: Model) -> Step {
         let first = &self.ledger.checks[self.first_failing(&mut model)];
         let (site, is_branch) = (first.site, matches!(first.claim, Claim::BranchNotTaken));
+        let carried = match &first.claim {
+            Claim::Carried(kind, trace) => Some((*kind, self.source_stack(trace))),
+            _ => None,
+        };
         match self.replay(&mut model) {
             Replayed::Failed(finding) => self.add_finding(*finding)?,
             _ if !self.ledger.findings.is_empty() => {}
@@ -104,14 +108,21 @@ impl Machine<'_> {
                 self.lessons.possible_branches.insert(site);
                 return Err(self.halt(Halt::Restart));
             }
-            Replayed::Passed => match self.approximations.first() {
-                Some(function) => {
+            Replayed::Passed => match (carried, self.approximations.first()) {
+                (Some((kind, stack)), _) => {
+                    let message = format!(
+                        "the loop invariant that was found does not rule out `{}` here",
+                        kind.name()
+                    );
+                    return Err(self.give_up_induction(message, stack));
+                }
+                (None, Some(function)) => {
                     let message = format!(
                         "the verdict depends on `{function}` of a symbolic value, which is only approximated"
                     );
                     self.cannot_conclude(ReasonKind::Unsupported, message);
                 }
-                None => {
+                (None, None) => {
                     let message = "a counterexample did not fail when it was run again".to_owned();
                     self.cannot_conclude(ReasonKind::InternalError, message);
                 }

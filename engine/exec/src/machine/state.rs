@@ -47,6 +47,8 @@ pub enum Ending {
     Failed,
     /// It lives on in a worklist or among the exits of a call.
     Moved,
+    /// It is at the head of a loop whose summary covers it.
+    Summarised,
     /// The harness returned or the program exited.
     Finished,
     /// A panic that the harness accepts has unwound it.
@@ -63,7 +65,7 @@ impl Machine<'_> {
     pub(super) fn end(&mut self, ending: Ending) -> Stop {
         let guard = std::mem::take(&mut self.state).guard;
         match ending {
-            Ending::Impossible | Ending::Failed | Ending::Moved => {}
+            Ending::Impossible | Ending::Failed | Ending::Moved | Ending::Summarised => {}
             Ending::Finished => self.ledger.finished.push(guard),
             Ending::Panicked => self.ledger.panicked.push(guard),
             Ending::Unexplored(reason) => self.ledger.leave_unexplored(guard, reason),

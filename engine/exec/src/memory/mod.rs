@@ -1,6 +1,7 @@
 //! The objects of one state. States share objects until one of them writes.
 
 mod cells;
+mod changes;
 mod contents;
 mod heap;
 mod merge;

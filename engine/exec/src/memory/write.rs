@@ -220,7 +220,8 @@ impl Writer<'_> {
         Some(())
     }
 
-    fn overlay(&mut self, when: Cond, start: Term, source: &Source, len: Term) {
+    /// Writes as one layer, whatever is known of the offsets.
+    pub fn overlay(&mut self, when: Cond, start: Term, source: &Source, len: Term) {
         let zero = self.values.word(0);
         let len = self.values.terms.ite(when, len, zero);
         if start == zero && source.offset == zero && self.values.plain(len) == self.size {

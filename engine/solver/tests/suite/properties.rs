@@ -217,3 +217,28 @@ fn exact_conditions_are_satisfiable_unless_false() {
         }
     }
 }
+
+#[test]
+fn substitution_agrees_with_setting_the_variable() {
+    for_each_world(80, |world, guard, rows, seed| {
+        let (value, replacement) = (world.value(), world.value());
+        let terms = &mut world.terms;
+        let width = replacement.width();
+        let fits = |terms: &mut membound_term::Terms, variable: Term| {
+            width <= 128
+                && terms.width(variable) == width
+                && terms.range(variable, Cond::TRUE) == (0, mask(width))
+        };
+        let variables = [terms.variables(value.term), terms.variables_of(guard.cond)].concat();
+        let Some(variable) = variables.into_iter().find(|&it| fits(terms, it)) else { return };
+        let mut substitution = membound_term::Substitution::new([(variable, replacement.term)]);
+        let term = substitution.term(terms, value.term);
+        let cond = substitution.cond(terms, guard.cond);
+        for row in (0..world.models.len()).filter(|row| row % 4 == 0 || rows.contains(row)) {
+            let (mut model, mut changed) = (world.models[row].clone(), world.models[row].clone());
+            changed.set_bits(terms, variable, replacement.rows[row].clone());
+            assert_eq!(model.bits(terms, term), changed.bits(terms, value.term), "seed {seed}");
+            assert_eq!(model.holds(terms, cond), changed.holds(terms, guard.cond), "seed {seed}");
+        }
+    });
+}

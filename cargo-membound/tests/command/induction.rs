@@ -1,0 +1,157 @@
+//! Loops over buffers of any size: the cases of `tests/unbounded`, and generated loops on which
+//! induction is compared with unrolling.
+//!
+//! `MEMBOUND_LOOPS=FIRST..END` chooses other seeds than those of the quick round.
+
+use std::ops::Range;
+
+use fastrand::Rng;
+
+use crate::support::*;
+
+const QUICK_ROUND: Range<u64> = 0..40;
+
+/// Unrolling covers every size up to this, and every late fault shows below it.
+const SMALL: u32 = 10;
+
+#[test]
+fn rust_cases() {
+    let directory = repository().join("tests/unbounded/rust");
+    crate::cases::check(&directory, &crate::cases::cases(&directory), "--merging inductive");
+}
+
+#[test]
+fn c_cases() {
+    crate::files::check_programs("tests/unbounded", "--merging inductive");
+}
+
+const COUNT_DOWN: &str = "
+#[membound::proof]
+#[membound::terminates]
+fn count_down() {
+    let total: u32 = membound::any();
+    let (mut left, mut done) = (total, 0u32);
+    while left > 0 {
+        left -= 1;
+        done += STEP;
+    }
+    membound::cover!(done == 70);
+    assert!(done == total);
+}";
+
+#[test]
+fn a_proof_says_that_it_rests_on_induction() {
+    let project = Project::new(&format!("const STEP: u32 = 1;{COUNT_DOWN}"));
+    let harness = &project.json("").harnesses()[0];
+    assert_eq!(harness["verdict"], "proved");
+    assert_eq!(harness["covers"][0]["status"], "satisfied");
+    assert_eq!(harness["inductions"][0]["stack"][0]["line"], 7);
+    assert_eq!(harness["inductions"][0]["ranking"], "left");
+    let report = project.run("-v").stdout;
+    for words in ["by induction over 1 loop", "done == 1 + round", "left == total - 1 - round"] {
+        assert!(report.contains(words), "no `{words}` in:\n{report}");
+    }
+    assert_eq!(project.verdicts("--unwind 8"), ["count_down inconclusive bound-reached"]);
+}
+
+#[test]
+fn a_check_that_the_invariant_cannot_carry_is_named() {
+    let project = Project::new(
+        "#[membound::proof]
+        fn squares() {
+            let (mut square, rounds) = (0u64, membound::any::<u16>());
+            for root in 0..u64::from(rounds) { square = square.wrapping_add(2 * root + 1); }
+            assert!(square != 2);
+        }",
+    );
+    let harness = &project.json("--merging inductive").harnesses()[0];
+    assert_eq!(harness["verdict"], "inconclusive");
+    let reason = &harness["reasons"][0];
+    assert!(text(&reason["message"]).contains("does not rule out"), "{reason}");
+    assert!(reason["stack"].as_array().unwrap().iter().any(|frame| frame["line"] == 5), "{reason}");
+}
+
+/// Picks the first choice mostly, so that a program has few deviations, and often none.
+fn mostly<'a>(rng: &mut Rng, choices: &[&'a str]) -> &'a str {
+    if rng.u32(..6) == 0 { choices[rng.usize(1..choices.len())] } else { choices[0] }
+}
+
+/// The body of a function that has `n` bytes at `in`, and as many at `out`, not yet initialized.
+fn generated_loop(rng: &mut Rng) -> String {
+    let late = mostly(rng, &["", "if (rounds == 6) k++;", "if (rounds == 7) continue;"]);
+    let read = mostly(rng, &["i", "i + 1", "i - 1", "i + (rounds == 6)"]);
+    let store =
+        ["out[k++] = x;", "if (x) out[k++] = x;", "out[k] = x; k += x > 9;"][rng.usize(..3)];
+    let body = format!("unsigned char x = in[{read}]; {late} {store}");
+    let less = mostly(rng, &["<", "<="]);
+    let walk = match rng.u32(..6) {
+        0 => format!("for (size_t i = 0; i {less} n; i++, rounds++) {{ {body} }}"),
+        1 => {
+            let (test, step) = (mostly(rng, &["i + 1 < n", "i != n", "i + 1 <= n"]), rng.u32(2..4));
+            format!("for (size_t i = 0; {test}; i += {step}, rounds++) {{ {body} }}")
+        }
+        2 => {
+            let start = mostly(rng, &["n", "n + 1"]);
+            format!("for (size_t i = {start}; i-- > 0; rounds++) {{ {body} }}")
+        }
+        3 => format!(
+            "for (unsigned char *p = in; p {less} in + n; p++, rounds++) {{ size_t i = p - in; {body} }}"
+        ),
+        4 => {
+            let end = mostly(rng, &["in[n - 1] = 0;", "if (n < 8) in[n - 1] = 0;"]);
+            format!("{end} for (size_t i = 0; in[i]; i++, rounds++) {{ {body} }}")
+        }
+        _ => {
+            let step = mostly(rng, &["1 + (in[i] & 1)", "in[i] & 1"]);
+            format!("for (size_t i = 0; i {less} n; i += {step}, rounds++) {{ {body} }}")
+        }
+    };
+    let written = mostly(rng, &["at < k", "at <= k && at < n && k > 5", "at < n && at > 5"]);
+    let claim = mostly(rng, &["k <= n", "k < n || n < 7", "k != 8"]);
+    format!(
+        "size_t k = 0, rounds = 0, at = __VERIFIER_nondet_size_t();
+        {walk}
+        if ({written}) {{ if (out[at] == 1) out[at] = 2; }}
+        assert({claim});"
+    )
+}
+
+fn program(seed: u64) -> String {
+    let body = generated_loop(&mut Rng::with_seed(seed));
+    format!(
+        "void loop_{seed:05}(void) {{
+            size_t n = __VERIFIER_nondet_size_t();
+            __VERIFIER_assume(1 <= n && n <= LONGEST);
+            unsigned char *in = malloc(n), *out = malloc(n);
+            __VERIFIER_nondet_memory(in, n);
+            {body}
+            free(in);
+            free(out);
+        }}\n"
+    )
+}
+
+#[test]
+fn induction_never_proves_what_unrolling_refutes() {
+    let seeds = seeds_from("MEMBOUND_LOOPS", QUICK_ROUND);
+    let project = Project::empty();
+    let programs: String = seeds.clone().map(program).collect();
+    let headers = "#include <assert.h>\n#include <stdlib.h>\n#include <membound.h>\n";
+    project.write("loops.c", &format!("{headers}{programs}"));
+    let entries: String = seeds.clone().map(|seed| format!(" --entry loop_{seed:05}")).collect();
+    let verdicts =
+        |flags: &str| project.json(&format!("file loops.c {flags}{entries}")).harnesses();
+    let unrolled = verdicts(&format!("-DLONGEST={SMALL} --unwind {}", SMALL + 2));
+    let inductive = verdicts("-DLONGEST=0x100000000 --merging inductive");
+
+    let (mut refuted, mut proved) = (0, 0);
+    for ((seed, unrolled), inductive) in seeds.zip(&unrolled).zip(&inductive) {
+        let is_proved = inductive["verdict"] == "proved";
+        assert!(!kinds(inductive).contains(&"internal-error"), "{inductive}\n{}", program(seed));
+        assert!(!(is_proved && unrolled["verdict"] == "failed"), "{unrolled}\n{}", program(seed));
+        refuted += usize::from(unrolled["verdict"] == "failed");
+        proved += usize::from(is_proved && inductive["inductions"][0].is_object());
+    }
+    println!("of {}, {refuted} were refuted and {proved} proved by induction", unrolled.len());
+    assert!(refuted.min(proved) * 5 >= unrolled.len(), "{refuted} refuted, {proved} proved");
+}
