@@ -71,6 +71,18 @@ fn a_check_that_the_invariant_cannot_carry_is_named() {
     assert!(reason["stack"].as_array().unwrap().iter().any(|frame| frame["line"] == 5), "{reason}");
 }
 
+#[test]
+fn a_cover_first_met_in_a_summarised_loop_is_listed() {
+    let project = Project::new(
+        "fn late(round: u32) { membound::cover!(round == 0); }
+        #[membound::proof]
+        fn rounds() { for round in 0..membound::any() { if round > 1 << 20 { late(round) } } }",
+    );
+    let harness = &project.json("--merging inductive").harnesses()[0];
+    assert_eq!(harness["verdict"], "proved");
+    assert_eq!(harness["covers"][0]["status"], "unsatisfiable");
+}
+
 /// Picks the first choice mostly, so that a program has few deviations, and often none.
 fn mostly<'a>(rng: &mut Rng, choices: &[&'a str]) -> &'a str {
     if rng.u32(..6) == 0 { choices[rng.usize(1..choices.len())] } else { choices[0] }

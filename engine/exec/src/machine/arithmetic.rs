@@ -27,6 +27,10 @@ impl Machine<'_> {
         self.stats.symbolic_instructions += 1;
         let divides = matches!(op, UDiv | SDiv | URem | SRem);
         let rhs = if divides { self.defined(rhs, width, Use::Divisor)? } else { rhs };
+        let is_shift = matches!(op, Shl | LShr | AShr);
+        let checks_lhs = flags != Flags::NONE || matches!(op, SDiv | SRem);
+        let lhs = if checks_lhs { self.checkable(lhs, width)? } else { lhs };
+        let rhs = if checks_lhs || is_shift { self.checkable(rhs, width)? } else { rhs };
         let (a, b) = (self.values.expand(lhs, width), self.values.expand(rhs, width));
         let (result, broken) = match self.on_address(op, flags, a, b) {
             Some((result, broken)) => (self.values.with_flaws_of(result, &[a, b]), broken),
@@ -35,7 +39,7 @@ impl Machine<'_> {
                 if divides {
                     self.check_division(op, a, b.bits)?;
                 }
-                if matches!(op, Shl | LShr | AShr) && self.allows(FindingKind::Arithmetic) {
+                if is_shift && self.allows(FindingKind::Arithmetic) {
                     let bits = self.terms().constant(width, width.into());
                     b.bits = self.terms().binary(URem, b.bits, bits);
                 }
@@ -257,6 +261,7 @@ impl Machine<'_> {
     ) -> Step<Value> {
         self.stats.symbolic_instructions += 1;
         let guard = self.guard();
+        let src = if flags == Flags::NONE { src } else { self.checkable(src, from)? };
         if op == Cast::Truncate && flags == Flags::NONE {
             return Ok(self.values.slice(src, from, 0, to, guard));
         }
@@ -339,6 +344,7 @@ impl Machine<'_> {
         if cond == Value::int(0) {
             return Ok(src);
         }
+        let cond = self.checkable(cond, 1)?;
         let (src, cond) = (self.values.expand(src, width), self.values.expand(cond, 1));
         let fault = match cause {
             Poison::Arithmetic => Fault::stated(

@@ -67,6 +67,9 @@ impl Machine<'_> {
     }
 
     pub(super) fn cover(&mut self, cond: Cond, text: Value, len: Value) {
+        if self.inducer.is_trial() {
+            return;
+        }
         let (text, reached, satisfied) = (self.text(text, len), self.guard(), self.within(cond));
         let code = &self.frame().code;
         let point = self.point(text, (code.symbol, code.location_near(self.pc)));
@@ -100,7 +103,7 @@ impl Machine<'_> {
         let mut status = |point: &Point| {
             Some(if can_hold(point, |point| &point.satisfied)? {
                 CoverStatus::Satisfied
-            } else if can_hold(point, |point| &point.reached)? {
+            } else if can_hold(point, |point| &point.reached) != Some(false) {
                 CoverStatus::Unsatisfiable
             } else {
                 CoverStatus::Unreachable

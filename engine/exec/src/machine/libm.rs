@@ -54,7 +54,7 @@ impl MathFunction {
 }
 
 /// Equal operands give equal results.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Approximations {
     results: FxHashMap<(&'static str, Vec<Term>), Term>,
     first: Option<&'static str>,

@@ -49,6 +49,11 @@ impl Machine<'_> {
     ) -> Step<Value> {
         self.stats.symbolic_instructions += 1;
         let (width, guard) = (self.pointer_width(), self.guard());
+        let (pointer, index) = if flags.has(Flags::IN_BOUNDS) {
+            (self.checkable(pointer, width)?, self.checkable(index, width)?)
+        } else {
+            (pointer, index)
+        };
         let (pointer, index) =
             (self.values.expand(pointer, width), self.values.integer(index, width, guard));
         let scale = self.values.word(scale);

@@ -42,10 +42,20 @@ impl Machine<'_> {
         }
         let undefined = self.values.has_undefined_bits(parts);
         let fails = self.terms().and(when, undefined);
-        if !self.drop_outcomes_that_break_postcondition(fails)? {
+        if self.inducer.has_generalised() || !self.drop_outcomes_that_break_postcondition(fails)? {
             self.check(fails, || Fault::Undefined(usage))?;
         }
         Ok(self.values.pack(parts.without_flaws()))
+    }
+
+    /// An operand whose check is skipped where it is flawed. After a loop's summary a flawed value
+    /// may stand for a defined one that fails the check, so it has to be defined.
+    #[inline]
+    pub(super) fn checkable(&mut self, value: Value, width: u32) -> Step<Value> {
+        if self.inducer.has_generalised() && self.frame().code.function.style == Style::AsWritten {
+            return self.defined(value, width, Use::TypedValue);
+        }
+        Ok(value)
     }
 
     pub(super) fn defined_integer(&mut self, value: Value, width: u32, usage: Use) -> Step<Term> {
@@ -93,7 +103,7 @@ impl Machine<'_> {
             // Breaking these only makes poison, which speculated code may do.
             return Ok(());
         } else {
-            value
+            self.checkable(value, width)?
         };
         let parts = self.values.expand(value, width);
         let binds = !self.values.is_flawed(&[parts]);

@@ -145,6 +145,11 @@ impl Machine<'_> {
             }
             machine.values.any_of(&gaps)
         })?;
+        if self.inducer.has_generalised() && self.may(has_gap) {
+            let what =
+                "a question about bytes that a loop's summary does not know to be initialized";
+            self.unsupported_when(has_gap, what.to_owned())?;
+        }
         Ok(self.terms().and(readable, !has_gap))
     }
 

@@ -49,7 +49,8 @@ impl Machine<'_> {
     }
 
     /// The runs, among those of `guard`, in which `general` cannot stand in for `actual`. An
-    /// undefined bit stands in for any bit, as whatever depends on it fails.
+    /// undefined bit stands in for any bit, as whatever depends on it fails (see
+    /// [`Machine::checkable`]).
     pub(super) fn is_not_covered(
         &mut self,
         guard: Cond,

@@ -227,3 +227,27 @@ fn progress_in_memory_only() {
         *cell += 1;
     }
 }
+
+/// expect: not-proved
+#[membound::proof]
+fn hint_about_an_approximated_function() {
+    let (mut angle, mut was_odd) = (0.0f64, false);
+    for round in 0..any_length() {
+        let is_odd = angle.sin().to_bits() & 1 == 1;
+        membound::invariant!(!was_odd | is_odd);
+        assert!(!was_odd | is_odd);
+        (was_odd, angle) = (is_odd & (round > LATE), f64::from_bits(any()));
+    }
+}
+
+/// expect: not-proved
+#[membound::proof]
+fn initialized_late_and_asked_about() {
+    let mut slot = std::mem::MaybeUninit::<u8>::uninit();
+    for round in 0..any_length() {
+        if round == LATE {
+            slot.write(1);
+        }
+    }
+    assert!(!membound::mem::is_initialized(slot.as_ptr(), 1));
+}

@@ -52,8 +52,8 @@ impl Machine<'_> {
     ) -> Step<Trial> {
         let general = self.generalise(subject, form, assumed);
         let ledger = std::mem::take(&mut self.ledger);
-        let covers = std::mem::take(&mut self.covers);
-        let in_bounds = self.in_bounds.clone();
+        // A result of libm that was kept would be a variable that no round replaces.
+        let kept = (self.in_bounds.clone(), self.approximations.clone());
         let (drawn, generalised) = (self.inputs.drawn(), self.inducer.generalised.len());
         let (waiting, outer) = (self.waiting_states, self.inducer.observed.take());
         self.inducer.observed = Some(Observed::default());
@@ -61,7 +61,10 @@ impl Machine<'_> {
         let round = self.run_round(subject, activation, general.clone());
 
         let observed = std::mem::replace(&mut self.inducer.observed, outer).unwrap_or_default();
-        (self.ledger, self.covers, self.in_bounds) = (ledger, covers, in_bounds);
+        (self.in_bounds, self.approximations) = kept;
+        // Some assumptions are noted only when a function is first called.
+        let assumptions = std::mem::replace(&mut self.ledger, ledger).assumptions;
+        assumptions.iter().for_each(|text| self.ledger.assume(text));
         self.waiting_states = waiting;
         self.inputs.forget_after(drawn);
         let has_inner_loop = self.inducer.generalised.drain(generalised..).count() > 0;
