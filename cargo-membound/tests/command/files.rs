@@ -50,7 +50,7 @@ fn c_cases_without_merging() {
 
 #[test]
 fn whole_c_programs() {
-    check_programs("tests/c/programs", "");
+    check_programs("bench/c", "");
 }
 
 const FILL: &str = "void fill(char *p, int n) { while (n--) p[n] = 1; }";

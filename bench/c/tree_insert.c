@@ -1,4 +1,5 @@
-// expect: failed leak
+// expect: proved
+// CBMC needs a bound of 8.
 #include <assert.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -7,7 +8,7 @@
 
 extern unsigned char __VERIFIER_nondet_uchar(void);
 
-#define KEYS 2
+#define KEYS 4
 
 struct node {
     struct node *left, *right;
@@ -52,34 +53,18 @@ static size_t tree_destroy(struct node *n) {
     return count;
 }
 
-static bool tree_remove(struct node **root, uint8_t key) {
-    struct node **at = tree_slot(root, key), *n = *at;
-    if (!n)
-        return false;
-    if (!n->left || !n->right) {
-        *at = n->left ? n->left : n->right;
-        free(n);
-        return true;
-    }
-    struct node **least = &n->right;
-    while ((*least)->left)
-        least = &(*least)->left;
-    struct node *successor = *least;
-    n->key = successor->key;
-    *least = successor->left;
-    free(successor);
-    return true;
-}
-
 int main(void) {
     struct node *root = NULL;
-    tree_insert(&root, 64);
-    tree_insert(&root, 32);
-    for (int i = 0; i < KEYS; i++)
-        tree_insert(&root, __VERIFIER_nondet_uchar());
-    uint8_t key = __VERIFIER_nondet_uchar();
-    tree_remove(&root, key);
-    assert(*tree_slot(&root, key) == NULL);
-    tree_destroy(root);
+    uint8_t watched = __VERIFIER_nondet_uchar();
+    bool present = false;
+    size_t count = 0;
+    for (int i = 0; i < KEYS; i++) {
+        uint8_t key = __VERIFIER_nondet_uchar();
+        count += tree_insert(&root, key);
+        present |= key == watched;
+    }
+    assert((*tree_slot(&root, watched) != NULL) == present);
+    size_t freed = tree_destroy(root);
+    assert(freed == count);
     return 0;
 }

@@ -1,4 +1,5 @@
-// expect: proved
+// expect: failed use-after-free
+// CBMC needs a bound of 9.
 #include <assert.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -10,9 +11,8 @@ extern unsigned char __VERIFIER_nondet_uchar(void);
 extern size_t __VERIFIER_nondet_size_t(void);
 extern void __VERIFIER_assume(int);
 
-#define MAX_ITEMS 3
-#define MAX_ITEM_SIZE 6
-#define SLICE 4
+#define MAX_ITEMS 4
+#define MAX_ITEM_SIZE 2
 
 /* A growable array of equally sized items; the item size is chosen at run time. */
 struct array_list {
@@ -31,26 +31,29 @@ static void list_clean_up(struct array_list *l) {
     memset(l, 0, sizeof *l);
 }
 
-/* Swaps through a small fixed buffer, so that no allocation is needed. */
-static void swap_bytes(uint8_t *a, uint8_t *b, size_t size) {
-    uint8_t tmp[SLICE];
-    for (; size >= SLICE; size -= SLICE, a += SLICE, b += SLICE) {
-        memcpy(tmp, a, SLICE);
-        memcpy(a, b, SLICE);
-        memcpy(b, tmp, SLICE);
-    }
-    if (size > 0) {
-        memcpy(tmp, a, size);
-        memcpy(a, b, size);
-        memcpy(b, tmp, size);
-    }
+static void list_reserve(struct array_list *l, size_t items) {
+    size_t need = items * l->item_size;
+    if (need <= l->bytes)
+        return;
+    size_t bytes = l->bytes * 2 > need ? l->bytes * 2 : need;
+    uint8_t *data = malloc(bytes);
+    memcpy(data, l->data, l->length * l->item_size);
+    free(l->data);
+    l->data = data;
+    l->bytes = bytes;
 }
 
-static int list_swap(struct array_list *l, size_t i, size_t j) {
-    if (i >= l->length || j >= l->length)
+static void list_push_back(struct array_list *l, const void *item) {
+    list_reserve(l, l->length + 1);
+    memcpy(l->data + l->length * l->item_size, item, l->item_size);
+    l->length++;
+}
+
+/* Appends a copy of the item at `index`. */
+static int list_duplicate(struct array_list *l, size_t index) {
+    if (index >= l->length)
         return -1;
-    if (i != j)
-        swap_bytes(l->data + i * l->item_size, l->data + j * l->item_size, l->item_size);
+    list_push_back(l, l->data + index * l->item_size);
     return 0;
 }
 
@@ -80,19 +83,11 @@ static struct array_list any_list(void) {
 
 int main(void) {
     struct array_list l = any_list();
-    size_t i = any_size(0, MAX_ITEMS), j = any_size(0, MAX_ITEMS);
+    size_t index = __VERIFIER_nondet_size_t();
     size_t k = any_size(0, l.item_size - 1);
-    if (i < l.length && j < l.length) {
-        uint8_t at_i = l.data[i * l.item_size + k];
-        uint8_t at_j = l.data[j * l.item_size + k];
-        int rc = list_swap(&l, i, j);
-        assert(rc == 0);
-        assert(l.data[i * l.item_size + k] == at_j);
-        assert(l.data[j * l.item_size + k] == at_i);
-    } else {
-        int rc = list_swap(&l, i, j);
-        assert(rc == -1);
-    }
+
+    if (list_duplicate(&l, index) == 0)
+        assert(l.data[(l.length - 1) * l.item_size + k] == l.data[index * l.item_size + k]);
     assert(list_is_valid(&l));
     list_clean_up(&l);
     return 0;

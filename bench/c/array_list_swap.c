@@ -1,4 +1,5 @@
-// expect: failed overlapping-copy
+// expect: proved
+// CBMC needs a bound of 19.
 #include <assert.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -10,8 +11,9 @@ extern unsigned char __VERIFIER_nondet_uchar(void);
 extern size_t __VERIFIER_nondet_size_t(void);
 extern void __VERIFIER_assume(int);
 
-#define MAX_ITEMS 6
-#define MAX_ITEM_SIZE 4
+#define MAX_ITEMS 3
+#define MAX_ITEM_SIZE 6
+#define SLICE 4
 
 /* A growable array of equally sized items; the item size is chosen at run time. */
 struct array_list {
@@ -30,25 +32,27 @@ static void list_clean_up(struct array_list *l) {
     memset(l, 0, sizeof *l);
 }
 
-static void list_pop_front_n(struct array_list *l, size_t n) {
-    if (n >= l->length) {
-        l->length = 0;
-        return;
+/* Swaps through a small fixed buffer, so that no allocation is needed. */
+static void swap_bytes(uint8_t *a, uint8_t *b, size_t size) {
+    uint8_t tmp[SLICE];
+    for (; size >= SLICE; size -= SLICE, a += SLICE, b += SLICE) {
+        memcpy(tmp, a, SLICE);
+        memcpy(a, b, SLICE);
+        memcpy(b, tmp, SLICE);
     }
-    if (n == 0)
-        return;
-    size_t dropped = n * l->item_size;
-    size_t kept = (l->length - n) * l->item_size;
-    /* Short tails take the cheaper copy. */
-    if (kept <= dropped + 1)
-        memcpy(l->data, l->data + dropped, kept);
-    else
-        memmove(l->data, l->data + dropped, kept);
-    l->length -= n;
+    if (size > 0) {
+        memcpy(tmp, a, size);
+        memcpy(a, b, size);
+        memcpy(b, tmp, size);
+    }
 }
 
-static const uint8_t *list_at(const struct array_list *l, size_t index) {
-    return index < l->length ? l->data + index * l->item_size : NULL;
+static int list_swap(struct array_list *l, size_t i, size_t j) {
+    if (i >= l->length || j >= l->length)
+        return -1;
+    if (i != j)
+        swap_bytes(l->data + i * l->item_size, l->data + j * l->item_size, l->item_size);
+    return 0;
 }
 
 static size_t any_size(size_t low, size_t high) {
@@ -77,17 +81,19 @@ static struct array_list any_list(void) {
 
 int main(void) {
     struct array_list l = any_list();
-    size_t n = __VERIFIER_nondet_size_t();
+    size_t i = any_size(0, MAX_ITEMS), j = any_size(0, MAX_ITEMS);
     size_t k = any_size(0, l.item_size - 1);
-    const uint8_t *next = list_at(&l, n);
-    bool some_left = next != NULL;
-    uint8_t expected = some_left ? next[k] : 0;
-
-    list_pop_front_n(&l, n);
-    const uint8_t *front = list_at(&l, 0);
-    assert((front != NULL) == some_left);
-    if (front)
-        assert(front[k] == expected);
+    if (i < l.length && j < l.length) {
+        uint8_t at_i = l.data[i * l.item_size + k];
+        uint8_t at_j = l.data[j * l.item_size + k];
+        int rc = list_swap(&l, i, j);
+        assert(rc == 0);
+        assert(l.data[i * l.item_size + k] == at_j);
+        assert(l.data[j * l.item_size + k] == at_i);
+    } else {
+        int rc = list_swap(&l, i, j);
+        assert(rc == -1);
+    }
     assert(list_is_valid(&l));
     list_clean_up(&l);
     return 0;

@@ -1,4 +1,5 @@
 // expect: failed leak
+// CBMC needs a bound of 9.
 #include <assert.h>
 #include <stdbool.h>
 #include <stddef.h>

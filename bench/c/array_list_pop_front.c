@@ -1,4 +1,5 @@
-// expect: failed use-after-free
+// expect: failed overlapping-copy
+// CBMC needs a bound of 25.
 #include <assert.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -10,8 +11,8 @@ extern unsigned char __VERIFIER_nondet_uchar(void);
 extern size_t __VERIFIER_nondet_size_t(void);
 extern void __VERIFIER_assume(int);
 
-#define MAX_ITEMS 4
-#define MAX_ITEM_SIZE 2
+#define MAX_ITEMS 6
+#define MAX_ITEM_SIZE 4
 
 /* A growable array of equally sized items; the item size is chosen at run time. */
 struct array_list {
@@ -30,30 +31,25 @@ static void list_clean_up(struct array_list *l) {
     memset(l, 0, sizeof *l);
 }
 
-static void list_reserve(struct array_list *l, size_t items) {
-    size_t need = items * l->item_size;
-    if (need <= l->bytes)
+static void list_pop_front_n(struct array_list *l, size_t n) {
+    if (n >= l->length) {
+        l->length = 0;
         return;
-    size_t bytes = l->bytes * 2 > need ? l->bytes * 2 : need;
-    uint8_t *data = malloc(bytes);
-    memcpy(data, l->data, l->length * l->item_size);
-    free(l->data);
-    l->data = data;
-    l->bytes = bytes;
+    }
+    if (n == 0)
+        return;
+    size_t dropped = n * l->item_size;
+    size_t kept = (l->length - n) * l->item_size;
+    /* Short tails take the cheaper copy. */
+    if (kept <= dropped + 1)
+        memcpy(l->data, l->data + dropped, kept);
+    else
+        memmove(l->data, l->data + dropped, kept);
+    l->length -= n;
 }
 
-static void list_push_back(struct array_list *l, const void *item) {
-    list_reserve(l, l->length + 1);
-    memcpy(l->data + l->length * l->item_size, item, l->item_size);
-    l->length++;
-}
-
-/* Appends a copy of the item at `index`. */
-static int list_duplicate(struct array_list *l, size_t index) {
-    if (index >= l->length)
-        return -1;
-    list_push_back(l, l->data + index * l->item_size);
-    return 0;
+static const uint8_t *list_at(const struct array_list *l, size_t index) {
+    return index < l->length ? l->data + index * l->item_size : NULL;
 }
 
 static size_t any_size(size_t low, size_t high) {
@@ -82,11 +78,17 @@ static struct array_list any_list(void) {
 
 int main(void) {
     struct array_list l = any_list();
-    size_t index = __VERIFIER_nondet_size_t();
+    size_t n = __VERIFIER_nondet_size_t();
     size_t k = any_size(0, l.item_size - 1);
+    const uint8_t *next = list_at(&l, n);
+    bool some_left = next != NULL;
+    uint8_t expected = some_left ? next[k] : 0;
 
-    if (list_duplicate(&l, index) == 0)
-        assert(l.data[(l.length - 1) * l.item_size + k] == l.data[index * l.item_size + k]);
+    list_pop_front_n(&l, n);
+    const uint8_t *front = list_at(&l, 0);
+    assert((front != NULL) == some_left);
+    if (front)
+        assert(front[k] == expected);
     assert(list_is_valid(&l));
     list_clean_up(&l);
     return 0;

@@ -1,4 +1,5 @@
 // expect: proved
+// CBMC needs a bound of 7.
 #include <assert.h>
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,4 +1,5 @@
-// expect: failed assertion
+// expect: proved
+// CBMC needs a bound of 10.
 #include <assert.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -9,7 +10,7 @@ extern unsigned char __VERIFIER_nondet_uchar(void);
 extern size_t __VERIFIER_nondet_size_t(void);
 extern void __VERIFIER_assume(int);
 
-#define CAPACITY 7
+#define CAPACITY 9
 
 /* A binary min-heap ordered by a caller's function. */
 struct entry {
@@ -50,21 +51,20 @@ static bool by_priority(const struct entry *a, const struct entry *b) {
     return a->priority < b->priority;
 }
 
-static bool heap_remove(struct heap *h, uint8_t id, struct entry *out) {
-    size_t i = 0;
-    while (i < h->length && h->items[i].id != id)
-        i++;
-    if (i == h->length)
+static bool heap_push(struct heap *h, struct entry e) {
+    if (h->length == h->capacity)
         return false;
-    *out = h->items[i];
-    h->length--;
-    if (i < h->length) {
-        h->items[i] = h->items[h->length];
-        if (i > 0 && h->before(&h->items[i], &h->items[i / 2]))
-            sift_up(h, i);
-        else
-            sift_down(h, i);
-    }
+    h->items[h->length++] = e;
+    sift_up(h, h->length - 1);
+    return true;
+}
+
+static bool heap_pop(struct heap *h, struct entry *out) {
+    if (h->length == 0)
+        return false;
+    *out = h->items[0];
+    h->items[0] = h->items[--h->length];
+    sift_down(h, 0);
     return true;
 }
 
@@ -94,13 +94,12 @@ static void check_heap(const struct heap *h) {
 
 int main(void) {
     struct heap h = any_heap();
-    size_t length = h.length;
-    uint8_t id = __VERIFIER_nondet_uchar();
-    struct entry e;
-    if (heap_remove(&h, id, &e))
-        assert(e.id == id && h.length == length - 1);
-    else
-        assert(id >= length);
+    struct entry e = {__VERIFIER_nondet_uchar(), 0xff}, top;
+    bool pushed = heap_push(&h, e);
+    bool popped = heap_pop(&h, &top);
+    assert(popped);
+    if (pushed)
+        assert(top.priority <= e.priority);
     check_heap(&h);
     free(h.items);
     return 0;
