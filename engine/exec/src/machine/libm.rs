@@ -69,7 +69,9 @@ impl Approximations {
 impl Machine<'_> {
     /// `width` is 32 or 64, for operands and result alike.
     pub(super) fn math(&mut self, function: MathFunction, width: u32, args: &[Value]) -> Value {
-        self.ledger.assume("libm's functions give the results of this machine's libm");
+        self.ledger.assume(
+            "libm's functions give the results of this machine's libm, and leave `errno` alone",
+        );
         if let Some(known) = args.iter().map(|arg| arg.as_int()).collect::<Option<Vec<u64>>>() {
             let (x, y) = (known.first().copied().unwrap_or(0), known.get(1).copied().unwrap_or(0));
             return Value::int(match width {
