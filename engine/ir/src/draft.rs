@@ -17,6 +17,8 @@ pub struct Draft {
     pub location: Location,
     pub callers: Callers,
     pub target: Target,
+    /// Callees that are expected to fail, though they are not declared never to return.
+    pub failing: Vec<crate::SymbolId>,
     pub(crate) registers: Vec<u32>,
     pub(crate) constants: Constants,
     pub(crate) blocks: Vec<DraftBlock>,
@@ -122,6 +124,7 @@ impl Draft {
     /// Starts with an empty entry block and one register for each parameter.
     pub fn new(signature: Signature, style: Style, language: Language, target: Target) -> Draft {
         Draft {
+            failing: Vec::new(),
             registers: signature.params.iter().map(|param| param.ty.width).collect(),
             signature,
             style,

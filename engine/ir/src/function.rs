@@ -65,7 +65,8 @@ pub struct Block {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fate {
     /// Leaving unwind edges aside, every path is loop-free and ends in `Unreachable`, and no call
-    /// right before one of those can unwind.
+    /// right before one of those can unwind. A call of a [failing](crate::Draft::failing) function
+    /// counts as such an end, so this is only a forecast.
     Aborts,
     /// The same, but such a last call may unwind.
     Panics,

@@ -50,6 +50,12 @@ impl Lowerer<'_> {
             Some(&ir::Constant::Address { symbol, offset: 0 })
                 if self.importer.linker.symbol(symbol).kind != ir::SymbolKind::Data =>
             {
+                // A branch to one is then a check, which leaves the guard small.
+                if callee.is_function()
+                    && matches!(&*callee.name(), "reach_error" | "__VERIFIER_error")
+                {
+                    self.draft.failing.push(symbol);
+                }
                 Callee::Direct(symbol)
             }
             _ => Callee::Indirect(target),

@@ -90,3 +90,15 @@ float:
 fine:
   ret i8 0
 }
+
+declare void @reach_error()
+
+define void @an_error_that_is_declared_to_return() {
+  %wrong = call i1 @flag()
+  br i1 %wrong, label %error, label %exit
+error:
+  call void @reach_error()
+  br label %exit
+exit:
+  ret void
+}
