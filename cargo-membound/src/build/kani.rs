@@ -86,7 +86,7 @@ pub fn run_for_user(rustc: &mut Command) -> Result<bool> {
 }
 
 /// An attribute that does not compile would take all of the crate's harnesses with it. So rustc is
-/// run again, and the attribute is told to make its own harness unsupported instead.
+/// run again, and the attribute is told to do without the path, or make its own harness unsupported.
 fn compile(rustc: &mut Command) -> Result<(bool, String)> {
     let mut refused = BTreeMap::<String, String>::new();
     loop {

@@ -73,10 +73,7 @@ impl Harness {
     pub fn proof_for_contract(&mut self, arguments: TokenStream) {
         self.make_plain(None);
         self.record("kani", code("0"));
-        if refusal().is_some() {
-            self.record("proof", code("0"));
-        }
-        self.forward("proof_for_contract", arguments);
+        self.name_contract("proof_for_contract", arguments);
     }
 
     /// Leaves a `fn()` of the same name, which calls what was there.
@@ -122,19 +119,33 @@ impl Harness {
         self.records.extend([code("::membound::__record!"), arguments]);
     }
 
-    /// Adds membound's attribute of the same name, unless that is known not to compile.
-    pub fn forward(&mut self, name: &str, arguments: TokenStream) {
-        match refusal() {
-            Some(error) => self.refuse(&format!("`kani::{name}({arguments})`: {error}")),
-            None => {
-                let attribute = crate::attribute(name, at_call_site(arguments));
-                let tokens = flatten(std::mem::take(&mut self.modifiers));
-                // Last among the attributes, by when `proof` has made the function plain.
-                let is_visibility = |token: &TokenTree| is_word(token, "pub");
-                let end = tokens.iter().position(is_visibility).unwrap_or(tokens.len());
-                self.modifiers.extend([stream(&tokens[..end]), attribute, stream(&tokens[end..])]);
-            }
+    pub fn stub(&mut self, arguments: TokenStream) {
+        if let Some(error) = refusal() {
+            return self.refuse(&format!("`kani::stub({arguments})`: {error}"));
         }
+        // Kani finds `alloc::fmt::format` in a crate that has not declared `alloc`.
+        let tokens = flatten(arguments.clone());
+        let is_in_alloc = tokens.first().is_some_and(|first| is_word(first, "alloc"))
+            && tokens.get(4).is_some_and(|token| is_punct(token, ':'));
+        let prefix = code(if is_in_alloc { "::kani::__private::" } else { "" });
+        self.add_attribute("stub", at_call_site(TokenStream::from_iter([prefix, arguments])));
+    }
+
+    /// A function that rustc cannot find by this path, being generic or private, goes by its name.
+    pub fn name_contract(&mut self, attribute: &str, path: TokenStream) {
+        let argument = match refusal() {
+            Some(_) => TokenTree::from(Literal::string(&path.to_string())).into(),
+            None => at_call_site(path),
+        };
+        self.add_attribute(attribute, argument);
+    }
+
+    /// It goes last among the attributes, by when `proof` has made the function plain.
+    fn add_attribute(&mut self, name: &str, arguments: TokenStream) {
+        let tokens = flatten(std::mem::take(&mut self.modifiers));
+        let end = tokens.iter().position(|token| is_word(token, "pub")).unwrap_or(tokens.len());
+        let attribute = crate::attribute(name, arguments);
+        self.modifiers.extend([stream(&tokens[..end]), attribute, stream(&tokens[end..])]);
     }
 
     pub fn refuse(&mut self, what: &str) {

@@ -42,7 +42,7 @@ pub fn solver(_arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// As `membound::stub`.
 #[proc_macro_attribute]
 pub fn stub(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    Harness::edit(item, |harness| harness.forward("stub", arguments))
+    Harness::edit(item, |harness| harness.stub(arguments))
 }
 
 /// Makes the harness unsupported.
@@ -60,7 +60,7 @@ pub fn stub_set(_definition: TokenStream) -> TokenStream {
 /// As `membound::stub_verified`.
 #[proc_macro_attribute]
 pub fn stub_verified(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    Harness::edit(item, |harness| harness.forward("stub_verified", arguments))
+    Harness::edit(item, |harness| harness.name_contract("stub_verified", arguments))
 }
 
 /// As `membound::proof_for_contract`.
@@ -130,7 +130,8 @@ pub fn derive_invariant(item: TokenStream) -> TokenStream {
 }
 
 fn clause(name: &str, arguments: TokenStream, item: TokenStream) -> TokenStream {
-    TokenStream::from_iter([attribute(name, arguments), item])
+    let values = attribute("__private::values_from", code("::kani::__private::FromKani"));
+    TokenStream::from_iter([attribute(name, arguments), values, item])
 }
 
 /// `#[::membound::NAME(ARGUMENTS)]`.

@@ -1,23 +1,26 @@
 //! Kani's documented interface over membound's primitives. `cargo membound --kani` supplies it
 //! under the name `kani`.
 #![no_std]
-#![cfg_attr(kani, feature(layout_for_ptr, min_specialization, ptr_metadata))]
+// The modules that need these are left out of a plain build.
+#![cfg_attr(kani, feature(layout_for_ptr, specialization, ptr_metadata))]
 
 // The checker takes each outermost call of `kani::any*`, `kani::bounded_any` or a function of
 // `kani::vec` or `kani::slice` for one input.
 
-extern crate alloc;
+#[doc(hidden)]
+pub extern crate alloc;
 #[cfg(membound_std)]
 extern crate std;
 
 pub mod arbitrary;
 pub mod bounded_arbitrary;
+#[cfg(kani)]
+mod contracts;
 mod engine;
 pub mod float;
 pub mod futures;
 pub mod invariant;
 mod macros;
-// The size of what a dangling pointer points to can be had only with unstable features.
 #[cfg(kani)]
 pub mod mem;
 mod pointers;
@@ -71,6 +74,9 @@ pub fn concrete_playback_run<F: Fn()>(_values: alloc::vec::Vec<alloc::vec::Vec<u
 /// What the macros expand to.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::alloc;
+    #[cfg(kani)]
+    pub use crate::contracts::FromKani;
     pub use crate::engine::unsupported;
     pub use crate::macros::finds;
 }

@@ -4,7 +4,9 @@
 #![allow(dead_code)]
 
 mod attributes;
+mod contracts;
 mod derives;
 mod inputs;
 mod loops;
 mod pointers;
+mod stubs;
