@@ -84,7 +84,14 @@ impl Native<'_> {
         flags.extend(self.sanitizer.map(|name| format!("-Zsanitizer={name}")));
         let kani = self.build.kani;
         if kani {
-            flags.push("-Zunstable-options".to_owned());
+            // Kani links nothing, so its harnesses' crates may leave functions undefined. With these
+            // flags a function is looked for only when it is called.
+            let lazy = [
+                "-Zplt=yes",
+                "-Crelro-level=partial",
+                "-Clink-arg=-Wl,--unresolved-symbols=ignore-all",
+            ];
+            flags.extend(lazy.into_iter().chain(["-Zunstable-options"]).map(str::to_owned));
             flags.extend(build::native_kani(toolchain, &library, &cache, self.shell)?.flags());
         }
         let config =

@@ -11,6 +11,8 @@ fn check() {
     let list = kani::bounded_any::<Vec<i8>, 2>();
     let exact = kani::vec::exact_vec::<u8, 1>();
     assert!(flag != Some(true) || bytes != [1, 2] || list != [-1] || exact != [7], \"met\");
+    extern \"C\" { fn defined_nowhere(); }
+    if list.len() > 2 { unsafe { defined_nowhere() } }
 }
 ";
 
