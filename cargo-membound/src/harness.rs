@@ -59,8 +59,13 @@ pub fn discover(build: &Build, launcher: &Launcher) -> Result<Vec<Harness>> {
     let mut first_unit = HashMap::new();
     for (index, unit) in build.units.iter().enumerate() {
         let records = worker.load(&unit.modules[..1])?;
-        for (index, Record { attribute, file, line, name, .. }) in records.iter().enumerate() {
-            if DIRECTIVES.contains(&attribute.as_str()) {
+        // For Kani, what cannot be honoured is `unsupported` in its own harness, and stops no other.
+        let is_for_kani =
+            |function| records.iter().any(|it| it.function == function && it.attribute == "kani");
+        for (index, Record { attribute, file, line, name, function, .. }) in
+            records.iter().enumerate()
+        {
+            if DIRECTIVES.contains(&attribute.as_str()) && !is_for_kani(*function) {
                 worker.vet(index).with_context(|| format!("{file}:{line}: `{name}`"))?;
             }
         }

@@ -5,7 +5,9 @@ use std::num::NonZero;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use membound_exec::{Allocation, FindingKind, Leaks, Merging, Options, Termination};
+use membound_exec::{
+    Allocation, FindingKind, Leaks, Merging, Options, Termination, UnnamedContracts,
+};
 
 use crate::build::{Build, Unit};
 use crate::cache::{Cache, Found, Slot};
@@ -202,6 +204,10 @@ impl<'a> Run<'a> {
         let (flags, mut settings) = (self.engine, self.settings(harness));
         settings.allow.sort_by_key(|kind| kind.name());
         settings.allow.dedup();
+        let (leaks, unnamed_contracts) = match harness.attributes.is_for_kani {
+            true => (Leaks::Noted, UnnamedContracts::Asserted),
+            false => (Leaks::Fail, UnnamedContracts::Ignored),
+        };
         Job {
             modules: &self.build.units[harness.unit].modules,
             entry: harness.record.map_or_else(|| Entry::Named(harness.name.clone()), Entry::Record),
@@ -212,7 +218,8 @@ impl<'a> Run<'a> {
                 unwind: settings.unwind,
                 unwind_hint: harness.attributes.unwind_hint,
                 panics: harness.attributes.panics,
-                leaks: if harness.attributes.is_for_kani { Leaks::Noted } else { Leaks::Fail },
+                leaks,
+                unnamed_contracts,
                 allowed: settings.allow,
                 timeout: settings.timeout.unwrap_or(DEFAULT_TIMEOUT),
                 merging: flags.merging.unwrap_or(Merging::Adaptive),

@@ -4,7 +4,9 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use membound_exec::{Allocation, FindingKind, Leaks, Merging, Options, Panics, Termination};
+use membound_exec::{
+    Allocation, FindingKind, Leaks, Merging, Options, Panics, Termination, UnnamedContracts,
+};
 use membound_ir::{ByteOrder, Target};
 use serde::{Deserialize, Serialize};
 
@@ -108,6 +110,8 @@ struct OptionsDefinition {
     panics: Panics,
     #[serde(with = "LeaksDefinition")]
     leaks: Leaks,
+    #[serde(with = "UnnamedContractsDefinition")]
+    unnamed_contracts: UnnamedContracts,
     #[serde(with = "crate::report::kind_names")]
     allowed: Vec<FindingKind>,
     #[serde(with = "TerminationDefinition")]
@@ -135,6 +139,13 @@ enum PanicsDefinition {
 enum LeaksDefinition {
     Fail,
     Noted,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "UnnamedContracts")]
+enum UnnamedContractsDefinition {
+    Ignored,
+    Asserted,
 }
 
 #[derive(Serialize, Deserialize)]

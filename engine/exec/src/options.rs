@@ -15,6 +15,7 @@ pub struct Options {
     pub unwind_hint: u64,
     pub panics: Panics,
     pub leaks: Leaks,
+    pub unnamed_contracts: UnnamedContracts,
     /// Only kinds for which [`FindingKind::can_be_allowed`] holds.
     pub allowed: Vec<FindingKind>,
     pub termination: Termination,
@@ -44,6 +45,14 @@ pub enum Leaks {
     Fail,
     /// They are looked for, and leave the verdict alone.
     Noted,
+}
+
+/// What becomes of the contracts that no attribute of the harness names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UnnamedContracts {
+    Ignored,
+    /// Each call checks `requires` and `ensures` around the real body.
+    Asserted,
 }
 
 /// Whether a proof also has to show that every run ends.

@@ -61,3 +61,61 @@ fn count(n: u32) -> u32 {
 fn recursive_function() {
     count(kani::any());
 }
+
+/// It writes without a `modifies`, which only a proof of its own minds.
+#[kani::requires(by < 10)]
+#[kani::ensures(|_| *total > old(*total))]
+fn raise(total: &mut u8, by: u8) {
+    *total += by;
+}
+
+/// expect: proved
+#[kani::proof]
+fn called_contract_holds() {
+    let mut total = 0;
+    for by in 1..4 {
+        raise(&mut total, by);
+    }
+    assert_eq!(total + count(3) as u8, 9);
+}
+
+/// expect: failed contract
+#[kani::proof]
+fn called_precondition_is_asserted() {
+    raise(&mut 0, kani::any_where(|by| (1..=10).contains(by)));
+}
+
+/// expect: failed contract
+#[kani::proof]
+fn called_postcondition_is_asserted() {
+    raise(&mut 0, kani::any_where(|by| *by < 10));
+}
+
+/// expect: proved
+#[kani::proof]
+#[kani::should_panic]
+fn broken_clause_counts_as_a_panic() {
+    raise(&mut 0, 10);
+}
+
+/// expect: failed missing-panic
+#[kani::proof]
+#[kani::should_panic]
+fn kept_clause_does_not() {
+    raise(&mut 0, 9);
+}
+
+#[kani::ensures(|_| true)]
+fn raise_by_one(total: &mut u8) {
+    raise(total, 1);
+}
+
+/// expect: failed contract
+#[kani::proof_for_contract(raise_by_one)]
+fn footprint_holds_inside_a_called_contract() {
+    raise_by_one(&mut 0);
+}
+
+/// expect: inconclusive unsupported
+#[kani::proof_for_contract(u8::count_ones)]
+fn function_without_a_contract() {}

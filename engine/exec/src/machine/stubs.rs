@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::code::{Callee, Code};
 use super::contracts::{Contracted, Hook};
 use super::{Machine, Step};
+use crate::UnnamedContracts;
 use crate::directives::{Directive, Effect, Target, directives};
 
 #[derive(Default)]
@@ -74,18 +75,22 @@ impl Machine<'_> {
 
     /// What a call of the symbol runs, if the harness has a say in that.
     pub(super) fn substitute(&mut self, symbol: SymbolId) -> Option<Callee> {
-        if self.stubs.directives.is_empty() {
+        let asserts = self.options.unnamed_contracts == UnnamedContracts::Asserted;
+        if self.stubs.directives.is_empty() && !asserts {
             return None;
         }
         let (directives, name) = (self.stubs.directives.clone(), self.name(symbol).to_owned());
         let Some(Directive { target, effect }) =
             directives.iter().find(|it| it.target.is(symbol, &name))
         else {
-            let hook = self.contract_hook(symbol, &name)?;
-            return Some(Callee::Substitute(Rc::new(Substitute::Hook(hook))));
+            return match self.contract_hook(symbol, &name) {
+                Some(hook) => Some(Callee::Substitute(Rc::new(Substitute::Hook(hook)))),
+                None if asserts => self.prepare_asserted(symbol),
+                None => None,
+            };
         };
         Some(match *effect {
-            Effect::Contract(role) => self.prepare_contracted(symbol, target, role),
+            Effect::Contract(role) => self.prepare_contracted(symbol, target, Some(role)),
             Effect::Stub { fake } => {
                 let tracks_caller = matches!(target, Target::Instance { tracks_caller: true, .. });
                 let stub = Stub { real: symbol, fake, tracks_caller, original: OnceCell::new() };

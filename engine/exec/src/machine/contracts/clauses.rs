@@ -98,6 +98,12 @@ impl Machine<'_> {
         if !self.may(!holds) {
             return Ok(());
         }
+        if mode == Mode::Assert && self.options.panics == Panics::Expected {
+            // To Kani it is a failed assertion, which ends the run.
+            let broken = self.within(!holds);
+            self.ledger.panicked.push(broken);
+            return self.restrict(holds);
+        }
         let (text, name) = (self.text(text, len), self.scope().name.clone());
         let message = match kind {
             Some(REQUIRES) => format!("a call of `{name}` breaks its precondition `{text}`"),

@@ -4,7 +4,7 @@ use membound_ir::{Origin, SymbolId};
 use membound_ops::Comparison;
 use membound_term::{Cond, Term};
 
-use super::{Contracts, Phase};
+use super::{Contracts, Mode, Phase};
 use crate::fault::{Breach, Fault, Use};
 use crate::machine::{Machine, Step};
 use crate::value::{ObjectId, Pointee, Region, Value};
@@ -49,7 +49,9 @@ impl Contracts {
     fn guarding(&self, id: ObjectId) -> Vec<usize> {
         let guards = |&index: &usize| {
             let scope = &self.scopes[index];
-            scope.phase != Phase::StandIn && !scope.fence.is_older_than(id)
+            let is_free = scope.phase == Phase::StandIn
+                || (scope.mode, scope.phase) == (Mode::Assert, Phase::Body);
+            !is_free && !scope.fence.is_older_than(id)
         };
         (0..self.scopes.len()).rev().filter(guards).collect()
     }

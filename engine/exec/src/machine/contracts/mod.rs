@@ -47,7 +47,8 @@ pub struct Contracts {
 pub struct Contracted {
     pub body: Rc<Code>,
     shell: Rc<Code>,
-    role: ContractRole,
+    /// Absent if the harness does not name it, and it is only asserted.
+    role: Option<ContractRole>,
 }
 
 /// One call under a contract.
@@ -72,11 +73,13 @@ enum Mode {
     Recurse,
     /// A call within the contract's own proof that runs the body, and has every clause checked.
     Unroll,
+    /// The body runs with no footprint, between checks of the clauses.
+    Assert,
 }
 
 impl Mode {
     fn runs_body(self) -> bool {
-        matches!(self, Mode::Prove | Mode::Unroll)
+        matches!(self, Mode::Prove | Mode::Unroll | Mode::Assert)
     }
 }
 
@@ -141,15 +144,20 @@ impl Machine<'_> {
     }
 
     /// Absent if the body is to be run as if it had no contract, which is always sound.
-    fn mode_of_call(&self, name: &str, role: ContractRole) -> Option<Mode> {
+    fn mode_of_call(&self, name: &str, role: Option<ContractRole>) -> Option<Mode> {
         let scopes = &self.contracts.scopes;
+        let Some(role) = role else {
+            return scopes.iter().all(|scope| scope.phase == Phase::Body).then_some(Mode::Assert);
+        };
+        let is_outermost =
+            scopes.iter().all(|it| (it.mode, it.phase) == (Mode::Assert, Phase::Body));
         let earlier = scopes.iter().rfind(|scope| scope.name == name);
         // A contract says nothing of whether a call ends, or must panic.
         let serves_for_recursion = self.options.termination != Termination::Required
             && self.options.panics != Panics::Expected;
         match (role, earlier.map(|scope| scope.phase)) {
             (ContractRole::Used, None) => Some(Mode::Use),
-            (ContractRole::Checked, None) if scopes.is_empty() => Some(Mode::Prove),
+            (ContractRole::Checked, None) if is_outermost => Some(Mode::Prove),
             (ContractRole::Checked, Some(Phase::Body)) if serves_for_recursion => {
                 Some(Mode::Recurse)
             }

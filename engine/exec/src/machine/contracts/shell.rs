@@ -3,7 +3,9 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use membound_ir::{Align, Call, ConstId, Constant, Function, Inst, Overlap, SymbolId, Unwind};
+use membound_ir::{
+    Align, Call, ConstId, Constant, Function, Inst, Origin, Overlap, SymbolId, SymbolKind, Unwind,
+};
 
 use super::footprint::Fence;
 use super::{Contracted, Mode, Phase, result_room};
@@ -56,7 +58,7 @@ impl Machine<'_> {
         &mut self,
         symbol: SymbolId,
         target: &Target,
-        role: ContractRole,
+        role: Option<ContractRole>,
     ) -> Callee {
         let body = match self.prepare(symbol, |function| function) {
             Callee::Code(body) if has_contract(self.program, &body.function) => body,
@@ -94,6 +96,18 @@ impl Machine<'_> {
         };
         let Callee::Code(shell) = shell else { return shell };
         Callee::Substitute(Rc::new(Substitute::Contracted(Contracted { body, shell, role })))
+    }
+
+    /// Absent for a function without a contract.
+    pub(in crate::machine) fn prepare_asserted(&mut self, symbol: SymbolId) -> Option<Callee> {
+        let described = self.program.symbol(symbol);
+        if described.origin != Origin::User || described.kind != SymbolKind::Function {
+            return None;
+        }
+        let (target, function) =
+            (Target::Path(described.name.clone()), self.program.function(symbol).ok()?);
+        has_contract(self.program, &function)
+            .then(|| self.prepare_contracted(symbol, &target, None))
     }
 
     pub(in crate::machine) fn contract_hook(
@@ -179,13 +193,18 @@ impl Machine<'_> {
                 _ => self.permit_freeing(&mut fence, start)?,
             }
         }
-        self.contracts.checked_runs.push(self.guard());
+        let is_proof = self.scope().mode != Mode::Assert;
+        if is_proof {
+            self.contracts.checked_runs.push(self.guard());
+        }
         self.registers.extend(arguments);
         let (body, mark) = (self.scope().body.clone(), self.exits.len());
         let returned = self.in_phase(Phase::Body, fence, |machine| machine.enter(body, base, None));
         let unwinds = self.exits.iter().skip(mark).any(|exit| exit.results.is_none());
         let name = self.scope().name.clone();
-        self.contracts.note(&name, ContractRole::Checked, false).may_panic |= unwinds;
+        if is_proof {
+            self.contracts.note(&name, ContractRole::Checked, false).may_panic |= unwinds;
+        }
         returned
     }
 
