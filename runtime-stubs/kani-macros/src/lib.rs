@@ -93,7 +93,7 @@ pub fn recursion(_arguments: TokenStream, item: TokenStream) -> TokenStream {
     item
 }
 
-/// Asserted whenever the loop's condition is about to be tested.
+/// Asserted whenever the loop's condition is about to be tested, and a guess for induction.
 #[proc_macro_attribute]
 pub fn loop_invariant(arguments: TokenStream, item: TokenStream) -> TokenStream {
     loops::invariant(arguments, item)

@@ -29,7 +29,9 @@ pub fn invariant(condition: TokenStream, item: TokenStream) -> TokenStream {
     };
     let message = format!("the loop invariant `{condition}` does not hold");
     let statements = [
-        code("::kani::assert"),
+        code("::membound::invariant!"),
+        group(Delimiter::Parenthesis, [condition.clone()]),
+        code("; ::kani::assert"),
         group(Delimiter::Parenthesis, [condition, code(&format!(", {message:?}"))]),
         code(";"),
         iteration,

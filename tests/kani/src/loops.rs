@@ -52,3 +52,16 @@ fn decreases() {
         n -= 1;
     }
 }
+
+/// expect: proved
+#[kani::proof]
+fn too_long_to_unroll() {
+    let (mut rounds, mut single, mut triple): (u64, u32, u32) = (kani::any(), 0, 0);
+    #[kani::loop_invariant(triple == single.wrapping_mul(3))]
+    while rounds > 0 {
+        let step: u32 = kani::any();
+        (single, triple) = (single.wrapping_add(step), triple.wrapping_add(step.wrapping_mul(3)));
+        rounds -= 1;
+    }
+    assert_eq!(triple, single.wrapping_mul(3));
+}
