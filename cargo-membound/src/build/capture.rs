@@ -14,6 +14,7 @@ use cargo_config2::Config;
 use serde::{Deserialize, Serialize};
 
 use super::clang::{self, Clang};
+use super::sources;
 use super::toolchain::Toolchain;
 use crate::subprocess;
 
@@ -24,6 +25,8 @@ pub const STORE: &str = "membound-bitcode";
 pub const BITCODE: &str = "bc";
 /// The extension of the file that says why there is no bitcode.
 pub const FAILURE: &str = "failure";
+/// The extension of the make rule that lists the headers.
+const RULE: &str = "d";
 
 /// GCC only warns of these, and so did clang before 16.
 const LENIENCE: [&str; 6] = [
@@ -69,7 +72,8 @@ impl Settings {
     }
 
     pub fn key(&self) -> String {
-        super::key([&self.clang.key(), &format!("{:?}", self.real), include_str!("capture.rs")])
+        let code = [include_str!("capture.rs"), include_str!("sources.rs")].concat();
+        super::key([self.clang.key(), format!("{:?}", self.real), code])
     }
 
     /// Links in `directory` stand for the compilers, because cmake takes a path and no arguments.
@@ -166,6 +170,7 @@ pub fn run(driver: Driver) -> Result<ExitCode> {
             let name = out.join(STORE).join(super::sha256([fs::read(&object)?]));
             store(&name, |to| settings.compile(driver, &compilation.flags, source, to))
                 .with_context(|| format!("could not write to {}", out.display()))?;
+            sources::record(&out, source, &name.with_extension(RULE))?;
         }
     }
     Ok(ExitCode::SUCCESS)
@@ -186,6 +191,7 @@ impl Settings {
             let mut command = self.clang.command(source);
             command.args((driver == Driver::Cxx).then_some(CXX_MODE));
             command.arg(clang::target_flag(&self.target)).args(&flags).args(LENIENCE);
+            command.args(["-MD", "-MT", "bitcode", "-MF"]).arg(to.with_extension(RULE));
             self.clang.emit_bitcode(command.arg("-fno-color-diagnostics").arg(source), to);
             let Err(complaint) = subprocess::output(&mut command) else { return Ok(()) };
             let complaint = format!("{complaint:#}");

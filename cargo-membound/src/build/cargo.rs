@@ -10,7 +10,7 @@ use cargo_metadata::{Artifact, Message, Metadata, MetadataCommand, PackageId};
 
 use super::toolchain::Toolchain;
 use super::wrapper::Settings;
-use super::{capture, kani, selection};
+use super::{capture, kani, selection, sources};
 use crate::cli::CargoArgs;
 use crate::config;
 use crate::shell::Shell;
@@ -92,6 +92,7 @@ impl<'a> Cargo<'a> {
         settings.install(&mut command)?;
         if let Some(capture) = capture {
             capture.install(&mut command, &output.join("compilers"))?;
+            sources::watch(&mut command, output)?;
         }
         self.shell.running(&command);
 

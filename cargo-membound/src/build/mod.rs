@@ -10,6 +10,7 @@ mod injected;
 pub mod kani;
 mod native;
 mod selection;
+mod sources;
 pub mod toolchain;
 pub mod wrapper;
 

@@ -53,6 +53,22 @@ fn an_edit_is_seen_even_if_the_object_stays_the_same() {
     assert_eq!(project.verdicts("--harness calls_c"), ["calls_c failed out-of-bounds"]);
 }
 
+/// Once a script names a variable, as the `cc` crate does, cargo no longer watches its package.
+#[test]
+fn an_edit_is_seen_even_if_the_build_script_does_not_name_the_file() {
+    let project = project("#include \"the limit.h\"\nint limit(void) { return LIMIT; }", NOTHING);
+    let watch = "fn main() { println!(\"cargo::rerun-if-env-changed=CFLAGS\");";
+    project.write("sys/build.rs", &BUILD_SCRIPT.replace("fn main() {", watch));
+    project.write("sys/the limit.h", "#define LIMIT 4");
+    assert_eq!(project.verdicts("--harness calls_c"), ["calls_c proved"]);
+    let unchanged = project.run("--harness calls_c").stderr;
+    assert!(unchanged.contains("Finished") && !unchanged.contains("limit-sys v"), "{unchanged}");
+    project.write("sys/the limit.h", "#define LIMIT 5");
+    assert_eq!(project.verdicts("--harness calls_c"), ["calls_c failed assertion"]);
+    project.write("sys/limit.c", FOUR);
+    assert_eq!(project.verdicts("--harness calls_c"), ["calls_c proved"]);
+}
+
 /// The real compiler takes a flag and a construct that clang does not.
 #[test]
 fn the_users_compiler_runs_and_what_clang_rejects_is_named() {
