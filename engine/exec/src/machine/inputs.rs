@@ -69,6 +69,15 @@ impl Inputs {
         self.calls.len()
     }
 
+    /// The length of each arbitrary buffer, after the runs that draw it.
+    pub fn buffer_lengths(&self) -> Vec<(Cond, Term)> {
+        let lengths = self.variables.iter().filter_map(|(runs, variable)| match variable {
+            Variable::Bytes { len, .. } => Some((*runs, *len)),
+            Variable::Scalar { .. } => None,
+        });
+        lengths.collect()
+    }
+
     /// What the model's run draws, in order.
     pub fn drawn_in(&self, terms: &Terms, model: &mut Model) -> Vec<Draw> {
         let mut draws = Vec::new();

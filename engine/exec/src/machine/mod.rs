@@ -34,6 +34,7 @@ mod questions;
 mod replay;
 mod settle;
 mod shortage;
+mod shorten;
 mod signature;
 mod small_inputs;
 mod snapshot;
