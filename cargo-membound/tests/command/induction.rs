@@ -83,6 +83,44 @@ fn a_cover_first_met_in_a_summarised_loop_is_listed() {
     assert_eq!(harness["covers"][0]["status"], "unsatisfiable");
 }
 
+#[test]
+fn allowing_uninitialized_bytes_does_not_turn_a_lost_pointer_into_a_number() {
+    let project = Project::new(
+        "use membound::{any, mem};
+        #[membound::proof]
+        #[membound::allow(uninitialized)]
+        fn late_pointer() {
+            let (target, mut pointer) = (0u8, std::ptr::null::<u8>());
+            for round in 0..any::<u64>() { if round == 1 << 30 { pointer = &target } }
+            assert!(!mem::is_live(pointer));
+        }
+        #[membound::proof]
+        #[membound::allow(uninitialized)]
+        fn late_number() {
+            let mut last = std::mem::MaybeUninit::<u64>::uninit();
+            for round in 0..any::<u64>() { if round == 1 << 30 { last.write(round); } }
+            let _ = unsafe { last.assume_init() };
+        }",
+    );
+    let expected = ["late_number proved", "late_pointer inconclusive bound-reached"];
+    assert_eq!(project.verdicts("--merging inductive"), expected);
+}
+
+#[test]
+fn a_counterexample_has_a_buffer_that_can_be_allocated() {
+    let project = Project::new(
+        "#[membound::proof]
+        fn truncated_length() {
+            let len: usize = membound::any();
+            let (from, mut to) = (membound::any_slice::<u8>(len), [0u8; 16]);
+            if len as u8 <= 16 { unsafe { from.as_ptr().copy_to(to.as_mut_ptr(), len) } }
+        }",
+    );
+    let harness = &project.json("").harnesses()[0];
+    let len: u64 = text(&harness["findings"][0]["inputs"][0]["value"]).parse().unwrap();
+    assert!((256..=272).contains(&len) || len == 512, "{len}");
+}
+
 /// Picks the first choice mostly, so that a program has few deviations, and often none.
 fn mostly<'a>(rng: &mut Rng, choices: &[&'a str]) -> &'a str {
     if rng.u32(..6) == 0 { choices[rng.usize(1..choices.len())] } else { choices[0] }

@@ -125,15 +125,33 @@ impl Machine<'_> {
         self.terms().or(flawed, changed)
     }
 
-    fn may_hold_pointer(&mut self, contents: &Contents) -> bool {
-        let mut is_pointer = |value: Value| match value {
+    /// Whether something that the form has lost may be a pointer. That matters where undefined bits
+    /// may be used: they become an arbitrary number, which cannot stand in for one.
+    pub(super) fn loses_pointer(&mut self, form: &Form, snapshot: &Snapshot) -> bool {
+        let mut scalars = form.scalars.iter().filter(|scalar| scalar.motion == Motion::Lost);
+        let mut buffers = form.buffers.iter().filter(|buffer| buffer.1 == Spread::Lost);
+        scalars.any(|scalar| {
+            let value = self.value_at(snapshot, scalar.home);
+            self.may_be_pointer(value)
+        }) || buffers.any(|&(id, _)| {
+            let entry = self.entry_in(&snapshot.state, id);
+            entry.is_some_and(|entry| self.may_hold_pointer(&entry.object.contents))
+        })
+    }
+
+    fn may_be_pointer(&mut self, value: Value) -> bool {
+        match value {
             Value::Known { object, .. } => object != ObjectId::NONE,
             Value::Undefined => false,
             _ => {
                 let parts = self.values.expand(value, 0);
                 parts.provenance.is_some() || !self.values.objects_in(parts.bits).is_empty()
             }
-        };
+        }
+    }
+
+    fn may_hold_pointer(&mut self, contents: &Contents) -> bool {
+        let mut is_pointer = |value: Value| self.may_be_pointer(value);
         contents.values().any(&mut is_pointer) || contents.any_layered_value(&mut is_pointer)
     }
 

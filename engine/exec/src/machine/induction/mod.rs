@@ -31,7 +31,7 @@ use super::code::Code;
 use super::control::Activation;
 use super::snapshot::Snapshot;
 use super::{Halt, Machine, Step, Stop};
-use crate::{Induction, Reason, ReasonKind, Termination};
+use crate::{FindingKind, Induction, Reason, ReasonKind, Termination};
 
 /// How long one question about a guess may take. Without an answer the guess is dropped.
 const GUESS_SLICE: Duration = Duration::from_secs(2);
@@ -163,6 +163,10 @@ impl Machine<'_> {
             let changes = self.changes_besides_data(&before.state, &after.state);
             let text = "a round can leave other blocks live than it began with";
             self.require_never(subject, changes, text)?;
+            if self.allows(FindingKind::Uninitialized) && self.loses_pointer(form, after) {
+                let why = "it moves a pointer between allocations, and `uninitialized` is allowed";
+                return Err(self.abandon(subject, why));
+            }
             for (_, runs) in self.misfits(subject, form, before, after, values) {
                 self.require_never(subject, runs, "what the loop changes could not be told")?;
             }
