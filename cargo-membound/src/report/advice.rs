@@ -49,7 +49,8 @@ fn where_the_time_went(stats: Stats, time: Duration) -> String {
 pub fn remedy(kind: ReasonKind) -> &'static str {
     match kind {
         ReasonKind::BoundReached => {
-            "limit the input that drives the loop, or raise `unwind` if you set one"
+            "limit the input that drives the loop, raise `unwind` if you set one, or give \
+             induction a hint with `invariant!`"
         }
         ReasonKind::Unsupported => {
             "runs that get here were not followed; keep the harness from it with `assume`, or \
