@@ -107,6 +107,26 @@ fn allowing_uninitialized_bytes_does_not_turn_a_lost_pointer_into_a_number() {
 }
 
 #[test]
+fn an_address_hidden_in_a_summarised_integer_is_not_taken_for_no_allocation() {
+    let project = Project::new(
+        "use membound::{any, mem};
+        fn hide(target: &u8) -> *const u8 {
+            let mut word: usize = any();
+            for round in 0..any::<u64>() {
+                word = if round > 1 << 30 { target as *const u8 as usize ^ 1 } else { word / 3 };
+            }
+            (word ^ 1) as *const u8
+        }
+        #[membound::proof]
+        fn integer() { let target = 0; assert!(!mem::is_live(hide(&target))) }
+        #[membound::proof]
+        fn pointer() { let target = 0; hide(&target); assert!(mem::is_live(&target)) }",
+    );
+    let expected = ["integer inconclusive unsupported", "pointer proved"];
+    assert_eq!(project.verdicts("--merging inductive"), expected);
+}
+
+#[test]
 fn a_counterexample_has_a_buffer_that_can_be_allocated() {
     let project = Project::new(
         "#[membound::proof]

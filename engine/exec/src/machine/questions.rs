@@ -5,11 +5,12 @@ use membound_ops::Comparison;
 use membound_term::{Cond, Term};
 
 use super::intrinsics::Tag;
+use super::offset::Pointees;
 use super::{Machine, Step};
 use crate::Draw;
 use crate::fault::Use;
 use crate::memory::{Reader, Storage};
-use crate::value::{Pointee, Value};
+use crate::value::{ObjectId, Pointee, Value};
 
 /// Up to this many bytes, each is looked at to tell whether all are initialized.
 const LONGEST_SCAN: u64 = 1024;
@@ -83,6 +84,27 @@ impl Machine<'_> {
         Ok(())
     }
 
+    /// For uses in which having no allocation is no fault. A loop's summary forgets which addresses
+    /// an integer was computed from, so it cannot tell that of one.
+    pub(super) fn allocations_of(&mut self, pointer: Value) -> Step<Pointees> {
+        if self.inducer.has_generalised() {
+            let parts = self.defined(pointer, self.pointer_width(), Use::Address)?;
+            let parts = self.values.expand(parts, self.pointer_width());
+            let pointees = self.values.pointees(parts, self.state.guard);
+            for integer in pointees.into_iter().filter(|it| it.object == ObjectId::NONE) {
+                let guard = self.within(integer.when);
+                for (when, address) in self.terms().alternatives(integer.offset, guard) {
+                    let when = self.terms().and(integer.when, when);
+                    if !self.values.terms.is_constant(address) && self.may(when) {
+                        let what = "asking for the allocation of an integer after a loop's summary";
+                        self.unsupported_when(when, what.to_owned())?;
+                    }
+                }
+            }
+        }
+        self.resolve(pointer, Use::Address)
+    }
+
     /// When the place that the pointer has passes the test.
     fn holds_of(
         &mut self,
@@ -90,7 +112,7 @@ impl Machine<'_> {
         test: impl Fn(&mut Self, Pointee) -> Cond,
     ) -> Step<Cond> {
         let mut cases = Vec::new();
-        for pointee in self.resolve(pointer, Use::Address)? {
+        for pointee in self.allocations_of(pointer)? {
             self.reject_undefined_static(pointee)?;
             self.reject_made_up_pointer(pointee)?;
             let passes = test(self, pointee);
@@ -174,7 +196,7 @@ impl Machine<'_> {
     }
 
     fn share_an_allocation(&mut self, first: Value, second: Value) -> Step<Cond> {
-        let (seconds, zero) = (self.resolve(second, Use::Address)?, self.values.word(0));
+        let (seconds, zero) = (self.allocations_of(second)?, self.values.word(0));
         seconds.iter().try_for_each(|&second| self.reject_made_up_pointer(second))?;
         self.holds_of(first, |machine, first| {
             let mut cases = Vec::new();
@@ -203,7 +225,7 @@ impl Machine<'_> {
     }
 
     fn reset_modified(&mut self, pointer: Value) -> Step {
-        let pointees = self.resolve(pointer, Use::Address)?;
+        let pointees = self.allocations_of(pointer)?;
         for &pointee in &pointees {
             self.reject_undefined_static(pointee)?;
             let before = self.entry(pointee.object).map(|entry| entry.object.modified);

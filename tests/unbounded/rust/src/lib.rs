@@ -1,6 +1,7 @@
 //! Loops over buffers of any size up to 2^32, which no unrolling can finish.
 #![cfg(membound)]
 
+mod contracts;
 mod indices;
 mod iterators;
 mod pointers;

@@ -49,7 +49,7 @@ impl Machine<'_> {
 
     /// Null and the pointer of an empty `Vec` have no allocation, and name nothing.
     pub(super) fn require_block(&mut self, pointer: Value) -> Step {
-        for Pointee { when, object, .. } in self.resolve(pointer, Use::Address)? {
+        for Pointee { when, object, .. } in self.allocations_of(pointer)? {
             let is_fine = match object.region {
                 Region::None | Region::Bare => Cond::TRUE,
                 Region::Heap => self.extent(object).map_or(Cond::FALSE, |(live, _)| live),
@@ -63,7 +63,7 @@ impl Machine<'_> {
     }
 
     pub(super) fn free_by_contract(&mut self, pointer: Value) -> Step {
-        for block in self.resolve(pointer, Use::Address)? {
+        for block in self.allocations_of(pointer)? {
             if block.object.region == Region::Heap {
                 self.check_may_free(block)?;
                 self.destroy(block.object, block.when);
