@@ -128,7 +128,11 @@ pub fn build(args: &CargoArgs, shell: &Shell) -> Result<Build> {
     }
     let mut assumptions = flags::losses(&toolchain, semantics);
     if misses_code {
-        assumptions.push("native code that has no bitcode has no static constructor".to_owned());
+        assumptions.push(
+            "native code that has no bitcode has no static constructor, and \
+            replaces no function that has a body or a model"
+                .to_owned(),
+        );
     }
     Ok(Build {
         assumptions,

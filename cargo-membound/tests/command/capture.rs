@@ -82,6 +82,8 @@ fn the_users_compiler_runs_and_what_clang_rejects_is_named() {
     let finished = finish(command.env("PATH", path).env("CC", "real-cc -fknown-to-one -DLIMIT=4"));
     let expected = ["calls_c proved", "calls_other inconclusive unsupported", "is_pure proved"];
     assert_eq!(finished.verdicts(), expected);
+    let assumed = finished.harnesses()[0]["assumptions"].to_string();
+    assert!(assumed.contains("replaces no function"), "{assumed}");
     let reason = finished.harnesses()[1]["reasons"][0]["message"].to_string();
     for words in ["`other`", "other.o in liblimit.a", "only for the real one"] {
         assert!(reason.contains(words), "{reason}");
