@@ -64,7 +64,7 @@ pub enum Termination {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Merging {
-    /// `Always`, `ByShape` and `Inductive` take turns.
+    /// The others take turns.
     Adaptive,
     Always,
     /// Only states with the same heap blocks, pointers and lengths.

@@ -2,7 +2,8 @@
 //!
 //! Merging everything is best when branches only choose data. Keeping states apart is best when they
 //! choose the shape of the heap or a position in a buffer. Either can be a thousand times slower
-//! than the other, and which is not known beforehand. Induction joins when unrolling seems endless.
+//! than the other, and which is not known beforehand. If both are slow, a search that never merges
+//! joins them, and so does induction when unrolling seems endless.
 
 use std::cell::{Cell, RefCell};
 use std::time::{Duration, Instant};
@@ -19,6 +20,10 @@ use crate::{CoverStatus, Merging, Options, Outcome, ReasonKind, STACK_BYTES, Ver
 /// Most harnesses are done by then, and never start the second search.
 const HEAD_START: Duration = Duration::from_millis(8);
 const SHORTEST_TURN: Duration = Duration::from_millis(4);
+
+/// When the search that never merges starts, and for how long it keeps pace, in the first one's time.
+const BY_PATH_STARTS: Duration = Duration::from_millis(200);
+const BY_PATH_FAVOURED: Duration = Duration::from_millis(500);
 
 /// A rival gives up at this size, to leave the memory to the first search.
 const LARGEST_RIVAL: usize = 800_000;
@@ -89,46 +94,55 @@ pub fn check(program: &mut dyn Program, entry: SymbolId, options: &Options) -> O
         Merging::ByShape => return search(program, Task { policy: Policy::ByShape, ..task }),
         Merging::Never => return search(program, Task { policy: Policy::Never, ..task }),
         Merging::Inductive => return search_by_induction(program, task),
-        Merging::Adaptive => [(); 2].map(|()| DefaultStack::new(STACK_BYTES)),
+        Merging::Adaptive => [(); 3].map(|()| DefaultStack::new(STACK_BYTES)),
     };
-    let [Ok(one), Ok(other)] = stacks else { return search(program, task) };
+    let [Ok(first), Ok(second), Ok(third)] = stacks else { return search(program, task) };
     let program = RefCell::new(program);
     let shared = || Shared::new(&program);
-    with_rival(
-        one,
-        |pause| search(&mut shared(), Task { policy: Policy::ByShape, pause, ..task }),
-        |by_shape| {
-            with_rival(
-                other,
-                |pause| search_by_induction(&mut shared(), Task { pause, ..task }),
-                |inductive| race(&mut shared(), task, by_shape, inductive),
-            )
-        },
-    )
+    let unrolling = |policy| {
+        move |pause: &dyn Fn(usize) -> Turn| search(&mut shared(), Task { policy, pause, ..task })
+    };
+    let inducting =
+        |pause: &dyn Fn(usize) -> Turn| search_by_induction(&mut shared(), Task { pause, ..task });
+    with_rival(first, unrolling(Policy::ByShape), |by_shape| {
+        with_rival(second, unrolling(Policy::Never), |by_path| {
+            with_rival(third, inducting, |inductive| {
+                race(&mut shared(), task, (by_shape, by_path, inductive))
+            })
+        })
+    })
 }
 
-fn race(program: &mut dyn Program, task: Task, by_shape: Rival, inductive: Rival) -> Outcome {
+/// Path by path, a search ends soon or never, so it gets its larger share for a short while only.
+fn share_by_path(own: Duration) -> Duration {
+    let since = own.saturating_sub(BY_PATH_STARTS);
+    since.min(BY_PATH_FAVOURED) + since / 8
+}
+
+fn race(program: &mut dyn Program, task: Task, rivals: (Rival, Rival, Rival)) -> Outcome {
     let started = Instant::now();
-    let (rivals, induction_since) = (RefCell::new((by_shape, inductive)), Cell::new(None));
+    let (rivals, induction_since) = (RefCell::new(rivals), Cell::new(None));
     let may_induct = |time: Duration| {
         let is_due = |&(rounds, after)| task.longest_loop.get() >= rounds && time >= after;
         task.options.unwind.is_none() && INDUCTION_STARTS.iter().any(is_due)
     };
     let pause = |_| {
-        let (by_shape, inductive) = &mut *rivals.borrow_mut();
-        let own = started.elapsed().saturating_sub(by_shape.spent + inductive.spent);
+        let (by_shape, by_path, inductive) = &mut *rivals.borrow_mut();
+        let own =
+            started.elapsed().saturating_sub(by_shape.spent + by_path.spent + inductive.spent);
         by_shape.catch_up(own.saturating_sub(HEAD_START));
+        by_path.catch_up(share_by_path(own));
         if induction_since.get().is_none() && may_induct(started.elapsed()) {
             induction_since.set(Some(own));
         }
         inductive.catch_up(induction_since.get().map_or(Duration::ZERO, |since| (own - since) * 2));
-        let is_won = by_shape.outcome.as_ref().is_some_and(is_final)
+        let is_won = by_shape.outcome.iter().chain(&by_path.outcome).any(is_final)
             || inductive.outcome.as_ref().is_some_and(is_final_induction);
         if is_won { Turn::Stop } else { Turn::GoOn }
     };
     let first = search(program, Task { pause: &pause, ..task });
-    let (by_shape, mut inductive) = rivals.into_inner();
-    if let Some(winner) = by_shape.outcome.filter(is_final) {
+    let (by_shape, by_path, mut inductive) = rivals.into_inner();
+    if let Some(winner) = by_shape.outcome.into_iter().chain(by_path.outcome).find(is_final) {
         return succeeding(winner, first);
     }
     if is_cut_short(&first) && may_induct(Duration::MAX) {
