@@ -19,8 +19,10 @@ const BUILT_IN_FIRST: Duration = Duration::from_secs(6);
 /// The built-in back ends take turns, each round twice as long as the one before. Diagrams
 /// are slow to start, and join in the second.
 const FIRST_TURN: Duration = Duration::from_millis(10);
-/// The turns of the one that gave the latest answer are this many times as long.
+/// The turns of the one that gave the latest answer are this many times as long, and twice that
+/// again each time it answers after the others have had turns in vain.
 const FAVOUR: u32 = 3;
+const MOST_FAVOUR: u32 = 24;
 
 type Decision = Result<Option<Solution>, Stop>;
 
@@ -30,6 +32,7 @@ pub struct Portfolio {
     cvc5: Cvc5,
     /// Queries of one harness are alike, so the latest to answer goes first.
     favourite: Procedure,
+    favour: u32,
     pub calls: u64,
     pub time: Duration,
 }
@@ -42,6 +45,7 @@ impl Portfolio {
             diagrams: Diagrams::default(),
             cvc5,
             favourite: Procedure::BitBlasting,
+            favour: FAVOUR,
             calls: 0,
             time: Duration::ZERO,
         }
@@ -87,7 +91,7 @@ impl Portfolio {
         while players.len() > 1 && !timer.is_up() {
             for procedure in players.clone() {
                 let is_favourite = procedure == self.favourite;
-                let slice = timer.at_most(if is_favourite { turn * FAVOUR } else { turn });
+                let slice = timer.at_most(if is_favourite { turn * self.favour } else { turn });
                 let decision = match procedure {
                     _ if timer.is_up() => break,
                     Procedure::Linear => {
@@ -101,6 +105,11 @@ impl Portfolio {
                 match decision {
                     Some(Err(Stop::OutOfTime)) => {}
                     Some(decision) if decision.is_ok() || procedure == Procedure::BitBlasting => {
+                        if !is_favourite {
+                            self.favour = FAVOUR;
+                        } else if turn > FIRST_TURN {
+                            self.favour = MOST_FAVOUR.min(self.favour * 2);
+                        }
                         self.favourite = procedure;
                         return decision;
                     }

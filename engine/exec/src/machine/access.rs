@@ -14,7 +14,7 @@ use crate::value::{ObjectId, Pointee, Region, Value};
 
 impl Machine<'_> {
     /// The object, if it is loaded and live in all of the current runs.
-    #[inline]
+    #[inline(always)]
     pub(super) fn surely_live(&mut self, id: ObjectId) -> Option<&Object> {
         let entry = self.state.memory.get(id).or_else(|| self.globals.initial(id))?;
         let may_be_dead =
@@ -23,7 +23,7 @@ impl Machine<'_> {
     }
 
     /// The object and offset of a concrete access that plainly passes every check.
-    #[inline]
+    #[inline(always)]
     pub(super) fn plain_access(
         &mut self,
         pointer: Value,
@@ -39,26 +39,26 @@ impl Machine<'_> {
             .then_some((id, object, offset))
     }
 
-    #[inline]
-    pub(super) fn load(
+    /// A concrete value that was stored whole, at a concrete address.
+    #[inline(always)]
+    pub(super) fn load_plainly(
         &mut self,
         pointer: Value,
         skip: u32,
         width: u32,
         align: Align,
-    ) -> Step<Value> {
+    ) -> Option<Value> {
         let size = width.div_ceil(8);
-        if let Some((_, object, offset)) = self.plain_access(pointer, skip, size.into(), align)
-            && let Some(value @ Value::Known { .. }) = object.contents.cell(offset, size)
-            && width == size * 8
-        {
-            return Ok(value);
+        let (_, object, offset) = self.plain_access(pointer, skip, size.into(), align)?;
+        match object.contents.cell(offset, size)? {
+            Value::Known { object, bits } if width == size * 8 => {
+                Some(Value::Known { object, bits })
+            }
+            _ => None,
         }
-        self.load_in_general(pointer, skip, width, align)
     }
 
-    #[inline(never)]
-    fn load_in_general(
+    pub(super) fn load(
         &mut self,
         pointer: Value,
         skip: u32,

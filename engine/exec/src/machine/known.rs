@@ -6,7 +6,7 @@ use membound_ops::{BinaryOp, Comparison, Overflow, sign_extend_word, word_mask};
 
 use crate::value::{ObjectId, Value};
 
-#[inline]
+#[inline(always)]
 pub fn binary(op: BinaryOp, flags: Flags, width: u32, lhs: Value, rhs: Value) -> Option<Value> {
     let (Value::Known { object: left, bits: a }, Value::Known { object: right, bits: b }) =
         (lhs, rhs)
@@ -20,7 +20,7 @@ pub fn binary(op: BinaryOp, flags: Flags, width: u32, lhs: Value, rhs: Value) ->
     is_sound(op, flags, width, a, b, result).then_some(Value::int(result))
 }
 
-#[inline]
+#[inline(always)]
 fn is_sound(op: BinaryOp, flags: Flags, width: u32, a: u64, b: u64, result: u64) -> bool {
     use BinaryOp::*;
     let wraps = |unsigned: Overflow, signed: Overflow| {
@@ -68,7 +68,7 @@ fn on_address(
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn compare(op: Comparison, width: u32, lhs: Value, rhs: Value) -> Option<bool> {
     let (Value::Known { object: left, bits: a }, Value::Known { object: right, bits: b }) =
         (lhs, rhs)
@@ -94,7 +94,7 @@ pub fn compare(op: Comparison, width: u32, lhs: Value, rhs: Value) -> Option<boo
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn cast(op: Cast, flags: Flags, from: u32, to: u32, src: Value) -> Option<Value> {
     let bits = src.as_int().filter(|_| to <= 64)?;
     let signed = sign_extend_word(bits, from);

@@ -15,7 +15,7 @@ use crate::value::{ObjectId, Parts, Pointee, Region, Value};
 pub type Pointees = SmallVec<[Pointee; 2]>;
 
 impl Machine<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn known_offset(
         &mut self,
         flags: Flags,

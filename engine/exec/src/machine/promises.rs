@@ -64,7 +64,7 @@ impl Machine<'_> {
     }
 
     /// Whether a concrete value keeps the promises. False leaves the question open.
-    #[inline]
+    #[inline(always)]
     pub(super) fn plainly_keeps(&mut self, value: Value, promises: &Promises) -> bool {
         let Value::Known { object, bits } = value else {
             let only_defined =

@@ -53,7 +53,9 @@ impl Cells {
     }
 
     fn later_pages(&self, numbers: Range<u64>) -> impl Iterator<Item = (&u64, &Rc<Page>)> {
-        self.later.iter().flat_map(move |pages| pages.range(numbers.clone()))
+        // Most accesses are to small objects, and need no search of the tree.
+        let later = self.later.as_ref().filter(|_| numbers.end > 1);
+        later.map(|pages| pages.range(numbers)).unwrap_or_default()
     }
 
     #[inline]
