@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use cargo_metadata::Message;
+use cargo_metadata::{Message, Target};
 
 use crate::build::{self, Build, Unit, sha256};
 use crate::cli::CargoArgs;
@@ -58,9 +58,16 @@ impl Native<'_> {
 
         let mut child = command.stdout(Stdio::piped()).spawn().context("could not run cargo")?;
         let messages = BufReader::new(child.stdout.take().context("cargo has no output")?);
-        // The crate that was asked for depends on all others, so it comes last.
+        // A library comes after all that it depends on. A test is built beside the package's programs.
+        let is_asked_for = |target: &Target| {
+            unit.target.split_once(':').is_none_or(|(kind, name)| {
+                target.name == name && target.kind.iter().any(|it| it.to_string() == kind)
+            })
+        };
         let artifacts = Message::parse_stream(messages).filter_map(|message| match message {
-            Ok(Message::CompilerArtifact(artifact)) => Some(artifact),
+            Ok(Message::CompilerArtifact(artifact)) if is_asked_for(&artifact.target) => {
+                Some(artifact)
+            }
             _ => None,
         });
         let last = artifacts.last();

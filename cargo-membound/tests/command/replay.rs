@@ -76,6 +76,10 @@ fn the_command_in_a_report_works_for_every_kind_of_target() {
         "a/src/bin/tool.rs",
         &format!("fn main() {{}} {family} #[cfg(not(test))] family!(three);"),
     );
+    // Cargo builds the programs for a test too, and one of these is finished after it.
+    for name in ["outer", "y", "z"] {
+        project.write(&format!("a/src/bin/{name}.rs"), "fn main() { println!(); }");
+    }
     project.write("a/tests/outer.rs", &format!("{family} family!(four);"));
     let harnesses = project.json("--lib --bins --test outer -F extra").harnesses();
     assert_eq!(harnesses.len(), 4);
