@@ -54,7 +54,7 @@ impl<'a> Run<'a> {
         shell: &'a Shell,
     ) -> Result<Run<'a>> {
         let config = Config::load(build)?;
-        let solver = solver::find_or_fetch(build.network, shell)?;
+        let solver = solver::for_checking(build.network, shell)?;
         let sources = Sources::new(&build.root);
         Ok(Run { sources, config, build, launcher, solver, engine, cargo, shell })
     }

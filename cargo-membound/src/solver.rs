@@ -41,6 +41,17 @@ pub struct Solver {
     pub library: Option<PathBuf>,
 }
 
+/// Takes the copy that membound fetched on trust: most runs never load it, and that takes 10 ms.
+pub fn for_checking(network: Network, shell: &Shell) -> Result<Solver> {
+    let own = membound_solver::cache_directory().filter(|_| !membound_solver::LINKED);
+    match (membound_solver::installed_library(), own) {
+        (Some(library), Some(own)) if library.starts_with(&own) => {
+            Ok(Solver { version: membound_solver::RELEASE.to_owned(), library: Some(library) })
+        }
+        _ => find_or_fetch(network, shell),
+    }
+}
+
 /// A solver that is known to load.
 pub fn find_or_fetch(network: Network, shell: &Shell) -> Result<Solver> {
     let library = if membound_solver::LINKED { None } else { Some(library(network, shell)?) };

@@ -21,8 +21,13 @@ use crate::{CoverStatus, Merging, Options, Outcome, ReasonKind, STACK_BYTES, Ver
 const HEAD_START: Duration = Duration::from_millis(8);
 const SHORTEST_TURN: Duration = Duration::from_millis(4);
 
+/// Keeping states apart pays by sparing the solver. If it needs the solver anyway, it sits out this
+/// many times as long, up to a limit.
+const HANDICAP: u32 = 4;
+const MOST_HANDICAP: Duration = Duration::from_millis(500);
+
 /// When the search that never merges starts, and for how long it keeps pace, in the first one's time.
-const BY_PATH_STARTS: Duration = Duration::from_millis(200);
+const BY_PATH_STARTS: Duration = Duration::from_millis(450);
 const BY_PATH_FAVOURED: Duration = Duration::from_millis(500);
 
 /// A rival gives up at this size, to leave the memory to the first search.
@@ -87,6 +92,7 @@ pub fn check(program: &mut dyn Program, entry: SymbolId, options: &Options) -> O
         loops: Loops::Unrolled,
         deadline: Instant::now() + options.timeout.min(Duration::from_secs(1 << 30)),
         longest_loop: &Cell::new(0),
+        solving: &Cell::default(),
         pause: &|_| Turn::GoOn,
     };
     let stacks = match options.merging {
@@ -97,17 +103,19 @@ pub fn check(program: &mut dyn Program, entry: SymbolId, options: &Options) -> O
         Merging::Adaptive => [(); 3].map(|()| DefaultStack::new(STACK_BYTES)),
     };
     let [Ok(first), Ok(second), Ok(third)] = stacks else { return search(program, task) };
-    let program = RefCell::new(program);
+    let (program, solving) = (RefCell::new(program), Cell::default());
     let shared = || Shared::new(&program);
-    let unrolling = |policy| {
-        move |pause: &dyn Fn(usize) -> Turn| search(&mut shared(), Task { policy, pause, ..task })
+    let unrolling = |policy, solving| {
+        move |pause: &dyn Fn(usize) -> Turn| {
+            search(&mut shared(), Task { policy, solving, pause, ..task })
+        }
     };
     let inducting =
         |pause: &dyn Fn(usize) -> Turn| search_by_induction(&mut shared(), Task { pause, ..task });
-    with_rival(first, unrolling(Policy::ByShape), |by_shape| {
-        with_rival(second, unrolling(Policy::Never), |by_path| {
+    with_rival(first, unrolling(Policy::ByShape, &solving), |by_shape| {
+        with_rival(second, unrolling(Policy::Never, task.solving), |by_path| {
             with_rival(third, inducting, |inductive| {
-                race(&mut shared(), task, (by_shape, by_path, inductive))
+                race(&mut shared(), task, (by_shape, by_path, inductive), &solving)
             })
         })
     })
@@ -119,7 +127,12 @@ fn share_by_path(own: Duration) -> Duration {
     since.min(BY_PATH_FAVOURED) + since / 8
 }
 
-fn race(program: &mut dyn Program, task: Task, rivals: (Rival, Rival, Rival)) -> Outcome {
+fn race(
+    program: &mut dyn Program,
+    task: Task,
+    rivals: (Rival, Rival, Rival),
+    solving_by_shape: &Cell<Duration>,
+) -> Outcome {
     let started = Instant::now();
     let (rivals, induction_since) = (RefCell::new(rivals), Cell::new(None));
     let may_induct = |time: Duration| {
@@ -130,7 +143,8 @@ fn race(program: &mut dyn Program, task: Task, rivals: (Rival, Rival, Rival)) ->
         let (by_shape, by_path, inductive) = &mut *rivals.borrow_mut();
         let own =
             started.elapsed().saturating_sub(by_shape.spent + by_path.spent + inductive.spent);
-        by_shape.catch_up(own.saturating_sub(HEAD_START));
+        let handicap = MOST_HANDICAP.min(solving_by_shape.get() * HANDICAP);
+        by_shape.catch_up(own.saturating_sub(HEAD_START + handicap));
         by_path.catch_up(share_by_path(own));
         if induction_since.get().is_none() && may_induct(started.elapsed()) {
             induction_since.set(Some(own));
@@ -143,7 +157,8 @@ fn race(program: &mut dyn Program, task: Task, rivals: (Rival, Rival, Rival)) ->
     let first = search(program, Task { pause: &pause, ..task });
     let (by_shape, by_path, mut inductive) = rivals.into_inner();
     if let Some(winner) = by_shape.outcome.into_iter().chain(by_path.outcome).find(is_final) {
-        return succeeding(winner, first);
+        let has_fewer = winner.findings.len() < first.findings.len();
+        return if has_fewer { succeeding(first, winner) } else { succeeding(winner, first) };
     }
     if is_cut_short(&first) && may_induct(Duration::MAX) {
         inductive.catch_up(inductive.spent + task.deadline.duration_since(Instant::now()));

@@ -2,7 +2,7 @@
 //! for the next.
 
 use std::cell::Cell;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use membound_ir::{Program, SymbolId};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -62,6 +62,8 @@ pub struct Task<'a> {
     pub deadline: Instant,
     /// The most rounds of one loop that have depended on the inputs.
     pub longest_loop: &'a Cell<u32>,
+    /// How long its queries to a back end have taken, pauses aside.
+    pub solving: &'a Cell<Duration>,
     /// Called now and then, with a measure of the memory in use.
     pub pause: &'a dyn Fn(usize) -> Turn,
 }

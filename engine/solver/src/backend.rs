@@ -15,6 +15,8 @@ pub enum Procedure {
     Cvc5,
 }
 
+const LONGEST_UNBROKEN: Duration = Duration::from_millis(60);
+
 /// How long a query may go on.
 #[derive(Clone, Copy)]
 pub struct Timer<'a> {
@@ -30,6 +32,12 @@ impl Timer<'_> {
 
     pub(crate) fn at_most(self, time: Duration) -> Self {
         Timer { deadline: self.deadline.min(Instant::now() + time), ..self }
+    }
+
+    /// Like [`Timer::at_most`], but a short time is not shared with whoever runs in the pauses.
+    pub(crate) fn turn(self, time: Duration) -> Self {
+        let timer = self.at_most(time);
+        if time > LONGEST_UNBROKEN { timer } else { Timer::until(timer.deadline) }
     }
 
     pub(crate) fn left(self) -> Duration {

@@ -15,5 +15,5 @@ mod sat;
 mod search;
 
 pub use backend::{Procedure, Timer};
-pub use cvc5::{LINKED, cache_directory, installed_library, probe};
+pub use cvc5::{LINKED, RELEASE, cache_directory, installed_library, probe};
 pub use ladder::{Answer, Solver};

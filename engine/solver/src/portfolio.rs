@@ -91,7 +91,7 @@ impl Portfolio {
         while players.len() > 1 && !timer.is_up() {
             for procedure in players.clone() {
                 let is_favourite = procedure == self.favourite;
-                let slice = timer.at_most(if is_favourite { turn * self.favour } else { turn });
+                let slice = timer.turn(if is_favourite { turn * self.favour } else { turn });
                 let decision = match procedure {
                     _ if timer.is_up() => break,
                     Procedure::Linear => {

@@ -1,5 +1,6 @@
 //! When to stop, when to let the other search run, and when to settle checks on the way.
 
+use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use membound_solver::{Answer, Timer};
@@ -78,17 +79,28 @@ impl Machine<'_> {
         Instant::now() >= self.clock.deadline
     }
 
-    /// Until states have met, the two searches would do the same; after a finding the race is won.
+    /// Until states have met, the two searches would do the same.
     fn size_when_racing(&self) -> Option<usize> {
-        let is_racing = self.has_forked && self.ledger.findings.is_empty() && !self.is_replay();
+        let is_racing = self.has_forked && !self.is_replay();
         is_racing.then(|| self.values.terms.len() + self.waiting_states * 8)
     }
 
     pub(super) fn solve(&mut self, cond: Cond, until: Instant) -> Answer {
         let (size, pause) = (self.size_when_racing(), self.task.pause);
-        let goes_on = || size.is_none_or(|size| pause(size) == Turn::GoOn);
+        let (started, calls, paused) =
+            (Instant::now(), self.solver.calls(), Cell::new(Duration::ZERO));
+        let goes_on = || {
+            let before = Instant::now();
+            let turn = size.map(pause);
+            paused.update(|paused| paused + before.elapsed());
+            turn != Some(Turn::Stop)
+        };
         let timer = Timer { deadline: until.min(self.clock.deadline), pause: &goes_on };
-        self.solver.solve_with(&mut self.values.terms, cond, timer)
+        let answer = self.solver.solve_with(&mut self.values.terms, cond, timer);
+        if self.solver.calls() > calls {
+            self.task.solving.update(|time| time + started.elapsed().saturating_sub(paused.get()));
+        }
+        answer
     }
 
     /// The verdict is now known, so the search for other findings gets only a little more.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 /// The release that the cache holds. Any release of the same series serves.
-const RELEASE: &str = "1.4.2";
+pub const RELEASE: &str = "1.4.2";
 pub const SERIES: &str = "1.4.";
 
 /// `$MEMBOUND_CVC5` if it is set, whatever it names; else the system's library, else the cached.

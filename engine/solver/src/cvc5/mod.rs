@@ -14,7 +14,7 @@ use membound_term::{Node, Terms};
 use api::Api;
 pub use api::{LINKED, probe};
 use encode::Encoder;
-pub use locate::{cache_directory, installed_library};
+pub use locate::{RELEASE, cache_directory, installed_library};
 use session::Session;
 
 use crate::backend::{Backend, Stop, Timer};
