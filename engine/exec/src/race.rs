@@ -18,12 +18,13 @@ use crate::shared::Shared;
 use crate::{CoverStatus, Merging, Options, Outcome, ReasonKind, STACK_BYTES, Verdict};
 
 /// Most harnesses are done by then, and never start the second search.
-const HEAD_START: Duration = Duration::from_millis(8);
+const HEAD_START: Duration = Duration::from_millis(3);
 const SHORTEST_TURN: Duration = Duration::from_millis(4);
 
 /// Keeping states apart pays by sparing the solver. If it needs the solver anyway, it sits out this
 /// many times as long, up to a limit.
 const HANDICAP: u32 = 4;
+const FREE_SOLVING: Duration = Duration::from_millis(30);
 const MOST_HANDICAP: Duration = Duration::from_millis(500);
 
 /// When the search that never merges starts, and for how long it keeps pace, in the first one's time.
@@ -32,6 +33,7 @@ const BY_PATH_FAVOURED: Duration = Duration::from_millis(500);
 
 /// A rival gives up at this size, to leave the memory to the first search.
 const LARGEST_RIVAL: usize = 800_000;
+const LARGEST_BY_PATH: usize = 150_000;
 
 /// Induction starts once a loop has had so many rounds that depend on the inputs, and so much time
 /// has passed. A harness that unrolling finishes sooner pays nothing for it.
@@ -68,6 +70,7 @@ impl Rival<'_> {
 
 fn with_rival<T>(
     stack: DefaultStack,
+    largest: usize,
     run: impl FnOnce(&dyn Fn(usize) -> Turn) -> Outcome,
     race: impl FnOnce(Rival) -> T,
 ) -> T {
@@ -77,7 +80,7 @@ fn with_rival<T>(
             if Instant::now() >= until.get() {
                 until.set(yielder.suspend(()));
             }
-            if size > LARGEST_RIVAL { Turn::Stop } else { Turn::GoOn }
+            if size > largest { Turn::Stop } else { Turn::GoOn }
         })
     });
     rival.scope(|coroutine| race(Rival { coroutine, spent: Duration::ZERO, outcome: None }))
@@ -112,9 +115,9 @@ pub fn check(program: &mut dyn Program, entry: SymbolId, options: &Options) -> O
     };
     let inducting =
         |pause: &dyn Fn(usize) -> Turn| search_by_induction(&mut shared(), Task { pause, ..task });
-    with_rival(first, unrolling(Policy::ByShape, &solving), |by_shape| {
-        with_rival(second, unrolling(Policy::Never, task.solving), |by_path| {
-            with_rival(third, inducting, |inductive| {
+    with_rival(first, LARGEST_RIVAL, unrolling(Policy::ByShape, &solving), |by_shape| {
+        with_rival(second, LARGEST_BY_PATH, unrolling(Policy::Never, task.solving), |by_path| {
+            with_rival(third, LARGEST_RIVAL, inducting, |inductive| {
                 race(&mut shared(), task, (by_shape, by_path, inductive), &solving)
             })
         })
@@ -143,7 +146,8 @@ fn race(
         let (by_shape, by_path, inductive) = &mut *rivals.borrow_mut();
         let own =
             started.elapsed().saturating_sub(by_shape.spent + by_path.spent + inductive.spent);
-        let handicap = MOST_HANDICAP.min(solving_by_shape.get() * HANDICAP);
+        let handicap =
+            MOST_HANDICAP.min(solving_by_shape.get().saturating_sub(FREE_SOLVING) * HANDICAP);
         by_shape.catch_up(own.saturating_sub(HEAD_START + handicap));
         by_path.catch_up(share_by_path(own));
         if induction_since.get().is_none() && may_induct(started.elapsed()) {

@@ -15,7 +15,7 @@ pub enum Procedure {
     Cvc5,
 }
 
-const LONGEST_UNBROKEN: Duration = Duration::from_millis(60);
+const LONGEST_UNBROKEN: Duration = Duration::from_millis(30);
 
 /// How long a query may go on.
 #[derive(Clone, Copy)]
