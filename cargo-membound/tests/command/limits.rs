@@ -26,6 +26,24 @@ fn time_limit() {
 }
 
 #[test]
+fn states_that_neither_loop_nor_fork_still_look_at_the_clock() {
+    let arms: String = (0..=255).map(|arm| format!("{arm} => f7({arm}),")).collect();
+    let calls = |n| format!("fn f{}(x: u32) -> u32 {{ f{n}(f{n}(f{n}(f{n}(x)))) }}\n", n + 1);
+    let project = Project::new(&format!(
+        "fn f0(x: u32) -> u32 {{ x ^ 1 }}\n{}
+        #[membound::proof] fn a() {{
+            assert!(membound::any::<u8>() != 7);
+            match membound::any::<u8>() {{ {arms} }};
+        }}",
+        (0..7).map(calls).collect::<String>()
+    ));
+    let finished = project.json("--merging never --stats");
+    assert_eq!(finished.verdicts(), ["a failed panic"]);
+    // The search winds down after a finding. All the arms would take over ten million.
+    assert!(finished.harnesses()[0]["stats"]["instructions"].as_u64().unwrap() < 3_000_000);
+}
+
+#[test]
 fn memory_limit() {
     let project = between_easy_ones(
         "let (mut kept, mut x) = (Vec::new(), membound::any::<u64>());

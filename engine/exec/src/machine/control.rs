@@ -81,7 +81,7 @@ impl Machine<'_> {
                 Err(Stop::Ended(_)) => {}
                 Err(Stop::Halted) => return Err(Stop::Halted),
             }
-            match self.wake(code, &mut activation) {
+            match self.wake(code, &mut activation)? {
                 Some(next) => pc = next,
                 None => return self.leave_with(activation.exits),
             }
@@ -104,7 +104,7 @@ impl Machine<'_> {
             let returned = super::call::survive(self.interpret(code, &mut activation, pc))?;
             assert!(!returned, "a block that returns is in no loop");
             let is_inside = activation.waiting.last().is_some_and(|(pc, _)| *pc < range.end);
-            next = if is_inside { self.wake(code, &mut activation) } else { None };
+            next = if is_inside { self.wake(code, &mut activation)? } else { None };
         }
         Ok(activation)
     }
@@ -243,12 +243,16 @@ impl Machine<'_> {
     }
 
     #[inline(never)]
-    fn wake(&mut self, code: &Code, activation: &mut Activation) -> Option<u32> {
-        let (pc, waiting) =
-            activation.waiting.last_mut().and_then(|(pc, states)| Some((*pc, states.pop()?)))?;
+    fn wake(&mut self, code: &Code, activation: &mut Activation) -> Step<Option<u32>> {
+        let next =
+            activation.waiting.last_mut().and_then(|(pc, states)| Some((*pc, states.pop()?)));
+        let Some((pc, waiting)) = next else { return Ok(None) };
         activation.waiting.pop_if(|(_, states)| states.is_empty());
         self.resume(code, activation, waiting);
-        Some(pc)
+        // Thousands of states may each run through code that has no loop and no fork.
+        self.pc = pc;
+        self.keep_time()?;
+        Ok(Some(pc))
     }
 
     fn resume(&mut self, code: &Code, activation: &mut Activation, waiting: Waiting) {
