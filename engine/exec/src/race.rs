@@ -21,11 +21,12 @@ use crate::{CoverStatus, Merging, Options, Outcome, ReasonKind, STACK_BYTES, Ver
 const HEAD_START: Duration = Duration::from_millis(3);
 const SHORTEST_TURN: Duration = Duration::from_millis(4);
 
-/// Keeping states apart pays by sparing the solver. If it needs the solver anyway, it sits out this
-/// many times as long, up to a limit.
-const HANDICAP: u32 = 4;
-const FREE_SOLVING: Duration = Duration::from_millis(30);
-const MOST_HANDICAP: Duration = Duration::from_millis(500);
+/// Keeping states apart pays by sparing the solver. While it does, it gains `FAVOUR` times as long
+/// as the others spend there. If it needs the solver anyway, it sits out `HANDICAP` times as long.
+const FREE_SOLVING: Duration = Duration::from_millis(20);
+const FAVOUR: u32 = 3;
+const HANDICAP: u32 = 16;
+const MOST_UNEVEN: Duration = Duration::from_millis(500);
 
 /// When the search that never merges starts, and for how long it keeps pace, in the first one's time.
 const BY_PATH_STARTS: Duration = Duration::from_millis(450);
@@ -124,6 +125,15 @@ pub fn check(program: &mut dyn Program, entry: SymbolId, options: &Options) -> O
     })
 }
 
+/// `solving` is its own time in the solver, and `others_solving` that of the other searches.
+fn share_by_shape(own: Duration, solving: Duration, others_solving: Duration) -> Duration {
+    let even = own.saturating_sub(HEAD_START);
+    match solving.checked_sub(FREE_SOLVING) {
+        None => even + MOST_UNEVEN.min(others_solving * FAVOUR),
+        Some(excess) => even.saturating_sub(MOST_UNEVEN.min(excess * HANDICAP)),
+    }
+}
+
 /// Path by path, a search ends soon or never, so it gets its larger share for a short while only.
 fn share_by_path(own: Duration) -> Duration {
     let since = own.saturating_sub(BY_PATH_STARTS);
@@ -146,9 +156,7 @@ fn race(
         let (by_shape, by_path, inductive) = &mut *rivals.borrow_mut();
         let own =
             started.elapsed().saturating_sub(by_shape.spent + by_path.spent + inductive.spent);
-        let handicap =
-            MOST_HANDICAP.min(solving_by_shape.get().saturating_sub(FREE_SOLVING) * HANDICAP);
-        by_shape.catch_up(own.saturating_sub(HEAD_START + handicap));
+        by_shape.catch_up(share_by_shape(own, solving_by_shape.get(), task.solving.get()));
         by_path.catch_up(share_by_path(own));
         if induction_since.get().is_none() && may_induct(started.elapsed()) {
             induction_since.set(Some(own));
@@ -237,4 +245,19 @@ fn with_reasons_of(induction: Outcome, mut outcome: Outcome) -> Outcome {
         outcome.reasons.push(reason);
     }
     outcome
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_share_by_shape_follows_who_needs_the_solver_and_is_never_far_from_even() {
+        let share = |own, solving, others| {
+            let [own, solving, others] = [own, solving, others].map(Duration::from_millis);
+            share_by_shape(own, solving, others).as_millis()
+        };
+        assert_eq!([share(103, 0, 0), share(103, 0, 50), share(103, 25, 50)], [100, 250, 20]);
+        assert_eq!([share(9003, 0, 9000), share(9003, 9000, 0)], [9500, 8500]);
+    }
 }
