@@ -55,7 +55,7 @@ pub enum Subcommand {
     Merge(MergeArgs),
     /// Print the script that completes this command in a shell
     Completions { shell: clap_complete::Shell },
-    /// Get the solver ahead of time, and say what was found
+    /// Get the solver and compile the models ahead of time, and say what was found
     Setup(SetupArgs),
     #[command(hide = true)]
     Worker,

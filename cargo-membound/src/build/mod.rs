@@ -99,12 +99,15 @@ pub fn build(args: &CargoArgs, shell: &Shell) -> Result<Build> {
     let toolchain = Toolchain::detect(&cargo.config, args.target.as_deref())?;
     let semantics = if args.release { Semantics::Release } else { Semantics::Debug };
     let directory = cargo.target_directory()?.join("membound");
-    let mut injected = Injected::prepare(&toolchain, &directory.join("injected"), shell)?;
+    std::fs::create_dir_all(&directory)
+        .with_context(|| format!("could not write to {}", directory.display()))?;
+    let cache = cache::for_user().unwrap_or_else(|| directory.join("injected"));
+    let mut injected = Injected::prepare(&toolchain, &cache, shell)?;
     if cargo.args.kani {
-        injected.add_kani(&toolchain, &directory.join("injected"), shell)?;
+        injected.add_kani(&toolchain, &cache, shell)?;
     }
     let settings = wrapper::Settings::new(&toolchain, semantics, &injected, &cargo.config);
-    let clang = Clang::find(args.clang.path.as_deref(), &toolchain, &directory.join("injected"))?;
+    let clang = Clang::find(args.clang.path.as_deref(), &toolchain, &cache)?;
     let capture = clang.map(|clang| capture::Settings::new(clang, &toolchain, &cargo.config));
 
     // Cargo knows nothing of what the wrappers add, so other additions get another directory.
@@ -143,6 +146,13 @@ pub fn build(args: &CargoArgs, shell: &Shell) -> Result<Build> {
         toolchain,
         units,
     })
+}
+
+/// Compiles what a first check of Rust or C would have to, if there is a place to keep it.
+pub fn prepare(toolchain: &Toolchain, shell: &Shell) -> Result<()> {
+    let Some(cache) = cache::for_user() else { return Ok(()) };
+    Injected::prepare(toolchain, &cache, shell)?;
+    injected::models(toolchain, injected::Scope::Core, &cache, shell).map(drop)
 }
 
 /// What every Rust crate is linked with.

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 
-use crate::build::toolchain::Toolchain;
+use crate::build::{self, toolchain::Toolchain};
 use crate::cli::SetupArgs;
 use crate::shell::Shell;
 use crate::solver::{self, Network};
@@ -23,5 +23,6 @@ pub fn run(args: &SetupArgs, shell: &Shell) -> Result<ExitCode> {
         Some(library) => writeln!(output, "cvc5:  {} at {}", solver.version, library.display())?,
         None => writeln!(output, "cvc5:  {}, linked in", solver.version)?,
     }
+    build::prepare(&toolchain, shell)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -38,7 +38,7 @@ fn states_that_neither_loop_nor_fork_still_look_at_the_clock() {
         (0..7).map(calls).collect::<String>()
     ));
     let finished = project.json("--merging never --stats");
-    assert_eq!(finished.verdicts(), ["a failed panic"]);
+    assert_eq!(finished.verdicts(), ["a failed assertion"]);
     // The search winds down after a finding. All the arms would take over ten million.
     assert!(finished.harnesses()[0]["stats"]["instructions"].as_u64().unwrap() < 3_000_000);
 }

@@ -9,6 +9,29 @@ fn says_what_was_found() {
     assert!(finished.stdout.contains("libLLVM") && finished.stdout.contains("cvc5:  1.4"));
 }
 
+#[test]
+fn projects_share_the_models_and_outlive_them() {
+    let project = Project::empty();
+    project.package(".", "demo", "[dependencies]\nhelper = { path = 'helper' }");
+    project.package("helper", "helper", "");
+    project.write("helper/src/lib.rs", "pub fn byte() -> u8 { membound::any() }");
+    let compilations = |harness: &str| {
+        project.write(
+            "src/lib.rs",
+            &format!("#[membound::proof] fn {harness}() {{ helper::byte(); }}"),
+        );
+        let mut command = project.command("list -v");
+        let finished = finish(command.env("XDG_CACHE_HOME", project.path("cache")));
+        assert_eq!(finished.stdout.trim(), harness, "{}", finished.stderr);
+        finished.stderr.matches(r#""--crate-name" "membound_models""#).count()
+    };
+    assert_eq!(compilations("first"), 1);
+    std::fs::remove_dir_all(project.path("cache")).unwrap();
+    assert_eq!(compilations("against_the_old_helper"), 1);
+    std::fs::remove_dir_all(project.path("target")).unwrap();
+    assert_eq!(compilations("after_cleaning"), 0);
+}
+
 #[cfg(not(feature = "cvc5-sys"))]
 mod loaded_at_run_time {
     use super::*;
@@ -44,7 +67,8 @@ mod loaded_at_run_time {
             r#"for last; do :; done; [ "$last" = --version ] || echo x > "$last/cvc5.whl""#;
         let (project, finished) = without_solver("", script);
         finished.assert_refused("SHA-256 is unknown");
-        assert!(files_below(&project.path("cache")).is_empty());
+        let cached = files_below(&project.path("cache"));
+        assert!(!cached.iter().any(|file| file.to_string_lossy().contains("cvc5")), "{cached:?}");
     }
 
     #[test]
