@@ -154,13 +154,22 @@ impl<'a> Reader<'a> {
         offset: Term,
         candidates: impl IntoIterator<Item = u64>,
     ) -> Vec<(Cond, u64)> {
-        (candidates.into_iter())
-            .filter_map(|at| {
-                let constant = self.values.word(at);
-                let when = self.values.terms.compare(Comparison::Eq, offset, constant);
-                self.values.terms.intersects(self.guard, when).then_some((when, at))
-            })
-            .collect()
+        let equal = |at| Some((self.may_be_between(offset, at, at)?, at));
+        candidates.into_iter().filter_map(equal).collect()
+    }
+
+    /// When the offset is from `first` to `last`, unless the guard rules that out.
+    fn may_be_between(&mut self, offset: Term, first: u64, last: u64) -> Option<Cond> {
+        let (low, high) = (self.values.word(first), self.values.word(last));
+        let terms = &mut self.values.terms;
+        let when = if first == last {
+            terms.compare(Comparison::Eq, offset, low)
+        } else {
+            let from_low = terms.compare(Comparison::ULe, low, offset);
+            let to_high = terms.compare(Comparison::ULe, offset, high);
+            terms.and(from_low, to_high)
+        };
+        terms.intersects(self.guard, when).then_some(when)
     }
 
     fn known_background(&mut self, background: &Background, offset: u64, size: u32) -> Value {
@@ -204,9 +213,18 @@ impl<'a> Reader<'a> {
         }
         let (low, high, stride) = self.spread(offset);
         let starts = low.min(len).next_multiple_of(stride)..len.min(high.saturating_add(1));
-        let starts = self.each_equal(offset, starts.step_by(stride as usize));
+        let entries: Vec<(u64, Value)> = (starts.step_by(stride as usize))
+            .map(|at| (at, self.known_background(background, at, size)))
+            .collect();
+        // Tables that classify characters are long runs of one value, and a run takes one test.
+        let runs = (entries.chunk_by(|a, b| a.1 == b.1))
+            .filter_map(|run| {
+                let (first, last) = (run[0].0, run[run.len() - 1].0);
+                Some((self.may_be_between(offset, first, last)?, first))
+            })
+            .collect();
         let zero = (high >= len).then(|| self.repeated(Value::int(0), size));
-        self.read_each(&contents, starts, size, zero)
+        self.read_each(&contents, runs, size, zero)
     }
 
     fn arbitrary(&mut self, array: Array, offset: Term, size: u32) -> Value {
