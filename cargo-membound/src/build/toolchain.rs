@@ -71,6 +71,9 @@ impl Toolchain {
 
     fn ask(rustc: PathBuf, target: Option<&str>) -> Result<Toolchain> {
         let description = subprocess::output(subprocess::command(&rustc).arg("-vV"))?;
+        let mut help = subprocess::command(&rustc);
+        help.arg("-Zhelp").env("RUSTC_BOOTSTRAP", "1");
+        let help = std::thread::spawn(move || subprocess::output(&mut help));
         let field = |name: &str| {
             let value = description.lines().find_map(|line| line.strip_prefix(name));
             value.map(str::to_owned).with_context(|| format!("`rustc -vV` has no `{name}` line"))
@@ -101,8 +104,7 @@ impl Toolchain {
         );
         let llvm_library = membound_llvm::find_library(&sysroot).map_err(|why| anyhow!(why))?;
 
-        let mut help = subprocess::command(&rustc);
-        let help = subprocess::output(help.arg("-Zhelp").env("RUSTC_BOOTSTRAP", "1"));
+        let help = help.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         Ok(Toolchain {
             unstable_options: option_names(&help.unwrap_or_default()),
             rustc,
