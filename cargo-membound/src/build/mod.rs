@@ -90,8 +90,12 @@ impl Module {
     }
 }
 
+/// What to do about a file of bitcode that is missing or damaged.
+pub const HOW_TO_REBUILD: &str = "`cargo clean` lets it be built again; \
+    if it is in the user's cache, remove the directory that holds it";
+
 fn unreadable(path: &Path) -> String {
-    format!("could not read {} (`cargo clean` lets it be built again)", path.display())
+    format!("could not read {} ({HOW_TO_REBUILD})", path.display())
 }
 
 pub fn build(args: &CargoArgs, shell: &Shell) -> Result<Build> {

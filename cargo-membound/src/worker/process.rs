@@ -19,8 +19,8 @@ use super::memory::Gauge;
 use super::pool::{Job, Measured};
 use super::protocol::{self, Record, Request, Response};
 use super::serve::PRINT_PANICS;
-use crate::build::Module;
 use crate::build::toolchain::Toolchain;
+use crate::build::{HOW_TO_REBUILD, Module};
 use crate::report::{Outcome, ReasonKind};
 use crate::shell::{Shell, Verbosity};
 
@@ -92,7 +92,7 @@ impl Worker {
         self.open(modules).map_err(|problem| {
             anyhow!(
                 "could not read the bitcode: {problem}\n\
-                 help: if the file is damaged, `cargo clean` lets it be built again"
+                 help: if the file is damaged, {HOW_TO_REBUILD}"
             )
         })
     }

@@ -69,6 +69,32 @@ mod loaded_at_run_time {
         finished.assert_refused("SHA-256 is unknown");
         let cached = files_below(&project.path("cache"));
         assert!(!cached.iter().any(|file| file.to_string_lossy().contains("cvc5")), "{cached:?}");
+        // `setup` stops before it compiles the models, so nothing at all is left.
+        let (project, finished) = without_solver("setup", script);
+        assert!(finished.status == Some(2) && finished.stderr.contains("SHA-256 is unknown"));
+        assert!(files_below(&project.path("cache")).is_empty());
+    }
+
+    #[test]
+    fn damaged_models_are_named_with_their_remedy() {
+        let project = Project::new(&pair("4"));
+        let found = project.run("setup --offline").stdout;
+        let (_, solver) = found.trim_end().rsplit_once(" at ").unwrap();
+        let check = || {
+            let mut command = project.command("--no-cache");
+            finish(
+                command.env("XDG_CACHE_HOME", project.path("cache")).env("MEMBOUND_CVC5", solver),
+            )
+        };
+        assert_eq!(check().status, Some(1));
+        let mut cached = files_below(&project.path("cache")).into_iter();
+        let models = cached.find(|file| file.ends_with("membound_models.bc")).unwrap();
+        std::fs::write(&models, "no bitcode").unwrap();
+        let refused = check();
+        refused.assert_refused(models.to_str().unwrap());
+        refused.assert_refused("remove the directory that holds it");
+        std::fs::remove_dir_all(models.parent().unwrap()).unwrap();
+        assert_eq!(check().status, Some(1));
     }
 
     #[test]
