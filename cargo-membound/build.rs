@@ -15,7 +15,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let mut files = Vec::new();
         collect(&root, &mut files).map_err(|error| format!("{}: {error}", root.display()))?;
         files.sort();
-        writeln!(tables, "const {}_FILES: Files = &[", name.to_uppercase())?;
+        writeln!(tables, "const {}_FILES: Files<'static> = &[", name.to_uppercase())?;
         for file in files {
             writeln!(tables, "({:?}, include_bytes!({file:?})),", file.strip_prefix(&root)?)?;
         }

@@ -59,7 +59,7 @@ impl Cache {
         let directory = build.directory.as_ref()?.join("results");
         let solver_size =
             solver.library.as_ref().and_then(|path| Some(path.metadata().ok()?.len()));
-        let toolchain = (&build.toolchain.description, &build.toolchain.target);
+        let toolchain = (build.toolchain.identity(), &build.toolchain.target);
         let tools = format!("{:?}", (own_build()?, toolchain, &solver.version, solver_size));
         let mut digests = HashMap::new();
         let mut programs = Vec::new();
@@ -127,7 +127,7 @@ fn digest(module: &Module) -> Option<String> {
 }
 
 /// Tells this executable from any other build of membound, released or not.
-fn own_build() -> Option<String> {
+pub fn own_build() -> Option<String> {
     let path = std::env::current_exe().ok()?;
     let file = object::ReadCache::new(File::open(&path).ok()?);
     let by_linker = object::File::parse(&file).ok().and_then(|file| file.build_id().ok()?);

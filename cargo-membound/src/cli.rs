@@ -198,6 +198,9 @@ pub struct SetupArgs {
     /// Fetch nothing; only say what is there
     #[arg(long)]
     pub offline: bool,
+    /// Check that known bugs are found with this toolchain, and that std has every expected name
+    #[arg(long)]
+    pub self_check: bool,
     #[command(flatten)]
     pub shell: ShellArgs,
 }

@@ -15,6 +15,7 @@ mod partition;
 mod replay;
 mod report;
 mod run;
+mod self_check;
 mod shell;
 mod solver;
 mod subprocess;

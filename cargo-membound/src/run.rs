@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZero;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 use membound_exec::{
-    Allocation, FindingKind, Leaks, Merging, Options, Termination, UnnamedContracts,
+    Allocation, FindingKind, Leaks, Merging, Options, PanicStrategy, Termination, UnnamedContracts,
 };
 
 use crate::build::{Build, Unit};
@@ -22,9 +22,6 @@ use crate::solver::{self, Solver};
 use crate::worker::Launcher;
 use crate::worker::pool::{self, Event, Job, Measured};
 use crate::worker::protocol::{Entry, Reuse};
-
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
-const DEFAULT_MEMORY_LIMIT: u64 = 4 << 30;
 
 pub struct Run<'a> {
     pub sources: Sources,
@@ -211,17 +208,21 @@ impl<'a> Run<'a> {
         Job {
             modules: &self.build.units[harness.unit].modules,
             entry: harness.record.map_or_else(|| Entry::Named(harness.name.clone()), Entry::Record),
-            memory_limit: settings.memory_limit.unwrap_or(DEFAULT_MEMORY_LIMIT),
+            memory_limit: settings.memory_limit.unwrap_or(pool::DEFAULT_MEMORY_LIMIT),
             lines: extras.lines,
             reuse: Reuse::Never,
             options: Options {
                 unwind: settings.unwind,
                 unwind_hint: harness.attributes.unwind_hint,
                 panics: harness.attributes.panics,
+                panic_strategy: match self.build.units[harness.unit].aborts {
+                    true => PanicStrategy::Abort,
+                    false => PanicStrategy::Unwind,
+                },
                 leaks,
                 unnamed_contracts,
                 allowed: settings.allow,
-                timeout: settings.timeout.unwrap_or(DEFAULT_TIMEOUT),
+                timeout: settings.timeout.unwrap_or(Options::default().timeout),
                 merging: flags.merging.unwrap_or(Merging::Adaptive),
                 termination: match settings.termination {
                     Some(true) => Termination::Required,

@@ -87,7 +87,6 @@ impl<'a> Cargo<'a> {
         let profile = if self.args.release { "release" } else { "dev" };
         command.args(["--profile", profile]);
         command.arg(format!("--config=profile.{profile}.lto=false"));
-        command.arg(format!("--config=profile.{profile}.panic=\"unwind\""));
         command.arg("--message-format=json-render-diagnostics");
         settings.install(&mut command)?;
         if let Some(capture) = capture {

@@ -98,9 +98,8 @@ pub fn build(args: &SourceArgs, scratch: &Path, shell: &Shell) -> Result<Build> 
         shared.extend(super::support(&toolchain, &injected)?);
         for (index, path) in of(Language::Rust).enumerate() {
             let own = compiler.rust(path, index, &injected)?;
-            units.push(unit(path, [&[own], &shared[..]].concat()));
+            units.push(Unit::of_files(path, [&[own], &shared[..]].concat(), &toolchain));
         }
-        assumptions.extend(flags::losses(&toolchain, compiler.semantics()));
     } else {
         if lacks_core.is_none() {
             shared.extend(compiler.models(&languages)?);
@@ -108,7 +107,7 @@ pub fn build(args: &SourceArgs, scratch: &Path, shell: &Shell) -> Result<Build> 
         let advice = lacks_core.map(|remedy| {
             format!("the models of libc need the `core` library of the target: {remedy}")
         });
-        units.push(Unit { advice, ..unit(&args.paths[0], shared) });
+        units.push(Unit { advice, ..Unit::of_files(&args.paths[0], shared, &toolchain) });
     }
     Ok(Build {
         toolchain,
@@ -125,18 +124,6 @@ pub fn build(args: &SourceArgs, scratch: &Path, shell: &Shell) -> Result<Build> 
 fn has_destructors(module: &Path) -> bool {
     const NAME: &[u8] = b"llvm.global_dtors";
     std::fs::read(module).is_ok_and(|bytes| bytes.windows(NAME.len()).any(|part| part == NAME))
-}
-
-fn unit(path: &Path, modules: Vec<Module>) -> Unit {
-    let package = path.to_string_lossy().into_owned();
-    Unit {
-        package,
-        target: "file".to_owned(),
-        is_test: false,
-        directory: None,
-        modules,
-        advice: None,
-    }
 }
 
 struct Compiler<'a> {
@@ -194,12 +181,12 @@ impl Compiler<'_> {
         rustc.arg(as_operand(path)).args(["--crate-name", &name, "--crate-type=lib"]);
         rustc.args(["--edition", &self.args.edition, "--target", &self.toolchain.target]);
         rustc.args(["--cap-lints=warn", "--allow=dead-code", "-o"]).arg(&output);
-        rustc.args(flags::bitcode(self.toolchain, self.semantics())).arg("-Cdebuginfo=2");
+        rustc.args(flags::bitcode(self.semantics()));
         let search = injected.search_directories();
         rustc.args(search.map(|directory| format!("-Ldependency={}", directory.display())));
         rustc.arg(format!("--extern=membound={}", injected.library_metadata().display()));
         if let Some(kani) = &injected.kani {
-            rustc.env("RUSTC_BOOTSTRAP", &name).arg("-Zunstable-options").args(kani.flags());
+            rustc.env("RUSTC_BOOTSTRAP", &name).args(kani.flags());
             self.shell.running(&rustc);
             ensure!(kani::run_for_user(&mut rustc)?, "could not compile {}", path.display());
         } else {

@@ -13,7 +13,7 @@ use crate::shell::Shell;
 use crate::subprocess;
 
 /// Paths below `src`, with their contents.
-type Files = &'static [(&'static str, &'static [u8])];
+type Files<'a> = &'a [(&'static str, &'static [u8])];
 
 include!(concat!(env!("OUT_DIR"), "/injected.rs"));
 
@@ -71,10 +71,27 @@ impl Injected {
 
     pub fn add_kani(&mut self, toolchain: &Toolchain, cache: &Path, shell: &Shell) -> Result<()> {
         let compiler = Compiler { toolchain, cache, shell };
-        let mut flags = compiler.target_flags();
+        let mut flags = compiler.target_flags(Semantics::Unchecked);
         flags.push("--emit=metadata".into());
         self.kani = Some(compiler.kani(flags, &self.library_metadata(), "rmeta")?);
         Ok(())
+    }
+
+    /// The bitcode of a crate of one file that uses the harness library.
+    pub fn harnesses(
+        &self,
+        name: &str,
+        source: &'static str,
+        toolchain: &Toolchain,
+        cache: &Path,
+        shell: &Shell,
+    ) -> Result<PathBuf> {
+        let compiler = Compiler { toolchain, cache, shell };
+        let mut flags = compiler.target_flags(Semantics::Debug);
+        flags.push(with_path("--extern=membound=", &self.library_metadata()));
+        flags.push(with_path("-Ldependency=", &self.macros));
+        let directory = compiler.compile(name, &[("lib.rs", source.as_bytes())], flags)?;
+        Ok(directory.join(format!("{name}.bc")))
     }
 
     pub fn library_metadata(&self) -> PathBuf {
@@ -184,21 +201,21 @@ impl Compiler<'_> {
     }
 
     fn library(&self, macros: &Path) -> Result<PathBuf> {
-        let mut flags = self.target_flags();
+        let mut flags = self.target_flags(Semantics::Unchecked);
         flags.extend(["--emit=metadata".into(), extern_macros(macros)]);
         self.compile("membound", LIBRARY_FILES, flags)
     }
 
     fn models(&self, scope: Scope) -> Result<PathBuf> {
-        let mut flags = self.target_flags();
+        let mut flags = self.target_flags(Semantics::Unchecked);
         if scope == Scope::Std {
             flags.push("--cfg=membound_std".into());
         }
         self.compile("membound_models", MODELS_FILES, flags)
     }
 
-    fn target_flags(&self) -> Vec<OsString> {
-        let mut flags = flags::bitcode(self.toolchain, Semantics::Unchecked);
+    fn target_flags(&self, semantics: Semantics) -> Vec<OsString> {
+        let mut flags = flags::bitcode(semantics);
         flags.extend(["--crate-type=lib".into(), format!("--target={}", self.toolchain.target)]);
         flags.into_iter().map(OsString::from).collect()
     }

@@ -1,6 +1,7 @@
 //! From a cargo project to bitcode: one [`Unit`] for each target that may hold harnesses.
 
-mod cache;
+pub mod arguments;
+pub mod cache;
 pub mod capture;
 mod cargo;
 mod clang;
@@ -12,6 +13,7 @@ mod native;
 mod selection;
 mod sources;
 pub mod toolchain;
+mod user_flags;
 pub mod wrapper;
 
 use std::path::{Path, PathBuf};
@@ -52,12 +54,29 @@ pub struct Unit {
     pub target: String,
     /// Whether it was compiled as a test.
     pub is_test: bool,
+    /// Whether a panic ends the process, as under `panic = "abort"`.
+    pub aborts: bool,
     /// That of the package's manifest; absent without cargo.
     pub directory: Option<PathBuf>,
     /// The crate's own module comes first.
     pub modules: Vec<Module>,
     /// Why some of its code is missing, for a harness that reaches something unsupported.
     pub advice: Option<String>,
+}
+
+impl Unit {
+    /// One that belongs to no package, and goes by the name of its first file.
+    fn of_files(path: &Path, modules: Vec<Module>, toolchain: &Toolchain) -> Unit {
+        Unit {
+            package: path.to_string_lossy().into_owned(),
+            target: "file".to_owned(),
+            is_test: false,
+            aborts: toolchain.aborts_by_default,
+            directory: None,
+            modules,
+            advice: None,
+        }
+    }
 }
 
 /// A file of bitcode.
@@ -127,13 +146,13 @@ pub fn build(args: &CargoArgs, shell: &Shell) -> Result<Build> {
     let support = support(&toolchain, &injected)?;
     let remedy = capture.is_none().then(|| clang::how_to_install(&toolchain));
     let (mut units, mut misses_code) = (Vec::new(), false);
-    for (mut unit, native) in selection::units(&cargo, &artifacts)? {
+    for (mut unit, native) in selection::units(&cargo, &toolchain, &artifacts)? {
         misses_code |= !native.uncaptured.is_empty();
         unit.advice = native.advice(remedy.as_deref());
         unit.modules.extend(native.modules.into_iter().chain(support.iter().cloned()));
         units.push(unit);
     }
-    let mut assumptions = flags::losses(&toolchain, semantics);
+    let mut assumptions = Vec::new();
     if misses_code {
         assumptions.push(
             "native code that has no bitcode has no static constructor, and \
@@ -157,6 +176,29 @@ pub fn prepare(toolchain: &Toolchain, shell: &Shell) -> Result<()> {
     let Some(cache) = cache::for_user() else { return Ok(()) };
     Injected::prepare(toolchain, &cache, shell)?;
     injected::models(toolchain, injected::Scope::Core, &cache, shell).map(drop)
+}
+
+/// A crate of membound's own with harnesses in it, built as a user's would be.
+pub fn own_crate(
+    name: &str,
+    source: &'static str,
+    toolchain: Toolchain,
+    cache: &Path,
+    shell: &Shell,
+) -> Result<Build> {
+    let injected = Injected::prepare(&toolchain, cache, shell)?;
+    let own =
+        Module::new(injected.harnesses(name, source, &toolchain, cache, shell)?, Origin::User)?;
+    let modules = [vec![own], support(&toolchain, &injected)?].concat();
+    Ok(Build {
+        units: vec![Unit::of_files(Path::new(name), modules, &toolchain)],
+        toolchain,
+        root: PathBuf::new(),
+        directory: None,
+        assumptions: Vec::new(),
+        network: Network::Forbidden,
+        kani: false,
+    })
 }
 
 /// What every Rust crate is linked with.

@@ -11,12 +11,17 @@ use membound_ir::Origin;
 
 use super::cargo::Cargo;
 use super::native::NativeCode;
+use super::toolchain::Toolchain;
 use super::wrapper::{LIBRARY, Links, beside_metadata};
 use super::{Module, Unit, unreadable};
 use crate::cli::CargoArgs;
 
 /// The selected crates with their dependencies. A target's plain build precedes its test build.
-pub fn units(cargo: &Cargo, artifacts: &[Artifact]) -> Result<Vec<(Unit, NativeCode)>> {
+pub fn units(
+    cargo: &Cargo,
+    toolchain: &Toolchain,
+    artifacts: &[Artifact],
+) -> Result<Vec<(Unit, NativeCode)>> {
     let packages = selected_packages(cargo)?;
     let mut roots: Vec<_> = artifacts
         .iter()
@@ -24,7 +29,7 @@ pub fn units(cargo: &Cargo, artifacts: &[Artifact]) -> Result<Vec<(Unit, NativeC
         .filter(|artifact| is_selected(artifact, &cargo.args))
         .collect();
     roots.sort_by_key(|root| (&root.package_id, label(&root.target), root.profile.test));
-    roots.into_iter().map(unit).collect()
+    roots.into_iter().map(|root| unit(root, toolchain)).collect()
 }
 
 pub fn selected_packages(cargo: &Cargo) -> Result<HashSet<PackageId>> {
@@ -87,12 +92,12 @@ fn label(target: &Target) -> String {
     }
 }
 
-fn unit(artifact: &Artifact) -> Result<(Unit, NativeCode)> {
+fn unit(artifact: &Artifact, toolchain: &Toolchain) -> Result<(Unit, NativeCode)> {
     let metadata = artifact.filenames.iter().find(|file| file.extension() == Some("rmeta"));
     let metadata = metadata
         .with_context(|| format!("cargo named no metadata file for `{}`", artifact.target.name))?;
     let root = PathBuf::from(metadata);
-    let package = read_links(&root)?.package;
+    let Links { package, aborts, .. } = read_links(&root)?;
     let mut seen = HashSet::from([root.clone()]);
     let mut pending = vec![root];
     let mut modules = Vec::new();
@@ -109,6 +114,7 @@ fn unit(artifact: &Artifact) -> Result<(Unit, NativeCode)> {
             package,
             target: label(&artifact.target),
             is_test: artifact.profile.test,
+            aborts: aborts.unwrap_or(toolchain.aborts_by_default),
             directory: artifact.manifest_path.parent().map(PathBuf::from),
             modules,
             advice: None,

@@ -7,30 +7,36 @@ use std::{env, fs};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use cargo_config2::Config;
 use membound_ir::{ByteOrder, Target};
+use membound_llvm::LIBRARY_VARIABLE;
 use serde::{Deserialize, Serialize};
 
 use crate::subprocess;
 
-/// The first with edition 2024, in which the injected crates are written.
-const OLDEST_MINOR_VERSION: u32 = 85;
+/// The first that ships LLVM 22. Older ones lose the checks of variables, and raise false alarms.
+const OLDEST_MINOR_VERSION: u32 = 95;
 
-#[derive(Serialize, Deserialize)]
+/// What cargo takes for the host's own triple.
+const HOST_TUPLE: &str = "host-tuple";
+
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Toolchain {
     rustc: PathBuf,
     /// All that `rustc -vV` prints.
     pub description: String,
     pub release: String,
+    /// The 95 of 1.95.0.
+    pub minor_version: u32,
     pub host: String,
     /// As `--target` takes it.
     pub target: String,
     pub target_libraries: PathBuf,
     pub sysroot: PathBuf,
-    /// The LLVM that wrote the bitcode, with which the workers read it.
+    /// Whether panics abort on the target unless a build says otherwise.
+    pub aborts_by_default: bool,
+    /// The LLVM with which the workers read bitcode: rustc's own, unless the user names another.
     pub llvm_library: PathBuf,
     /// Its major version.
     pub llvm_version: u32,
-    /// The names that `-Z` takes.
-    unstable_options: Vec<String>,
 }
 
 impl Toolchain {
@@ -53,7 +59,9 @@ impl Toolchain {
     pub fn remembered(target: Option<&str>, cache: &Path) -> Result<Toolchain> {
         let rustc = real_rustc()?;
         let installed = rustc.metadata().and_then(|metadata| metadata.modified());
-        let Ok(installed) = installed else { return Toolchain::ask(rustc, target) };
+        let Some(installed) = installed.ok().filter(|_| chosen_llvm().is_none()) else {
+            return Toolchain::ask(rustc, target);
+        };
         let identity = format!("{rustc:?} {installed:?} {target:?}");
         let name = format!("rustc-{}", super::key([&identity, include_str!("toolchain.rs")]));
         let directory = super::cache::directory(cache, &name, |directory| {
@@ -71,29 +79,34 @@ impl Toolchain {
 
     fn ask(rustc: PathBuf, target: Option<&str>) -> Result<Toolchain> {
         let description = subprocess::output(subprocess::command(&rustc).arg("-vV"))?;
-        let mut help = subprocess::command(&rustc);
-        help.arg("-Zhelp").env("RUSTC_BOOTSTRAP", "1");
-        let help = std::thread::spawn(move || subprocess::output(&mut help));
         let field = |name: &str| {
             let value = description.lines().find_map(|line| line.strip_prefix(name));
             value.map(str::to_owned).with_context(|| format!("`rustc -vV` has no `{name}` line"))
         };
         let release = field("release: ")?;
-        let minor = release.split('.').nth(1).and_then(|minor| minor.parse::<u32>().ok());
+        let minor_version = release.split('.').nth(1).and_then(|minor| minor.parse::<u32>().ok());
+        let minor_version = minor_version.with_context(|| format!("{release} is no release"))?;
         ensure!(
-            minor.is_none_or(|minor| minor >= OLDEST_MINOR_VERSION),
+            minor_version >= OLDEST_MINOR_VERSION,
             "membound needs Rust 1.{OLDEST_MINOR_VERSION} or later, and this is {release}\n\
              help: run `rustup update stable`, then `cargo +stable membound`"
         );
         let host = field("host: ")?;
-        let target = target.map_or_else(|| host.clone(), str::to_owned);
+        let target = target.filter(|&target| target != HOST_TUPLE).unwrap_or(&host).to_owned();
         let llvm_version = field("LLVM version: ")?.split('.').next().and_then(|n| n.parse().ok());
         let llvm_version = llvm_version.context("`rustc -vV` names no version of LLVM")?;
 
         let mut print = subprocess::command(&rustc);
-        print.args(["--print=sysroot", "--print=target-libdir", "--target", &target]);
-        let paths = subprocess::output(&mut print)?;
-        let [sysroot, target_libraries] = paths.lines().collect::<Vec<_>>()[..] else {
+        print.args([
+            "--print=sysroot",
+            "--print=target-libdir",
+            "--print=cfg",
+            "--target",
+            &target,
+        ]);
+        let printed = subprocess::output(&mut print)?;
+        let [sysroot, target_libraries, ref cfg @ ..] = printed.lines().collect::<Vec<_>>()[..]
+        else {
             bail!("rustc did not print its sysroot");
         };
         let (sysroot, target_libraries) = (PathBuf::from(sysroot), PathBuf::from(target_libraries));
@@ -102,11 +115,15 @@ impl Toolchain {
             "the standard library for {target} is not installed\n\
              help: run `rustup target add {target}`"
         );
-        let llvm_library = membound_llvm::find_library(&sysroot).map_err(|why| anyhow!(why))?;
-
-        let help = help.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        let (llvm_library, llvm_version) = match chosen_llvm() {
+            Some(path) => load_chosen(&path, llvm_version).context(LIBRARY_VARIABLE)?,
+            None => {
+                (membound_llvm::find_library(&sysroot).map_err(|why| anyhow!(why))?, llvm_version)
+            }
+        };
         Ok(Toolchain {
-            unstable_options: option_names(&help.unwrap_or_default()),
+            aborts_by_default: !cfg.contains(&r#"panic="unwind""#),
+            minor_version,
             rustc,
             host,
             llvm_version,
@@ -127,10 +144,19 @@ impl Toolchain {
         self.release.ends_with("-nightly") || self.release.ends_with("-dev")
     }
 
-    /// Whether it knows a flag such as `-Zmir-opt-level=0`.
-    pub fn accepts(&self, flag: &str) -> bool {
-        let name = flag.trim_start_matches("-Z").split('=').next();
-        self.unstable_options.iter().any(|option| Some(option.as_str()) == name)
+    /// The same compiler, for the machine that it runs on.
+    pub fn for_host(&self) -> Result<Toolchain> {
+        if self.target == self.host {
+            Ok(self.clone())
+        } else {
+            Toolchain::ask(self.rustc.clone(), None)
+        }
+    }
+
+    /// Tells this compiler and reader of bitcode from any other, whatever the target.
+    pub fn identity(&self) -> String {
+        let size = self.llvm_library.metadata().ok().map(|metadata| metadata.len());
+        format!("{:?}", (&self.description, self.llvm_library.file_name(), size))
     }
 
     pub fn has_target(&self, target: &str) -> bool {
@@ -161,8 +187,18 @@ fn real_rustc() -> Result<PathBuf> {
     Ok(if real.is_file() { real } else { rustc })
 }
 
-/// The names in lines such as `    -Z    mir-opt-level=val -- MIR optimization level`.
-fn option_names(help: &str) -> Vec<String> {
-    let options = help.lines().filter_map(|line| line.trim_start().strip_prefix("-Z"));
-    options.filter_map(|rest| Some(rest.split_once('=')?.0.trim().to_owned())).collect()
+fn chosen_llvm() -> Option<PathBuf> {
+    env::var_os(LIBRARY_VARIABLE).filter(|path| !path.is_empty()).map(PathBuf::from)
+}
+
+/// The library's full path and its version, if it can read what LLVM `writer` wrote.
+fn load_chosen(path: &Path, writer: u32) -> Result<(PathBuf, u32)> {
+    let path = std::path::absolute(path)?;
+    let version = membound_llvm::load_library(&path).map_err(|why| anyhow!(why))?;
+    ensure!(
+        version >= writer,
+        "{} is LLVM {version}, and this rustc writes the bitcode of LLVM {writer}",
+        path.display()
+    );
+    Ok((path, version))
 }

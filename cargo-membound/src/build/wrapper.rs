@@ -11,11 +11,12 @@ use std::process::{Command, ExitCode};
 use anyhow::{Context, Result, anyhow};
 use serde::{Deserialize, Serialize};
 
+use super::arguments::Arguments;
 use super::flags::{self, Semantics};
 use super::injected::{Injected, Kani};
-use super::kani;
 use super::native::Directives;
 use super::toolchain::Toolchain;
+use super::{kani, user_flags};
 use crate::subprocess;
 
 const VARIABLE: &str = "MEMBOUND_WRAPPER";
@@ -41,7 +42,7 @@ impl Settings {
         injected: &Injected,
         config: &cargo_config2::Config,
     ) -> Settings {
-        let mut flags = flags::bitcode(toolchain, semantics);
+        let mut flags = flags::bitcode(semantics);
         let search = injected.search_directories();
         flags.extend(search.map(|directory| format!("-Ldependency={}", directory.display())));
         flags.extend(injected.kani.iter().flat_map(Kani::flags));
@@ -61,7 +62,8 @@ impl Settings {
             self.flags
                 .iter()
                 .map(String::as_str)
-                .chain([include_str!("wrapper.rs"), include_str!("kani.rs")]),
+                .chain([include_str!("wrapper.rs"), include_str!("user_flags.rs")])
+                .chain([include_str!("kani.rs")]),
         )
     }
 
@@ -79,6 +81,8 @@ pub struct Links {
     /// The `.rmeta` files of the direct dependencies.
     pub dependencies: Vec<PathBuf>,
     pub native: Directives,
+    /// Whether panics abort, if the profile or the rustflags say.
+    pub aborts: Option<bool>,
 }
 
 impl Links {
@@ -103,7 +107,7 @@ pub fn run(settings: &str) -> Result<ExitCode> {
     let mut words = inner.chain(env::args_os().skip(1));
     let mut rustc = subprocess::command(words.next().context("the wrapper was given no rustc")?);
     rustc.stdin(std::process::Stdio::inherit());
-    let mut arguments = Arguments(expand_argument_files(words)?);
+    let mut arguments = Arguments::read(words)?;
     if settings.kani && arguments.value("--target").is_some() {
         kani::remove_dependency(&mut arguments.0);
     }
@@ -125,7 +129,7 @@ pub fn run(settings: &str) -> Result<ExitCode> {
                 && env::var("CARGO_CRATE_NAME").is_ok_and(|expected| expected == name) =>
         {
             prepare_outputs(&arguments, name, package)?;
-            rustc.args(arguments.for_bitcode(&settings));
+            rustc.args(for_bitcode(&arguments, &settings)?);
             if !settings.nightly && !user_bootstraps(name) {
                 // This unlocks the -Z flags, and no feature for the user's code. Code for Kani may
                 // use features, as that is a nightly compiler.
@@ -142,21 +146,6 @@ pub fn run(settings: &str) -> Result<ExitCode> {
     }
     let error = rustc.exec();
     Err(anyhow!("could not run `{}`: {error}", rustc.get_program().to_string_lossy()))
-}
-
-/// Cargo moves the arguments into a file, one on each line, when there are too many.
-pub fn expand_argument_files(words: impl Iterator<Item = OsString>) -> Result<Vec<OsString>> {
-    let mut arguments = Vec::new();
-    for word in words {
-        match word.to_str().and_then(|word| word.strip_prefix('@')) {
-            Some(file) => {
-                let text = std::fs::read_to_string(file).with_context(|| file.to_owned())?;
-                arguments.extend(text.lines().map(OsString::from));
-            }
-            None => arguments.push(word),
-        }
-    }
-    Ok(arguments)
 }
 
 fn user_bootstraps(crate_name: &str) -> bool {
@@ -181,7 +170,9 @@ fn prepare_outputs(arguments: &Arguments, crate_name: &str, package: String) -> 
         link_arguments: linked.map(str::to_owned).collect(),
         out: env::var_os("OUT_DIR").map(PathBuf::from),
     };
-    let links = Links { package, dependencies: compiled.map(PathBuf::from).collect(), native };
+    let aborts = arguments.codegen("panic").map(|strategy| strategy != "unwind");
+    let dependencies = compiled.map(PathBuf::from).collect();
+    let links = Links { package, dependencies, native, aborts };
     let path = beside_metadata(&metadata, Links::EXTENSION);
     std::fs::write(&path, serde_json::to_vec(&links)?)
         .with_context(|| format!("could not write {}", path.display()))
@@ -192,52 +183,41 @@ pub fn is_library(path: &str) -> bool {
     path.rsplit('/').next().is_some_and(|file| file.starts_with("libmembound-"))
 }
 
-/// rustc's arguments as cargo writes them, each value apart from its flag.
-pub struct Arguments(pub Vec<OsString>);
-
-impl Arguments {
-    fn values(&self, flag: &'static str) -> impl Iterator<Item = &str> {
-        self.0.windows(2).filter(move |pair| pair[0] == flag).filter_map(|pair| pair[1].to_str())
-    }
-
-    pub fn value(&self, flag: &'static str) -> Option<&str> {
-        self.values(flag).next()
-    }
-
-    fn for_bitcode(&self, settings: &Settings) -> Vec<OsString> {
-        let library = settings.library.display();
-        let mut result = Vec::new();
-        let mut arguments = self.0.iter();
-        while let Some(argument) = arguments.next() {
-            let value = arguments.as_slice().first().and_then(|value| value.to_str());
-            match (argument.to_str(), value.and_then(|value| value.split_once('='))) {
-                (Some("--crate-type"), _) => drop(arguments.next()),
-                (Some("--extern"), Some((name, path))) if is_library(path) => {
-                    result.push(format!("--extern={name}={library}").into());
-                    arguments.next();
-                }
-                _ => result.push(argument.clone()),
+fn for_bitcode(given: &Arguments, settings: &Settings) -> Result<Vec<OsString>> {
+    let library = settings.library.display();
+    let mut result: Vec<OsString> = Vec::new();
+    let mut arguments = given.0.iter();
+    while let Some(argument) = arguments.next() {
+        let value = arguments.as_slice().first().and_then(|value| value.to_str());
+        match (argument.to_str().unwrap_or_default(), value.unwrap_or_default()) {
+            ("--crate-type", _) => drop(arguments.next()),
+            (flag, option) if !user_flags::is_kept(flag, option)? => drop(arguments.next()),
+            ("--extern", named) if is_library(named) => {
+                let (name, _) = named.split_once('=').unwrap_or_default();
+                result.push(format!("--extern={name}={library}").into());
+                arguments.next();
             }
+            _ => result.push(argument.clone()),
         }
-        // Nothing is linked, and a library needs no allocator and can unwind without std.
-        if !self.0.iter().any(|argument| argument == "--test") {
-            result.push("--crate-type=lib".into());
-            if self.value("--crate-type").is_none_or(|kind| kind == "bin") {
-                // In a library, nothing calls `main`.
-                result.push("--allow=dead-code".into());
-            }
-        }
-        if self.value("--cap-lints").is_none() {
-            result.push("--cap-lints=warn".into());
-        }
-        result.extend(settings.flags.iter().map(OsString::from));
-        // The types of variables show more bugs. Cargo caps the lints of all but the user's crates.
-        if self.value("--cap-lints").is_none() {
-            result.push("-Cdebuginfo=2".into());
-        }
-        // `nounused` keeps the lint `unused_crate_dependencies` from blaming the user.
-        result.push("-Zunstable-options".into());
-        result.push(format!("--extern=nounused:{LIBRARY}={library}").into());
-        result
     }
+    // Nothing is linked, and a library needs no allocator and can unwind without std.
+    if !given.0.iter().any(|argument| argument == "--test") {
+        result.push("--crate-type=lib".into());
+        if given.value("--crate-type").is_none_or(|kind| kind == "bin") {
+            // In a library, nothing calls `main`.
+            result.push("--allow=dead-code".into());
+        }
+    }
+    if given.value("--cap-lints").is_none() {
+        result.push("--cap-lints=warn".into());
+    }
+    // Level 0 has them by default, and the level is about to change.
+    let is_unoptimised = given.codegen("opt-level").is_none_or(|level| level == "0");
+    if is_unoptimised && given.codegen("debug-assertions").is_none() {
+        result.push("-Cdebug-assertions=on".into());
+    }
+    result.extend(settings.flags.iter().map(OsString::from));
+    // `nounused` keeps the lint `unused_crate_dependencies` from blaming the user.
+    result.push(format!("--extern=nounused:{LIBRARY}={library}").into());
+    Ok(result)
 }

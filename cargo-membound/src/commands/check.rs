@@ -8,6 +8,7 @@ use crate::build::{self, Build};
 use crate::cli::{self, CargoArgs, CheckArgs};
 use crate::harness::{self, Harness};
 use crate::run::Run;
+use crate::self_check;
 use crate::shell::Shell;
 use crate::worker::Launcher;
 
@@ -21,6 +22,7 @@ pub struct Project {
 impl Project {
     pub fn build(args: &CargoArgs, shell: &Shell) -> Result<Project> {
         let build = build::build(args, shell)?;
+        self_check::unless_tested(&build.toolchain, shell)?;
         let launcher = Launcher::new(&build.toolchain, shell)?;
         let harnesses = harness::discover(&build, &launcher)?;
         Ok(Project { build, launcher, harnesses })

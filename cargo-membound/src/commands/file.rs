@@ -8,6 +8,7 @@ use crate::build::{Build, files};
 use crate::cli::{self, FileArgs};
 use crate::harness::{self, Attributes, Harness};
 use crate::run::Run;
+use crate::self_check;
 use crate::shell::Shell;
 use crate::worker::Launcher;
 
@@ -19,6 +20,7 @@ pub fn run(args: &FileArgs, shell: &Shell) -> Result<ExitCode> {
     );
     let scratch = tempfile::tempdir().context("could not make a temporary directory")?;
     let build = files::build(&args.sources, scratch.path(), shell)?;
+    self_check::unless_tested(&build.toolchain, shell)?;
     let launcher = Launcher::new(&build.toolchain, shell)?;
     let harnesses = match &args.entry[..] {
         [] if has_harnesses => {

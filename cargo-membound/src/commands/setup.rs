@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 
 use crate::build::{self, toolchain::Toolchain};
 use crate::cli::SetupArgs;
+use crate::self_check;
 use crate::shell::Shell;
 use crate::solver::{self, Network};
 
@@ -24,5 +25,11 @@ pub fn run(args: &SetupArgs, shell: &Shell) -> Result<ExitCode> {
         None => writeln!(output, "cvc5:  {}, linked in", solver.version)?,
     }
     build::prepare(&toolchain, shell)?;
+    if args.self_check {
+        self_check::strictly(&toolchain, shell)?;
+        writeln!(output, "The toolchain passed the self-check.")?;
+    } else {
+        self_check::unless_tested(&toolchain, shell)?;
+    }
     Ok(ExitCode::SUCCESS)
 }

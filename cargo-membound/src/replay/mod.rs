@@ -80,14 +80,15 @@ impl Native<'_> {
         let toolchain = &self.build.toolchain;
         let cache = self.directory.join("injected");
         let (library, macros) = build::native_library(toolchain, &cache, self.shell)?;
-        let checks = if self.cargo.release { "off" } else { "on" };
         let mut flags = vec![
-            format!("-Cdebug-assertions={checks}"),
-            format!("-Coverflow-checks={checks}"),
             format!("-Ldependency={}", macros.display()),
             format!("-Ldependency={}", library.parent().unwrap_or(&macros).display()),
         ];
-        flags.extend(["-Copt-level=0", "-Cdebuginfo=2", "--cfg=membound"].map(str::to_owned));
+        flags.extend(["-Cdebuginfo=2", "--cfg=membound"].map(str::to_owned));
+        if !self.cargo.release {
+            flags.extend(["-Cdebug-assertions=on", "-Coverflow-checks=on"].map(str::to_owned));
+        }
+        flags.push("-Copt-level=0".to_owned());
         flags.extend(self.sanitizer.map(|name| format!("-Zsanitizer={name}")));
         let kani = self.build.kani;
         if kani {
@@ -125,10 +126,17 @@ impl Native<'_> {
             None if unit.is_test => command.arg("--lib"),
             None => command.args(["--lib", "--crate-type=bin"]),
         };
-        let profile = if unit.is_test { "test" } else { "dev" };
+        // The profile that the check had, for its strategy of panics and its checks.
+        let profile = match (args.release, unit.is_test) {
+            (false, false) => "dev",
+            (false, true) => "test",
+            (true, false) => "release",
+            (true, true) => "bench",
+        };
         command.arg(format!("--profile={profile}"));
-        command.arg(format!("--config=profile.{profile}.lto=false"));
-        command.arg("--config=profile.dev.panic=\"unwind\"");
+        for setting in ["lto=false", "opt-level=0", "strip=false"] {
+            command.arg(format!("--config=profile.{profile}.{setting}"));
+        }
         command
     }
 }

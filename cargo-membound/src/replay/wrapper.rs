@@ -9,8 +9,9 @@ use std::process::{ExitCode, Stdio};
 use anyhow::{Context, Result, anyhow};
 use serde::{Deserialize, Serialize};
 
+use crate::build::arguments::Arguments;
 use crate::build::kani;
-use crate::build::wrapper::{Arguments, LIBRARY, expand_argument_files, is_library};
+use crate::build::wrapper::{LIBRARY, is_library};
 use crate::subprocess;
 
 pub const VARIABLE: &str = "MEMBOUND_REPLAY_WRAPPER";
@@ -35,7 +36,7 @@ pub fn run(settings: &str) -> Result<ExitCode> {
     let mut words = settings.inner.iter().map(OsString::from).chain(env::args_os().skip(1));
     let mut rustc = subprocess::command(words.next().context("the wrapper was given no rustc")?);
     rustc.stdin(Stdio::inherit());
-    let mut arguments = Arguments(expand_argument_files(words)?);
+    let mut arguments = Arguments::read(words)?;
     let is_for_target = arguments.value("--target").is_some();
     if settings.kani && is_for_target {
         kani::remove_dependency(&mut arguments.0);

@@ -107,7 +107,7 @@ fn stack(frames: engine::Stack) -> Vec<Frame> {
 }
 
 impl From<SourceFrame> for Frame {
-    fn from(SourceFrame { function, file, line, column }: SourceFrame) -> Frame {
+    fn from(SourceFrame { function, file, line, column, .. }: SourceFrame) -> Frame {
         Frame { function, file, line, column }
     }
 }

@@ -1,6 +1,7 @@
 //! What only the source text can add to an outcome.
 
 use membound_exec::FindingKind;
+use membound_ir::std_name::{PANIC_MACHINERY, is_among};
 
 use super::syntax::{self, Destination};
 use super::{Finding, Frame, Input, Outcome, Sources};
@@ -20,8 +21,7 @@ impl Outcome {
 
 /// An `assert!` with a message of its own compiles to the same code as `panic!`.
 fn is_failed_assertion(finding: &Finding, sources: &Sources) -> bool {
-    const MACHINERY: [&str; 3] = ["core::panicking::", "std::panicking::", "std::rt::"];
-    let raises = |frame: &&Frame| !MACHINERY.iter().any(|path| frame.function.starts_with(path));
+    let raises = |frame: &&Frame| !is_among(PANIC_MACHINERY, &frame.function);
     let asserts = |frame: &Frame| {
         let position = sources.position(frame).filter(|_| sources.is_users(frame));
         frame.function == "kani::assert"

@@ -269,7 +269,10 @@ impl<'a> Survey<'a> {
             }
             Question::Frames(number) => {
                 for frame in self.program.frames(Location(self.locations.id(number)?)) {
-                    self.write(format!("{:?}", (&frame.function, &frame.file, frame.line == 0)));
+                    self.write(format!(
+                        "{:?}",
+                        (&frame.function, &frame.file, frame.is_std, frame.line == 0)
+                    ));
                     self.frames.push(frame);
                 }
                 self.write("end");

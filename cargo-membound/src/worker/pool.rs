@@ -12,6 +12,8 @@ use super::protocol::{Answer, Entry, Reuse};
 use super::{Launcher, Worker};
 use crate::build::Module;
 
+pub const DEFAULT_MEMORY_LIMIT: u64 = 4 << 30;
+
 /// One harness to check.
 pub struct Job<'a> {
     pub modules: &'a [Module],

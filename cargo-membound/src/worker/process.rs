@@ -1,7 +1,6 @@
 //! The command's side of one worker: starting it, asking it, and holding it to its limits.
 
 use std::env;
-use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{BufRead, BufReader};
 use std::os::unix::process::ExitStatusExt;
@@ -33,24 +32,18 @@ const POLL: Duration = Duration::from_millis(20);
 /// A worker that has grown by more is replaced, so that the next harness has its whole limit.
 const MOST_GROWTH: u64 = 192 << 20;
 
-const LIBRARY_PATH: &str = "LD_LIBRARY_PATH";
-
 /// How to start workers.
 pub struct Launcher {
     executable: PathBuf,
-    library_path: OsString,
+    llvm_library: PathBuf,
     verbosity: Verbosity,
 }
 
 impl Launcher {
     pub fn new(toolchain: &Toolchain, shell: &Shell) -> Result<Launcher> {
-        // The first LLVM on this path is the one loaded.
-        let llvm = toolchain.llvm_library.parent().unwrap_or(&toolchain.sysroot).to_owned();
-        let inherited = env::var_os(LIBRARY_PATH).unwrap_or_default();
-        let others = env::split_paths(&inherited).filter(|path| !path.as_os_str().is_empty());
         Ok(Launcher {
             executable: env::current_exe().context("could not find membound's own executable")?,
-            library_path: env::join_paths([llvm].into_iter().chain(others))?,
+            llvm_library: toolchain.llvm_library.clone(),
             verbosity: shell.verbosity,
         })
     }
@@ -69,7 +62,7 @@ pub struct Worker {
 impl Worker {
     pub fn start(launcher: &Launcher) -> Result<Worker> {
         let mut command = Command::new(&launcher.executable);
-        command.arg("worker").env(LIBRARY_PATH, &launcher.library_path);
+        command.arg("worker").env(membound_llvm::LIBRARY_VARIABLE, &launcher.llvm_library);
         if launcher.verbosity >= Verbosity::Verbose {
             command.env(PRINT_PANICS, "1");
         }
@@ -128,6 +121,14 @@ impl Worker {
             bail!("the worker did not link the files");
         };
         Ok(clashes.into_iter().next())
+    }
+
+    /// The patterns in the table of std's names that nothing in the loaded program matches.
+    pub fn unmatched_std_names(&mut self) -> Result<Vec<String>> {
+        let Response::Unmatched(patterns) = self.ask(&Request::Unmatched, &"std")? else {
+            bail!("the worker did not read std");
+        };
+        Ok(patterns)
     }
 
     /// Fails unless the loaded program has a function of this name that can be a harness.

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use membound_exec::{
-    Allocation, FindingKind, Leaks, Merging, Options, Panics, Termination, UnnamedContracts,
+    Allocation, FindingKind, Leaks, Merging, Options, PanicStrategy, Panics, Termination,
+    UnnamedContracts,
 };
 use membound_ir::{ByteOrder, Target};
 use serde::{Deserialize, Serialize};
@@ -22,6 +23,8 @@ pub enum Request {
     Inspect,
     /// Asks for the names that two modules define.
     Clashes,
+    /// Asks for the entries in the table of std's names that match nothing.
+    Unmatched,
     /// Asks whether a function of this name can be a harness.
     Find(String),
     /// Asks whether the stubs and contracts of the harness with this record make sense.
@@ -75,6 +78,7 @@ pub enum Response {
     Inspected(#[serde(with = "TargetDefinition")] Target),
     /// Each name with the indices of its two modules.
     Clashes(Vec<(String, [usize; 2])>),
+    Unmatched(Vec<String>),
     Found,
     Checked(Box<Answer>),
     /// The worker's state is not to be trusted after this.
@@ -108,6 +112,8 @@ struct OptionsDefinition {
     unwind_hint: u64,
     #[serde(with = "PanicsDefinition")]
     panics: Panics,
+    #[serde(with = "PanicStrategyDefinition")]
+    panic_strategy: PanicStrategy,
     #[serde(with = "LeaksDefinition")]
     leaks: Leaks,
     #[serde(with = "UnnamedContractsDefinition")]
@@ -132,6 +138,13 @@ enum PanicsDefinition {
     Fail,
     Accepted,
     Expected,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "PanicStrategy")]
+enum PanicStrategyDefinition {
+    Unwind,
+    Abort,
 }
 
 #[derive(Serialize, Deserialize)]

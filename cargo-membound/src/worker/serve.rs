@@ -10,6 +10,7 @@ use std::sync::{Mutex, mpsc};
 use std::thread;
 
 use anyhow::{Context, Result};
+use membound_ir::std_name::{self, StdName};
 use membound_ir::{Program, SymbolId};
 use membound_llvm::{LinkedProgram, ModuleSource};
 
@@ -87,6 +88,7 @@ fn handle(loaded: &mut Option<Loaded>, request: Request) -> Result<Response, Str
         Request::Load(_) => unreachable!("answered above"),
         Request::Inspect => given::inspect(&mut loaded.program).map(Response::Inspected),
         Request::Clashes => Ok(Response::Clashes(loaded.program.clashes().to_vec())),
+        Request::Unmatched => Ok(Response::Unmatched(unmatched(&loaded.program.names()?))),
         Request::Find(name) => given::entry(&mut loaded.program, &name).map(|_| Response::Found),
         Request::Vet(record) => {
             let harness = loaded.entry(&Entry::Record(record))?;
@@ -103,6 +105,14 @@ fn handle(loaded: &mut Option<Loaded>, request: Request) -> Result<Response, Str
             Ok(Response::Checked(Box::new(loaded.answer(entry, reuse, check))))
         }
     }
+}
+
+fn unmatched(names: &[String]) -> Vec<String> {
+    // A type has no symbol, but the names of its methods have it after their `<`.
+    let is_found = |entry: &StdName| {
+        names.iter().any(|name| entry.matches(name) || entry.matches(name.trim_start_matches('<')))
+    };
+    std_name::ALL.iter().filter(|it| !is_found(it)).map(|it| it.pattern.to_owned()).collect()
 }
 
 /// Kept between harnesses, with all that has been imported for them.

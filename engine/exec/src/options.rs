@@ -14,6 +14,7 @@ pub struct Options {
     /// How many iterations the search for a bound should at least start with.
     pub unwind_hint: u64,
     pub panics: Panics,
+    pub panic_strategy: PanicStrategy,
     pub leaks: Leaks,
     pub unnamed_contracts: UnnamedContracts,
     /// Only kinds for which [`FindingKind::can_be_allowed`] holds.
@@ -30,6 +31,27 @@ pub struct Options {
     pub solver_library: Option<PathBuf>,
 }
 
+impl Default for Options {
+    fn default() -> Options {
+        Options {
+            unwind: None,
+            unwind_hint: 0,
+            panics: Panics::Fail,
+            panic_strategy: PanicStrategy::Unwind,
+            leaks: Leaks::Fail,
+            unnamed_contracts: UnnamedContracts::Ignored,
+            allowed: Vec::new(),
+            termination: Termination::Ignored,
+            timeout: Duration::from_secs(120),
+            merging: Merging::Adaptive,
+            allocation: Allocation::Succeeds,
+            most_arguments: 0,
+            longest_argument: 0,
+            solver_library: None,
+        }
+    }
+}
+
 /// What a panic that leaves the harness means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Panics {
@@ -38,6 +60,13 @@ pub enum Panics {
     Accepted,
     /// `should_panic`.
     Expected,
+}
+
+/// What the program was built to do about a panic.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PanicStrategy {
+    Unwind,
+    Abort,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -97,8 +97,11 @@ pub struct Relocation {
 pub struct SourceFrame {
     /// Demangled, without hashes.
     pub function: String,
-    /// The compilation directory joined with the file's name; empty if unknown.
+    /// The compilation directory joined with the file's name; empty if unknown. The sources of
+    /// std are below `/rustc/`, wherever the toolchain was built.
     pub file: String,
+    /// Whether the file is a source of the toolchain's std, or of a crate that std depends on.
+    pub is_std: bool,
     /// Zero if unknown, like the column.
     pub line: u32,
     pub column: u32,

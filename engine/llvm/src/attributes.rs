@@ -13,6 +13,8 @@ use crate::ffi::{Attribute, DataLayout, Session, Value};
 pub(crate) struct Traits {
     pub promises: Promises,
     pub passing: Passing,
+    /// `nofpclass`, with the bits of `llvm.is.fpclass`.
+    pub excluded_classes: u64,
 }
 
 /// The attributes of a function.
@@ -50,6 +52,7 @@ pub(crate) struct Attributes {
     by_value: u32,
     result: u32,
     no_unwind: u32,
+    no_class: u32,
     ranges: FxHashMap<Attribute, Ranges>,
     functions: FxHashMap<Value, Rc<Declared>>,
 }
@@ -64,6 +67,7 @@ impl Attributes {
             by_value: session.attribute_kind("byval"),
             result: session.attribute_kind("sret"),
             no_unwind: session.attribute_kind("nounwind"),
+            no_class: session.attribute_kind("nofpclass"),
             ranges: FxHashMap::default(),
             functions: FxHashMap::default(),
         }
@@ -100,13 +104,16 @@ impl Attributes {
         holder: Value,
         index: u32,
     ) -> Traits {
-        let mut traits = Traits { promises: Promises::default(), passing: Passing::Direct };
+        let mut traits =
+            Traits { promises: Promises::default(), passing: Passing::Direct, excluded_classes: 0 };
         for attribute in holder.attributes(index).into_iter().filter(|a| !a.is_string()) {
             let id = attribute.kind();
             if id == self.by_value {
                 traits.passing = Passing::ByValue(data.size(attribute.ty()));
             } else if id == self.result {
                 traits.passing = Passing::Result(data.size(attribute.ty()));
+            } else if id == self.no_class {
+                traits.excluded_classes = attribute.number();
             } else if let Some(&(_, kind)) = self.attribute_kinds.iter().find(|kind| kind.0 == id) {
                 let ranges = || {
                     let read =

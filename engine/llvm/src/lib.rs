@@ -14,7 +14,10 @@ mod locations;
 mod lower;
 mod program;
 mod sources;
+mod std_files;
+mod vocabulary;
 
-pub use ffi::{find_library, load_library};
+pub use ffi::{LIBRARY_VARIABLE, find_library, load_library};
 pub use program::LinkedProgram;
 pub use sources::{ModuleSource, std_sources};
+pub use vocabulary::NEWEST_LLVM;

@@ -1,12 +1,11 @@
 //! Debug locations, which stay pointers into LLVM's metadata until someone asks to see one.
 
-use std::path::Path;
-
 use membound_ir::{Location, SourceFrame, SymbolId};
 use rustc_hash::FxHashMap;
 
 use crate::ffi::{Metadata, Session};
 use crate::link::{Linker, demangle};
+use crate::std_files::SourceFile;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Site {
@@ -34,18 +33,20 @@ impl Locations {
         let Some(&site) = self.sites.get(location.index().wrapping_sub(1)) else {
             return Vec::new();
         };
+        let std_files = &linker.modules.std_files;
         let (owner, mut frames) = match site {
             Site::Function(owner, subprogram) => {
-                let file = subprogram.map(file_of).unwrap_or_default();
+                let file = subprogram.map(|it| std_files.file_of(it)).unwrap_or_default();
+                let SourceFile { path: file, is_std } = file;
                 let line = subprogram.map_or(0, Metadata::subprogram_line);
-                (owner, vec![SourceFrame { file, line, ..SourceFrame::default() }])
+                (owner, vec![SourceFrame { file, is_std, line, ..SourceFrame::default() }])
             }
             Site::Instruction(owner, innermost) => {
-                let frame = |at: Metadata| SourceFrame {
-                    function: function_of(&linker.modules.session, at.scope()).unwrap_or_default(),
-                    file: file_of(at.scope()),
-                    line: at.line(),
-                    column: at.column(),
+                let frame = |at: Metadata| {
+                    let SourceFile { path: file, is_std } = std_files.file_of(at.scope());
+                    let function = function_of(&linker.modules.session, at.scope());
+                    let function = function.unwrap_or_default();
+                    SourceFrame { function, file, is_std, line: at.line(), column: at.column() }
                 };
                 (
                     owner,
@@ -61,11 +62,6 @@ impl Locations {
         }
         frames
     }
-}
-
-fn file_of(scope: Metadata) -> String {
-    let path = |file: Metadata| Path::new(&*file.directory()).join(&*file.file_name());
-    scope.file().map(path).unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// The C API has no getters for these. A lexical block's operands are its file and scope, and a

@@ -10,11 +10,12 @@ use rustc_hash::FxHashMap;
 use crate::ModuleSource;
 use crate::attributes::Attributes;
 use crate::constants::Evaluator;
-use crate::ffi::{DataLayout, Module, Value};
+use crate::ffi::{self, DataLayout, Module, Value};
 use crate::layout::Layouts;
-use crate::link::{Linker, Modules};
+use crate::link::{Linker, Modules, demangle};
 use crate::locations::Locations;
 use crate::lower;
+use crate::vocabulary::{self, NEWEST_LLVM};
 
 /// The priority of a constructor that states none.
 const DEFAULT_PRIORITY: u64 = 65535;
@@ -92,15 +93,30 @@ impl LinkedProgram {
         self.importer.linker.all_definitions()
     }
 
+    /// The names of all that is defined or declared outside the models. Reads all of std.
+    pub fn names(&mut self) -> Result<Vec<String>, String> {
+        let modules = &mut self.importer.linker.modules;
+        modules.read_all()?;
+        let real = modules.read.iter().filter(|&&it| modules.facts(it).origin != Origin::Model);
+        Ok(real.flat_map(|module| module.globals()).map(|it| demangle(&it.name())).collect())
+    }
+
     fn import_function(&mut self, id: SymbolId) -> Result<Function, String> {
         let linker = &mut self.importer.linker;
         let definition = linker.definition(id)?;
         if !definition.is_function() {
             return Err(format!("`{}` is not a plain function", linker.symbol(id).name));
         }
-        let source = linker.modules.facts(definition.module()).source;
+        let facts = linker.modules.facts(definition.module());
         let body = linker.modules.session.materialize(definition);
-        body.map_err(|cause| linker.modules.blame(source, &cause))?;
+        body.map_err(|cause| linker.modules.blame(facts.source, &cause))?;
+        // What the optimiser has added to std's precompiled code holds of it anyway.
+        if ffi::loaded_version() > NEWEST_LLVM
+            && facts.origin != Origin::Std
+            && let Some(what) = vocabulary::KNOWN.first_unknown(&linker.modules.session, definition)
+        {
+            return Err(format!("it has {what}, which is newer than this membound"));
+        }
         let function = lower::function(&mut self.importer, id, definition)
             .map_err(|what| format!("`{}` takes or returns {what}", self.symbol(id).name))?;
         if cfg!(debug_assertions) {

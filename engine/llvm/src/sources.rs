@@ -17,7 +17,7 @@ pub struct ModuleSource {
 }
 
 /// std, and the crates that it depends on. Those with no code of their own are left out.
-const STD_CRATES: [&str; 16] = [
+pub(crate) const STD_CRATES: [&str; 16] = [
     "core",
     "alloc",
     "std",

@@ -8,7 +8,7 @@ fn reject_empty_request() -> ! {
 }
 
 models! {
-    "__rustc::__rust_alloc" =>
+    ALLOC =>
     pub unsafe fn alloc(size: usize, align: usize) -> *mut u8 {
         if size == 0 {
             reject_empty_request();
@@ -16,7 +16,7 @@ models! {
         membound_allocate(size, align, Allocator::Rust)
     }
 
-    "__rustc::__rust_alloc_zeroed" =>
+    ALLOC_ZEROED =>
     pub unsafe fn alloc_zeroed(size: usize, align: usize) -> *mut u8 {
         if size == 0 {
             reject_empty_request();
@@ -24,12 +24,12 @@ models! {
         membound_allocate_zeroed(size, align, Allocator::Rust)
     }
 
-    "__rustc::__rust_dealloc" =>
+    DEALLOC =>
     pub unsafe fn dealloc(block: *mut u8, size: usize, align: usize) {
         membound_free(block, size, align, Allocator::Rust)
     }
 
-    "__rustc::__rust_realloc" =>
+    REALLOC =>
     pub unsafe fn realloc(block: *mut u8, size: usize, align: usize, new_size: usize) -> *mut u8 {
         if new_size == 0 {
             reject_empty_request();
@@ -42,10 +42,10 @@ models! {
     }
 
     /// Every allocation calls this, only so that linking without an allocator fails.
-    "__rustc::__rust_no_alloc_shim_is_unstable_v2" =>
+    ALLOCATOR_IS_LINKED =>
     pub fn allocator_is_linked() {}
 
-    "alloc::alloc::handle_alloc_error" =>
+    HANDLE_ALLOC_ERROR =>
     pub fn handle_alloc_error(layout: core::alloc::Layout) -> ! {
         fail("panic", format_args!("memory allocation of {} bytes failed", layout.size()))
     }

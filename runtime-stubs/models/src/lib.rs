@@ -14,11 +14,25 @@
 #[cfg(any(membound_std, not(membound)))]
 extern crate std;
 
-/// Exports each function as the model of the name before it.
+/// Makes `std_name!(ENTRY)` give the text of that entry of the table.
+macro_rules! std_names {
+    ($($name:ident = $role:ident $pattern:literal $(since $since:literal)?;)*) => {
+        macro_rules! std_name {
+            $(($name) => { $pattern };)*
+        }
+    };
+}
+
+include!("std_names.rs");
+
+/// Exports each function as the model of the name before it: a text, or an entry of the table.
 macro_rules! models {
-    ($($(#[$attribute:meta])* $name:literal => $function:item)*) => {$(
+    ($($(#[$attribute:meta])* $($name:literal)? $($entry:ident)? => $function:item)*) => {$(
         $(#[$attribute])*
-        #[cfg_attr(membound, unsafe(export_name = concat!("membound.model:", $name)))]
+        #[cfg_attr(
+            membound,
+            unsafe(export_name = concat!("membound.model:", $($name)? $(std_name!($entry))?))
+        )]
         $function
     )*};
 }
@@ -32,6 +46,7 @@ macro_rules! at {
 }
 
 pub mod allocator;
+mod anchor;
 mod engine;
 pub mod libc;
 pub mod panics;

@@ -6,13 +6,23 @@ use core::panic::Location;
 
 use crate::engine::*;
 
+#[cfg(all(membound_std, panic = "unwind"))]
 unsafe extern "Rust" {
-    #[link_name = "membound.real:core::panicking::panic_fmt"]
+    #[link_name = concat!("membound.real:", std_name!(PANIC_FMT))]
     safe fn real_panic_fmt(message: Arguments<'_>, location: &Location<'_>) -> !;
 }
 
+/// Without std's unwinder a panic ends the program, in a handler that may well never return. All
+/// that is left to check is the making of the message.
+#[cfg(not(all(membound_std, panic = "unwind")))]
+fn real_panic_fmt(message: Arguments<'_>, _: &Location<'_>) -> ! {
+    let _ = core::fmt::write(&mut Message, message);
+    // SAFETY: where panics abort, nothing receives the exception.
+    unsafe { membound_throw(core::ptr::null_mut()) }
+}
+
 models! {
-    "core::panicking::panic_fmt" =>
+    PANIC_FMT =>
     pub fn panic_fmt(message: Arguments<'_>, location: &Location<'_>) -> ! {
         if membound_panic_may_be_survived() {
             real_panic_fmt(message, location);
@@ -20,9 +30,16 @@ models! {
         fail("panic", message)
     }
 
-    "core::panicking::panic_nounwind_fmt" =>
+    PANIC_NOUNWIND_FMT =>
     pub fn panic_nounwind_fmt(message: Arguments<'_>, _no_backtrace: bool, _: &Location<'_>) -> ! {
         fail("panic", message)
+    }
+
+    /// On a target without an unwinder, std's own aborts, which would fail an accepted panic too.
+    #[cfg(panic = "abort")]
+    START_PANIC =>
+    pub unsafe fn start_panic(_payload: &mut dyn core::any::Any) -> u32 {
+        membound_throw(core::ptr::null_mut())
     }
 
     "_Unwind_RaiseException" =>
@@ -33,7 +50,7 @@ models! {
 
 #[cfg(any(membound_std, not(membound)))]
 models! {
-    "std::panicking::default_hook" =>
+    DEFAULT_HOOK =>
     pub fn default_hook(info: &std::panic::PanicHookInfo<'_>) {
         use core::fmt::Write;
         if membound_is_explaining() {

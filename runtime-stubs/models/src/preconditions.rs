@@ -6,23 +6,28 @@ use core::panic::Location;
 use crate::engine::*;
 
 models! {
-    "core::panicking::panic_misaligned_pointer_dereference" =>
+    MISALIGNED_PANIC =>
     pub fn misaligned(required: usize, _found: usize, _: &Location<'_>) -> ! {
         fail("misaligned", format_args!("dereference of a pointer that may not be aligned to {required} bytes"))
     }
 
-    "core::panicking::panic_null_pointer_dereference" =>
+    NULL_POINTER_PANIC =>
     pub fn null(_: &Location<'_>) -> ! {
         fail("null-dereference", format_args!("dereference of a null pointer"))
     }
 
-    "core::panicking::panic_invalid_enum_construction" =>
+    NULL_REFERENCE_PANIC =>
+    pub fn null_reference(_: &Location<'_>) -> ! {
+        fail("null-dereference", format_args!("a reference is made from a null pointer"))
+    }
+
+    INVALID_ENUM_PANIC =>
     pub fn invalid_enum(tag: u128, _: &Location<'_>) -> ! {
         fail("invalid-value", format_args!("an enum is made from {tag:#x}, which is none of its variants"))
     }
 
     /// The real one subtracts addresses, which would bring the solver into every copy.
-    "core::ub_checks::maybe_is_nonoverlapping::runtime" =>
+    IS_NONOVERLAPPING =>
     pub fn is_nonoverlapping(from: *const u8, to: *const u8, size: usize, count: usize) -> bool {
         let (len, overflows) = size.overflowing_mul(count);
         if overflows {

@@ -25,33 +25,29 @@ fn print(message: Arguments<'_>) {
 }
 
 models! {
-    "std::io::stdio::_print" =>
+    PRINT =>
     pub fn print_to_stdout(message: Arguments<'_>) {
         print(message)
     }
 
-    "std::io::stdio::_eprint" =>
+    EPRINT =>
     pub fn print_to_stderr(message: Arguments<'_>) {
         print(message)
     }
 
     /// SipHash under symbolic keys is beyond any solver.
-    "std::sys::random::linux::hashmap_random_keys" =>
+    RANDOM_KEYS =>
     pub fn hashmap_random_keys() -> (u64, u64) {
         note_assumption("the seeds of `HashMap` and `HashSet` are fixed");
         (0x243f_6a88_85a3_08d3, 0x1319_8a2e_0370_7344)
     }
 
-    "std::sys::thread_local::destructors::linux_like::register" =>
+    REGISTER_DESTRUCTOR =>
     pub unsafe fn register_destructor(value: *mut u8, destructor: unsafe extern "C" fn(*mut u8)) {
         crate::libc::process::at_thread_exit(destructor, value, core::ptr::null_mut());
     }
 
-    /// It arranges to free the handle of the current thread, which a thread-local keeps reachable.
-    "std::sys::thread_local::guard::key::enable" =>
-    pub fn enable_thread_cleanup() {}
-
-    "<std::sys::thread::unix::Thread>::new" =>
+    SPAWN_THREAD =>
     pub fn spawn_thread(_stack_size: usize, _start: *mut u8) -> (usize, *mut u8) {
         unsupported("spawning a thread: only single-threaded code is checked")
     }
@@ -59,9 +55,9 @@ models! {
 
 #[cfg(any(membound_std, not(membound)))]
 unsafe extern "Rust" {
-    #[link_name = "membound.real:std::env::args"]
+    #[link_name = concat!("membound.real:", std_name!(ARGS))]
     safe fn real_args() -> std::env::Args;
-    #[link_name = "membound.real:std::env::args_os"]
+    #[link_name = concat!("membound.real:", std_name!(ARGS_OS))]
     safe fn real_args_os() -> std::env::ArgsOs;
 }
 
@@ -70,13 +66,13 @@ const NO_ARGUMENTS: &str = "the program is given no arguments, not even its name
 
 #[cfg(any(membound_std, not(membound)))]
 models! {
-    "std::env::args" =>
+    ARGS =>
     pub fn args() -> std::env::Args {
         note_assumption(NO_ARGUMENTS);
         real_args()
     }
 
-    "std::env::args_os" =>
+    ARGS_OS =>
     pub fn args_os() -> std::env::ArgsOs {
         note_assumption(NO_ARGUMENTS);
         real_args_os()

@@ -23,7 +23,7 @@ const _: () = {
 
 models! {
     /// By the table of well-formed sequences in RFC 3629, section 4.
-    "core::str::converts::from_utf8" =>
+    FROM_UTF8 =>
     pub fn from_utf8(bytes: &[u8]) -> Result<&str, Utf8Error> {
         // Of the character in progress: its first byte, and how many have been read and are missing.
         let (mut first, mut read, mut missing) = (0, 0u8, 0u8);

@@ -138,7 +138,7 @@ fn size_of_fill_wraps() {
     unsafe { words.as_mut_ptr().write_bytes(0, count) };
 }
 
-/// expect: failed precondition
+/// expect: failed precondition|arithmetic (rustc 1.99 marks the multiplication itself)
 #[membound::proof]
 fn size_of_move_wraps() {
     let (mut words, count) = ([1u32; 4], any::<usize>());

@@ -1,7 +1,7 @@
 //! Integer and floating-point instructions on symbolic, undefined or pointer operands.
 
 use membound_ir::{Cast, Flags, Poison, Style};
-use membound_ops::{BinaryOp, Comparison, FloatOp, Overflow, UnaryOp, word_mask};
+use membound_ops::{BinaryOp, Comparison, Overflow, UnaryOp, word_mask};
 use membound_term::{Cond, Term};
 
 use super::{Machine, Step};
@@ -316,22 +316,6 @@ impl Machine<'_> {
         let chosen = self.values.expand(chosen, width);
         let result = self.values.with_flaws_of(chosen, &[cond]);
         self.values.pack(result)
-    }
-
-    pub(super) fn float(&mut self, op: FloatOp, width: u32, args: &[Value]) -> Value {
-        let args: Vec<Parts> = args.iter().map(|&arg| self.integer(arg, width)).collect();
-        let bits: Vec<Term> = args.iter().map(|arg| arg.bits).collect();
-        let result = self.terms().float(op, &bits);
-        if !matches!(
-            op,
-            FloatOp::Eq | FloatOp::Lt | FloatOp::Le | FloatOp::ToInt(..) | FloatOp::FromInt(..)
-        ) {
-            let is_number = self.terms().float(FloatOp::Eq, &[result, result]);
-            if self.values.terms.as_u128(is_number) != Some(1) {
-                self.ledger.assume("an operation that gives a NaN gives the positive quiet one");
-            }
-        }
-        self.derived(result, &args)
     }
 
     pub(super) fn poison_if(

@@ -104,7 +104,7 @@ impl Machine<'_> {
             Err(why) => return Callee::Unavailable(format!("call of `{name}`: {why}").into()),
         };
         let function = edit(self.refuse_inlined_copies(function));
-        if described.displaces_user_code && name.starts_with("__rustc::__rust_") {
+        if described.displaces_user_code && membound_ir::std_name::ALLOC.matches(name) {
             self.ledger.assume("the `#[global_allocator]` is replaced by the checker's allocator");
         }
         let code = Code {

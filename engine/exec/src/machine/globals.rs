@@ -58,6 +58,23 @@ impl Machine<'_> {
         self.loaded_entry(id)
     }
 
+    /// Whether the object is a global with these bytes in it. Its contents are not asked for, so
+    /// that a cached verdict does not rest on the line numbers in a `Location` that nothing reads.
+    pub(super) fn global_holds(
+        &mut self,
+        id: ObjectId,
+        start: u64,
+        len: u64,
+        align: Align,
+    ) -> bool {
+        id.region == Region::Global
+            && align <= id.align.at(start)
+            && self
+                .program
+                .layout(SymbolId(id.serial))
+                .is_some_and(|(size, _)| start.checked_add(len).is_some_and(|end| end <= size))
+    }
+
     fn load_global(&mut self, id: ObjectId) {
         let data = self.program.data(SymbolId(id.serial)).expect("its address came from its data");
         let pointer_size = self.pointer_width() / 8;

@@ -2,7 +2,7 @@
 //!
 //! They are not models, so that they work for targets that the models cannot be compiled for.
 
-use membound_ir::{Call, Class, Origin, SymbolId};
+use membound_ir::{Call, Class, Origin, SymbolId, std_name};
 
 use super::{Machine, Step};
 use crate::FindingKind;
@@ -108,14 +108,12 @@ impl Machine<'_> {
     /// Whether the atomic operation in progress was called by std, as for a lock or an `Arc`.
     pub(super) fn is_atomic_of_std(&self) -> bool {
         let codes = self.frames.iter().rev().map(|frame| &frame.code);
-        let mut files = codes
+        let mut places = codes
             .filter(|code| code.origin != Origin::Model)
-            .map(|code| self.program.frames(code.function.location).pop().unwrap_or_default().file);
-        files.find(|file| !file.ends_with("library/core/src/sync/atomic.rs")).is_some_and(|file| {
-            ["core", "alloc", "std"]
-                .iter()
-                .any(|name| file.contains(&format!("library/{name}/src/")))
-        })
+            .map(|code| self.program.frames(code.function.location).pop().unwrap_or_default());
+        let wrappers = [std_name::ATOMIC_FUNCTION, std_name::ATOMIC_METHOD];
+        let user = places.find(|place| !std_name::is_among(&wrappers, &place.function));
+        user.is_some_and(|place| place.is_std)
     }
 
     fn c_text(&mut self, pointer: Value) -> String {

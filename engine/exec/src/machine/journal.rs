@@ -13,9 +13,9 @@ use crate::{Passage, Route};
 /// Only the last ones are kept: they explain the fault, and a long loop has millions.
 const MOST_ENTRIES: usize = 400;
 
-/// Where the sources of std and of the harness library are said to be. Their generic functions
-/// are compiled into the user's modules.
-const LIBRARY_PATHS: [&str; 4] = ["/rustc/", "/rust/deps/", "/lib/rustlib/src/", "/membound/"];
+/// Where the sources of the harness library are said to be. Its generic functions are compiled
+/// into the user's modules.
+const OWN_SOURCES: &str = "/membound/";
 
 #[derive(Default)]
 pub struct Journal {
@@ -74,8 +74,7 @@ impl Machine<'_> {
         let journal = &mut history.journal;
         let is_users = *journal.is_users.entry(code.symbol).or_insert_with(|| {
             let frame = self.program.frames(code.function.location).pop().unwrap_or_default();
-            let [sysroots @ .., ours] = LIBRARY_PATHS;
-            !frame.file.starts_with(ours) && !sysroots.iter().any(|path| frame.file.contains(path))
+            !frame.is_std && !frame.file.starts_with(OWN_SOURCES)
         });
         if !is_users {
             return;

@@ -45,11 +45,27 @@ const FUNCTIONS: &[MathFunction] = math_functions! {
     "hypot" => |x, y| x.hypot(y),
 };
 
+// Before Rust 1.96, std's methods of these names are formulas that round otherwise.
+unsafe extern "C" {
+    safe fn asinh(x: f64) -> f64;
+    safe fn asinhf(x: f32) -> f32;
+    safe fn acosh(x: f64) -> f64;
+    safe fn acoshf(x: f32) -> f32;
+    safe fn atanh(x: f64) -> f64;
+    safe fn atanhf(x: f32) -> f32;
+}
+
+const INVERSE_HYPERBOLIC: &[MathFunction] = &[
+    MathFunction { name: "asinh", double: |x, _| asinh(x), single: |x, _| asinhf(x) },
+    MathFunction { name: "acosh", double: |x, _| acosh(x), single: |x, _| acoshf(x) },
+    MathFunction { name: "atanh", double: |x, _| atanh(x), single: |x, _| atanhf(x) },
+];
+
 impl MathFunction {
     pub fn named(name: &str) -> Option<MathFunction> {
         let is_named =
             |function: &&MathFunction| matches!(name.strip_prefix(function.name), Some("" | "f"));
-        FUNCTIONS.iter().find(is_named).copied()
+        FUNCTIONS.iter().chain(INVERSE_HYPERBOLIC).find(is_named).copied()
     }
 }
 
@@ -57,16 +73,29 @@ impl MathFunction {
 #[derive(Clone, Default)]
 pub struct Approximations {
     results: FxHashMap<(&'static str, Vec<Term>), Term>,
-    first: Option<&'static str>,
+    /// In words for the user.
+    first: Option<String>,
 }
 
 impl Approximations {
-    pub fn first(&self) -> Option<&'static str> {
-        self.first
+    pub fn first(&self) -> Option<&str> {
+        self.first.as_deref()
     }
 }
 
 impl Machine<'_> {
+    /// The result of an operation that the compiler may rewrite. A replay has the `exact` one.
+    pub(super) fn inexact(&mut self, exact: Value, width: u32) -> Value {
+        if self.is_replay() {
+            return exact;
+        }
+        let described = || "the result of an algebraic or fast-math operation".to_owned();
+        self.approximations.first.get_or_insert_with(described);
+        let exact = self.values.integer(exact, width, self.state.guard);
+        let result = self.terms().variable(width);
+        self.derived(result, &[exact])
+    }
+
     /// `width` is 32 or 64, for operands and result alike.
     pub(super) fn math(&mut self, function: MathFunction, width: u32, args: &[Value]) -> Value {
         self.ledger.assume(
@@ -89,7 +118,8 @@ impl Machine<'_> {
             .results
             .entry(key)
             .or_insert_with(|| self.values.terms.variable(width));
-        self.approximations.first.get_or_insert(function.name);
+        let described = || format!("`{}` of a symbolic value", function.name);
+        self.approximations.first.get_or_insert_with(described);
         self.derived(result, &args)
     }
 }

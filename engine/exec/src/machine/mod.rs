@@ -13,6 +13,7 @@ mod contracts;
 mod control;
 mod covers;
 mod cycles;
+mod floats;
 mod globals;
 mod harness;
 mod induction;
@@ -121,6 +122,7 @@ pub struct Machine<'a> {
     covers: covers::Covers,
     ledger: checks::Ledger,
     approximations: libm::Approximations,
+    canonical_forms: floats::CanonicalForms,
     inducer: induction::Inducer,
     /// Present in a replay.
     history: Option<replay::History>,
@@ -166,6 +168,7 @@ impl<'a> Machine<'a> {
             covers: covers::Covers::default(),
             ledger: checks::Ledger::default(),
             approximations: libm::Approximations::default(),
+            canonical_forms: floats::CanonicalForms::default(),
             inducer: induction::Inducer::default(),
             history,
             clock: clock::Clock::new(deadline),

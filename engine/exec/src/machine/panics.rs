@@ -1,5 +1,7 @@
 //! Which panics are failures, and what a failure that arrives as a panic is called.
 
+use membound_ir::Origin;
+use membound_ir::std_name::{self, PANIC_MACHINERY, StdName, is_among};
 use membound_term::Cond;
 
 use super::checks::Claim;
@@ -8,32 +10,17 @@ use super::state::Ending;
 use super::{Machine, Step, Stop, waivers};
 use crate::fault::Fault;
 use crate::value::Value;
-use crate::{Finding, FindingKind, Panics};
-
-/// What lies between a panicking macro and the throw.
-const MACHINERY: &[&str] = &[
-    "core::panicking::",
-    "std::panicking::",
-    "std::rt::",
-    "std::sys::backtrace::",
-    "__rustc::rust_",
-    "__rustc::__rust_start_panic",
-    "panic_unwind::",
-];
+use crate::{Finding, FindingKind, PanicStrategy, Panics};
 
 /// The compiler calls these itself, for an overflow or an index; no macro does.
-const NOT_MACROS: &[&str] =
-    &["core::panicking::panic_const", "core::panicking::panic_bounds_check"];
-
-fn is_among(prefixes: &[&str], function: &str) -> bool {
-    prefixes.iter().any(|prefix| function.starts_with(prefix))
-}
+const NOT_MACROS: &[StdName] = &[std_name::ARITHMETIC_PANIC, std_name::BOUNDS_PANIC];
 
 impl Machine<'_> {
     /// Whether the panic that is starting may turn out to be no failure.
     pub(super) fn panic_may_be_survived(&self) -> bool {
         let is_accepted = || self.options.panics != Panics::Fail && !self.is_own_panic();
-        (self.catchers > 0 || is_accepted()) && !self.contracts.is_in_clause()
+        let is_caught = self.catchers > 0 && self.options.panic_strategy == PanicStrategy::Unwind;
+        (is_caught || is_accepted()) && !self.contracts.is_in_clause()
     }
 
     /// Under `may_panic`, whether a macro in the harness's own body is panicking.
@@ -41,10 +28,11 @@ impl Machine<'_> {
         if self.options.panics != Panics::Accepted {
             return false;
         }
-        let raiser = self.callers().find(|name| {
-            !is_among(MACHINERY, name) && *name != "_Unwind_RaiseException"
-                || is_among(NOT_MACROS, name)
-        });
+        let codes = self.frames.iter().rev().map(|frame| &frame.code);
+        let mut callers =
+            codes.filter(|code| code.origin != Origin::Model).map(|code| self.name(code.symbol));
+        let raiser =
+            callers.find(|name| !is_among(PANIC_MACHINERY, name) || is_among(NOT_MACROS, name));
         let rest = raiser.and_then(|name| name.strip_prefix(self.name(self.entry)));
         rest.is_some_and(|rest| rest.is_empty() || rest.starts_with("::{closure"))
     }
@@ -53,7 +41,7 @@ impl Machine<'_> {
         if self.contracts.is_in_clause() {
             return self.fail(Fault::stated(FindingKind::Panic, "a clause of a contract panics"));
         }
-        let is_resumed = self.callers().take(8).any(|name| name.ends_with("::resume_unwind"));
+        let is_resumed = self.callers().take(8).any(|name| std_name::RESUME_UNWIND.matches(name));
         // A panic that will be caught says nothing of an earlier one, which may be unwinding
         // around it or be resumed later.
         if self.is_own_panic() {
@@ -67,9 +55,21 @@ impl Machine<'_> {
         {
             history.last_panic = (std::mem::take(&mut history.panic_text), trace);
         }
+        if self.options.panic_strategy == PanicStrategy::Abort {
+            return self.abort_by_panic();
+        }
         self.state.exception = exception;
         self.exits.push(Exit { state: std::mem::take(&mut self.state), results: None });
         self.end(Ending::Moved)
+    }
+
+    /// The process ends here, so no destructor runs and nothing counts as leaked.
+    fn abort_by_panic(&mut self) -> Stop {
+        let is_accepted = self.options.panics != Panics::Fail
+            && !self.is_own_panic()
+            && self.frames.iter().any(|frame| frame.code.symbol == self.entry);
+        let checked = self.fail_by_last_panic((!is_accepted).into());
+        checked.err().unwrap_or_else(|| self.end(Ending::Panicked))
     }
 
     /// The runs in which `when` holds fail, by the panic that has just unwound the harness.
@@ -118,14 +118,14 @@ impl Machine<'_> {
 /// only how a panic is raised.
 pub fn refine(finding: &mut Finding) {
     let machinery =
-        finding.stack.iter().take_while(|frame| is_among(MACHINERY, &frame.function)).count();
+        finding.stack.iter().take_while(|frame| is_among(PANIC_MACHINERY, &frame.function)).count();
     let dropped: Vec<_> = finding.stack.drain(..machinery).collect();
     if finding.kind != FindingKind::Panic {
         return;
     }
-    let is_fatal = dropped.iter().any(|frame| frame.function.contains("panic_nounwind"));
+    let is_fatal = dropped.iter().any(|frame| std_name::PANIC_NOUNWIND.matches(&frame.function));
     let checker = finding.stack.first().map_or("", |frame| &frame.function);
-    let is_check = is_fatal || checker.contains("precondition_check");
+    let is_check = is_fatal || std_name::PRECONDITION_CHECK.matches(checker);
     if is_check
         && let Some(broken) = finding.message.strip_prefix("unsafe precondition(s) violated: ")
     {
@@ -133,7 +133,7 @@ pub fn refine(finding: &mut Finding) {
         // The paragraph after it is the same advice for every precondition.
         finding.message = broken.split("\n\n").next().unwrap_or_default().to_owned();
     } else if finding.message.starts_with("assertion failed")
-        || dropped.iter().any(|frame| frame.function.contains("::assert_"))
+        || dropped.iter().any(|frame| std_name::ASSERT_FAILED.matches(&frame.function))
     {
         finding.kind = FindingKind::Assertion;
     } else if finding.message.is_empty() {

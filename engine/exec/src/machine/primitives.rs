@@ -50,6 +50,7 @@ pub enum Primitive {
     Unsupported,
     NoteAssumption,
     VariadicArguments,
+    Inexact,
     Math(MathFunction),
     C(Intrinsic),
     Ask(Question),
@@ -82,6 +83,7 @@ impl Primitive {
             "membound_ranges_overlap" => RangesOverlap,
             "membound_is_proper_part_of_mapping" => IsProperPartOfMapping,
             "membound.require_vtable" => RequireVtable,
+            "membound.inexact" => Inexact,
             "membound_is_atomic_of_std" => IsAtomicOfStd,
             "membound_panic_may_be_survived" => PanicMayBeSurvived,
             "membound_throw" => Throw,
@@ -178,6 +180,7 @@ impl Machine<'_> {
             }
             (IsProperPartOfMapping, &[start, len]) => self.is_proper_part_of_mapping(start, len)?,
             (RequireVtable, &[pointer]) => return self.require_vtable(pointer),
+            (Inexact, &[exact]) => self.inexact(exact, width),
             (IsAtomicOfStd, []) => Value::int(self.is_atomic_of_std().into()),
             (PanicMayBeSurvived, []) => {
                 self.drop_outcomes_that_break_postcondition(Cond::TRUE)?;

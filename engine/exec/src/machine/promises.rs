@@ -74,7 +74,9 @@ impl Machine<'_> {
                 && (value.is_defined() || !promises.defined);
         };
         if promises.dereferenceable > 0 {
-            return self.plain_access(value, 0, promises.dereferenceable, promises.align).is_some();
+            let (len, align) = (promises.dereferenceable, promises.align);
+            return self.plain_access(value, 0, len, align).is_some()
+                || self.global_holds(object, bits, len, align);
         }
         if bits & (promises.align.bytes() - 1) != 0 {
             return false;

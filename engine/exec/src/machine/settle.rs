@@ -117,10 +117,9 @@ impl Machine<'_> {
                     );
                     return Err(self.give_up_induction(message, stack));
                 }
-                (None, Some(function)) => {
-                    let message = format!(
-                        "the verdict depends on `{function}` of a symbolic value, which is only approximated"
-                    );
+                (None, Some(what)) => {
+                    let message =
+                        format!("the verdict depends on {what}, which is only approximated");
                     self.cannot_conclude(ReasonKind::Unsupported, message);
                 }
                 (None, None) => {

@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use membound_ir::std_name::{self, is_among};
 use membound_ir::{
     BlockId, Callee, ConstId, Constant, Flags, Function, Inst, Operand, Program, Promises, Reg,
     Style,
@@ -32,9 +33,9 @@ pub fn apply(
         let mut body = body.take_while(|inst| {
             matches!(inst, Inst::Require { .. } | Inst::Move { .. } | Inst::Call(_))
         });
-        body.any(|inst| callee(inst) == "core::panicking::panic_misaligned_pointer_dereference")
+        body.any(|inst| std_name::MISALIGNED_PANIC.matches(callee(inst)))
     };
-    let is_check = name.ends_with("::precondition_check") || name.starts_with("core::ub_checks::");
+    let is_check = is_among(&[std_name::PRECONDITION_CHECK, std_name::UB_CHECKS], name);
     let waives_alignment = allowed.contains(&Misaligned);
     let waives_counts = allowed.contains(&PointerArithmetic) && counts_elements(name);
 
@@ -50,7 +51,7 @@ pub fn apply(
                 Inst::Jump { target: then }
             }
             Inst::Call(ref call)
-                if waives_alignment && is_check && called.ends_with("::is_aligned_to") =>
+                if waives_alignment && is_check && std_name::IS_ALIGNED_TO.matches(called) =>
             {
                 let [dst] = *call.results else { continue };
                 Inst::Move { dst, src: yes }
@@ -78,7 +79,7 @@ pub fn apply(
 /// Whether this is a method of pointers that does unchecked arithmetic on a number of elements.
 fn counts_elements(function: &str) -> bool {
     function.rsplit_once("::").is_some_and(|(owner, method)| {
-        (owner.starts_with("<*") || owner.starts_with("<core::ptr::non_null::NonNull<"))
+        is_among(&[std_name::POINTER_METHOD, std_name::NON_NULL_METHOD], owner)
             && matches!(method, "sub" | "byte_sub" | "offset_from" | "offset_from_unsigned")
     })
 }
@@ -109,12 +110,11 @@ fn fix_undefined_integers(function: &mut Function) {
 
 /// The kind of fault that a precondition check of std's looks for, if it has one of its own.
 pub fn precondition_kind(function: &str) -> Option<FindingKind> {
-    let (owner, checked) = function.strip_suffix("::precondition_check")?.rsplit_once("::")?;
-    match checked {
-        "unreachable_unchecked" | "assert_unchecked" => Some(FindingKind::Unreachable),
-        "offset" | "add" | "sub" | "offset_from_unsigned" if owner.starts_with("<*") => {
-            Some(FindingKind::PointerArithmetic)
-        }
-        _ => checked.starts_with("unchecked_").then_some(FindingKind::Arithmetic),
-    }
+    use std_name::*;
+    let kinds: [(&[StdName], FindingKind); 3] = [
+        (&[UNREACHABLE_CHECK, ASSERT_CHECK], FindingKind::Unreachable),
+        (&[OFFSET_CHECK, DISTANCE_CHECK], FindingKind::PointerArithmetic),
+        (&[ARITHMETIC_CHECK], FindingKind::Arithmetic),
+    ];
+    kinds.into_iter().find_map(|(checks, kind)| is_among(checks, function).then_some(kind))
 }

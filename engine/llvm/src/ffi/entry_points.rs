@@ -38,6 +38,7 @@ entry_points! {
         m: LLVMModuleRef, name: *const c_char, function_ty: LLVMTypeRef
     ) -> LLVMValueRef;
     LLVMAliasGetAliasee(alias: LLVMValueRef) -> LLVMValueRef;
+    LLVMCanValueUseFastMathFlags(inst: LLVMValueRef) -> LLVMBool;
     LLVMConstBitCast(constant_val: LLVMValueRef, to_type: LLVMTypeRef) -> LLVMValueRef;
     LLVMConstIntGetZExtValue(constant_val: LLVMValueRef) -> u64;
     LLVMContextSetDiagnosticHandler(
@@ -80,6 +81,7 @@ entry_points! {
     LLVMGetAttributesAtIndex(
         f: LLVMValueRef, idx: LLVMAttributeIndex, attrs: *mut LLVMAttributeRef
     );
+    LLVMGetBasicBlockParent(bb: LLVMBasicBlockRef) -> LLVMValueRef;
     LLVMGetBitcodeModuleInContext2(
         context_ref: LLVMContextRef, mem_buf: LLVMMemoryBufferRef, out_m: *mut LLVMModuleRef
     ) -> LLVMBool;
@@ -107,6 +109,7 @@ entry_points! {
     LLVMGetErrorMessage(err: LLVMErrorRef) -> *mut c_char;
     LLVMGetExact(div_or_shr_inst: LLVMValueRef) -> LLVMBool;
     LLVMGetFCmpPredicate(inst: LLVMValueRef) -> c_uint;
+    LLVMGetFastMathFlags(inst: LLVMValueRef) -> c_uint;
     LLVMGetFirstBasicBlock(function: LLVMValueRef) -> LLVMBasicBlockRef;
     LLVMGetFirstDbgRecord(inst: LLVMValueRef) -> LLVMDbgRecordRef;
     LLVMGetFirstFunction(m: LLVMModuleRef) -> LLVMValueRef;
@@ -168,9 +171,14 @@ entry_points! {
     LLVMGetPreviousInstruction(inst: LLVMValueRef) -> LLVMValueRef;
     LLVMGetReturnType(function_ty: LLVMTypeRef) -> LLVMTypeRef;
     LLVMGetSection(global: LLVMValueRef) -> *const c_char;
+    LLVMGetStringAttributeAtIndex(
+        f: LLVMValueRef, idx: LLVMAttributeIndex, key: *const c_char, len: c_uint
+    ) -> LLVMAttributeRef;
+    LLVMGetStringAttributeValue(a: LLVMAttributeRef, len: *mut c_uint) -> *const c_char;
     LLVMGetSubprogram(func: LLVMValueRef) -> LLVMMetadataRef;
     LLVMGetSuccessor(term: LLVMValueRef, i: c_uint) -> LLVMBasicBlockRef;
     LLVMGetSwitchCaseValue(switch_instr: LLVMValueRef, i: c_uint) -> LLVMValueRef;
+    LLVMGetTarget(m: LLVMModuleRef) -> *const c_char;
     LLVMGetTypeAttributeValue(a: LLVMAttributeRef) -> LLVMTypeRef;
     LLVMGetTypeContext(ty: LLVMTypeRef) -> LLVMContextRef;
     LLVMGetTypeKind(ty: LLVMTypeRef) -> c_uint;
@@ -201,10 +209,6 @@ entry_points! {
     LLVMMetadataAsValue(c: LLVMContextRef, md: LLVMMetadataRef) -> LLVMValueRef;
     LLVMOffsetOfElement(td: LLVMTargetDataRef, struct_ty: LLVMTypeRef, element: c_uint) -> u64;
     LLVMParseCommandLineOptions(argc: c_int, argv: *const *const c_char, overview: *const c_char);
-    LLVMParseIRInContext(
-        context_ref: LLVMContextRef, mem_buf: LLVMMemoryBufferRef,
-        out_m: *mut LLVMModuleRef, out_message: *mut *mut c_char
-    ) -> LLVMBool;
     LLVMParseIRInContext2(
         context_ref: LLVMContextRef, mem_buf: LLVMMemoryBufferRef,
         out_m: *mut LLVMModuleRef, out_message: *mut *mut c_char

@@ -131,6 +131,8 @@ getters!(Value {
     is_disjoint() -> bool = LLVMGetIsDisjoint;
     is_weak() -> bool = LLVMGetWeak;
     has_nneg() -> bool = LLVMGetNNeg;
+    may_have_float_flags() -> bool = LLVMCanValueUseFastMathFlags;
+    float_flags() -> u32 = LLVMGetFastMathFlags;
     int_predicate() -> u32 = LLVMGetICmpPredicate;
     float_predicate() -> u32 = LLVMGetFCmpPredicate;
     atomic_operation() -> u32 = LLVMGetAtomicRMWBinOp;
@@ -156,6 +158,7 @@ getters!(Value {
 
 getters!(Block {
     first() -> Option<Value> = LLVMGetFirstInstruction;
+    function() -> Value = LLVMGetBasicBlockParent;
     next() -> Option<Block> = LLVMGetNextBasicBlock;
 });
 
@@ -276,6 +279,11 @@ impl Module {
         }
     }
 
+    pub fn triple(self) -> String {
+        // SAFETY: the module is live, and its triple a null-terminated string.
+        unsafe { CStr::from_ptr(LLVMGetTarget(self.0)) }.to_string_lossy().into_owned()
+    }
+
     pub fn layout_text(self) -> String {
         // SAFETY: the module is live, and its layout a null-terminated string.
         unsafe { CStr::from_ptr(LLVMGetDataLayoutStr(self.0)) }.to_string_lossy().into_owned()
@@ -370,6 +378,19 @@ impl Value {
             }
         };
         !attribute.is_null()
+    }
+
+    /// The value of a function's attribute such as `"target-features"`; empty if it has none.
+    pub fn function_setting(self, key: &str) -> String {
+        let (index, len) = (llvm_sys::LLVMAttributeFunctionIndex, key.len() as c_uint);
+        // SAFETY: the value is a live function, and the session owns the attribute's text.
+        unsafe {
+            let found = LLVMGetStringAttributeAtIndex(self.0, index, key.as_ptr().cast(), len);
+            if found.is_null() {
+                return String::new();
+            }
+            String::from_utf8_lossy(bytes(|len| LLVMGetStringAttributeValue(found, len))).into()
+        }
     }
 
     /// The tag and arguments of one of a call's operand bundles.

@@ -4,7 +4,9 @@
 use std::ffi::c_uint;
 
 macro_rules! kinds {
-    ($name:ident from $source:ident { $($variant:ident = $($value:ident)|+),* $(,)? }) => {
+    ($name:ident from $source:ident {
+        $($variant:ident = $($value:ident)|+ $(or $later:pat)?),* $(,)?
+    }) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub(crate) enum $name {
             $($variant,)*
@@ -13,7 +15,7 @@ macro_rules! kinds {
 
         impl From<c_uint> for $name {
             fn from(raw: c_uint) -> $name {
-                $(if $(raw == llvm_sys::$source::$value as c_uint)||+ {
+                $(if $(raw == llvm_sys::$source::$value as c_uint)||+ $(|| matches!(raw, $later))? {
                     return $name::$variant;
                 })*
                 $name::Other
@@ -22,8 +24,9 @@ macro_rules! kinds {
     };
 }
 
+// LLVM 23 has `LLVMUncondBr` and `LLVMCondBr` in place of `LLVMBr`.
 kinds!(Opcode from LLVMOpcode {
-    Ret = LLVMRet, Br = LLVMBr, Switch = LLVMSwitch, Invoke = LLVMInvoke, Resume = LLVMResume,
+    Ret = LLVMRet, Br = LLVMBr or 70 | 71, Switch = LLVMSwitch, Invoke = LLVMInvoke, Resume = LLVMResume,
     Unreachable = LLVMUnreachable, LandingPad = LLVMLandingPad, Phi = LLVMPHI, Call = LLVMCall,
     Add = LLVMAdd, Sub = LLVMSub, Mul = LLVMMul, UDiv = LLVMUDiv, SDiv = LLVMSDiv,
     URem = LLVMURem, SRem = LLVMSRem, Shl = LLVMShl, LShr = LLVMLShr, AShr = LLVMAShr,

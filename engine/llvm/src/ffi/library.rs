@@ -1,6 +1,6 @@
-//! Finds and loads the `libLLVM` that ships with a Rust toolchain.
+//! Finds and loads the `libLLVM` that a Rust toolchain uses.
 
-use std::ffi::c_void;
+use std::ffi::{c_uint, c_void};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Mutex, OnceLock};
@@ -9,71 +9,73 @@ use libloading::Library;
 
 use super::entry_points::{self, LLVMParseCommandLineOptions};
 
-static LIBRARY: OnceLock<Library> = OnceLock::new();
+/// Names the library to use in place of the toolchain's.
+pub const LIBRARY_VARIABLE: &str = "MEMBOUND_LLVM";
+
+/// The first whose C API tells which variable a slot holds.
+const OLDEST_VERSION: u32 = 22;
+
+/// With its major version.
+static LIBRARY: OnceLock<(Library, u32)> = OnceLock::new();
 
 /// `GlobalValue::materialize`. The C API reads a function's body only as a side effect of running
 /// passes, and then ends the process if the body is damaged.
 pub(super) const MATERIALIZE: &str = "_ZN4llvm11GlobalValue11materializeEv";
 
-/// These are not in every LLVM from 19 on, and their callers can do without.
-const OPTIONAL: [&str; 10] = [
-    "LLVMDbgRecordGetKind",
-    "LLVMDbgVariableRecordGetExpression",
-    "LLVMDbgVariableRecordGetValue",
-    "LLVMDbgVariableRecordGetVariable",
-    "LLVMGetDINodeTag",
-    "LLVMGetFirstDbgRecord",
-    "LLVMGetNextDbgRecord",
-    "LLVMGetSwitchCaseValue",
-    "LLVMParseIRInContext",
-    "LLVMParseIRInContext2",
-];
-
 /// The shared LLVM library of the toolchain at `sysroot`.
 pub fn find_library(sysroot: &Path) -> Result<PathBuf, String> {
-    let directory = sysroot.join("lib");
-    library_in(&directory).ok_or_else(|| {
-        format!(
-            "no shared LLVM library in {}: membound reads bitcode with the one that rustup's \
-             toolchains ship (`rustup toolchain install stable`)",
-            directory.display()
-        )
-    })
+    shipped_in(&sysroot.join("lib")).or_else(|| linked_by(&sysroot.join("bin/rustc"))).ok_or_else(
+        || {
+            format!(
+                "the rustc in {} has no shared LLVM library, with which membound reads bitcode\n\
+                 help: use a toolchain from rustup, or set {LIBRARY_VARIABLE} to a libLLVM that is \
+                 as new as the one that `rustc -vV` names",
+                sysroot.display()
+            )
+        },
+    )
 }
 
-/// The largest candidate, since a linker script may lie beside the library under a like name.
-fn library_in(directory: &Path) -> Option<PathBuf> {
+/// rustup's has `rust` in its name, unlike the several that a sysroot of `/usr` may hold. A linker
+/// script lies beside it under a like name, so the largest is taken.
+fn shipped_in(directory: &Path) -> Option<PathBuf> {
     let is_library = |path: &PathBuf| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        name.starts_with("libLLVM") && (name.contains(".so") || name.ends_with(".dylib"))
+        name.starts_with("libLLVM") && name.contains("-rust-")
     };
     let paths = directory.read_dir().ok()?.flatten().map(|entry| entry.path()).filter(is_library);
     paths.filter_map(|path| Some((path.metadata().ok()?.len(), path))).max().map(|found| found.1)
 }
 
-/// Makes `path` the LLVM of this process, unless one is loaded already.
-///
-/// Without this call, the first program to be opened loads the first LLVM along the loader's
-/// search path, or else that of the `rustc` in use.
-pub fn load_library(path: &Path) -> Result<(), String> {
-    load_once(|| Ok(path.to_owned()))
-}
-
-pub(super) fn ensure_loaded() -> Result<(), String> {
-    load_once(|| {
-        let variables = ["LD_LIBRARY_PATH", "DYLD_FALLBACK_LIBRARY_PATH"];
-        let lists: Vec<_> = variables.into_iter().filter_map(std::env::var_os).collect();
-        let mut directories = lists.iter().flat_map(std::env::split_paths);
-        let found = directories.find_map(|directory| library_in(&directory));
-        found.map_or_else(|| find_library(&default_sysroot()?), Ok)
+/// A distribution's rustc uses the system's LLVM, which only the loader can find.
+fn linked_by(rustc: &Path) -> Option<PathBuf> {
+    let listing = Command::new("ldd").arg(rustc).output().ok()?.stdout;
+    String::from_utf8_lossy(&listing).lines().find_map(|line| {
+        let (_, place) = line.trim_start().strip_prefix("libLLVM")?.split_once(" => ")?;
+        Some(PathBuf::from(place.rsplit_once(" (")?.0))
     })
 }
 
-fn load_once(find: impl FnOnce() -> Result<PathBuf, String>) -> Result<(), String> {
+/// Makes `path` the LLVM of this process unless one is loaded already, and gives the major version.
+///
+/// Without this call, the first program to be opened loads the library that [`LIBRARY_VARIABLE`]
+/// names, or else that of the `rustc` in use.
+pub fn load_library(path: &Path) -> Result<u32, String> {
+    load_once(|| Ok(path.to_owned()))
+}
+
+pub(super) fn ensure_loaded() -> Result<u32, String> {
+    load_once(|| match std::env::var_os(LIBRARY_VARIABLE).filter(|path| !path.is_empty()) {
+        Some(path) => Ok(path.into()),
+        None => find_library(&default_sysroot()?),
+    })
+}
+
+fn load_once(find: impl FnOnce() -> Result<PathBuf, String>) -> Result<u32, String> {
     static LOADING: Mutex<()> = Mutex::new(());
     let _one_at_a_time = LOADING.lock();
-    if LIBRARY.get().is_some() {
-        return Ok(());
+    if let Some(&(_, version)) = LIBRARY.get() {
+        return Ok(version);
     }
     let path = find()?;
     // SAFETY: LLVM's initialisers only register its own options and tables.
@@ -81,17 +83,29 @@ fn load_once(find: impl FnOnce() -> Result<PathBuf, String>) -> Result<(), Strin
         let cause = std::error::Error::source(&error).map_or(error.to_string(), |e| e.to_string());
         format!("cannot load {}: {cause}", path.display())
     })?;
-    let mut needed =
-        entry_points::NAMES.iter().chain([&MATERIALIZE]).filter(|n| !OPTIONAL.contains(n));
+    let version = version_of(&library).filter(|&version| version >= OLDEST_VERSION);
+    let version = version
+        .ok_or_else(|| format!("{} is not LLVM {OLDEST_VERSION} or later", path.display()))?;
+    let mut needed = entry_points::NAMES.iter().chain([&MATERIALIZE]);
     if let Some(name) = needed.find(|name| address_in(&library, name).is_none()) {
-        return Err(format!("{} lacks {name}: membound needs LLVM 19 or later", path.display()));
+        return Err(format!("{} lacks {name}, which membound needs", path.display()));
     }
-    LIBRARY.get_or_init(|| library);
+    LIBRARY.get_or_init(|| (library, version));
     // Upgrading debug info runs the verifier, which prints, and aborts on a broken module.
     let arguments = [c"membound".as_ptr(), c"-disable-auto-upgrade-debug-info".as_ptr()];
     // SAFETY: the strings are static and null-terminated, and the count is the array's length.
     unsafe { LLVMParseCommandLineOptions(2, arguments.as_ptr(), c"".as_ptr()) };
-    Ok(())
+    Ok(version)
+}
+
+fn version_of(library: &Library) -> Option<u32> {
+    type GetVersion = unsafe extern "C" fn(*mut c_uint, *mut c_uint, *mut c_uint);
+    let [mut major, mut minor, mut patch] = [0; 3];
+    // SAFETY: this is the function's signature, and it only writes the three numbers.
+    unsafe {
+        library.get::<GetVersion>(b"LLVMGetVersion").ok()?(&mut major, &mut minor, &mut patch)
+    };
+    Some(major)
 }
 
 fn default_sysroot() -> Result<PathBuf, String> {
@@ -111,11 +125,11 @@ fn address_in(library: &Library, name: &str) -> Option<usize> {
     unsafe { library.get::<*mut c_void>(name.as_bytes()) }.ok().map(|symbol| *symbol as usize)
 }
 
-pub(super) fn provides(name: &str) -> bool {
-    LIBRARY.get().is_some_and(|library| address_in(library, name).is_some())
+pub(crate) fn loaded_version() -> u32 {
+    LIBRARY.get().expect("a session loads the library").1
 }
 
 pub(super) fn address_of(name: &str) -> usize {
-    let address = LIBRARY.get().and_then(|library| address_in(library, name));
+    let address = LIBRARY.get().and_then(|(library, _)| address_in(library, name));
     address.expect("a session loads the library, which checks its symbols")
 }

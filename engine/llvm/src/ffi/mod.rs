@@ -12,6 +12,7 @@ mod variables;
 
 pub(crate) use handles::{Attribute, Block, Metadata, Module, Type, Value};
 pub(crate) use kinds::{Linkage, Opcode, TypeKind};
-pub use library::{find_library, load_library};
+pub(crate) use library::loaded_version;
+pub use library::{LIBRARY_VARIABLE, find_library, load_library};
 pub(crate) use session::{DataLayout, Session};
-pub(crate) use variables::{Shape, SourceType, Variable, describes_variables};
+pub(crate) use variables::{Shape, SourceType, Variable};

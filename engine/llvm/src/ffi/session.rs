@@ -75,17 +75,11 @@ impl Session {
     pub fn read_text(&mut self, text: &[u8]) -> Result<Module, String> {
         let buffer = MemoryBuffer::create_from_memory_range_copy(text, "line");
         let (context, mut module, mut error) = (self.context.raw(), null_mut(), null_mut());
-        // SAFETY: only the older parser takes the buffer. Both give a module or else a message.
+        // SAFETY: the parser only borrows the buffer, and gives a module or else a message.
         let module = unsafe {
             // The parser needs names to tell values apart.
             LLVMContextSetDiscardValueNames(context, 0);
-            let failed = if library::provides("LLVMParseIRInContext2") {
-                LLVMParseIRInContext2(context, buffer.as_mut_ptr(), &mut module, &mut error)
-            } else {
-                let buffer = ManuallyDrop::new(buffer).as_mut_ptr();
-                LLVMParseIRInContext(context, buffer, &mut module, &mut error)
-            };
-            if failed != 0 {
+            if LLVMParseIRInContext2(context, buffer.as_mut_ptr(), &mut module, &mut error) != 0 {
                 return Err(take_message(error).trim_end().to_owned());
             }
             inkwell::module::Module::new(module)

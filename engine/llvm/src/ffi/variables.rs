@@ -1,27 +1,18 @@
 //! The source's variables and their types, from full debug info.
 
-use std::sync::LazyLock;
-
 use llvm_sys::LLVMDbgRecordKind::LLVMDbgRecordDeclare;
 use llvm_sys::debuginfo::LLVMMetadataKind::*;
 
 use super::entry_points::*;
-use super::{Metadata, Session, Value, library};
+use super::{Metadata, Session, Value};
 
-// The C API has no getters for these operands. They are where LLVM 22 has them.
+// The C API has no getters for these operands. They are where LLVM 22 and 23 have them.
 const NAME_OF_VARIABLE: usize = 1;
 const NAME: usize = 2;
 const TYPE_OF_VARIABLE: usize = 3;
 const BASE_TYPE: usize = 5;
 const MEMBERS: usize = 6;
 const DISCRIMINATOR: usize = 10;
-
-/// Whether this LLVM can tell which variable a slot holds.
-pub(crate) fn describes_variables() -> bool {
-    static PROVIDED: LazyLock<bool> =
-        LazyLock::new(|| library::provides("LLVMDbgVariableRecordGetVariable"));
-    *PROVIDED
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Shape {
@@ -69,7 +60,7 @@ impl Variable {
 }
 
 impl Session {
-    /// The variables that are declared just before `inst`. Needs [`describes_variables`].
+    /// The variables that are declared just before `inst`.
     pub fn variables_before(&self, inst: Value) -> Vec<Variable> {
         let mut variables = Vec::new();
         // SAFETY: the instruction owns its records, and only a variable's is asked for its parts.

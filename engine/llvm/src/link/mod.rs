@@ -113,9 +113,7 @@ impl Linker {
 
     /// Reads every module, and gives every definition a symbol.
     pub fn all_definitions(&mut self) -> Result<Vec<SymbolId>, String> {
-        for member in self.modules.all_members() {
-            self.modules.read_member(member)?;
-        }
+        self.modules.read_all()?;
         let globals = self.modules.read.clone().into_iter().flat_map(|module| module.globals());
         let defined = globals.filter(|global| {
             !global.is_declaration() && !global.is_alias() && global.linkage() != Linkage::Other

@@ -8,9 +8,11 @@ use super::names::{self, MODEL_PREFIX};
 use crate::ModuleSource;
 use crate::ffi::{Linkage, Module, Session, Value};
 use crate::sources::{Archive, Contents};
+use crate::std_files::{self, StdFiles};
 
 pub(crate) struct Modules {
     pub session: Session,
+    pub std_files: StdFiles,
     sources: Vec<ModuleSource>,
     /// In the order they were read.
     pub read: Vec<Module>,
@@ -45,6 +47,7 @@ impl Modules {
     pub fn open(sources: &[ModuleSource]) -> Result<Modules, String> {
         let mut modules = Modules {
             session: Session::new()?,
+            std_files: StdFiles::default(),
             sources: sources.to_vec(),
             read: Vec::new(),
             facts: FxHashMap::default(),
@@ -57,6 +60,10 @@ impl Modules {
         };
         for source in 0..sources.len() {
             modules.add(source).map_err(|cause| modules.blame(source, &cause))?;
+        }
+        if let Some(&anchor) = modules.exports.get(std_files::ANCHOR) {
+            let found = StdFiles::around(anchor, &modules.session);
+            modules.std_files = found.ok_or("the models do not show where std's sources are")?;
         }
         // Some module has to tell the target.
         for member in modules.all_members() {
@@ -149,6 +156,11 @@ impl Modules {
     pub(super) fn all_members(&self) -> Vec<Member> {
         let members: std::collections::BTreeSet<_> = self.archived.values().copied().collect();
         members.into_iter().collect()
+    }
+
+    /// Reads all of std.
+    pub fn read_all(&mut self) -> Result<(), String> {
+        self.all_members().into_iter().try_for_each(|member| self.read_member(member).map(drop))
     }
 
     /// An archive also lists what its assembly and C members define.

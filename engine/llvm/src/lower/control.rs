@@ -38,8 +38,6 @@ impl Lowerer<'_> {
     fn switch(&mut self, inst: Value) -> Result<Inst> {
         let Scalar { operand: value, width } = self.scalar(inst.operand(0))?;
         let successors = inst.successor_count();
-        // Up to LLVM 21 each case's value is an operand, before its destination.
-        let values_are_operands = inst.operand_count() == 2 * successors;
         let mut edges = FxHashMap::default();
         let mut edge = |this: &mut Self, successor| {
             let to = inst.successor(successor);
@@ -47,9 +45,7 @@ impl Lowerer<'_> {
         };
         let mut cases = Vec::new();
         for case in 1..successors {
-            let label =
-                if values_are_operands { inst.operand(2 * case) } else { inst.case_value(case) };
-            let label = self.scalar(label)?;
+            let label = self.scalar(inst.case_value(case))?;
             let label = self.as_int(label).ok_or("a `switch` on more than 128 bits")?;
             cases.push((label, edge(self, case)));
         }

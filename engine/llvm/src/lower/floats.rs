@@ -1,9 +1,10 @@
-//! Float instructions and intrinsics. Fast-math flags are ignored.
+//! Float instructions and intrinsics. `fast_math` adds what their flags mean.
 
 use membound_ir::{self as ir, Class, Inst, Poison};
 use membound_ops::Signedness::{self, Signed, Unsigned};
 use membound_ops::{BinaryOp, Comparison, FloatOp, Rounding};
 
+use super::fast_math::ignores_sign_of_zero;
 use super::{Lanes, Lowerer, Result, Scalar};
 use crate::ffi::{Opcode, Type, TypeKind, Value};
 
@@ -46,6 +47,14 @@ pub(super) fn check_format(ty: Type) -> Result<()> {
         TypeKind::OtherFloat => Err(format!("arithmetic on `{}`", ty.scalar().text())),
         _ => Ok(()),
     }
+}
+
+/// `llvm.fmuladd` may round once or twice, but an x86 without FMA can only do the second.
+fn may_fuse(call: Value) -> bool {
+    let function = call.block().function();
+    let triple = function.module().triple();
+    !(triple.starts_with("x86_64") || triple.starts_with("i686") || triple.starts_with("i386"))
+        || function.function_setting("target-features").contains("+fma")
 }
 
 fn fraction_bits(width: u32) -> u32 {
@@ -172,6 +181,11 @@ impl Lowerer<'_> {
     fn either_zero(&mut self, equal: Scalar, a: Scalar, b: Scalar) -> Scalar {
         let differ = self.compare(membound_ops::Comparison::Ne, a, b);
         let is_open = self.binary(BinaryOp::And, equal, differ);
+        self.either(is_open, a, b)
+    }
+
+    /// Any one of the two values if `is_open`, and else the first.
+    pub(super) fn either(&mut self, is_open: Scalar, a: Scalar, b: Scalar) -> Scalar {
         let (any, first) = (self.undefined(1), self.int(1, 1));
         let src = self.select(is_open, any, first).operand;
         let takes_first = self.define(1, |dst| Inst::Freeze { width: 1, dst, src });
@@ -184,7 +198,7 @@ impl Lowerer<'_> {
     }
 
     /// Each bit of `classes` stands for one range of bit patterns, or for one and its negation.
-    fn is_class(&mut self, value: Scalar, classes: u64) -> Scalar {
+    pub(super) fn is_class(&mut self, value: Scalar, classes: u64) -> Scalar {
         let (sign, normal) = (1u128 << (value.width - 1), 1u128 << fraction_bits(value.width));
         let infinity = sign - normal;
         let quiet = infinity + normal / 2;
@@ -209,6 +223,7 @@ impl Lowerer<'_> {
             return Ok(None);
         }
         if let Some((extreme, nan, zeros)) = extreme_named(name) {
+            let zeros = if ignores_sign_of_zero(call) { Zeros::Unordered } else { zeros };
             return self
                 .lanewise(call, |this, [a, b]| this.float_extreme(extreme, nan, zeros, a, b))
                 .map(Some);
@@ -243,11 +258,19 @@ impl Lowerer<'_> {
             "fma" => {
                 self.lanewise(call, |this, operands: [_; 3]| this.float(FloatOp::MulAdd, &operands))
             }
-            // Either is allowed, and baseline x86-64 cannot fuse.
-            "fmuladd" => self.lanewise(call, |this, [a, b, c]| {
-                let product = this.float(FloatOp::Mul, &[a, b]);
-                this.float(FloatOp::Add, &[product, c])
-            }),
+            "fmuladd" => {
+                let may_fuse = may_fuse(call);
+                self.lanewise(call, |this, [a, b, c]| {
+                    let product = this.float(FloatOp::Mul, &[a, b]);
+                    let apart = this.float(FloatOp::Add, &[product, c]);
+                    if !may_fuse {
+                        return apart;
+                    }
+                    let fused = this.float(FloatOp::MulAdd, &[a, b, c]);
+                    let differ = this.compare(Comparison::Ne, apart, fused);
+                    this.either(differ, apart, fused)
+                })
+            }
             "is.fpclass" => {
                 let classes = call.operand(1).as_u64().unwrap_or(0);
                 self.lanewise(call, |this, [value]| this.is_class(value, classes))

@@ -1,10 +1,10 @@
 //! Sorts LLVM's intrinsics, and lowers those about memory, control and hints.
 
-use membound_ir::{Align, Class, Flags, Inst, Overlap, Promises};
+use membound_ir::{Align, Class, Flags, Inst, Overlap, Promises, std_name};
 use membound_ops::{BinaryOp, Comparison, Signedness};
 use smallvec::smallvec;
 
-use super::{Lanes, Lowerer, Result, rust};
+use super::{Lanes, Lowerer, Result};
 use crate::ffi::{Opcode, Value};
 
 /// `name` without the types that tell an intrinsic's overloads apart.
@@ -56,7 +56,8 @@ impl Lowerer<'_> {
                 let pointer = self.scalar(call.operand(call.arg_count() - 1))?;
                 self.lifetime_end(pointer);
             }
-            "memset" if self.is_std_function(rust::UNINITIALIZED) => {}
+            // It fills its result with ones to soften old bugs, which would hide them.
+            "memset" if self.is_std_function(std_name::UNINITIALIZED) => {}
             "memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline" => {
                 self.require_length_to_fit(call.operand(2))?;
                 let to = self.scalar(call.operand(0))?.operand;
@@ -106,7 +107,6 @@ impl Lowerer<'_> {
         Ok(Some(()))
     }
 
-    /// Bundles of other kinds, such as `cold` and `separate_storage`, are only hints.
     fn assume_bundle(&mut self, tag: &str, args: &[Value]) -> Result<()> {
         let Some(&subject) = args.first() else { return Ok(()) };
         let mut promises = Promises { defined: true, ..Promises::default() };
@@ -133,10 +133,9 @@ impl Lowerer<'_> {
                 let cond = self.compare_with(Comparison::Eq, excess, 0).operand;
                 self.push(Inst::Assume { cond });
             }
-            ("dereferenceable", None) => {
-                return Err("assuming a variable size dereferenceable".to_owned());
-            }
-            _ => return Ok(()),
+            ("dereferenceable_or_null", Some(bytes)) => promises.dereferenceable = bytes,
+            ("cold" | "ignore" | "separate_storage", _) => return Ok(()),
+            _ => return Err(format!("this form of the assumption `{tag}`")),
         }
         self.require(&lanes, &promises);
         Ok(())

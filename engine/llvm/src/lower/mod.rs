@@ -9,6 +9,7 @@ mod bit_intrinsics;
 mod calls;
 mod control;
 mod emit;
+mod fast_math;
 mod floats;
 mod integers;
 mod intrinsics;
@@ -115,6 +116,7 @@ pub(crate) fn function(
     if function.linkage() == Linkage::Local {
         draft.callers = Callers::Local;
     }
+    let checks_variables = variables::are_checked(&importer.linker.modules, function, style);
     let mut lowerer = Lowerer {
         importer,
         symbol,
@@ -127,11 +129,12 @@ pub(crate) fn function(
         pending: function.first_block().map(|entry| (entry, Draft::ENTRY)).into_iter().collect(),
         pads: FxHashMap::default(),
         slots: FxHashMap::default(),
-        variables: variables::are_checked(function, facts.language, style).then(Variables::default),
+        variables: checks_variables.then(Variables::default),
         current: Draft::ENTRY,
     };
     for (param, lanes, traits) in params {
         let lanes = lowerer.receive(lanes, traits);
+        let lanes = lowerer.exclude_classes(lanes, traits.excluded_classes);
         lowerer.values.insert(param, lanes);
     }
     while let Some((block, id)) = lowerer.pending.pop() {
@@ -172,6 +175,7 @@ impl Lowerer<'_> {
                 }
                 opcode => {
                     let lanes = self.operation(inst, opcode)?;
+                    let lanes = self.apply_float_flags(inst, lanes)?;
                     self.values.insert(inst, lanes);
                 }
             }

@@ -1,24 +1,16 @@
 //! Rules of Rust's that its IR does not state, but that the shape of an instruction or the name of
 //! a function gives away.
 
+use membound_ir::std_name::{self, StdName};
 use membound_ir::{Class, Inst, Language, Operand, Passing, Promises, Reg, Style};
 use membound_ops::Overflow;
 
 use super::{Lowerer, Result, Scalar};
 use crate::ffi::{Opcode, Value};
 
-/// A generic function of std's: its name before and after the one type that it is given.
-pub(super) type Generic = (&'static str, &'static str);
-
-/// It fills its result with ones to soften old bugs, which would hide them.
-pub(super) const UNINITIALIZED: Generic = ("core::mem::uninitialized::<", ">");
-
 /// These vouch that their result is initialized.
-const VOUCHERS: [Generic; 3] = [
-    UNINITIALIZED,
-    ("<core::mem::maybe_uninit::MaybeUninit<", ">>::assume_init"),
-    ("<core::mem::maybe_uninit::MaybeUninit<", ">>::assume_init_read"),
-];
+const VOUCHERS: [StdName; 3] =
+    [std_name::UNINITIALIZED, std_name::ASSUME_INIT, std_name::ASSUME_INIT_READ];
 
 /// Whether the type is an array with no byte that may be uninitialized. rustc itself promises that
 /// only of scalars and pairs.
@@ -27,22 +19,22 @@ fn is_solid_array(ty: &str) -> bool {
         "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize",
         "f32", "f64", "bool", "char",
     ];
-    const POINTERS: [&str; 7] =
-        ["&", "*", "fn(", "for<", "unsafe ", "extern ", "core::ptr::non_null::"];
+    const POINTERS: [&str; 6] = ["&", "*", "fn(", "for<", "unsafe ", "extern "];
     let inside = ty.strip_prefix('[').and_then(|ty| ty.strip_suffix(']'));
     inside.and_then(|inside| inside.rsplit_once("; ")).is_some_and(|(element, _)| {
         SCALARS.contains(&element)
             || POINTERS.iter().any(|start| element.starts_with(start))
+            || std_name::NON_NULL.matches(element)
             || is_solid_array(element)
     })
 }
 
 impl Lowerer<'_> {
-    fn type_argument(&self, (before, after): Generic) -> Option<&str> {
-        self.importer.linker.symbol(self.symbol).name.strip_prefix(before)?.strip_suffix(after)
+    fn type_argument(&self, function: StdName) -> Option<&str> {
+        function.argument(&self.importer.linker.symbol(self.symbol).name)
     }
 
-    pub(super) fn is_std_function(&self, function: Generic) -> bool {
+    pub(super) fn is_std_function(&self, function: StdName) -> bool {
         self.type_argument(function).is_some()
     }
 

@@ -2,12 +2,13 @@
 //!
 //! Instructions alone show no reference that is never used, nor that an array must be initialized.
 
-use membound_ir::{Align, Class, Language, Promises, Style};
+use membound_ir::{Align, Class, Language, Promises, Style, std_name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::memory::calls;
 use super::{Lowerer, Result, Scalar};
-use crate::ffi::{Opcode, Shape, SourceType, Value, Variable, describes_variables};
+use crate::ffi::{Opcode, Shape, SourceType, Value, Variable};
+use crate::link::Modules;
 
 /// The variables of a function that stay in their slots.
 #[derive(Default)]
@@ -25,15 +26,9 @@ impl Variables {
 
 /// std's generic functions are left out: they get their references from the code that is checked,
 /// and would only repeat its checks many times over.
-pub(super) fn are_checked(function: Value, language: Language, style: Style) -> bool {
-    let is_std = |path: &str| {
-        ["core", "alloc", "std"].iter().any(|name| path.contains(&format!("library/{name}/src/")))
-            || path.starts_with("/rust/deps/")
-    };
-    let file = function.subprogram().and_then(|subprogram| subprogram.file());
-    (language, style) == (Language::Rust, Style::AsWritten)
-        && describes_variables()
-        && file.is_some_and(|file| !is_std(&file.file_name()))
+pub(super) fn are_checked(modules: &Modules, function: Value, style: Style) -> bool {
+    (modules.facts(function.module()).language, style) == (Language::Rust, Style::AsWritten)
+        && function.subprogram().is_some_and(|scope| !modules.std_files.file_of(scope).is_std)
 }
 
 /// Whether the type has no byte that may be uninitialized.
@@ -59,9 +54,8 @@ fn is_reference(ty: SourceType) -> bool {
 
 /// A reference, raw pointer or box to a trait object, or to a struct that ends in one.
 fn has_vtable(ty: SourceType) -> bool {
-    let starts = ["&", "*", "alloc::boxed::Box<"];
     ty.shape() == Shape::Struct
-        && starts.iter().any(|start| ty.name().starts_with(start))
+        && (ty.name().starts_with(['&', '*']) || std_name::BOX.matches(&ty.name()))
         && ty.members().last().is_some_and(|member| member.name() == "vtable")
 }
 
@@ -96,8 +90,7 @@ impl Lowerer<'_> {
 
     /// Gives loops the names with which their invariants are printed.
     pub(super) fn name_variables(&mut self, function: Value) {
-        if self.draft.style != Style::AsWritten || !describes_variables() || !self.draft.has_loops()
-        {
+        if self.draft.style != Style::AsWritten || !self.draft.has_loops() {
             return;
         }
         let blocks = std::iter::successors(function.first_block(), |block| block.next());
@@ -142,9 +135,12 @@ impl Lowerer<'_> {
         } else if target == "str" || target.starts_with('[') {
             (0, metadata, referent.size())
         } else {
-            // The slice that ends a struct is described as one element.
+            // The slice that ends a struct is an array of no size, or in Rust 1.95 one element.
             let tail = *referent.members().last()?;
-            let element = tail.base().filter(|element| element.shape() == Shape::Primitive)?;
+            let element = match tail.base()? {
+                slice if slice.shape() == Shape::Array && slice.size() == 0 => slice.base()?,
+                element => (element.shape() == Shape::Primitive).then_some(element)?,
+            };
             (tail.offset(), metadata, element.size())
         };
         let [head, each] = [head, each].map(|bytes| self.int(start.width, bytes.into()));

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use membound_ir::{Origin, Program};
-use membound_llvm::{LinkedProgram, ModuleSource, find_library, load_library};
+use membound_llvm::{LinkedProgram, ModuleSource};
 
 pub fn rustc(args: &[&str]) -> String {
     let output = Command::new("rustc").args(args).output().unwrap();
@@ -13,10 +13,6 @@ pub fn rustc(args: &[&str]) -> String {
 }
 
 pub fn try_open(sources: &[ModuleSource]) -> Result<LinkedProgram, String> {
-    static LOAD: std::sync::Once = std::sync::Once::new();
-    LOAD.call_once(|| {
-        load_library(&find_library(rustc(&["--print", "sysroot"]).as_ref()).unwrap()).unwrap();
-    });
     LinkedProgram::open(sources)
 }
 

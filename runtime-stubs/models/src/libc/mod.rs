@@ -15,5 +15,6 @@ pub mod pthread;
 pub mod sort;
 pub mod stdio;
 pub mod strings;
+pub mod thread_keys;
 pub mod unistd;
 pub mod variadic;

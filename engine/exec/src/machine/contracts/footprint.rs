@@ -1,5 +1,6 @@
 //! Confining writes and frees to what a contract names.
 
+use membound_ir::std_name::{self, StdName};
 use membound_ir::{Origin, SymbolId};
 use membound_ops::Comparison;
 use membound_term::{Cond, Term};
@@ -9,14 +10,17 @@ use crate::fault::{Breach, Fault, Use};
 use crate::machine::{Machine, Step};
 use crate::value::{ObjectId, Pointee, Region, Value};
 
-/// Statics that std and the models write for their own ends, and that tell a caller nothing.
-const BOOKKEEPING: [&str; 5] = [
-    "std::panicking::",
-    "std::io::stdio::",
-    "<std::hash::random::RandomState>::new::",
-    "std_detect::",
-    "membound_models::processor::",
+/// Statics that std writes for its own ends, and that tell a caller nothing.
+const BOOKKEEPING: &[StdName] = &[
+    std_name::STD_PANICKING,
+    std_name::STDIO,
+    std_name::HASH_KEYS,
+    std_name::THREAD_CLEANUP,
+    std_name::DETECTED_FEATURES,
 ];
+
+/// The same of the models.
+const PROCESSOR_MODEL: &str = "membound_models::processor::";
 
 /// What may be changed from some moment on: whatever is made later, and what is listed.
 pub struct Fence {
@@ -126,15 +130,17 @@ impl Machine<'_> {
     /// No caller sees what happens on the way out of the process.
     fn is_exiting(&self) -> bool {
         self.frames.iter().any(|frame| match frame.code.origin {
-            Origin::Std => self.name(frame.code.symbol) == "std::process::exit",
+            Origin::Std => std_name::EXIT.matches(self.name(frame.code.symbol)),
             Origin::Model => self.name(frame.code.symbol) == "exit",
             Origin::User => false,
         })
     }
 
     fn is_bookkeeping(&self, id: ObjectId) -> bool {
-        id.region == Region::Global
-            && BOOKKEEPING.iter().any(|path| self.name(SymbolId(id.serial)).starts_with(path))
+        let name = (id.region == Region::Global).then(|| self.name(SymbolId(id.serial)));
+        name.is_some_and(|it| {
+            std_name::is_among(BOOKKEEPING, it) || it.starts_with(PROCESSOR_MODEL)
+        })
     }
 
     /// When every byte of the write lies in one of the ranges, which are of its object.

@@ -1,0 +1,212 @@
+//! Known bugs, each of which some flag or some name of std's makes visible. This is no module of
+//! the command: the self-check compiles it with the user's rustc.
+//!
+//! A harness fails with the kind that its module is named for, unless its name ends in
+//! `_corrected`. None may need cvc5, which a machine may not have yet.
+
+use std::hint::black_box;
+use std::mem::MaybeUninit;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+
+use membound::{any, may_panic, proof};
+
+mod use_after_free {
+    use super::*;
+
+    /// Any pass of LLVM's or of MIR's would remove the read.
+    fn read_unused(frees_first: bool) {
+        let block = Box::into_raw(Box::new(1u8));
+        if frees_first {
+            drop(unsafe { Box::from_raw(block) });
+        }
+        let _unused = unsafe { *block };
+        if !frees_first {
+            drop(unsafe { Box::from_raw(block) });
+        }
+    }
+
+    #[proof]
+    fn unused_read() {
+        read_unused(true);
+    }
+
+    #[proof]
+    fn unused_read_corrected() {
+        read_unused(false);
+    }
+
+    /// It needs lifetime markers.
+    #[proof]
+    fn local() {
+        let pointer = {
+            let local = any::<u8>();
+            &raw const local
+        };
+        black_box(unsafe { *pointer });
+    }
+
+    #[proof]
+    fn local_corrected() {
+        let local = any::<u8>();
+        let pointer = { &raw const local };
+        black_box(unsafe { *pointer });
+    }
+}
+
+mod out_of_bounds {
+    use super::*;
+
+    /// Only the type of the variable shows it.
+    fn slice_of(len: usize) {
+        let bytes = [0u8; 2];
+        let slice = unsafe { std::slice::from_raw_parts(bytes.as_ptr(), len) };
+        black_box(slice.len());
+    }
+
+    #[proof]
+    fn unread_slice() {
+        slice_of(3);
+    }
+
+    #[proof]
+    fn unread_slice_corrected() {
+        slice_of(2);
+    }
+
+    #[repr(C)]
+    struct Packet(u8, [u8]);
+
+    fn packet_of(len: usize) {
+        let bytes = [0u8; 2];
+        let _packet = unsafe { &*(std::ptr::slice_from_raw_parts(&bytes, len) as *const Packet) };
+    }
+
+    #[proof]
+    fn unread_tail() {
+        packet_of(2);
+    }
+
+    #[proof]
+    fn unread_tail_corrected() {
+        packet_of(1);
+    }
+}
+
+mod uninitialized {
+    use super::*;
+
+    #[proof]
+    fn array() {
+        black_box(unsafe { MaybeUninit::<[u8; 32]>::uninit().assume_init() });
+    }
+
+    #[proof]
+    fn array_corrected() {
+        black_box(unsafe { MaybeUninit::<[u8; 32]>::zeroed().assume_init() });
+    }
+}
+
+mod invalid_value {
+    use super::*;
+
+    #[proof]
+    fn boolean() {
+        black_box(unsafe { std::mem::transmute::<u8, bool>(any()) });
+    }
+
+    #[proof]
+    fn boolean_corrected() {
+        black_box(unsafe { std::mem::transmute::<u8, bool>(any::<u8>() & 1) });
+    }
+}
+
+/// std's checks of its unsafe functions are raised as panics, which nothing may accept.
+mod precondition {
+    use super::*;
+
+    #[proof]
+    #[may_panic]
+    fn index() {
+        black_box(unsafe { [1u8, 2].get_unchecked(any::<usize>()) });
+    }
+
+    #[proof]
+    #[may_panic]
+    fn index_corrected() {
+        black_box([1u8, 2][any::<usize>()]);
+    }
+}
+
+mod assertion {
+    use super::*;
+
+    #[proof]
+    #[may_panic]
+    fn in_the_harness() {
+        assert_eq!(any::<u8>(), 0);
+    }
+
+    #[proof]
+    #[may_panic]
+    fn in_the_harness_corrected() {
+        assert_eq!(any::<u8>() & 0, 0);
+    }
+
+    #[proof]
+    fn weak_exchange() {
+        assert!(AtomicBool::new(false).compare_exchange_weak(false, true, SeqCst, SeqCst).is_ok());
+    }
+
+    #[proof]
+    fn weak_exchange_corrected() {
+        assert!(AtomicBool::new(false).compare_exchange(false, true, SeqCst, SeqCst).is_ok());
+    }
+}
+
+mod panic {
+    use super::*;
+
+    #[proof]
+    fn overflow() {
+        black_box(any::<u8>() + 1);
+    }
+
+    #[proof]
+    fn overflow_corrected() {
+        drop(std::panic::catch_unwind(|| black_box(any::<u8>() + 1)));
+    }
+}
+
+mod leak {
+    use super::*;
+
+    #[proof]
+    fn vector() {
+        std::mem::forget(vec![any::<u8>()]);
+    }
+
+    #[proof]
+    fn vector_corrected() {
+        vec![any::<u8>()].push(1);
+    }
+}
+
+/// Never run. It brings in the generic and inline functions that the table of std's names has.
+#[unsafe(no_mangle)]
+pub unsafe fn uses_of_std(start: *const u32, count: usize, room: &MaybeUninit<u8>) {
+    unsafe {
+        black_box(start.offset(1).add(count).sub(count).offset_from_unsigned(start));
+        black_box(std::ptr::NonNull::new_unchecked(start.cast_mut()).add(count));
+        black_box((count.unchecked_add(1), room.assume_init_read(), vec![0u8; count]));
+        #[allow(deprecated)]
+        black_box(std::mem::uninitialized::<[u8; 4]>());
+        black_box(std::slice::from_raw_parts(start, count));
+        std::ptr::copy_nonoverlapping(start, start.cast_mut(), count);
+        black_box(std::hash::RandomState::new());
+        std::hint::assert_unchecked(count > 1);
+        if count > 2 {
+            std::panic::resume_unwind(Box::new(count));
+        }
+        std::hint::unreachable_unchecked()
+    }
+}

@@ -1,0 +1,75 @@
+// Every private name of std's that membound depends on. The engine and the models both include this
+// file, and the check of a toolchain looks for each entry among its symbols.
+//
+// `..` stands for any text, at most twice in a name. Without a `Guard`, faulty code could be proved.
+// Without an `Aid`, a harness is only slower, `inconclusive` or less well explained. `since` gives
+// the minor version of the first Rust that has the name.
+std_names! {
+    // The allocator.
+    ALLOC = Aid "__rustc::__rust_alloc";
+    ALLOC_ZEROED = Aid "__rustc::__rust_alloc_zeroed";
+    DEALLOC = Aid "__rustc::__rust_dealloc";
+    REALLOC = Aid "__rustc::__rust_realloc";
+    ALLOCATOR_IS_LINKED = Aid "__rustc::__rust_no_alloc_shim_is_unstable_v2";
+    HANDLE_ALLOC_ERROR = Aid "alloc::alloc::handle_alloc_error";
+
+    // What lies between a panicking macro and the throw.
+    CORE_PANICKING = Guard "core::panicking::..";
+    STD_PANICKING = Guard "std::panicking::..";
+    RUNTIME = Aid "std::rt::..";
+    SHORT_BACKTRACE = Guard "std::sys::backtrace::..";
+    PANIC_HANDLERS = Guard "__rustc::rust_..";
+    START_PANIC = Guard "__rustc::__rust_start_panic";
+    UNWINDER = Aid "panic_unwind::..";
+    PANIC_FMT = Aid "core::panicking::panic_fmt";
+    PANIC_NOUNWIND_FMT = Aid "core::panicking::panic_nounwind_fmt";
+    PANIC_NOUNWIND = Aid "core::panicking::panic_nounwind..";
+    ASSERT_FAILED = Aid "core::panicking::assert_..";
+    DEFAULT_HOOK = Aid "std::panicking::default_hook";
+    RESUME_UNWIND = Guard "std::panic..::resume_unwind";
+
+    // The panics that rustc inserts.
+    ARITHMETIC_PANIC = Aid "core::panicking::panic_const..";
+    BOUNDS_PANIC = Aid "core::panicking::panic_bounds_check";
+    MISALIGNED_PANIC = Aid "core::panicking::panic_misaligned_pointer_dereference";
+    NULL_POINTER_PANIC = Aid "core::panicking::panic_null_pointer_dereference";
+    NULL_REFERENCE_PANIC = Aid "core::panicking::panic_null_reference_constructed" since 99;
+    INVALID_ENUM_PANIC = Aid "core::panicking::panic_invalid_enum_construction";
+
+    // std's checks of its unsafe functions.
+    PRECONDITION_CHECK = Guard "..::precondition_check";
+    UB_CHECKS = Aid "core::ub_checks::..";
+    IS_NONOVERLAPPING = Aid "core::ub_checks::maybe_is_nonoverlapping::runtime";
+    IS_ALIGNED_TO = Aid "..::is_aligned_to";
+    UNREACHABLE_CHECK = Aid "core::hint::unreachable_unchecked::precondition_check";
+    ASSERT_CHECK = Aid "core::hint::assert_unchecked::precondition_check";
+    ARITHMETIC_CHECK = Aid "..::unchecked_..::precondition_check";
+    OFFSET_CHECK = Aid "<*..>::offset::precondition_check";
+    DISTANCE_CHECK = Aid "<*..>::offset_from_unsigned::precondition_check";
+    POINTER_METHOD = Aid "<*..";
+    NON_NULL_METHOD = Aid "<core::ptr::non_null::NonNull<..";
+
+    // Functions and types whose rules the instructions do not show.
+    UNINITIALIZED = Guard "core::mem::uninitialized::<..>";
+    ASSUME_INIT = Guard "<core::mem::maybe_uninit::MaybeUninit<..>>::assume_init";
+    ASSUME_INIT_READ = Guard "<core::mem::maybe_uninit::MaybeUninit<..>>::assume_init_read";
+    BOX = Guard "alloc::boxed::Box<..";
+    NON_NULL = Guard "core::ptr::non_null::NonNull<..";
+    ATOMIC_FUNCTION = Guard "core::sync::atomic::..";
+    ATOMIC_METHOD = Guard "<core::sync::atomic::..";
+    FROM_UTF8 = Aid "core::str::converts::from_utf8";
+
+    // The system layer.
+    STDIO = Aid "std::io::stdio::..";
+    PRINT = Aid "std::io::stdio::_print";
+    EPRINT = Aid "std::io::stdio::_eprint";
+    HASH_KEYS = Aid "<std::hash::random::RandomState>::new::..";
+    RANDOM_KEYS = Aid "std::sys::random::linux::hashmap_random_keys";
+    THREAD_CLEANUP = Aid "std::sys::thread_local::guard::..";
+    DETECTED_FEATURES = Aid "std_detect::..";
+    REGISTER_DESTRUCTOR = Guard "std::sys::thread_local::destructors::linux_like::register";
+    SPAWN_THREAD = Aid "<std::sys::thread::unix::Thread>::new";
+    EXIT = Aid "std::process::exit";
+    ARGS = Guard "std::env::args";
+    ARGS_OS = Guard "std::env::args_os";
+}

@@ -1,0 +1,1 @@
+../../../engine/ir/src/std_names.rs
