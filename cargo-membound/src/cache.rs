@@ -5,8 +5,7 @@
 
 use std::collections::HashMap;
 use std::fs::{self, File};
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use membound_exec::Options;
@@ -14,14 +13,11 @@ use membound_ir::Origin;
 use object::Object;
 use serde::{Deserialize, Serialize};
 
-use crate::build::{Build, Module, sha256};
+use crate::build::{Build, Module, sealed, sha256};
 use crate::harness::Harness;
 use crate::solver::Solver;
 use crate::worker::pool::Job;
 use crate::worker::protocol::Answer;
-
-/// The first line of an entry, before the checksum of the rest.
-const HEADER: &str = "membound result 1";
 
 pub struct Cache {
     directory: PathBuf,
@@ -92,27 +88,16 @@ impl Cache {
 
 impl Slot {
     pub fn read(&self) -> Option<Found> {
-        let text = fs::read_to_string(&self.path).ok()?;
-        let (header, body) = text.split_once('\n')?;
-        if header != format!("{HEADER} {}", sha256([body])) {
-            return None;
-        }
-        match serde_json::from_str::<Entry<Answer>>(body).ok()? {
+        match sealed::read::<Entry<Answer>>(&self.path)? {
             entry if entry.key != self.key => None,
             entry if entry.program == self.program => Some(Found::Current(entry.answer)),
             entry => Some(Found::Earlier(entry.answer)),
         }
     }
 
-    /// The file appears whole or not at all, so runs at the same time do not disturb each other.
     pub fn write(&self, answer: &Answer) -> std::io::Result<()> {
         let entry = Entry { key: self.key.clone(), program: self.program.clone(), answer };
-        let body = serde_json::to_string(&entry)?;
-        let directory = self.path.parent().unwrap_or(Path::new("."));
-        fs::create_dir_all(directory)?;
-        let mut file = tempfile::NamedTempFile::new_in(directory)?;
-        file.write_all(format!("{HEADER} {}\n{body}", sha256([&body])).as_bytes())?;
-        file.persist(&self.path).map(drop).map_err(|error| error.error)
+        sealed::write(&self.path, &entry)
     }
 }
 

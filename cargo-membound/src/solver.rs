@@ -4,9 +4,9 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
-use crate::build::sha256;
+use crate::build::{cache, sha256};
 use crate::shell::Shell;
 use crate::subprocess;
 
@@ -16,6 +16,12 @@ const REQUIREMENT: &str = "cvc5==1.4.2";
 const WHEEL_HASHES: [&str; 2] = [
     "fad09688fd0ee6ef6e8ce81fbf7e2ebaab466bd1b4bd6fefe0dd24ca772d089f", // Linux, x86-64
     "900375f5cd4771a7276f1e9f2fcd06899fae5a959e5abfba5d7c5b804f9da597", // Linux, AArch64
+];
+
+/// The same wheels' folders of libraries, as [`cache::digest`] gives them.
+const LIBRARY_DIGESTS: [&str; 2] = [
+    "fff769774a004c7dedb8f9a37cfcf64dc20b8b47609a2169705301f804e9370d",
+    "37d03fa5b26ee0589c1b6e22be6f797e99f260b0cc6c7b648235444f1e49efc4",
 ];
 
 /// The wheel's folder of shared libraries.
@@ -41,15 +47,26 @@ pub struct Solver {
     pub library: Option<PathBuf>,
 }
 
-/// Takes the copy that membound fetched on trust: most runs never load it, and that takes 10 ms.
+/// Does not load the copy that membound fetched: most runs never need it, and that takes 10 ms.
 pub fn for_checking(network: Network, shell: &Shell) -> Result<Solver> {
-    let own = membound_solver::cache_directory().filter(|_| !membound_solver::LINKED);
-    match (membound_solver::installed_library(), own) {
-        (Some(library), Some(own)) if library.starts_with(&own) => {
+    match membound_solver::installed_library().filter(|_| !membound_solver::LINKED) {
+        Some(library) if own_folder(&library).is_some_and(is_undamaged) => {
             Ok(Solver { version: membound_solver::RELEASE.to_owned(), library: Some(library) })
         }
         _ => find_or_fetch(network, shell),
     }
+}
+
+/// The folder that holds the library, if that is in the user's cache.
+fn own_folder(library: &Path) -> Option<&Path> {
+    library
+        .parent()
+        .filter(|folder| folder.parent() == membound_solver::cache_directory().as_deref())
+}
+
+/// Loading a truncated library would end the process with a signal.
+fn is_undamaged(folder: &Path) -> bool {
+    cache::is_intact(folder) || cache::adopt(folder, &LIBRARY_DIGESTS)
 }
 
 /// A solver that is known to load.
@@ -65,17 +82,21 @@ pub fn find_or_fetch(network: Network, shell: &Shell) -> Result<Solver> {
 }
 
 fn library(network: Network, shell: &Shell) -> Result<PathBuf> {
-    if let Some(library) = membound_solver::installed_library() {
-        return Ok(library);
-    }
+    let state = match membound_solver::installed_library() {
+        Some(library) => match own_folder(&library).filter(|folder| !is_undamaged(folder)) {
+            Some(folder) => format!("the solver cvc5 in {} is damaged", folder.display()),
+            None => return Ok(library),
+        },
+        None => "the solver cvc5 is not installed".to_owned(),
+    };
     ensure!(
         network == Network::Allowed,
-        "the solver cvc5 is not installed, and offline mode forbids fetching it\n\
+        "{state}, and offline mode forbids fetching it\n\
          help: run `cargo membound setup` with a network, {BY_HAND}"
     );
     fetch(shell).map_err(|problem| {
         anyhow!(
-            "could not fetch the solver cvc5: {problem:#}\n\
+            "{state}, and could not be fetched: {problem:#}\n\
              help: with Python's pip working (on Debian, `apt install python3-pip`), run \
              `cargo membound setup`, {BY_HAND}"
         )
@@ -86,22 +107,16 @@ fn fetch(shell: &Shell) -> Result<PathBuf> {
     ensure!(cfg!(target_os = "linux"), "membound can fetch it on Linux only");
     let cache = membound_solver::cache_directory()
         .context("there is no cache directory, as neither XDG_CACHE_HOME nor HOME is set")?;
-    let scratch = fs::create_dir_all(&cache)
-        .and_then(|()| tempfile::tempdir_in(&cache))
-        .with_context(|| format!("could not write to {}", cache.display()))?;
-    shell.status("Fetching", format_args!("the solver {REQUIREMENT} with pip (14 MB, once)"));
-    let wheel = download(scratch.path(), shell)?;
-    let hash = sha256([fs::read(&wheel)?]);
-    ensure!(WHEEL_HASHES.contains(&hash.as_str()), "the wheel's SHA-256 is unknown: {hash}");
-    let unpacked = scratch.path().join(LIBRARIES);
-    unpack_libraries(&wheel, &unpacked)?;
-    // The folder appears whole or not at all. If another run got there first, its copy serves.
-    let renamed = fs::rename(&unpacked, cache.join(LIBRARIES));
-    match (membound_solver::installed_library(), renamed) {
-        (Some(library), _) => Ok(library),
-        (None, Ok(())) => bail!("the wheel holds no cvc5 library"),
-        (None, Err(error)) => bail!("remove {}: {error}", cache.join(LIBRARIES).display()),
-    }
+    let folder = cache::directory(&cache, LIBRARIES, |folder| {
+        shell.status("Fetching", format_args!("the solver {REQUIREMENT} with pip (14 MB, once)"));
+        let scratch = tempfile::tempdir_in(&cache)?;
+        let wheel = download(scratch.path(), shell)?;
+        let hash = sha256([fs::read(&wheel)?]);
+        ensure!(WHEEL_HASHES.contains(&hash.as_str()), "the wheel's SHA-256 is unknown: {hash}");
+        unpack_libraries(&wheel, folder)
+    })?;
+    let library = membound_solver::installed_library();
+    library.with_context(|| format!("{} holds no cvc5 library", folder.display()))
 }
 
 fn download(directory: &Path, shell: &Shell) -> Result<PathBuf> {
@@ -115,6 +130,8 @@ fn download(directory: &Path, shell: &Shell) -> Result<PathBuf> {
     let mut command = pip(spellings.into_iter().find(works).context("pip was not found")?);
     command.args(["download", "--quiet", "--disable-pip-version-check", "--no-input", "--no-deps"]);
     command.args(["--only-binary", ":all:", "--python-version", "3.11", REQUIREMENT]);
+    // Nothing is installed, so the user's rule against installing outside one does not apply.
+    command.env("PIP_REQUIRE_VIRTUALENV", "false").env("PIP_REQUIRE_VENV", "false");
     command.arg("--dest").arg(directory);
     shell.running(&command);
     subprocess::output(&mut command)?;
@@ -124,7 +141,6 @@ fn download(directory: &Path, shell: &Shell) -> Result<PathBuf> {
 }
 
 fn unpack_libraries(wheel: &Path, directory: &Path) -> Result<()> {
-    fs::create_dir(directory)?;
     let mut archive = zip::ZipArchive::new(File::open(wheel)?)?;
     for index in 0..archive.len() {
         let mut entry = archive.by_index(index)?;

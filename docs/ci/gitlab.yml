@@ -1,5 +1,6 @@
 # Three jobs share the harnesses, and a fourth passes only if all of them were proved.
 # Set the variables MEMBOUND_URL and MEMBOUND_REVISION to membound's repository and a commit of it.
+# `unprotect` lets merge requests read the caches that the protected default branch has written.
 .membound:
   image: rust:1
   stage: test
@@ -18,6 +19,7 @@
     - &tool
       key: membound-$MEMBOUND_REVISION
       paths: [.membound]
+      unprotect: true
       when: always
 
 membound-part:
@@ -31,6 +33,7 @@ membound-part:
     - key: membound-results-$CI_NODE_INDEX-$CI_COMMIT_REF_SLUG
       fallback_keys: [membound-results-$CI_NODE_INDEX-$CI_DEFAULT_BRANCH]
       paths: [target/membound/results]
+      unprotect: true
       when: always
   artifacts:
     when: always

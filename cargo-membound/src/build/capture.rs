@@ -14,7 +14,7 @@ use cargo_config2::Config;
 use serde::{Deserialize, Serialize};
 
 use super::clang::{self, Clang};
-use super::sources;
+use super::reads::Reads;
 use super::toolchain::Toolchain;
 use crate::subprocess;
 
@@ -72,12 +72,12 @@ impl Settings {
     }
 
     pub fn key(&self) -> String {
-        let code = [include_str!("capture.rs"), include_str!("sources.rs")].concat();
+        let code = [include_str!("capture.rs"), include_str!("reads.rs")].concat();
         super::key([self.clang.key(), format!("{:?}", self.real), code])
     }
 
     /// Links in `directory` stand for the compilers, because cmake takes a path and no arguments.
-    pub fn install(&self, cargo: &mut Command, directory: &Path) -> Result<()> {
+    pub fn install(&self, cargo: &mut Command, config: &Config, directory: &Path) -> Result<()> {
         let executable = env::current_exe()?;
         for [variable, _, name] in Driver::ALL.map(Driver::names) {
             let link = directory.join(name);
@@ -87,11 +87,26 @@ impl Settings {
             }
             // A shell between cargo and the build script may drop a name with a hyphen.
             for target in [self.target.clone(), identifier(&self.target)] {
-                cargo.env(format!("{variable}_{target}"), &link);
+                impose(cargo, config, &format!("{variable}_{target}"), link.as_os_str());
             }
+        }
+        // A cache in front of the links would answer without running them.
+        impose(cargo, config, "CCACHE_DISABLE", "1".as_ref());
+        for launcher in ["CMAKE_C_COMPILER_LAUNCHER", "CMAKE_CXX_COMPILER_LAUNCHER"] {
+            impose(cargo, config, launcher, "".as_ref());
         }
         cargo.env(VARIABLE, serde_json::to_string(self)?);
         Ok(())
+    }
+}
+
+/// Sets a variable for build scripts, even if `[env]` in cargo's configuration forces another value.
+fn impose(cargo: &mut Command, config: &Config, name: &str, value: &OsStr) {
+    cargo.env(name, value);
+    if config.env.get(name).is_some_and(|configured| configured.force) {
+        let [name, value] = [name, &value.to_string_lossy()].map(toml::Value::from);
+        cargo.arg(format!("--config=env.{name}.value={value}"));
+        cargo.arg(format!("--config=env.{name}.relative=false"));
     }
 }
 
@@ -170,7 +185,8 @@ pub fn run(driver: Driver) -> Result<ExitCode> {
             let name = out.join(STORE).join(super::sha256([fs::read(&object)?]));
             store(&name, |to| settings.compile(driver, &compilation.flags, source, to))
                 .with_context(|| format!("could not write to {}", out.display()))?;
-            sources::record(&out, source, &name.with_extension(RULE))?;
+            let flags: Vec<&str> = compilation.flags.iter().filter_map(|it| it.to_str()).collect();
+            Reads::note(&out.join(STORE), source, &flags, &name.with_extension(RULE))?;
         }
     }
     Ok(ExitCode::SUCCESS)

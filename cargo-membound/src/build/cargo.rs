@@ -4,13 +4,14 @@ use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
 use cargo_config2::Config;
 use cargo_metadata::{Artifact, Message, Metadata, MetadataCommand, PackageId};
 
+use super::freshness::Freshness;
 use super::toolchain::Toolchain;
 use super::wrapper::Settings;
-use super::{capture, kani, selection, sources};
+use super::{capture, kani, selection};
 use crate::cli::CargoArgs;
 use crate::config;
 use crate::shell::Shell;
@@ -90,20 +91,20 @@ impl<'a> Cargo<'a> {
         command.arg("--message-format=json-render-diagnostics");
         settings.install(&mut command)?;
         if let Some(capture) = capture {
-            capture.install(&mut command, &output.join("compilers"))?;
-            sources::watch(&mut command, output)?;
+            capture.install(&mut command, &self.config, &output.join("compilers"))?;
         }
-        self.shell.running(&command);
-
-        let mut child = command.stdout(Stdio::piped()).spawn().context("could not run cargo")?;
-        let messages = BufReader::new(child.stdout.take().context("cargo has no output")?);
-        let messages: Vec<_> = Message::parse_stream(messages).collect();
-        ensure!(child.wait()?.success(), "the build failed, so no harness was checked");
+        let messages = build_afresh(
+            &mut command,
+            output,
+            self.metadata.workspace_root.as_std_path(),
+            self.shell,
+        )?;
+        let messages = messages.context("the build failed, so no harness was checked")?;
 
         let host = output.join(if self.args.release { "release" } else { "debug" });
         let mut artifacts = Vec::new();
         for message in messages {
-            if let Message::CompilerArtifact(artifact) = message? {
+            if let Message::CompilerArtifact(artifact) = message {
                 artifacts.push(artifact);
             }
         }
@@ -135,6 +136,32 @@ impl<'a> Cargo<'a> {
         flags.extend(args.jobs.map(|jobs| format!("--jobs={jobs}")));
         flags
     }
+}
+
+/// Runs a cargo that builds below `output` and speaks JSON, until all that it reuses is known to
+/// come from the present sources. None if the build fails.
+pub fn build_afresh(
+    cargo: &mut Command,
+    output: &Path,
+    workspace: &Path,
+    shell: &Shell,
+) -> Result<Option<Vec<Message>>> {
+    /// A failed run shows only part of the work, so one more may not be enough.
+    const MOST_RUNS: usize = 8;
+    let unwritable = || format!("could not update {}", output.display());
+    let mut freshness = Freshness::open(output, workspace).with_context(unwritable)?;
+    for _ in 0..MOST_RUNS {
+        shell.running(cargo);
+        let start = freshness.now().with_context(unwritable)?;
+        let mut child = cargo.stdout(Stdio::piped()).spawn().context("could not run cargo")?;
+        let messages = BufReader::new(child.stdout.take().context("cargo has no output")?);
+        let messages: Vec<_> = Message::parse_stream(messages).collect::<Result<_, _>>()?;
+        let succeeded = child.wait()?.success();
+        if freshness.account_for(&messages, start).with_context(unwritable)? {
+            return Ok(succeeded.then_some(messages));
+        }
+    }
+    bail!("cargo keeps reusing work of unknown origin\nhelp: remove {}", output.display())
 }
 
 fn cargo_command(subcommand: &str, args: &CargoArgs) -> Command {

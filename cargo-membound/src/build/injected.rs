@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use super::cache;
 use super::flags::{self, Semantics};
 use super::toolchain::Toolchain;
 use crate::shell::Shell;
@@ -92,6 +93,12 @@ impl Injected {
         flags.push(with_path("-Ldependency=", &self.macros));
         let directory = compiler.compile(name, &[("lib.rs", source.as_bytes())], flags)?;
         Ok(directory.join(format!("{name}.bc")))
+    }
+
+    /// Changes with all that a user's crate is compiled against.
+    pub fn key(&self) -> String {
+        let kani = self.kani.iter().map(|kani| &kani.library);
+        super::key(kani.chain([&self.library]).map(|directory| cache::digest(directory)))
     }
 
     pub fn library_metadata(&self) -> PathBuf {
@@ -225,8 +232,13 @@ impl Compiler<'_> {
         let sources = files.iter().flat_map(|&(path, contents)| [path.as_bytes(), contents]);
         let settings = flags.iter().map(|flag| flag.as_encoded_bytes());
         let versions = [env!("CARGO_PKG_VERSION"), &self.toolchain.description].map(str::as_bytes);
-        let key = super::key(sources.chain(settings).chain(versions));
-        super::cache::directory(self.cache, &format!("{name}-{key}"), |scratch| {
+        let used = flags.iter().filter_map(|flag| {
+            let (_, file) = flag.to_str()?.strip_prefix("--extern=")?.split_once('=')?;
+            Some(cache::digest(Path::new(file).parent()?))
+        });
+        let used: String = used.collect();
+        let key = super::key(sources.chain(settings).chain(versions).chain([used.as_bytes()]));
+        cache::directory(self.cache, &format!("{name}-{key}"), |scratch| {
             write_sources(files, scratch)
                 .with_context(|| format!("could not write to {}", self.cache.display()))?;
             let mut remap = OsString::from("--remap-path-prefix=");

@@ -6,12 +6,15 @@ pub mod capture;
 mod cargo;
 mod clang;
 pub mod files;
+mod fingerprint;
 mod flags;
+mod freshness;
 mod injected;
 pub mod kani;
 mod native;
+mod reads;
+pub mod sealed;
 mod selection;
-mod sources;
 pub mod toolchain;
 mod user_flags;
 pub mod wrapper;
@@ -27,6 +30,7 @@ use sha2::{Digest, Sha256};
 use crate::cli::CargoArgs;
 use crate::shell::Shell;
 use crate::solver::Network;
+pub use cargo::build_afresh;
 use clang::Clang;
 use flags::Semantics;
 use injected::Injected;
@@ -110,8 +114,7 @@ impl Module {
 }
 
 /// What to do about a file of bitcode that is missing or damaged.
-pub const HOW_TO_REBUILD: &str = "`cargo clean` lets it be built again; \
-    if it is in the user's cache, remove the directory that holds it";
+pub const HOW_TO_REBUILD: &str = "`cargo clean` lets it be built again";
 
 fn unreadable(path: &Path) -> String {
     format!("could not read {} ({HOW_TO_REBUILD})", path.display())
@@ -137,6 +140,7 @@ pub fn build(args: &CargoArgs, shell: &Shell) -> Result<Build> {
     // So does another workspace: cargo would take a namesake's outputs for fresh.
     let keys = [
         settings.key(),
+        injected.key(),
         capture.as_ref().map(capture::Settings::key).unwrap_or_default(),
         cargo.metadata.workspace_root.to_string(),
     ];

@@ -68,7 +68,7 @@ impl Toolchain {
             let answers = serde_json::to_vec(&Toolchain::ask(rustc.clone(), target)?)?;
             Ok(fs::write(directory.join("answers"), answers)?)
         })?;
-        let answers = fs::read(directory.join("answers")).unwrap_or_default();
+        let answers = fs::read(directory.join("answers"))?;
         match serde_json::from_slice::<Toolchain>(&answers) {
             Ok(known) if known.target_libraries.is_dir() && known.llvm_library.is_file() => {
                 Ok(known)

@@ -55,8 +55,7 @@ impl Settings {
         }
     }
 
-    /// Changes with anything the wrapper does to a compilation. The flags name the library's
-    /// directory, whose own key covers its sources and rustc.
+    /// Changes with anything the wrapper does to a compilation.
     pub fn key(&self) -> String {
         super::key(
             self.flags

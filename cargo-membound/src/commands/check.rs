@@ -7,6 +7,7 @@ use anyhow::Result;
 use crate::build::{self, Build};
 use crate::cli::{self, CargoArgs, CheckArgs};
 use crate::harness::{self, Harness};
+use crate::report;
 use crate::run::Run;
 use crate::self_check;
 use crate::shell::Shell;
@@ -30,7 +31,7 @@ impl Project {
 }
 
 pub fn run(args: &CheckArgs, shell: &Shell) -> Result<ExitCode> {
-    args.report.output.destinations()?;
+    report::withdraw_earlier(&args.report.output, &[])?;
     let Project { build, launcher, harnesses } = Project::build(&args.cargo, shell)?;
     let selected = harness::select(harnesses.clone(), &args.filter)?;
     let run = Run::new(&build, launcher, &args.engine, Some(&args.cargo), shell)?;

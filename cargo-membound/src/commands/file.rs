@@ -7,12 +7,14 @@ use anyhow::{Context, Result, ensure};
 use crate::build::{Build, files};
 use crate::cli::{self, FileArgs};
 use crate::harness::{self, Attributes, Harness};
+use crate::report;
 use crate::run::Run;
 use crate::self_check;
 use crate::shell::Shell;
 use crate::worker::Launcher;
 
 pub fn run(args: &FileArgs, shell: &Shell) -> Result<ExitCode> {
+    report::withdraw_earlier(&args.report.output, &args.sources.paths)?;
     let has_harnesses = args.entry.is_empty() && files::have_harnesses(&args.sources);
     ensure!(
         has_harnesses || args.filter.patterns.is_empty(),

@@ -11,6 +11,7 @@ use crate::shell::Shell;
 use crate::{config, partition};
 
 pub fn run(args: &MergeArgs, shell: &Shell) -> Result<ExitCode> {
+    report::withdraw_earlier(&args.output, &args.reports)?;
     let reports = args.reports.iter().map(|path| Ok((path.display().to_string(), read(path)?)));
     let mut report = partition::merge(reports.collect::<Result<_>>()?)?;
     report.account_for_contracts();

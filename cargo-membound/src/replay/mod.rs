@@ -4,11 +4,10 @@
 
 pub mod wrapper;
 
-use std::io::BufReader;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use cargo_metadata::{Message, Target};
 
 use crate::build::{self, Build, Unit, sha256};
@@ -54,24 +53,19 @@ impl Native<'_> {
         if unit.target == "lib" && !unit.is_test {
             command.arg("-Zcrate-attr=no_main");
         }
-        self.shell.running(&command);
-
-        let mut child = command.stdout(Stdio::piped()).spawn().context("could not run cargo")?;
-        let messages = BufReader::new(child.stdout.take().context("cargo has no output")?);
+        let messages = build::build_afresh(&mut command, &output, &self.build.root, self.shell)?;
+        let messages = messages.context("the native build failed, so nothing was replayed")?;
         // A library comes after all that it depends on. A test is built beside the package's programs.
         let is_asked_for = |target: &Target| {
             unit.target.split_once(':').is_none_or(|(kind, name)| {
                 target.name == name && target.kind.iter().any(|it| it.to_string() == kind)
             })
         };
-        let artifacts = Message::parse_stream(messages).filter_map(|message| match message {
-            Ok(Message::CompilerArtifact(artifact)) if is_asked_for(&artifact.target) => {
-                Some(artifact)
-            }
+        let mut artifacts = messages.into_iter().filter_map(|message| match message {
+            Message::CompilerArtifact(artifact) if is_asked_for(&artifact.target) => Some(artifact),
             _ => None,
         });
-        let last = artifacts.last();
-        ensure!(child.wait()?.success(), "the native build failed, so nothing was replayed");
+        let last = artifacts.next_back();
         let program = last.and_then(|last| last.executable.or(last.filenames.into_iter().next()));
         Ok(program.context("cargo named no executable")?.into())
     }

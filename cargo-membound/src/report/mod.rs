@@ -20,7 +20,7 @@ mod values;
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
@@ -53,7 +53,6 @@ struct Output<'a> {
 }
 
 impl<'a> Printers<'a> {
-    /// Empties the files now, so that a run that dies leaves no earlier run's report.
     pub fn open(
         args: &'a OutputArgs,
         labels: Labels,
@@ -117,6 +116,19 @@ impl Output<'_> {
             None => Ok(written?),
         }
     }
+}
+
+/// Empties the files of earlier reports, so that a run that ends early leaves none to be taken for
+/// its own. `inputs` are the files that the run is about to read.
+pub fn withdraw_earlier(args: &OutputArgs, inputs: &[PathBuf]) -> Result<()> {
+    let paths = args.destinations()?.into_iter().filter_map(|(_, path)| path);
+    for path in paths.filter(|path| path.is_file()) {
+        let real = path.canonicalize().ok();
+        if inputs.iter().all(|input| input.canonicalize().ok() != real) {
+            create(path)?;
+        }
+    }
+    Ok(())
 }
 
 fn create(path: &Path) -> Result<File> {

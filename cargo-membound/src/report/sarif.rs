@@ -56,7 +56,7 @@ fn result(problem: &Problem, style: &Style) -> Value {
         "ruleId": problem.kind,
         "level": level(problem),
         "message": message(&style.digest(problem)),
-        "locations": Vec::from_iter(location(&place, &place.function, style)),
+        "locations": [location(&place, &place.function, style).unwrap_or_else(|| elsewhere(&place, style))],
         "properties": { "harness": problem.harness.name, "package": problem.harness.package },
     });
     let Subject::Finding(finding) = problem.subject else { return result };
@@ -84,14 +84,28 @@ fn location(frame: &Frame, text: &str, style: &Style) -> Option<Value> {
     let path = style.sources.in_repository(&frame.file)?;
     let mut physical =
         json!({ "artifactLocation": { "uri": uri(&path), "uriBaseId": "%SRCROOT%" } });
-    if frame.line > 0 {
-        physical["region"] = json!({ "startLine": frame.line });
-    }
+    physical["region"] = json!({ "startLine": frame.line.max(1) });
     if let Some(columns) = style.sources.columns(frame) {
         physical["region"]["startColumn"] = columns.start.into();
         physical["region"]["endColumn"] = columns.end.into();
     }
     Some(json!({ "physicalLocation": physical, "message": message(&printable(text)) }))
+}
+
+/// GitHub rejects the whole log if one result has no location.
+fn elsewhere(frame: &Frame, style: &Style) -> Value {
+    let artifact = match frame.file.as_str() {
+        "" => {
+            let manifest = style.sources.in_repository("Cargo.toml").unwrap_or_default();
+            json!({ "uri": uri(&manifest), "uriBaseId": "%SRCROOT%" })
+        }
+        file => {
+            json!({ "uri": format!("file://{}", uri(&style.sources.absolute(file).to_string_lossy())) })
+        }
+    };
+    let physical =
+        json!({ "artifactLocation": artifact, "region": { "startLine": frame.line.max(1) } });
+    json!({ "physicalLocation": physical, "message": message(&printable(&frame.function)) })
 }
 
 /// In a message, braces mark a placeholder (section 3.11.5) and `[text](target)` a link (3.11.6).

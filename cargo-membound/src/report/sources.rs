@@ -64,8 +64,8 @@ impl Sources {
         relative.map(|path| path.to_string_lossy().into_owned()).unwrap_or_default()
     }
 
-    /// The path from the repository's root, by which a forge knows the file.
-    pub fn in_repository(&self, file: &str) -> Option<String> {
+    /// Without `..` in it.
+    pub fn absolute(&self, file: &str) -> PathBuf {
         let mut path = PathBuf::new();
         for component in self.root.join(file).components() {
             match component {
@@ -73,6 +73,12 @@ impl Sources {
                 _ => path.push(component),
             }
         }
+        path
+    }
+
+    /// The path from the repository's root, by which a forge knows the file.
+    pub fn in_repository(&self, file: &str) -> Option<String> {
+        let path = self.absolute(file);
         let relative = path.strip_prefix(&self.repository).ok().filter(|_| !file.is_empty())?;
         Some(relative.to_string_lossy().into_owned())
     }

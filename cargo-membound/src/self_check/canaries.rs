@@ -35,6 +35,26 @@ mod use_after_free {
         read_unused(false);
     }
 
+    /// Both arms lead to the same place, which rustc likes to make a jump.
+    fn match_on(pointer: *const u8) {
+        unsafe {
+            let (0 | _) = *pointer;
+        }
+    }
+
+    #[proof]
+    fn idle_match() {
+        let block = Box::new(1);
+        let pointer = &raw const *block;
+        drop(block);
+        match_on(pointer);
+    }
+
+    #[proof]
+    fn idle_match_corrected() {
+        match_on(&1);
+    }
+
     /// It needs lifetime markers.
     #[proof]
     fn local() {

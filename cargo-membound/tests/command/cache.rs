@@ -186,3 +186,13 @@ fn an_inconclusive_harness_is_always_tried_again() {
         assert_eq!(states(project.json("")), ["it inconclusive"]);
     }
 }
+
+/// std's checks and panics are handed the line of their caller, and do not read it.
+#[test]
+fn a_line_number_that_is_only_passed_on_is_not() {
+    let callee = "pub fn limit() -> u8 { unsafe { *[9].get_unchecked(0) + Some(0).unwrap() } }";
+    let project = with_callee(callee);
+    assert_eq!(states(project.json("")), FRESH);
+    project.write("src/callee.rs", &format!("\n{callee}"));
+    assert_eq!(states(project.json("")), CACHED);
+}

@@ -13,7 +13,7 @@ fn ffi_cases() {
 }
 
 /// Builds as cmake does: with the compiler's path alone, in a directory of its own.
-const BUILD_SCRIPT: &str = r#"
+pub const BUILD_SCRIPT: &str = r#"
 use std::{env::var, process::Command};
 fn main() {
     let (out, here) = (var("OUT_DIR").unwrap(), var("CARGO_MANIFEST_DIR").unwrap());
@@ -31,7 +31,7 @@ const HARNESSES: &str = "
 #[membound::proof] fn is_pure() {}";
 
 /// A package whose dependency has the C, and names its library in an attribute.
-fn project(limit: &str, other: &str) -> Project {
+pub fn project(limit: &str, other: &str) -> Project {
     let project = Project::new(HARNESSES);
     project.package(".", "demo", "[dependencies]\nlimit-sys = { path = 'sys' }");
     project.package("sys", "limit-sys", "").write("sys/build.rs", BUILD_SCRIPT);
@@ -42,8 +42,8 @@ fn project(limit: &str, other: &str) -> Project {
     project
 }
 
-const FOUR: &str = "int limit(void) { return 4; }";
-const NOTHING: &str = "void other(void) {}";
+pub const FOUR: &str = "int limit(void) { return 4; }";
+pub const NOTHING: &str = "void other(void) {}";
 
 #[test]
 fn an_edit_is_seen_even_if_the_object_stays_the_same() {
@@ -53,20 +53,21 @@ fn an_edit_is_seen_even_if_the_object_stays_the_same() {
     assert_eq!(project.verdicts("--harness calls_c"), ["calls_c failed out-of-bounds"]);
 }
 
-/// Once a script names a variable, as the `cc` crate does, cargo no longer watches its package.
+/// The script starts the compiler as cmake does, behind a cache that already has the object.
 #[test]
-fn an_edit_is_seen_even_if_the_build_script_does_not_name_the_file() {
-    let project = project("#include \"the limit.h\"\nint limit(void) { return LIMIT; }", NOTHING);
-    let watch = "fn main() { println!(\"cargo::rerun-if-env-changed=CFLAGS\");";
-    project.write("sys/build.rs", &BUILD_SCRIPT.replace("fn main() {", watch));
-    project.write("sys/the limit.h", "#define LIMIT 4");
+fn c_is_followed_behind_a_launcher_and_a_forced_compiler() {
+    let project = project(FOUR, NOTHING);
+    let cache = "[ -n \"$CCACHE_DISABLE\" ] || { shift; set -- cc \"$@\"; }; exec \"$@\"";
+    project
+        .write_script("sys/ccache", cache)
+        .write_script("forced-cc", "touch \"$0.ran\"; exec cc \"$@\"");
+    let launched = "Command::new(format!(\"{here}/ccache\")).arg(compiler)";
+    project.write("sys/build.rs", &BUILD_SCRIPT.replace("Command::new(compiler)", launched));
+    let forced =
+        format!("'CC_{}' = {{ value = 'forced-cc', force = true, relative = true }}", host());
+    project.write(".cargo/config.toml", &format!("[env]\n{forced}"));
     assert_eq!(project.verdicts("--harness calls_c"), ["calls_c proved"]);
-    let unchanged = project.run("--harness calls_c").stderr;
-    assert!(unchanged.contains("Finished") && !unchanged.contains("limit-sys v"), "{unchanged}");
-    project.write("sys/the limit.h", "#define LIMIT 5");
-    assert_eq!(project.verdicts("--harness calls_c"), ["calls_c failed assertion"]);
-    project.write("sys/limit.c", FOUR);
-    assert_eq!(project.verdicts("--harness calls_c"), ["calls_c proved"]);
+    assert!(project.path("forced-cc.ran").exists());
 }
 
 /// The real compiler takes a flag and a construct that clang does not.

@@ -17,7 +17,12 @@ pub struct Case {
 
 /// Every harness of a crate, with what its comment says.
 pub fn cases(directory: &Path) -> Vec<Case> {
-    let listed = finish(&mut membound_in_repository(directory, "list --format json"));
+    cases_under(directory, "")
+}
+
+pub fn cases_under(directory: &Path, flags: &str) -> Vec<Case> {
+    let listed =
+        finish(&mut membound_in_repository(directory, &format!("list --format json {flags}")));
     let case = |harness: &Value| {
         let name = text(&harness["name"]).to_owned();
         let source = fs::read_to_string(directory.join(text(&harness["file"]))).unwrap();

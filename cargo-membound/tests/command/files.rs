@@ -31,8 +31,9 @@ pub fn check_programs(directory: &str, flags: &str) {
         let cases = cases_in(&source);
         assert!(!cases.is_empty(), "no case in {}", program.display());
         let own = source.lines().find_map(|line| line.strip_prefix("// membound: ")).unwrap_or("");
-        let mut command = membound(&directory, &format!("file --format json {flags} {own}"));
+        let mut command = membound(&directory, &format!("file --format json {flags}"));
         command.arg(&program).args(cases.iter().flat_map(|case| ["--entry", &case.name]));
+        command.args(own.split_whitespace());
         println!("{}", program.display());
         assert_met(&cases, &finish(&mut command).harnesses());
     }

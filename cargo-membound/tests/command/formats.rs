@@ -199,3 +199,15 @@ fn bash_completes_through_cargo() {
     let finished = finish(bash.args(["-c", program]).current_dir(project.path(".")));
     assert_eq!(finished.stdout, "--print-test\n", "{}", finished.stderr);
 }
+
+#[test]
+fn sarif_locates_a_fault_outside_the_repository() {
+    let (project, elsewhere) = (Project::empty(), Project::empty());
+    elsewhere.write("far.rs", "#[membound::proof] fn it() { panic!() }");
+    let finished = finish(project.command("file --format sarif").arg(elsewhere.path("far.rs")));
+    let log: serde_json::Value = serde_json::from_str(&finished.stdout).unwrap();
+    let place = &log["runs"][0]["results"][0]["locations"][0]["physicalLocation"];
+    let uri = text(&place["artifactLocation"]["uri"]);
+    assert!(uri.starts_with("file:///") && uri.ends_with("/far.rs"), "{uri}");
+    assert_eq!(place["region"]["startLine"], 1);
+}

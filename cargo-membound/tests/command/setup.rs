@@ -44,6 +44,7 @@ mod loaded_at_run_time {
         }
         let path = format!("{}:{}", project.path("bin").display(), std::env::var("PATH").unwrap());
         let mut command = project.command(arguments);
+        command.env("PIP_REQUIRE_VIRTUALENV", "true");
         command.env("PATH", path).env("XDG_CACHE_HOME", project.path("cache"));
         let finished = finish(command.env_remove("MEMBOUND_CVC5").env_remove("CARGO_NET_OFFLINE"));
         (project, finished)
@@ -76,25 +77,39 @@ mod loaded_at_run_time {
     }
 
     #[test]
-    fn damaged_models_are_named_with_their_remedy() {
-        let project = Project::new(&pair("4"));
-        let found = project.run("setup --offline").stdout;
-        let (_, solver) = found.trim_end().rsplit_once(" at ").unwrap();
+    fn damaged_models_and_macros_are_built_again() {
+        let (project, solver) = (Project::new(&pair("4")), solver());
         let check = || {
-            let mut command = project.command("--no-cache");
-            finish(
-                command.env("XDG_CACHE_HOME", project.path("cache")).env("MEMBOUND_CVC5", solver),
-            )
+            let mut command = project.command("--no-cache --format json");
+            command.env("XDG_CACHE_HOME", project.path("cache")).env("MEMBOUND_CVC5", &solver);
+            assert_eq!(finish(&mut command).verdicts(), USUAL);
         };
-        assert_eq!(check().status, Some(1));
-        let mut cached = files_below(&project.path("cache")).into_iter();
-        let models = cached.find(|file| file.ends_with("membound_models.bc")).unwrap();
-        std::fs::write(&models, "no bitcode").unwrap();
-        let refused = check();
-        refused.assert_refused(models.to_str().unwrap());
-        refused.assert_refused("remove the directory that holds it");
-        std::fs::remove_dir_all(models.parent().unwrap()).unwrap();
-        assert_eq!(check().status, Some(1));
+        check();
+        for name in ["membound_models.bc", "libmembound_macros.so", "libmembound.rmeta"] {
+            let mut cached = files_below(&project.path("cache")).into_iter();
+            let file = cached.find(|file| file.ends_with(name)).unwrap();
+            std::fs::write(&file, &std::fs::read(&file).unwrap()[..1000]).unwrap();
+            check();
+        }
+    }
+
+    #[test]
+    fn a_damaged_solver_is_named() {
+        let project = Project::new(&pair("4"));
+        project.write("cache/membound/cvc5-1.4.2/cvc5.libs/libcvc5-0.so.1.4.2", "\x7fELF");
+        for arguments in ["setup --offline", "--offline"] {
+            let mut command = project.command(arguments);
+            command.env("XDG_CACHE_HOME", project.path("cache")).env_remove("MEMBOUND_CVC5");
+            let Finished { status, stderr, .. } = finish(&mut command);
+            assert!(status == Some(2) && stderr.contains("cvc5.libs is damaged"), "{stderr}");
+        }
+    }
+
+    #[test]
+    fn pip_needs_no_virtual_environment() {
+        let script =
+            r#"case "$*" in *download*) echo "rule: $PIP_REQUIRE_VIRTUALENV" >&2; exit 1; esac"#;
+        without_solver("", script).1.assert_refused("rule: false");
     }
 
     #[test]

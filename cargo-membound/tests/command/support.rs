@@ -30,6 +30,16 @@ pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
+pub fn host() -> String {
+    finish(Command::new("rustc").arg("--print=host-tuple")).stdout.trim().to_owned()
+}
+
+/// The library of cvc5, for a test that has a cache of its own and no network.
+pub fn solver() -> String {
+    let found = Project::empty().run("setup --offline").stdout;
+    found.trim_end().rsplit_once(" at ").unwrap_or_default().1.to_owned()
+}
+
 /// `cargo membound ARGUMENTS`, free of the build settings of whoever runs the tests.
 pub fn membound(directory: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-membound"));
@@ -161,6 +171,14 @@ impl Project {
         let path = self.path(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, contents).unwrap();
+        self
+    }
+
+    /// As `mv` of an old backup does.
+    pub fn write_backdated(&self, path: &str, contents: &str) -> &Project {
+        self.write(path, contents);
+        let file = fs::File::options().write(true).open(self.path(path)).unwrap();
+        file.set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(1 << 30)).unwrap();
         self
     }
 

@@ -20,6 +20,7 @@ mod collections;
 mod contracts;
 mod control;
 mod copies;
+mod floats;
 mod initialization;
 mod library;
 mod missed;
