@@ -87,11 +87,11 @@ impl Native<'_> {
         let kani = self.build.kani;
         if kani {
             // Kani links nothing, so its harnesses' crates may leave functions undefined. With these
-            // flags a function is looked for only when it is called.
+            // flags a function is looked for only when it is called. GNU ld needs the last.
             let lazy = [
                 "-Zplt=yes",
                 "-Crelro-level=partial",
-                "-Clink-arg=-Wl,--unresolved-symbols=ignore-all",
+                "-Clink-arg=-Wl,--unresolved-symbols=ignore-all,--export-dynamic",
             ];
             flags.extend(lazy.into_iter().chain(["-Zunstable-options"]).map(str::to_owned));
             flags.extend(build::native_kani(toolchain, &library, &cache, self.shell)?.flags());
