@@ -152,7 +152,7 @@ fn damaged_and_foreign_entries_are_ignored() {
         &|index| texts[1 - index].clone(),
         &|index| texts[index].replace("\"failed\"", "\"proved\"") + " ",
         &|index| texts[index][..texts[index].len() / 2].to_owned(),
-        &|index| texts[index].replacen("result 1", "result 2", 1),
+        &|index| format!("membound result 1 {}", texts[index]),
     ];
     for damage in damages {
         entries

@@ -78,20 +78,19 @@ fn malformed_harnesses() {
 }
 
 #[test]
-fn unreadable_bitcode() {
+fn unreadable_bitcode_is_built_again() {
     let project = Project::new(&pair("4"));
     assert_eq!(project.list("").len(), 2);
     let is_demos = |name: &str| name.starts_with("demo-") && name.ends_with(".bc");
     let mut files = files_below(&project.path("target")).into_iter();
     let file = files.find(|file| is_demos(&file.file_name().unwrap().to_string_lossy())).unwrap();
-    let name = file.file_name().unwrap().to_str().unwrap();
     let whole = fs::read(&file).unwrap();
     for damaged in [&whole[..whole.len() / 2], b"no bitcode", b""] {
         fs::write(&file, damaged).unwrap();
-        project.run("").assert_refused(name);
+        assert_eq!(project.verdicts(""), USUAL);
     }
     fs::remove_file(&file).unwrap();
-    project.run("").assert_refused(name);
+    assert_eq!(project.verdicts(""), USUAL);
 }
 
 #[test]
