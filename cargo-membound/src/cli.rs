@@ -234,12 +234,12 @@ pub struct EngineArgs {
     /// Let each call of `malloc`, its kin and Rust's allocator fail
     #[arg(long)]
     pub malloc_may_fail: bool,
-    /// Give a `main` that takes `argc` and `argv` up to N arguments after its name
-    #[arg(long, value_name = "N", default_value_t = 2)]
-    pub max_args: u16,
-    /// The most bytes in each of those arguments
-    #[arg(long, value_name = "N", default_value_t = 8)]
-    pub max_arg_length: u16,
+    /// Give the program at most N arguments after its name
+    #[arg(long, value_name = "N")]
+    pub max_args: Option<u16>,
+    /// Give each argument and each variable of the environment at most N bytes
+    #[arg(long, value_name = "N")]
+    pub max_arg_length: Option<u16>,
     /// Also prove that every run ends
     #[arg(long)]
     pub termination: bool,

@@ -29,13 +29,31 @@ const BITCODE_FLAGS: &[&[&str]] = &[
     // A call of libc stays a call, for its model to check.
     &["-fno-builtin", "-U_FORTIFY_SOURCE", "-U__OPTIMIZE__", "-D__NO_INLINE__", "-D__NO_CTYPE"],
     &["-fno-stack-protector"],
-    // Functions marked `destructor` then run with the `atexit` handlers.
-    &["-fregister-global-dtors-with-atexit", "-fno-use-cxa-atexit"],
-    // Nothing else in the bitcode shows that a signed `<<` overflows.
-    &["-Xclang", "-fsanitize=shift-base", "-Xclang", "-fsanitize-recover=shift-base"],
+    // The destructors of statics then run as `atexit` handlers.
+    &["-fno-use-cxa-atexit"],
+    // Only their names tell a compound literal from a temporary, or `p - q` from other subtractions.
+    &["-fno-discard-value-names"],
     &["-Xclang", "-fsanitize-minimal-runtime"],
     // libstdc++ then checks its preconditions, and puts the code of `std::string` in the module.
     &["-D_GLIBCXX_ASSERTIONS"],
+];
+
+/// The sanitizers' checks show what the front end folds, truncates or flattens.
+const CHECKS: &str = "array-bounds,float-cast-overflow,integer-divide-by-zero,nonnull-attribute,\
+                      shift-base,shift-exponent,vla-bound";
+
+/// Further checks, each with the flags that define what it forbids and those that undo them.
+const OVERFLOW_CHECKS: [(&str, [&str; 2], [&str; 2]); 2] = [
+    (
+        "signed-integer-overflow",
+        ["-fwrapv", "-fno-strict-overflow"],
+        ["-fno-wrapv", "-fstrict-overflow"],
+    ),
+    (
+        "pointer-overflow",
+        ["-fwrapv-pointer", "-fno-strict-overflow"],
+        ["-fno-wrapv-pointer", "-fstrict-overflow"],
+    ),
 ];
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -86,20 +104,41 @@ impl Clang {
         if self.version < 16 && has_extension(source, &CXX_EXTENSIONS) {
             command.arg("-std=gnu++17");
         }
+        // Otherwise a struct that is returned is built in the caller's variable, and outlives its
+        // function. C++ lets a program count on that.
+        if has_extension(source, &C_EXTENSIONS) {
+            command.arg("-fno-elide-constructors");
+        }
+        // Otherwise any array at the end of a struct is taken to be flexible.
+        if self.version >= 15 {
+            command.arg("-fstrict-flex-arrays=1");
+        }
         command
     }
 
     /// Ends a command that names one source file.
     pub fn emit_bitcode(&self, command: &mut Command, output: &Path) {
+        let checks = checks_under(command.get_args().filter_map(|flag| flag.to_str()).collect());
         command.args(BITCODE_FLAGS.concat());
+        for flag in ["-fsanitize", "-fsanitize-recover"] {
+            command.args(["-Xclang", &format!("{flag}={checks}")]);
+        }
         command.arg("-idirafter").arg(&self.include).arg("-o").arg(output);
     }
 
     /// Changes with anything that changes the bitcode.
     pub fn key(&self) -> String {
         let identity = format!("{:?} {} {:?}", self.path, self.version, self.include);
-        super::key(BITCODE_FLAGS.concat().into_iter().chain([&*identity]))
+        super::key(BITCODE_FLAGS.concat().into_iter().chain([CHECKS, &identity]))
     }
+}
+
+fn checks_under(flags: Vec<&str>) -> String {
+    let overflows = OVERFLOW_CHECKS.iter().filter(|(_, defining, undoing)| {
+        let last = flags.iter().rfind(|flag| defining.contains(flag) || undoing.contains(flag));
+        last.is_none_or(|flag| undoing.contains(flag))
+    });
+    overflows.fold(CHECKS.to_owned(), |checks, (name, ..)| format!("{checks},{name}"))
 }
 
 /// What to tell a user who has none.

@@ -86,10 +86,6 @@ pub fn build(args: &SourceArgs, scratch: &Path, shell: &Shell) -> Result<Build> 
     let root = std::env::current_dir().context("could not find the current directory")?;
     let kani = args.kani || config::wants_kani(&root, [&*root])?;
     let mut units = Vec::new();
-    let mut assumptions = Vec::new();
-    if of(Language::Llvm).any(has_destructors) {
-        assumptions.push("the functions in `llvm.global_dtors` are not run".to_owned());
-    }
     if have_harnesses(args) {
         let mut injected = Injected::prepare(&toolchain, &cache, shell)?;
         if kani {
@@ -114,16 +110,10 @@ pub fn build(args: &SourceArgs, scratch: &Path, shell: &Shell) -> Result<Build> 
         root,
         directory: None,
         units,
-        assumptions,
+        assumptions: Vec::new(),
         network: Network::unless(args.offline),
         kani,
     })
-}
-
-/// Bitcode, too, holds the names of its globals as plain text.
-fn has_destructors(module: &Path) -> bool {
-    const NAME: &[u8] = b"llvm.global_dtors";
-    std::fs::read(module).is_ok_and(|bytes| bytes.windows(NAME.len()).any(|part| part == NAME))
 }
 
 struct Compiler<'a> {

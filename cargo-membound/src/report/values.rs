@@ -40,7 +40,7 @@ pub fn describe(source: &str, parts: &[Part], target: Target) -> Value {
         "any_elements" => (format!("[{first}]"), Some(made.list())),
         "any_result" | "any_written" => (first.to_owned(), made.values.first().cloned()),
         "any_argc" => ("int".to_owned(), made.scalar()),
-        "any_argument" => ("char *".to_owned(), made.c_string()),
+        "any_argument" | "any_variable" => ("char *".to_owned(), made.c_string()),
         _ if matches!(made.draws[..], [Draw::Scalar { tag: tag::ALLOCATION_FAILS, .. }]) => {
             ("allocation".to_owned(), made.scalar())
         }
@@ -233,7 +233,12 @@ impl<'a> Made<'a> {
     }
 
     fn c_string(&self) -> Option<String> {
-        Some(format!("\"{}\"", self.bytes()?.escape_ascii()))
+        // A variable that is not set has no bytes.
+        let Some(Draw::Bytes { set, .. }) = self.draws.last() else {
+            return Some("NULL".to_owned());
+        };
+        let bytes: Vec<u8> = set.iter().map(|&(_, byte)| byte).collect();
+        Some(format!("\"{}\"", bytes.escape_ascii()))
     }
 
     /// Integers that were drawn as one block of bytes.
@@ -358,11 +363,13 @@ mod tests {
 
     #[test]
     fn inputs_of_c() {
-        let argument = [draw(LENGTH, 64, 2), draw(UNSIGNED, 8, 45), draw(UNSIGNED, 8, 200)];
+        let bytes = Part::Draw(Draw::Bytes { len: 2, set: vec![(0, 45), (1, 200)] });
+        let argument = [draw(UNSIGNED, 64, 2), bytes];
         for (call, parts, expected) in [
             ("__VERIFIER_nondet_uchar", &[draw(UNSIGNED, 8, 9)][..], "unsigned char = 9"),
             ("__VERIFIER_nondet_longlong", &[draw(SIGNED, 64, 1)], "long long = 1"),
             ("malloc", &[draw(ALLOCATION_FAILS, 1, 1)], "allocation = fails"),
+            ("any_variable", &[draw(BOOL, 1, 0)], "char * = NULL"),
             ("any_argument", &argument, "char * = \"-\\xc8\""),
         ] {
             assert_eq!(typed(call, parts, TARGET), expected);

@@ -222,7 +222,9 @@ pub unsafe fn uses_of_std(start: *const u32, count: usize, room: &MaybeUninit<u8
         black_box(std::mem::uninitialized::<[u8; 4]>());
         black_box(std::slice::from_raw_parts(start, count));
         std::ptr::copy_nonoverlapping(start, start.cast_mut(), count);
-        black_box(std::hash::RandomState::new());
+        let mut table = std::collections::HashMap::from([(count, count)]);
+        table.retain(|key, _| *key > 0);
+        black_box(table.keys().next());
         std::hint::assert_unchecked(count > 1);
         if count > 2 {
             std::panic::resume_unwind(Box::new(count));

@@ -23,11 +23,13 @@ use crate::build::sha256;
 enum Question {
     Symbol(u32),
     Function(u32),
+    FunctionWithLocals(u32),
     Data(u32),
     Layout(u32),
     Frames(u32),
     Lookup(String),
     Constructors,
+    Destructors,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -89,10 +91,13 @@ impl<'a> Recorder<'a> {
                     continue;
                 }
                 Question::Function(id) => Question::Function(survey.symbols.number(id)?),
+                Question::FunctionWithLocals(id) => {
+                    Question::FunctionWithLocals(survey.symbols.number(id)?)
+                }
                 Question::Data(id) => Question::Data(survey.symbols.number(id)?),
                 Question::Layout(id) => Question::Layout(survey.symbols.number(id)?),
                 Question::Frames(id) => Question::Frames(survey.locations.number(id)?),
-                Question::Lookup(_) | Question::Constructors => question,
+                Question::Lookup(_) | Question::Constructors | Question::Destructors => question,
             };
             survey.ask(&question)?;
             questions.push(question);
@@ -122,6 +127,11 @@ impl Program for Recorder<'_> {
         self.program.function(id)
     }
 
+    fn function_with_locals(&mut self, id: SymbolId) -> Result<Arc<Function>, String> {
+        self.note(Question::FunctionWithLocals(id.0));
+        self.program.function_with_locals(id)
+    }
+
     fn data(&mut self, id: SymbolId) -> Result<Arc<Data>, String> {
         self.note(Question::Data(id.0));
         self.program.data(id)
@@ -140,6 +150,11 @@ impl Program for Recorder<'_> {
     fn constructors(&mut self) -> Vec<SymbolId> {
         self.note(Question::Constructors);
         self.program.constructors()
+    }
+
+    fn destructors(&mut self) -> Vec<SymbolId> {
+        self.note(Question::Destructors);
+        self.program.destructors()
     }
 }
 
@@ -262,6 +277,12 @@ impl<'a> Survey<'a> {
         match *question {
             Question::Symbol(number) => drop(self.symbols.id(number)?),
             Question::Function(number) => self.function(SymbolId(self.symbols.id(number)?)),
+            Question::FunctionWithLocals(number) => {
+                match self.program.function_with_locals(SymbolId(self.symbols.id(number)?)) {
+                    Ok(function) => self.body(&Body::new(&function)),
+                    Err(why) => self.write(format!("error: {why}")),
+                }
+            }
             Question::Data(number) => self.data(SymbolId(self.symbols.id(number)?)),
             Question::Layout(number) => {
                 let layout = self.program.layout(SymbolId(self.symbols.id(number)?));
@@ -281,6 +302,10 @@ impl<'a> Survey<'a> {
                 let found = self.program.lookup(name);
                 self.write_symbols(found.map(|symbol| symbol.0));
             }
+            Question::Destructors => {
+                let destructors = self.program.destructors();
+                self.write_symbols(destructors.into_iter().map(|symbol| symbol.0));
+            }
             Question::Constructors => {
                 let constructors = self.program.constructors();
                 self.write_symbols(constructors.into_iter().map(|symbol| symbol.0));
@@ -295,6 +320,10 @@ impl<'a> Survey<'a> {
             Err(why) => return self.write(format!("error: {why}")),
         };
         let body = body.clone();
+        self.body(&body);
+    }
+
+    fn body(&mut self, body: &Body) {
         self.write(&body.digest);
         self.write_symbols(body.symbols.iter().copied());
         let numbers = body.locations.iter().flat_map(|&id| self.locations.add(id).to_le_bytes());

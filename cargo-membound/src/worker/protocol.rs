@@ -127,8 +127,8 @@ struct OptionsDefinition {
     merging: Merging,
     #[serde(with = "AllocationDefinition")]
     allocation: Allocation,
-    most_arguments: u16,
-    longest_argument: u16,
+    most_arguments: Option<u16>,
+    longest_argument: Option<u16>,
     solver_library: Option<PathBuf>,
 }
 

@@ -95,9 +95,12 @@ fn the_bounds_on_arguments_can_be_set_and_are_listed() {
     let project = Project::empty();
     let main = "int main(int n, char **v) { assert(n < 4 || strlen(v[3]) < 10); }";
     project.write("p.c", &format!("#include <assert.h>\n#include <string.h>\n{main}"));
-    let proved = &project.json("file p.c --max-args 3").harnesses()[0];
+    assert_eq!(project.verdicts("file p.c --max-args 3"), ["main failed assertion"]);
+    let proved = &project.json("file p.c --max-args 3 --max-arg-length 9").harnesses()[0];
     assert_eq!(proved["verdict"], "proved");
-    assert!(proved["assumptions"].to_string().contains("at most 3 arguments of at most 8 bytes"));
+    for bound in ["at most 3 arguments", "at most 9 bytes"] {
+        assert!(proved["assumptions"].to_string().contains(bound), "{proved}");
+    }
     let longer = project.verdicts("file p.c --max-args 3 --max-arg-length 10");
     assert_eq!(longer, ["main failed assertion"]);
 }
@@ -130,7 +133,7 @@ fn rusts_allocator_may_fail() {
     assert_eq!(project.verdicts("file p.rs"), ["checked proved", "unchecked proved"]);
     let scarce = project.json("file p.rs --malloc-may-fail");
     assert_eq!(scarce.verdicts(), ["checked proved", "unchecked failed null-dereference"]);
-    assert!(!scarce.stdout.contains("allocation never fails"));
+    assert!(!scarce.stdout.contains("allocations below 2^47 bytes succeed"));
 }
 
 /// Whether the first byte of 1 is 1, and then a call of libc.
@@ -168,13 +171,98 @@ fn a_module_brings_its_own_target() {
 }
 
 #[test]
-fn destructors_that_are_not_run_are_listed() {
+fn the_destructors_of_a_module_are_run() {
     let project = Project::empty();
     let table = "@llvm.global_dtors = appending global [1 x { i32, ptr, ptr }] \
-                 [{ i32, ptr, ptr } { i32 0, ptr @frees, ptr null }]";
-    project.write("with.ll", &format!("{table}{FIRST_BYTE}")).write("without.ll", FIRST_BYTE);
-    assert!(project.json("file with.ll").stdout.contains("`llvm.global_dtors` are not run"));
-    assert!(!project.json("file without.ll").stdout.contains("global_dtors"));
+                 [{ i32, ptr, ptr } { i32 0, ptr @last, ptr null }]
+                 define void @last() { call void @free(ptr @last) ret void }";
+    project.write("p.ll", &format!("{table}{FIRST_BYTE}"));
+    assert_eq!(project.verdicts("file p.ll"), ["main failed invalid-free"]);
+}
+
+/// Each function takes a number that is negative, or else 1, and uses what it makes of that.
+#[test]
+fn each_flag_is_a_promise() {
+    let instructions = [
+        ("samesign", "%it = icmp samesign ult i64 %x, 5", "i1"),
+        ("nneg", "%it = uitofp nneg i64 %x to double", "double"),
+        ("nuw", "%it = getelementptr nuw i8, ptr @bytes, i64 %x", "ptr"),
+        ("nusw", "%it = getelementptr nusw i8, ptr inttoptr (i64 2 to ptr), i64 %x", "ptr"),
+    ];
+    let (mut module, mut entries) =
+        ("@bytes = global [8 x i8] zeroinitializer".to_owned(), String::new());
+    for (flag, instruction, ty) in instructions {
+        for (twin, x) in [("broken", -3), ("kept", 1)] {
+            entries += &format!(" --entry {flag}_{twin}");
+            module += &format!(
+                "\ndefine void @{flag}_{twin}() {{
+                   %x = freeze i64 {x}
+                   {instruction}
+                   store {ty} %it, ptr @bytes, align 1
+                   ret void
+                 }}"
+            );
+        }
+    }
+    let project = Project::empty();
+    project.write("p.ll", &module);
+    let expected = [
+        "nneg_broken failed arithmetic",
+        "nneg_kept proved",
+        "nusw_broken failed pointer-arithmetic",
+        "nusw_kept proved",
+        "nuw_broken failed pointer-arithmetic",
+        "nuw_kept proved",
+        "samesign_broken failed arithmetic",
+        "samesign_kept proved",
+    ];
+    assert_eq!(project.verdicts(&format!("file p.ll{entries}")), expected);
+}
+
+/// Only the optimiser writes `local_unnamed_addr`. It has moved the addition before its test.
+#[test]
+fn optimised_bitcode_may_speculate() {
+    let module = |attribute: &str, limit: i32| {
+        format!(
+            "declare i32 @__VERIFIER_nondet_int()
+             define i32 @main() {attribute} {{
+               %x = call i32 @__VERIFIER_nondet_int()
+               %sum = add nsw i32 %x, 2
+               %fits = icmp slt i32 %x, {limit}
+               %result = select i1 %fits, i32 %sum, i32 0
+               ret i32 %result
+             }}"
+        )
+    };
+    let project = Project::empty();
+    project.write("written.ll", &module("", i32::MAX - 1));
+    project.write("guarded.ll", &module("local_unnamed_addr", i32::MAX - 1));
+    project.write("unguarded.ll", &module("local_unnamed_addr", i32::MAX));
+    assert_eq!(project.verdicts("file written.ll"), ["main failed arithmetic"]);
+    assert_eq!(project.verdicts("file guarded.ll"), ["main proved"]);
+    assert_eq!(project.verdicts("file unguarded.ll"), ["main failed arithmetic"]);
+}
+
+#[test]
+fn a_counterexample_has_few_and_short_arguments() {
+    let project = Project::empty();
+    let main = "int main(int n, char **v) { char to[4]; if (n > 1) strcpy(to, v[1]); }";
+    project.write("p.c", &format!("#include <string.h>\n{main}"));
+    let inputs = &project.json("file p.c").harnesses()[0]["findings"][0]["inputs"];
+    let values: Vec<&str> =
+        inputs.as_array().unwrap().iter().map(|it| text(&it["value"])).collect();
+    assert_eq!(values, ["2", "\"\"", "\"aaaa\""]);
+}
+
+#[test]
+fn bounded_arguments_can_be_walked_in_rust() {
+    let project = Project::empty();
+    let proofs = "
+        #[membound::proof] fn counted() { assert!((1..=2).contains(&std::env::args_os().len())) }
+        #[membound::proof] fn taken_for_granted() { std::env::args_os().nth(1).unwrap(); }";
+    project.write("p.rs", proofs);
+    let verdicts = project.verdicts("file p.rs --max-args 1");
+    assert_eq!(verdicts, ["counted proved", "taken_for_granted failed panic"]);
 }
 
 fn bitcode_of(directory: &Path, source: &str) -> Vec<u8> {

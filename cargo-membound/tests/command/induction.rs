@@ -55,6 +55,16 @@ fn a_proof_says_that_it_rests_on_induction() {
 }
 
 #[test]
+fn a_proof_says_if_its_loop_may_not_end() {
+    const NOTE: &str = "assumed: a loop that was summarised may not end";
+    let source = format!("const STEP: u32 = 1;{COUNT_DOWN}");
+    let project = Project::new(&source.replace("#[membound::terminates]", ""));
+    assert!(project.run("--merging inductive").stdout.contains(NOTE));
+    let ending = project.run("--merging inductive --termination").stdout;
+    assert!(ending.contains("by induction") && !ending.contains(NOTE), "{ending}");
+}
+
+#[test]
 fn a_check_that_the_invariant_cannot_carry_is_named() {
     let project = Project::new(
         "#[membound::proof]

@@ -79,15 +79,3 @@ fn quiet_and_coloured() {
     assert!(!quiet.stdout.contains('\u{1b}'));
     assert!(project.run("--color always").stdout.contains('\u{1b}'));
 }
-
-#[test]
-fn a_proof_that_reads_the_arguments_says_that_there_are_none() {
-    let project = Project::new(
-        "#[membound::proof] fn text() { assert!(std::env::args().next().is_none()) }
-         #[membound::proof] fn bytes() { assert!(std::env::args_os().next().is_none()) }",
-    );
-    for harness in project.json("").harnesses() {
-        assert_eq!(harness["verdict"], "proved");
-        assert!(harness["assumptions"].to_string().contains("no arguments"), "{harness:#}");
-    }
-}

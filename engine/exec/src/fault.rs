@@ -1,12 +1,12 @@
 //! What a failed check means, as typed data, and the one place where that is put into words.
 
 use membound_ir::Align;
-use membound_ops::{BinaryOp, sign_extend_word};
+use membound_ops::{BinaryOp, sign_extend, sign_extend_word};
 use membound_term::{Model, Term};
 
 use crate::FindingKind;
 use crate::memory::Allocator;
-use crate::value::{ObjectId, Region, Values};
+use crate::value::{ObjectId, Region, Values, Window};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
@@ -25,6 +25,9 @@ pub enum Use {
     Length,
     Callee,
     TypedValue,
+    Operand,
+    Output,
+    Status,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -51,6 +54,14 @@ pub enum Fault {
     NoProvenance(Access, Term, Place),
     Dead(Access, Term, Place),
     OutOfBounds(Access, Term, Place),
+    /// The access is within the allocation, but past the member or row that its pointer was made from.
+    PastArray(Access, Term, Place, Window),
+    /// Of an array within a larger object.
+    Index {
+        index: Term,
+        len: Term,
+        is_accessed: bool,
+    },
     ReadOnly(Term, Place),
     Misaligned(Access, Align, Place),
     OverlappingCopy {
@@ -97,6 +108,8 @@ impl Fault {
         match self {
             Fault::Null(..) | Fault::OffsetFromNull(_) => Kind::NullDereference,
             Fault::NoProvenance(..) | Fault::OutOfBounds(..) => Kind::OutOfBounds,
+            Fault::PastArray(..) | Fault::Index { is_accessed: true, .. } => Kind::OutOfBounds,
+            Fault::Index { .. } => Kind::PointerArithmetic,
             Fault::Dead(..) | Fault::OffsetInDead(_) => Kind::UseAfterFree,
             Fault::ReadOnly(..) => Kind::ReadOnlyWrite,
             Fault::Misaligned(..) => Kind::Misaligned,
@@ -121,6 +134,7 @@ impl Fault {
             Fault::NoProvenance(.., place)
             | Fault::Dead(.., place)
             | Fault::OutOfBounds(.., place)
+            | Fault::PastArray(_, _, place, _)
             | Fault::ReadOnly(_, place)
             | Fault::Misaligned(.., place)
             | Fault::OverlappingCopy { to: place, .. }
@@ -161,6 +175,17 @@ impl Wording<'_> {
             }
             Fault::OutOfBounds(access, len, place) => {
                 format!("{} at {}", self.access(access, len), self.place(place))
+            }
+            Fault::PastArray(access, len, place, window) => format!(
+                "{} at {} runs past the member or row of {} at offset {}",
+                self.access(access, len),
+                self.place(place),
+                counted(window.len.into()),
+                self.signed(window.start)
+            ),
+            Fault::Index { index, len, .. } => {
+                let index = sign_extend(self.number(index), self.values.terms.width(index));
+                format!("index {index} is outside an array of {} elements", self.number(len))
             }
             Fault::ReadOnly(len, place) => {
                 format!(
@@ -347,6 +372,9 @@ fn used_as(usage: Use) -> &'static str {
         Use::Address => "used as an address",
         Use::Divisor => "used as a divisor",
         Use::Length => "used as a size",
+        Use::Operand => "computed with",
+        Use::Output => "written out",
+        Use::Status => "returned as the exit status",
         Use::Callee => "called as a function",
         Use::TypedValue => "used as a value that must be initialized",
     }
@@ -370,5 +398,6 @@ fn allocator_names(allocator: Allocator) -> (&'static str, &'static str) {
         Allocator::New => ("`new`", "`delete`"),
         Allocator::NewArray => ("`new[]`", "`delete[]`"),
         Allocator::Mmap => ("`mmap`", "`munmap`"),
+        Allocator::System => ("the system", "the system"),
     }
 }

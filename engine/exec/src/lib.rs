@@ -11,6 +11,7 @@ mod options;
 mod outcome;
 mod race;
 mod search;
+mod seeds;
 mod shared;
 mod value;
 

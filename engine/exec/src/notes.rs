@@ -4,12 +4,12 @@ use std::time::Instant;
 
 use membound_ir::{Program, SymbolId};
 
-use crate::{FindingKind, Leaks, Options, Outcome, race};
+use crate::{FindingKind, Leaks, Options, Outcome, seeds};
 
 /// Checks the harness `entry`, a function without parameters. Needs [`crate::STACK_BYTES`] of stack.
 pub fn check(program: &mut dyn Program, entry: SymbolId, options: &Options) -> Outcome {
     let started = Instant::now();
-    let mut first = race::check(program, entry, options);
+    let mut first = seeds::check(program, entry, options);
     if options.leaks == Leaks::Fail {
         return first;
     }
@@ -24,7 +24,7 @@ pub fn check(program: &mut dyn Program, entry: SymbolId, options: &Options) -> O
         timeout: options.timeout.saturating_sub(started.elapsed()),
         ..options.clone()
     };
-    let mut second = race::check(program, entry, &options);
+    let mut second = seeds::check(program, entry, &options);
     second.stats += first.stats;
     Outcome { notes, ..second }
 }

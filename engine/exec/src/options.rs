@@ -23,10 +23,10 @@ pub struct Options {
     pub timeout: Duration,
     pub merging: Merging,
     pub allocation: Allocation,
-    /// For a `main` that takes `argc` and `argv`: how many strings may follow the program's name.
-    pub most_arguments: u16,
-    /// How many bytes each of them may have.
-    pub longest_argument: u16,
+    /// The user's bound on the arguments that follow the program's name.
+    pub most_arguments: Option<u16>,
+    /// The user's bound on the bytes of each argument, and of each variable of the environment.
+    pub longest_argument: Option<u16>,
     /// The cvc5 library. It is loaded at the first query that needs it.
     pub solver_library: Option<PathBuf>,
 }
@@ -45,8 +45,8 @@ impl Default for Options {
             timeout: Duration::from_secs(120),
             merging: Merging::Adaptive,
             allocation: Allocation::Succeeds,
-            most_arguments: 0,
-            longest_argument: 0,
+            most_arguments: None,
+            longest_argument: None,
             solver_library: None,
         }
     }

@@ -88,9 +88,10 @@ fn with_rival<T>(
 }
 
 /// Checks the harness `entry`, a function without parameters. Needs [`STACK_BYTES`] of stack.
-pub fn check(program: &mut dyn Program, entry: SymbolId, options: &Options) -> Outcome {
+pub fn check(program: &mut dyn Program, entry: SymbolId, options: &Options, seed: u32) -> Outcome {
     let task = Task {
         entry,
+        seed,
         options,
         policy: Policy::Always,
         loops: Loops::Unrolled,
@@ -224,7 +225,7 @@ fn is_cut_short(outcome: &Outcome) -> bool {
 }
 
 /// The winner's outcome, with the effort of the loser and the covers that it satisfied.
-fn succeeding(mut winner: Outcome, loser: Outcome) -> Outcome {
+pub fn succeeding(mut winner: Outcome, loser: Outcome) -> Outcome {
     winner.stats += loser.stats;
     for shown in loser.covers.iter().filter(|cover| cover.status == CoverStatus::Satisfied) {
         let twins = winner.covers.iter_mut();

@@ -24,6 +24,8 @@ pub struct Lessons {
     pub small_inputs: FxHashMap<Site, u32>,
     /// Loops that are summarised after their first round.
     pub long_loops: FxHashSet<Site>,
+    /// Functions that were in progress at an `exit`, where what their locals point to is no leak.
+    pub keeping_locals: FxHashSet<SymbolId>,
     /// Whether to record when objects begin and end, which tells which ones cannot overlap.
     pub track_lifetimes: bool,
     /// In a replay, the object whose beginning and end the finding will show.
@@ -37,6 +39,7 @@ impl Default for Lessons {
             possible_branches: FxHashSet::default(),
             small_inputs: FxHashMap::default(),
             long_loops: FxHashSet::default(),
+            keeping_locals: FxHashSet::default(),
             track_lifetimes: false,
             watched: None,
         }
@@ -57,6 +60,8 @@ pub enum Round {
 pub struct Task<'a> {
     pub entry: SymbolId,
     pub options: &'a Options,
+    /// Which of the sampled seeds `RandomState` gets.
+    pub seed: u32,
     pub policy: Policy,
     pub loops: Loops,
     pub deadline: Instant,

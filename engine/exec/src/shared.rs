@@ -38,6 +38,10 @@ impl Program for Shared<'_, '_> {
         self.program.borrow_mut().function(id)
     }
 
+    fn function_with_locals(&mut self, id: SymbolId) -> Result<Arc<Function>, String> {
+        self.program.borrow_mut().function_with_locals(id)
+    }
+
     fn data(&mut self, id: SymbolId) -> Result<Arc<Data>, String> {
         self.program.borrow_mut().data(id)
     }
@@ -52,5 +56,9 @@ impl Program for Shared<'_, '_> {
 
     fn constructors(&mut self) -> Vec<SymbolId> {
         self.program.borrow_mut().constructors()
+    }
+
+    fn destructors(&mut self) -> Vec<SymbolId> {
+        self.program.borrow_mut().destructors()
     }
 }

@@ -16,6 +16,7 @@ pub struct Draft {
     pub language: Language,
     pub location: Location,
     pub callers: Callers,
+    pub locals: Locals,
     pub target: Target,
     /// Callees that are expected to fail, though they are not declared never to return.
     pub failing: Vec<crate::SymbolId>,
@@ -34,17 +35,26 @@ pub enum Callers {
     Anywhere,
 }
 
+/// Whether stack slots may become registers, which forget a value after its last use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Locals {
+    Anywhere,
+    InMemory,
+}
+
 #[derive(Debug)]
 pub(crate) struct DraftBlock {
     pub code: Vec<(Inst, Location)>,
     pub catches: bool,
     /// Where the loop is written, if the block is a loop's head.
     pub loop_location: Option<Location>,
+    /// Of a loop that must make progress: at first a block that jumps back, later the head.
+    pub must_progress: bool,
 }
 
 impl DraftBlock {
     pub fn new(code: Vec<(Inst, Location)>) -> DraftBlock {
-        DraftBlock { code, catches: false, loop_location: None }
+        DraftBlock { code, catches: false, loop_location: None, must_progress: false }
     }
 
     pub fn is_pad(&self) -> bool {
@@ -131,6 +141,7 @@ impl Draft {
             language,
             location: Location::UNKNOWN,
             callers: Callers::Anywhere,
+            locals: Locals::Anywhere,
             target,
             constants: Constants::default(),
             blocks: vec![DraftBlock::new(Vec::new())],
@@ -151,6 +162,11 @@ impl Draft {
     /// Marks a landing pad as having a `catch` clause.
     pub fn set_catches(&mut self, pad: BlockId) {
         self.blocks[pad.index()].catches = true;
+    }
+
+    /// Says that the block jumps back in a loop that must end unless it has side effects.
+    pub fn require_progress(&mut self, latch: BlockId) {
+        self.blocks[latch.index()].must_progress = true;
     }
 
     pub fn constant(&mut self, constant: Constant) -> Operand {

@@ -33,6 +33,21 @@ impl Function {
         self.blocks[block.index()].start as usize
             ..next.map_or(self.code.len(), |b| b.start as usize)
     }
+
+    /// The registers that may be read after the instruction at `pc`, less its own results.
+    pub fn live_across(&self, pc: usize) -> Vec<Reg> {
+        let block = self.blocks.partition_point(|block| block.start as usize <= pc) - 1;
+        let mut live: Vec<Reg> = Vec::new();
+        for at in (pc..self.block_range(BlockId(block as u32)).end).rev() {
+            let inst = &self.code[at];
+            inst.results(|written, _| live.retain(|reg| reg != written));
+            inst.targets(|target| live.extend(&self.blocks[target.index()].live));
+            if at > pc {
+                inst.reads(|reg| live.push(reg));
+            }
+        }
+        live
+    }
 }
 
 /// Whether LLVM's optimiser has been over a function.
@@ -78,6 +93,8 @@ pub struct Loop {
     pub head: BlockId,
     /// One past the id of the last loop nested in this one.
     pub nested_end: LoopId,
+    /// It is undefined for the loop to go on for ever without a side effect.
+    pub must_progress: bool,
     pub location: Location,
     /// The source variables in the registers that are live at the head, as far as debug info
     /// tells: `x`, `x+8` for the field at that offset, or `&x` for the address of one in memory.

@@ -151,6 +151,8 @@ impl Flags {
     pub const DISJOINT: Flags = Flags(8);
     pub const NON_NEGATIVE: Flags = Flags(16);
     pub const IN_BOUNDS: Flags = Flags(32);
+    /// Ours, and no promise: the offset is that of a member of a C struct.
+    pub const TO_MEMBER: Flags = Flags(64);
 
     #[inline]
     pub fn has(self, flag: Flags) -> bool {

@@ -17,7 +17,7 @@ mod verify;
 mod visit;
 
 pub use display::Listing;
-pub use draft::{Callers, Draft};
+pub use draft::{Callers, Draft, Locals};
 pub use entities::*;
 pub use function::*;
 pub use instruction::*;

@@ -18,6 +18,9 @@ pub trait Program {
     /// The error says, for the user, why there is no body.
     fn function(&mut self, id: SymbolId) -> Result<Arc<Function>, String>;
 
+    /// The same, with every local in a stack slot for as long as it is in scope, used or not.
+    fn function_with_locals(&mut self, id: SymbolId) -> Result<Arc<Function>, String>;
+
     fn data(&mut self, id: SymbolId) -> Result<Arc<Data>, String>;
 
     /// The size and alignment of [`Program::data`], for those who need not depend on its contents.
@@ -30,6 +33,9 @@ pub trait Program {
 
     /// The static constructors of the modules that are not std's, in the order they run.
     fn constructors(&mut self) -> Vec<SymbolId>;
+
+    /// Likewise the functions that run at exit, after the `atexit` handlers.
+    fn destructors(&mut self) -> Vec<SymbolId>;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -64,6 +64,9 @@ std_names! {
     PRINT = Aid "std::io::stdio::_print";
     EPRINT = Aid "std::io::stdio::_eprint";
     HASH_KEYS = Aid "<std::hash::random::RandomState>::new::..";
+    HASH_TABLE = Aid "<std::collections::hash::..";
+    HASH_ITERATOR = Guard "<std::collections::hash::..Iterator>::..";
+    HASH_RETAIN = Guard "<std::collections::hash::..>::retain..";
     RANDOM_KEYS = Aid "std::sys::random::linux::hashmap_random_keys";
     THREAD_CLEANUP = Aid "std::sys::thread_local::guard::..";
     DETECTED_FEATURES = Aid "std_detect::..";

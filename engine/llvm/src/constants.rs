@@ -3,7 +3,7 @@
 use membound_ir::{Align, ByteOrder, Constant, Data, Relocation};
 use num_bigint::BigInt;
 
-use crate::ffi::{Opcode, Type, TypeKind, Value};
+use crate::ffi::{DataLayout, Opcode, Type, TypeKind, Value};
 use crate::layout::Layouts;
 use crate::link::Linker;
 
@@ -86,7 +86,7 @@ impl Evaluator<'_> {
     }
 
     fn gep_offset(&self, gep: Value) -> Option<i128> {
-        gep_steps(self.layouts, gep)
+        gep_steps(&self.layouts.data, gep)
             .into_iter()
             .try_fold(0i128, |total, step| Some(total.wrapping_add(step.constant()?)))
     }
@@ -204,7 +204,7 @@ impl Step {
     }
 }
 
-pub(crate) fn gep_steps(layouts: &Layouts, gep: Value) -> Vec<Step> {
+pub(crate) fn gep_steps(data: &DataLayout, gep: Value) -> Vec<Step> {
     let mut within: Option<Type> = None;
     let step = |position| {
         let index = gep.operand(position);
@@ -214,11 +214,11 @@ pub(crate) fn gep_steps(layouts: &Layouts, gep: Value) -> Vec<Step> {
             let number = if is_vector { index.element(0) } else { Some(index) };
             let field = number.and_then(Value::as_u64).unwrap_or(0) as u32;
             within = Some(ty.field(field));
-            return Step::Field { offset: layouts.data.field_offset(ty, field) };
+            return Step::Field { offset: data.field_offset(ty, field) };
         }
         let element = within.map_or_else(|| gep.gep_type(), Type::element);
         within = Some(element);
-        Step::Element { index, scale: layouts.data.size(element) }
+        Step::Element { index, scale: data.size(element) }
     };
     (1..gep.operand_count()).map(step).collect()
 }

@@ -5,6 +5,7 @@
 //!
 //! This crate is internal to membound: its API may change in any release.
 
+mod annotate;
 mod attributes;
 mod constants;
 mod ffi;

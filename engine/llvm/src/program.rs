@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use membound_ir::{
-    Data, Function, Location, Origin, Program, Signature, SourceFrame, Symbol, SymbolId, Target,
+    Data, Function, Language, Location, Origin, Program, Signature, SourceFrame, Symbol, SymbolId,
+    Target,
 };
 use rustc_hash::FxHashMap;
 
@@ -12,18 +13,17 @@ use crate::attributes::Attributes;
 use crate::constants::Evaluator;
 use crate::ffi::{self, DataLayout, Module, Value};
 use crate::layout::Layouts;
-use crate::link::{Linker, Modules, demangle};
+use crate::link::{Linker, Modules, demangle, startup};
 use crate::locations::Locations;
-use crate::lower;
 use crate::vocabulary::{self, NEWEST_LLVM};
-
-/// The priority of a constructor that states none.
-const DEFAULT_PRIORITY: u64 = 65535;
+use crate::{annotate, lower};
 
 pub struct LinkedProgram {
     importer: Importer,
     functions: FxHashMap<SymbolId, Result<Arc<Function>, String>>,
     data: FxHashMap<SymbolId, Result<Arc<Data>, String>>,
+    constructors: Option<Vec<SymbolId>>,
+    destructors: Option<Vec<SymbolId>>,
 }
 
 /// What the imports of all functions share.
@@ -59,7 +59,13 @@ impl LinkedProgram {
             layouts,
             locations: Locations::default(),
         };
-        Ok(LinkedProgram { importer, functions: FxHashMap::default(), data: FxHashMap::default() })
+        Ok(LinkedProgram {
+            importer,
+            functions: FxHashMap::default(),
+            data: FxHashMap::default(),
+            constructors: None,
+            destructors: None,
+        })
     }
 
     /// The members of `@llvm.used` and `@llvm.compiler.used`, for the source at this index among
@@ -107,16 +113,24 @@ impl LinkedProgram {
         if !definition.is_function() {
             return Err(format!("`{}` is not a plain function", linker.symbol(id).name));
         }
-        let facts = linker.modules.facts(definition.module());
-        let body = linker.modules.session.materialize(definition);
-        body.map_err(|cause| linker.modules.blame(facts.source, &cause))?;
+        if linker.may_be_replaced_by_assembly(id) {
+            return Err("assembly at the top level of a file defines it".to_owned());
+        }
+        let (facts, session) = (linker.modules.facts(definition.module()), &linker.modules.session);
+        definition.keep_local_names(facts.language == Language::C);
+        session.materialize(definition).map_err(|it| linker.modules.blame(facts.source, &it))?;
         // What the optimiser has added to std's precompiled code holds of it anyway.
         if ffi::loaded_version() > NEWEST_LLVM
             && facts.origin != Origin::Std
-            && let Some(what) = vocabulary::KNOWN.first_unknown(&linker.modules.session, definition)
+            && let Some(what) = vocabulary::KNOWN.first_unknown(session, definition)
         {
             return Err(format!("it has {what}, which is newer than this membound"));
         }
+        annotate::function(session, &self.importer.layouts.data, facts, definition);
+        self.lower(id, definition)
+    }
+
+    fn lower(&mut self, id: SymbolId, definition: Value) -> Result<Function, String> {
         let function = lower::function(&mut self.importer, id, definition)
             .map_err(|what| format!("`{}` takes or returns {what}", self.symbol(id).name))?;
         if cfg!(debug_assertions) {
@@ -159,6 +173,12 @@ impl Program for LinkedProgram {
         self.functions.entry(id).or_insert(function).clone()
     }
 
+    fn function_with_locals(&mut self, id: SymbolId) -> Result<Arc<Function>, String> {
+        self.function(id)?;
+        let definition = self.importer.linker.definition(id)?;
+        annotate::keeping_locals(definition, || self.lower(id, definition)).map(Arc::new)
+    }
+
     fn data(&mut self, id: SymbolId) -> Result<Arc<Data>, String> {
         if let Some(known) = self.data.get(&id) {
             return known.clone();
@@ -172,41 +192,17 @@ impl Program for LinkedProgram {
     }
 
     fn constructors(&mut self) -> Vec<SymbolId> {
-        let mut found = Vec::new();
-        for module in self.importer.linker.modules.read.clone() {
-            if self.importer.linker.modules.facts(module).origin == Origin::Std {
-                continue;
-            }
-            for entry in members(module, "llvm.global_ctors") {
-                let priority = entry.element(0).and_then(Value::as_u64).unwrap_or(DEFAULT_PRIORITY);
-                let function = entry.element(1).filter(|function| function.is_global());
-                found.extend(
-                    function.and_then(|f| self.importer.linker.resolve(f)).map(|f| (priority, f)),
-                );
-            }
-            // Rust registers a constructor by putting a pointer to it in the linker's section.
-            for global in used_in(module).filter(|global| global.is_variable()) {
-                let section = global.section();
-                let Some(suffix) = section.strip_prefix(".init_array") else { continue };
-                let priority = suffix.trim_start_matches('.').parse().unwrap_or(DEFAULT_PRIORITY);
-                if let Ok(table) = self.importer.evaluator().data(global) {
-                    found.extend(table.pointers.iter().map(|pointer| (priority, pointer.symbol)));
-                }
-            }
-        }
-        found.sort_by_key(|&(priority, _)| priority);
-        found.into_iter().map(|(_, function)| function).collect()
+        let importer = &mut self.importer;
+        self.constructors.get_or_insert_with(|| startup::INITIALIZERS.entries(importer)).clone()
+    }
+
+    fn destructors(&mut self) -> Vec<SymbolId> {
+        let find = || startup::FINALIZERS.entries(&mut self.importer).into_iter().rev().collect();
+        self.destructors.get_or_insert_with(find).clone()
     }
 }
 
 fn used_in(module: Module) -> impl Iterator<Item = Value> {
     let lists = ["llvm.used", "llvm.compiler.used"].into_iter();
-    lists.flat_map(move |list| members(module, list)).filter(|member| member.is_global())
-}
-
-/// The elements of one of LLVM's special arrays.
-fn members(module: Module, name: &str) -> impl Iterator<Item = Value> + use<> {
-    let array =
-        module.global(name).filter(|global| global.is_variable()).and_then(Value::initializer);
-    (0..).map_while(move |index| array?.element(index))
+    lists.flat_map(move |list| startup::members(module, list)).filter(|member| member.is_global())
 }

@@ -47,6 +47,7 @@ models! {
 
     HANDLE_ALLOC_ERROR =>
     pub fn handle_alloc_error(layout: core::alloc::Layout) -> ! {
+        membound_accept_refusal(layout.size());
         fail("panic", format_args!("memory allocation of {} bytes failed", layout.size()))
     }
 }

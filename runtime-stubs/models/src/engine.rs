@@ -10,22 +10,41 @@ pub enum Allocator {
     New = 2,
     NewArray = 3,
     Mmap = 4,
+    /// What the process is given. It is never freed, and never a leak.
+    System = 5,
 }
 
 /// How a report prints a drawn number. The values are those of the harness library.
 pub mod tag {
     pub const UNSIGNED: u32 = 0;
-    pub const LENGTH: u32 = 5;
+    pub const BOOL: u32 = 2;
 }
 
 unsafe extern "C" {
     pub safe fn membound_nondet_bool(tag: u32) -> bool;
-    pub safe fn membound_nondet_u8(tag: u32) -> u8;
     pub safe fn membound_nondet_u16(tag: u32) -> u16;
-    pub safe fn membound_nondet_up_to(tag: u32, most: usize) -> usize;
-    pub safe fn membound_assume(condition: bool);
+    /// Any number up to a constant. It is no input: a counterexample leaves it open.
+    pub safe fn membound_unspecified(most: usize) -> usize;
+    /// Likewise any result of a comparison that has this sign.
+    pub safe fn membound_any_with_sign(order: i32) -> i32;
 
-    /// Under `--malloc-may-fail` it may return null, as may zeroing and reallocating.
+    /// Draws how many arguments the program has, its name included.
+    pub safe fn membound_argument_count() -> usize;
+    /// How many of them are to be made.
+    pub safe fn membound_listed_arguments() -> usize;
+    /// Draws a string that a process may be given.
+    pub safe fn membound_given_string() -> *mut u8;
+    /// The length of such a string, or `usize::MAX` for another or one that was written to.
+    pub safe fn membound_known_length(text: *const u8) -> usize;
+    /// Null for a number that is beyond those with a text.
+    pub safe fn membound_error_text(code: i32) -> *const u8;
+    /// The number of the sample that is being checked.
+    pub safe fn membound_hash_seed() -> u32;
+    /// A loop that gets here need not end.
+    pub safe fn membound_side_effect();
+
+    /// It returns null for 2^47 bytes or more, and under `--malloc-may-fail` at any time. So do
+    /// zeroing and reallocating.
     pub safe fn membound_allocate(size: usize, align: usize, from: Allocator) -> *mut u8;
     pub safe fn membound_allocate_zeroed(size: usize, align: usize, from: Allocator) -> *mut u8;
     pub safe fn membound_allocate_surely(size: usize, align: usize, from: Allocator) -> *mut u8;
@@ -38,10 +57,14 @@ unsafe extern "C" {
         with: Allocator,
         new_size: usize,
     ) -> *mut u8;
+    /// Ends the run if it may panic and no process can have so many bytes.
+    pub safe fn membound_accept_refusal(size: usize);
     /// Whether the range lies in a live mapping, and is less than all of it.
     pub safe fn membound_is_proper_part_of_mapping(start: *const u8, len: usize) -> bool;
     /// Checks that the bytes are there to be read, whether or not they are initialized.
     pub fn membound_require_readable(start: *const u8, len: usize);
+    /// Checks that they are there and initialized, as output must be.
+    pub fn membound_require_initialized(start: *const u8, len: usize);
     pub safe fn membound_overlap(first: *const u8, second: *const u8, len: usize) -> bool;
     pub safe fn membound_ranges_overlap(
         first: *const u8,
@@ -55,16 +78,19 @@ unsafe extern "C" {
     pub safe fn membound_panic_may_be_survived() -> bool;
     /// Whether this is the run that gathers a report, so that messages are worth writing.
     pub safe fn membound_is_explaining() -> bool;
-    /// Ends the run, which counts as reaching the end of the harness.
+    /// Looks for leaks and ends the run, which counts as reaching the end of the harness.
     pub safe fn membound_exit() -> !;
     /// The arguments after the fixed ones of the innermost variadic call, a word or more each.
     pub safe fn membound_variadic_arguments() -> *const usize;
+    /// Checks that the argument at `next` was passed in the class that it is read in.
+    pub safe fn membound_require_variadic(next: *const usize, as_float: bool);
 
     /// Returns only while explaining, for the message to be written.
     fn membound_fail(kind: *const u8, len: usize);
     fn membound_message(text: *const u8, len: usize);
     safe fn membound_stop() -> !;
     fn membound_unsupported(what: *const u8, len: usize) -> !;
+    fn membound_leave_unexplored(start: *const u8, len: usize, why: *const u8, why_len: usize);
     fn membound_note_assumption(text: *const u8, len: usize);
 }
 
@@ -100,4 +126,10 @@ pub fn unsupported(what: &str) -> ! {
 pub fn note_assumption(text: &str) {
     // SAFETY: the pointer and length are those of one string.
     unsafe { membound_note_assumption(text.as_ptr(), text.len()) }
+}
+
+/// Gives up each run that accesses the range, which must be in a block of symbolic size.
+pub fn leave_unexplored(start: *const u8, len: usize, why: &str) {
+    // SAFETY: the last pointer and length are those of one string, and the range is not accessed.
+    unsafe { membound_leave_unexplored(start, len, why.as_ptr(), why.len()) }
 }

@@ -1,8 +1,11 @@
 //! std's system layer, for one thread with nothing outside it.
 
 use core::fmt::{self, Arguments};
+use std::ffi::{CStr, OsString};
+use std::vec::{IntoIter, Vec};
 
 use crate::engine::*;
+use crate::libc::arguments::{argc, argv};
 
 /// Output goes nowhere, but printing still reads what it prints.
 struct Discard;
@@ -10,15 +13,13 @@ struct Discard;
 impl fmt::Write for Discard {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         // SAFETY: the pointer and length are those of one string.
-        unsafe {
-            membound_require_readable(text.as_ptr(), text.len());
-            crate::preconditions::require_initialized(text.as_ptr(), text.len());
-        }
+        unsafe { membound_require_initialized(text.as_ptr(), text.len()) };
         Ok(())
     }
 }
 
 fn print(message: Arguments<'_>) {
+    membound_side_effect();
     if fmt::write(&mut Discard, message).is_err() {
         panic!("a formatting trait implementation returned an error when the stream did not");
     }
@@ -38,8 +39,8 @@ models! {
     /// SipHash under symbolic keys is beyond any solver.
     RANDOM_KEYS =>
     pub fn hashmap_random_keys() -> (u64, u64) {
-        note_assumption("the seeds of `HashMap` and `HashSet` are fixed");
-        (0x243f_6a88_85a3_08d3, 0x1319_8a2e_0370_7344)
+        let step = u64::from(membound_hash_seed()).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        (0x243f_6a88_85a3_08d3 ^ step, 0x1319_8a2e_0370_7344)
     }
 
     REGISTER_DESTRUCTOR =>
@@ -53,28 +54,27 @@ models! {
     }
 }
 
-#[cfg(any(membound_std, not(membound)))]
-unsafe extern "Rust" {
-    #[link_name = concat!("membound.real:", std_name!(ARGS))]
-    safe fn real_args() -> std::env::Args;
-    #[link_name = concat!("membound.real:", std_name!(ARGS_OS))]
-    safe fn real_args_os() -> std::env::ArgsOs;
+/// `Args` and `ArgsOs` only wrap an iterator over a vector, but std has no public way to make one.
+unsafe fn arguments_as<T>() -> T {
+    if size_of::<T>() != size_of::<IntoIter<OsString>>() {
+        unsupported(concat!("`", std_name!(ARGS), "` with this version of std"));
+    }
+    let mut list = Vec::new();
+    while list.len() < argc() as usize {
+        let text = CStr::from_ptr((*argv().add(list.len())).cast());
+        list.push(OsString::from_encoded_bytes_unchecked(text.to_bytes().to_vec()));
+    }
+    core::mem::transmute_copy(&core::mem::ManuallyDrop::new(list.into_iter()))
 }
 
-#[cfg(any(membound_std, not(membound)))]
-const NO_ARGUMENTS: &str = "the program is given no arguments, not even its name";
-
-#[cfg(any(membound_std, not(membound)))]
 models! {
     ARGS =>
-    pub fn args() -> std::env::Args {
-        note_assumption(NO_ARGUMENTS);
-        real_args()
+    pub unsafe fn args() -> std::env::Args {
+        arguments_as()
     }
 
     ARGS_OS =>
-    pub fn args_os() -> std::env::ArgsOs {
-        note_assumption(NO_ARGUMENTS);
-        real_args_os()
+    pub unsafe fn args_os() -> std::env::ArgsOs {
+        arguments_as()
     }
 }

@@ -3,6 +3,7 @@
 use crate::*;
 use std::alloc::{GlobalAlloc, System};
 use std::cell::{Cell, RefCell};
+use std::collections::{HashMap, HashSet};
 use std::io::{self, BufRead, Read, Write};
 
 /// Every case runs under this allocator, which the checker's own must replace.
@@ -37,7 +38,9 @@ fn each_block_freed_by_its_allocator() {
 }
 
 fn grow_to(size: usize) {
-    let block = unsafe { std::alloc::realloc(allocate(bytes(1)), bytes(1), size) };
+    let old = allocate(bytes(1));
+    let block = unsafe { std::alloc::realloc(old, bytes(1), size) };
+    let (block, size) = if block.is_null() { (old, 1) } else { (block, size) };
     unsafe { std::alloc::dealloc(block, bytes(size)) };
 }
 
@@ -206,4 +209,80 @@ fn bound_of_the_sine() {
 #[membound::proof]
 fn os_error_formatted() {
     assert!(io::Error::from_raw_os_error(2).to_string().ends_with("(os error 2)"));
+}
+
+fn write_start_of_buffer(len: usize) {
+    let mut line = Vec::<u8>::with_capacity(8);
+    line.extend_from_slice(b"ok");
+    unsafe { line.set_len(len) };
+    io::stderr().write_all(&line).unwrap();
+}
+
+/// expect: failed uninitialized (by reasoning)
+#[membound::proof]
+fn spare_capacity_written_out() {
+    write_start_of_buffer(upto(3));
+}
+
+/// expect: proved
+#[membound::proof]
+fn contents_written_out() {
+    write_start_of_buffer(upto(2));
+}
+
+fn fill_as_long_as_a_variable(most: usize) {
+    let len = std::env::var_os("PATH").map_or(4, |path| path.len());
+    unsafe { Box::new([0u8; 4]).as_mut_ptr().write_bytes(1, len.min(most)) };
+}
+
+/// expect: failed out-of-bounds
+#[membound::proof]
+fn variable_sets_the_length() {
+    fill_as_long_as_a_variable(usize::MAX);
+}
+
+/// expect: proved
+#[membound::proof]
+fn variable_sets_a_limited_length() {
+    fill_as_long_as_a_variable(4);
+}
+
+/// expect: failed assertion
+#[membound::proof]
+fn first_key_taken_to_be_the_first_inserted() {
+    assert!(HashMap::from([(1u8, 'a'), (2, 'b')]).keys().next() == Some(&1));
+}
+
+/// expect: failed assertion
+#[membound::proof]
+fn first_key_taken_to_be_the_last_inserted() {
+    assert!(HashMap::from([(1u8, 'a'), (2, 'b')]).keys().next() == Some(&2));
+}
+
+/// expect: proved
+#[membound::proof]
+fn sets_are_equal_in_any_order() {
+    assert!(HashSet::from([1u8, 2]) == HashSet::from([2, 1]));
+}
+
+#[inline(never)]
+fn lose_a_block() {
+    std::mem::forget(Box::new(1));
+}
+
+/// expect: failed leak
+#[membound::proof]
+fn block_lost_before_exit() {
+    lose_a_block();
+    std::process::exit(0);
+}
+
+/// expect: proved
+#[membound::proof]
+fn blocks_still_held_at_exit() {
+    let (_owned, raw) = (vec![Box::new(1)], Box::into_raw(Box::new(2)));
+    if any() {
+        std::process::exit(0);
+    }
+    drop(unsafe { Box::from_raw(raw) });
 }

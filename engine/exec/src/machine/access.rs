@@ -248,6 +248,17 @@ impl Machine<'_> {
         if outside != Cond::FALSE {
             self.note_in_bounds(target.object, target.offset, guard);
         }
+        if let Some(window) = target.window {
+            // From before its array a pointer may be on its way back to the struct.
+            let (room, terms) = (self.values.word(window.len), self.terms());
+            let applies = terms.compare_under(Comparison::ULe, window.start, target.offset, guard);
+            let (applies, offset) =
+                (terms.and(target.when, applies), terms.sub(target.offset, window.start));
+            let leaves = self.leaves_object(offset, len, room, guard);
+            let fails = self.terms().and(applies, leaves);
+            self.check(fails, || Fault::PastArray(access, len, place, window))?;
+        }
+        self.avoid_unexplored(target, len)?;
 
         let is_constant = self
             .loaded_entry(target.object)

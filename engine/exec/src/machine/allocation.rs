@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
-use membound_ir::Align;
+use membound_ir::{Align, Style};
 use membound_ops::{BinaryOp, Comparison, Overflow};
 use membound_term::{Cond, Term};
+use smallvec::{SmallVec, smallvec};
 
 use super::offset::Pointees;
 use super::{Machine, Step};
@@ -39,7 +40,7 @@ pub struct Release {
 
 impl Machine<'_> {
     #[inline]
-    fn create(&mut self, live: Cond, align: Align, object: Object) -> Step<Value> {
+    pub(super) fn create(&mut self, live: Cond, align: Align, object: Object) -> Step<Value> {
         let (region, counter) = match object.storage {
             Storage::Stack => (Region::Stack, &mut self.serials.slots),
             _ => (Region::Heap, &mut self.serials.blocks),
@@ -106,10 +107,17 @@ impl Machine<'_> {
     }
 
     pub(super) fn clear_slot(&mut self, slot: Value) {
-        if let Value::Known { object, .. } = slot
-            && let Some(entry) = self.state.memory.get_mut(object)
-        {
-            Rc::make_mut(&mut entry.object).contents = Contents::default();
+        let objects: SmallVec<[ObjectId; 2]> = match slot {
+            Value::Known { object, .. } => smallvec![object],
+            // In optimised code it may be a choice between slots that all exist.
+            _ if self.frame().code.function.style == Style::Optimised => return,
+            _ => self.slots_behind(slot).into(),
+        };
+        for object in objects.into_iter().filter(|object| object.region == Region::Stack) {
+            if let Some(entry) = self.state.memory.get_mut(object) {
+                let object = Rc::make_mut(&mut entry.object);
+                (object.contents, object.storage) = (Contents::default(), Storage::Stack);
+            }
         }
     }
 
@@ -207,7 +215,7 @@ impl Machine<'_> {
             let (Some(Storage::Heap(made)), Some((live, size))) =
                 (storage, self.extent(pointee.object))
             else {
-                let was_block = pointee.object.region == Region::Heap;
+                let was_block = pointee.object.region == Region::Heap && storage.is_none();
                 self.check(when, || {
                     if was_block { Fault::DoubleFree(place) } else { Fault::FreeOfNonBlock(place) }
                 })?;

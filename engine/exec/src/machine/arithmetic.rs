@@ -28,6 +28,11 @@ impl Machine<'_> {
         let divides = matches!(op, UDiv | SDiv | URem | SRem);
         let rhs = if divides { self.defined(rhs, width, Use::Divisor)? } else { rhs };
         let is_shift = matches!(op, Shl | LShr | AShr);
+        // Bit-fields are read and written by masking and shifting, whatever their neighbours hold.
+        let (lhs, rhs) = match op {
+            And | Or | Shl | LShr | AShr => (lhs, rhs),
+            _ => (self.computed_with(lhs, width)?, self.computed_with(rhs, width)?),
+        };
         let checks_lhs = flags != Flags::NONE || matches!(op, SDiv | SRem);
         let lhs = if checks_lhs { self.checkable(lhs, width)? } else { lhs };
         let rhs = if checks_lhs || is_shift { self.checkable(rhs, width)? } else { rhs };

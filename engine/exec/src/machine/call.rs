@@ -116,7 +116,7 @@ impl Machine<'_> {
         }
         self.registers.resize(base + code.function.registers.len(), Value::Undefined);
         let (call_pc, first_slot) = (self.pc, self.serials.next_slot());
-        self.frames.push(Frame { code: code.clone(), call_pc, first_slot, variadic });
+        self.frames.push(Frame { code: code.clone(), base, call_pc, first_slot, variadic });
         let returned = self.activate(&code, base);
         if !matches!(returned, Err(Stop::Halted)) {
             self.frames.pop();

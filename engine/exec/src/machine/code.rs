@@ -1,6 +1,6 @@
 //! Functions as this run sees them, prepared on first call.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -22,6 +22,8 @@ pub struct Code {
     pub constants: Vec<Value>,
     /// What it draws, however deep down, is reported as one input.
     pub makes_input: bool,
+    /// Whether its source is std's, wherever it was compiled.
+    pub is_of_std: OnceCell<bool>,
     /// Counts the calls in progress, less the first. Absent when there is none.
     pub recursion: Cell<Option<Progress>>,
     /// For each block, whether a state has gone to it.
@@ -99,7 +101,11 @@ impl Machine<'_> {
                 Callee::Unavailable(format!("call of `{name}`: {advice}").into())
             });
         }
-        let function = match self.program.function(symbol) {
+        let imported = match self.lessons.keeping_locals.contains(&symbol) {
+            true => self.program.function_with_locals(symbol),
+            false => self.program.function(symbol),
+        };
+        let function = match imported {
             Ok(function) => waivers::apply(function, name, self.program, &self.options.allowed),
             Err(why) => return Callee::Unavailable(format!("call of `{name}`: {why}").into()),
         };
@@ -115,6 +121,7 @@ impl Machine<'_> {
                 || name.starts_with("membound.any")
                 || KANI_INPUTS.iter().any(|start| name.starts_with(start))
                 || name.starts_with("__VERIFIER_nondet"),
+            is_of_std: OnceCell::new(),
             recursion: Cell::new(None),
             visited: (0..function.blocks.len()).map(|block| Cell::new(block == 0)).collect(),
             function,

@@ -11,12 +11,18 @@ use super::code::Code;
 use super::control::Activation;
 use super::snapshot::Snapshot;
 use super::{Machine, Step};
-use crate::FindingKind;
 use crate::fault::Fault;
 use crate::value::Value;
+use crate::{FindingKind, Termination};
 
-/// The state kept for each loop of one call.
-pub type Marks = Vec<(LoopId, Snapshot)>;
+/// The state kept for each loop of one call, and how many side effects there had been by then.
+pub type Marks = Vec<(LoopId, Snapshot, u64)>;
+
+/// A C loop that has gone this far is looked at for a few rounds after each power of two. That costs
+/// next to nothing, and induction deals with the longer cycles.
+pub fn is_worth_a_look(rounds: u64) -> bool {
+    rounds >= 64 && rounds - (1 << rounds.ilog2()) <= 4
+}
 
 impl Machine<'_> {
     #[inline(never)]
@@ -28,10 +34,12 @@ impl Machine<'_> {
     ) -> Step {
         let now = self.snapshot_at_head(code, activation.base, of);
         let mark = activation.marks.iter().find(|mark| mark.0 == of);
+        let must_end = self.options.termination == Termination::Required;
+        let mark = mark.filter(|mark| must_end || mark.2 == self.side_effects);
         let repeats = mark.map_or(Cond::FALSE, |mark| self.is_unchanged(code, of, &mark.1, &now));
         if activation.loops[of.index()].rounds.is_power_of_two() {
             activation.marks.retain(|mark| mark.0 != of);
-            activation.marks.push((of, now));
+            activation.marks.push((of, now, self.side_effects));
         }
         let text = "this loop comes back to a state that it was in before, so it never ends";
         let count = self.ledger.checks.len();
@@ -59,6 +67,13 @@ impl Machine<'_> {
             // Slots that are live are compared as objects, and dead ones are all alike.
             if old != new && !code.holds_slot(reg) {
                 same = self.where_equal(same, old, new, code.function.registers[reg.index()]);
+            }
+            // Each use of undefined bits may see others, so they are never known to come back.
+            if !new.is_defined() && !code.holds_slot(reg) && self.allows(FindingKind::Uninitialized)
+            {
+                let parts = self.values.expand(new, code.function.registers[reg.index()]);
+                let is_flawed = self.values.is_flawed(&[parts]);
+                same = self.terms().and(same, !is_flawed);
             }
             if same == Cond::FALSE {
                 return same;

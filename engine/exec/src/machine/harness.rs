@@ -7,6 +7,7 @@ use super::code::Callee;
 use super::control::Exit;
 use super::state::Ending;
 use super::{Machine, Step};
+use crate::fault::Use;
 use crate::value::Value;
 use crate::{Panics, Stack};
 
@@ -16,51 +17,72 @@ const DISCARD_PANIC: &str = "membound.discard_panic";
 /// Runs the destructors of thread-locals, and `atexit` handlers.
 const FINISH: &str = "membound.finish";
 
-/// Calls C's `main` with arbitrary arguments.
-const CALL_MAIN: &str = "membound.call_main";
+/// Puts a function at the head of those that run after the `atexit` handlers.
+const ADD_DESTRUCTOR: &str = "membound.add_destructor";
+
+/// These give what glibc passes to `main` and to constructors.
+const ARGUMENTS: [&str; 3] = ["membound.argc", "membound.argv", "membound.envp"];
+
+/// What to do with each state that returns from a call.
+type Next<'n, 'a> = &'n dyn Fn(&mut Machine<'a>) -> Step;
 
 impl<'a> Machine<'a> {
     /// Runs every state to its end, unless the round is halted.
     pub(super) fn run_harness(&mut self) -> Step {
-        let constructors = self.program.constructors();
-        survive(self.read_directives().and_then(|()| self.run_sequence(&constructors))).map(drop)
+        let (constructors, destructors) = (self.program.constructors(), self.program.destructors());
+        let run = |machine: &mut Self| machine.run_sequence(&constructors);
+        survive(self.read_directives().and_then(|()| self.add_destructors(&destructors, &run)))
+            .map(drop)
+    }
+
+    fn add_destructors(&mut self, destructors: &[SymbolId], next: Next<'_, 'a>) -> Step {
+        let Some((&last, rest)) = destructors.split_last() else { return next(self) };
+        let (model, function) =
+            (self.needed_model(ADD_DESTRUCTOR, "a destructor")?, self.address_of(last, 0));
+        self.run_then(model, &[function], &|machine| machine.add_destructors(rest, next))
+    }
+
+    fn needed_model(&mut self, name: &str, purpose: &str) -> Step<SymbolId> {
+        self.program.lookup(name).ok_or_else(|| self.unsupported(purpose.to_owned()))
     }
 
     fn run_sequence(&mut self, constructors: &[SymbolId]) -> Step {
         match constructors.split_first() {
-            Some((&first, rest)) => {
-                self.run_then(first, &[], &|machine| machine.run_sequence(rest))
-            }
-            None => self.run_entry(&|machine| machine.finish(|| Ending::Finished)),
+            Some((&first, rest)) => self.start(first, &[], &|machine| machine.run_sequence(rest)),
+            None => self.start(self.entry, &[], &|machine| {
+                machine.check_exit_status()?;
+                machine.finish(|| Ending::Finished)
+            }),
         }
     }
 
-    fn run_entry(&mut self, next: &dyn Fn(&mut Machine<'a>) -> Step) -> Step {
-        let function = self.program.function(self.entry);
+    /// Calls a function as glibc would. `made` are the first of its arguments.
+    fn start(&mut self, symbol: SymbolId, made: &[Value], next: Next<'_, 'a>) -> Step {
+        let function = self.program.function(symbol);
         let params = function.as_ref().map_or(0, |function| function.signature.params.len());
-        if params == 0 {
-            return self.run_then(self.entry, &[], next);
-        }
-        let Some(model) = self.program.lookup(CALL_MAIN) else {
-            return Err(self.unsupported("a `main` that takes arguments".to_owned()));
+        let Some(name) = ARGUMENTS.get(made.len()).filter(|_| made.len() < params) else {
+            return self.run_then(symbol, made, next);
         };
-        let (most, longest) = (self.options.most_arguments, self.options.longest_argument);
-        self.ledger.assume(&format!(
-            "`main` is given at most {most} arguments of at most {longest} bytes, a fixed name \
-             and an empty environment"
-        ));
-        let [params, most, longest] = [params as u64, most.into(), longest.into()].map(Value::int);
-        let main = self.address_of(self.entry, 0);
-        self.run_then(model, &[main, params, most, longest], next)
+        let model = self.needed_model(name, "a `main` or a constructor that takes arguments")?;
+        self.run_then(model, &[], &|machine| {
+            let made = [made, &machine.results].concat();
+            machine.start(symbol, &made, next)
+        })
+    }
+
+    /// The result of any other function may go unused.
+    fn check_exit_status(&mut self) -> Step {
+        let function =
+            self.program.function(self.entry).ok().filter(|_| self.name(self.entry) == "main");
+        let result = function.and_then(|function| function.signature.results.first().copied());
+        match (result, self.results.first()) {
+            (Some(ty), Some(&status)) => self.defined(status, ty.width, Use::Status).map(drop),
+            _ => Ok(()),
+        }
     }
 
     /// Calls a function, and goes on with `next` in each state that returns from it.
-    fn run_then(
-        &mut self,
-        symbol: SymbolId,
-        arguments: &[Value],
-        next: &dyn Fn(&mut Machine<'a>) -> Step,
-    ) -> Step {
+    fn run_then(&mut self, symbol: SymbolId, arguments: &[Value], next: Next<'_, 'a>) -> Step {
         let code = match self.callee(symbol) {
             Callee::Code(code) => code,
             Callee::Unavailable(why) => return Err(self.unsupported(why.to_string())),
@@ -76,17 +98,19 @@ impl<'a> Machine<'a> {
         }
         for Exit { state, results } in others {
             self.state = state;
-            survive(if results.is_some() { next(self) } else { self.leave_by_panic(symbol) })?;
+            let outcome = match results {
+                Some(results) => {
+                    self.results = results;
+                    next(self)
+                }
+                None => self.leave_by_panic(symbol),
+            };
+            survive(outcome)?;
         }
         Err(self.end(Ending::Moved))
     }
 
-    fn run_model_then(
-        &mut self,
-        name: &str,
-        arguments: &[Value],
-        next: &dyn Fn(&mut Machine<'a>) -> Step,
-    ) -> Step {
+    fn run_model_then(&mut self, name: &str, arguments: &[Value], next: Next<'_, 'a>) -> Step {
         match self.program.lookup(name) {
             Some(model) => self.run_then(model, arguments, next),
             None => next(self),

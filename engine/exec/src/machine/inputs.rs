@@ -1,6 +1,6 @@
 //! Nondeterministic inputs: fresh variables in a search, recorded values in a replay.
 
-use membound_ir::{Align, SymbolId};
+use membound_ir::{Align, Origin, SymbolId};
 use membound_ops::Comparison;
 use membound_term::{Array, Cond, Model, Term, Terms};
 
@@ -8,7 +8,7 @@ use super::intrinsics::Tag;
 use super::stack::Trace;
 use super::{Machine, Mode, Step};
 use crate::fault::Use;
-use crate::memory::{Background, Cell, Contents, Writer};
+use crate::memory::{Background, Cell, Contents, FILLER, Writer};
 use crate::value::Value;
 use crate::{Draw, Input, Part};
 
@@ -17,6 +17,8 @@ pub struct Inputs {
     depth: u32,
     /// Each with the runs that draw it, in an order that agrees with every run's own.
     variables: Vec<(Cond, Variable)>,
+    /// Counts that a report should show as small as can be, with the runs that draw them.
+    counts: Vec<(Cond, Term)>,
     recorded: Vec<Draw>,
     /// The outermost calls of a replay.
     calls: Vec<(SymbolId, Trace, Vec<Part>)>,
@@ -35,7 +37,14 @@ impl Inputs {
             Mode::Search => Vec::new(),
             Mode::Replay(draws) => draws,
         };
-        Inputs { depth: 0, variables: Vec::new(), recorded, calls: Vec::new(), nested: Vec::new() }
+        Inputs {
+            depth: 0,
+            variables: Vec::new(),
+            counts: Vec::new(),
+            recorded,
+            calls: Vec::new(),
+            nested: Vec::new(),
+        }
     }
 
     pub fn is_drawing(&self) -> bool {
@@ -67,6 +76,10 @@ impl Inputs {
 
     pub fn count(&self) -> usize {
         self.calls.len()
+    }
+
+    pub fn counts(&self) -> Vec<(Cond, Term)> {
+        self.counts.clone()
     }
 
     /// The length of each arbitrary buffer, after the runs that draw it.
@@ -104,6 +117,7 @@ impl Inputs {
 
 impl Machine<'_> {
     pub(super) fn begin_input(&mut self, source: SymbolId) {
+        self.side_effects += u64::from(self.program.symbol(source).origin != Origin::Model);
         if self.inputs.depth == 0 && self.is_replay() {
             let trace = self.trace();
             self.inputs.calls.push((source, trace, Vec::new()));
@@ -187,6 +201,33 @@ impl Machine<'_> {
             self.restrict(fits)?;
         }
         Ok(self.values.plain(bits))
+    }
+
+    /// Any number up to `most`, of which a counterexample has a small one if it can.
+    pub(super) fn draw_small(&mut self, most: u64) -> Step<Term> {
+        let (width, most) = (self.pointer_width(), self.values.word(most));
+        let drawn = self.draw_scalar(Value::int(Tag::Unsigned as u64), width, Some(most))?;
+        let count = self.values.expand(drawn, width).bits;
+        self.inputs.counts.push((self.state.guard, count));
+        Ok(count)
+    }
+
+    /// `len` bytes that are not zero, and a terminator.
+    pub(super) fn draw_string(&mut self, len: Term) -> Contents {
+        if !self.is_replay() {
+            let array = self.terms().array();
+            self.inputs.variables.push((self.state.guard, Variable::Bytes { array, len }));
+            return Background::String(array, len).into();
+        }
+        let mut bytes = vec![FILLER; self.values.as_word(len).unwrap_or(0) as usize];
+        if let Some(Draw::Bytes { set, .. }) = self.next_recorded() {
+            for (offset, byte) in set.into_iter().filter(|&(_, byte)| byte != 0) {
+                bytes.get_mut(offset as usize).into_iter().for_each(|place| *place = byte);
+            }
+        }
+        let set = (0..).zip(bytes.iter().copied()).collect();
+        self.report(Draw::Bytes { len: bytes.len() as u64, set });
+        Background::Bytes(bytes.into()).into()
     }
 
     pub(super) fn draw_bytes(&mut self, to: Value, len: Value) -> Step {

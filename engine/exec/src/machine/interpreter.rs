@@ -191,7 +191,11 @@ impl Machine<'_> {
                 let (lhs, rhs) = (get(lhs), get(rhs));
                 match known::compare(op, width, lhs, rhs) {
                     Some(holds) => (dst, Value::int(holds.into())),
-                    None => (dst, self.compare(op, width, lhs, rhs)),
+                    None => {
+                        let (lhs, rhs) =
+                            (self.computed_with(lhs, width)?, self.computed_with(rhs, width)?);
+                        (dst, self.compare(op, width, lhs, rhs))
+                    }
                 }
             }
             Inst::Overflows { op, width, dst, lhs, rhs } => {
@@ -266,7 +270,10 @@ impl Machine<'_> {
                 (dst, self.values.freeze(src, width, self.state.guard))
             }
             Inst::Float { op, width, dst, ref args } => {
-                let args: Vec<Value> = args.iter().map(|&arg| get(arg)).collect();
+                let mut args: Vec<Value> = args.iter().map(|&arg| get(arg)).collect();
+                for arg in &mut args {
+                    *arg = self.computed_with(*arg, width)?;
+                }
                 (dst, self.float(op, width, &args))
             }
             Inst::PoisonIf { cause, width, dst, src, cond } => {

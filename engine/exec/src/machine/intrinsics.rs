@@ -27,8 +27,6 @@ pub enum Intrinsic {
     ReachError,
     /// What `assert` calls in glibc and musl.
     AssertFail,
-    /// What clang's check of a signed `<<` calls.
-    ShiftOverflow,
 }
 
 impl Intrinsic {
@@ -37,7 +35,6 @@ impl Intrinsic {
         Some(match name {
             "reach_error" | "reach_error()" | "__VERIFIER_error" => ReachError,
             "__assert_fail" => AssertFail,
-            "__ubsan_handle_shift_out_of_bounds_minimal" => ShiftOverflow,
             _ => match name.strip_prefix("__VERIFIER_nondet_")? {
                 "memory" => NondetMemory,
                 "bool" | "_Bool" => Nondet(Tag::Bool),
@@ -87,11 +84,6 @@ impl Machine<'_> {
                 let text = if self.is_replay() { self.c_text(condition) } else { String::new() };
                 let message = format!("assertion failed: {text}");
                 Err(self.fail(Fault::Stated(FindingKind::Assertion, message)))
-            }
-            (Intrinsic::ShiftOverflow, [], []) if self.allows(FindingKind::Arithmetic) => Ok(()),
-            (Intrinsic::ShiftOverflow, [], []) => {
-                let text = "left shift of a signed integer that is negative or overflows";
-                Err(self.fail(Fault::stated(FindingKind::Arithmetic, text)))
             }
             _ => Err(self.unexpected_signature(symbol)),
         }

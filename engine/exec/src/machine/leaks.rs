@@ -1,14 +1,16 @@
-//! The leak check: every live heap block must be reachable from a static.
+//! The leak check: every live heap block must be reachable from a static, or at `exit` from the
+//! stack.
 
 use std::rc::Rc;
 
+use membound_ir::Origin;
 use membound_term::Cond;
 use rustc_hash::FxHashMap;
 
-use super::{Machine, Step};
+use super::{Halt, Machine, Step};
 use crate::FindingKind;
 use crate::fault::{Fault, Place};
-use crate::memory::{Entry, Object, Reader};
+use crate::memory::{Allocator, Entry, Object, Reader, Storage};
 use crate::value::{ObjectId, Region, Value};
 
 /// A block written at unknown offsets is searched for pointers a word at a time, up to this size.
@@ -16,34 +18,86 @@ const LARGEST_SEARCHED: u64 = 1 << 16;
 
 type Edges = Vec<(Cond, ObjectId)>;
 
+fn must_be_freed(block: &Entry) -> bool {
+    matches!(block.object.storage, Storage::Heap(allocator) if allocator != Allocator::System)
+}
+
 impl Machine<'_> {
     pub(super) fn check_leaks(&mut self) -> Step {
-        if self.allows(FindingKind::Leak) {
-            return Ok(());
+        let lost = self.lost_blocks(&[])?;
+        self.report_leaks(lost)
+    }
+
+    /// What the calls in progress still hold is no leak. A register forgets its variable after the
+    /// last use, so if anything seems lost, those functions are run again with their locals kept.
+    pub(super) fn check_leaks_at_exit(&mut self) -> Step {
+        let pcs = self.frames.iter().skip(1).map(|callee| callee.call_pc).chain([self.pc]);
+        let mut pending = Vec::new();
+        for (frame, pc) in self.frames.iter().zip(pcs) {
+            let function = &frame.code.function;
+            let live = function.live_across(pc as usize).into_iter();
+            let wide = live.filter(|reg| function.registers[reg.index()] == self.pointer_width());
+            pending.extend(wide.map(|reg| self.registers[frame.base + reg.index()]));
         }
-        let mut blocks: Vec<Entry> = self.state.memory.heap_blocks().cloned().collect();
-        blocks.retain(|block| self.may(block.live));
-        if blocks.is_empty() {
-            return Ok(());
+        let lost = self.lost_blocks(&pending)?;
+        let callers = self.frames.iter().filter(|frame| frame.code.origin != Origin::Model);
+        let kept = self.lessons.keeping_locals.len();
+        if !lost.is_empty() {
+            self.lessons.keeping_locals.extend(callers.map(|frame| frame.code.symbol));
         }
-        let reached = self.reachable_blocks()?;
-        for block in blocks {
-            let reached = reached.get(&block.id).copied().unwrap_or(Cond::FALSE);
-            let lost = self.terms().and(block.live, !reached);
-            let size = self.extent(block.id).map(|(_, size)| size);
-            let place = Place { object: block.id, offset: self.values.word(0), size };
-            self.check(lost, || Fault::Leak(place))?;
+        if self.lessons.keeping_locals.len() > kept {
+            return Err(self.halt(Halt::Restart));
+        }
+        self.report_leaks(lost)
+    }
+
+    fn report_leaks(&mut self, lost: Edges) -> Step {
+        for (when, object) in lost {
+            let size = self.extent(object).map(|(_, size)| size);
+            let place = Place { object, offset: self.values.word(0), size };
+            self.check(when, || Fault::Leak(place))?;
         }
         Ok(())
     }
 
+    /// The blocks that neither a static, a stack slot nor one of the values leads to, and when.
+    fn lost_blocks(&mut self, values: &[Value]) -> Step<Edges> {
+        if self.allows(FindingKind::Leak) {
+            return Ok(Edges::new());
+        }
+        let blocks = self.state.memory.heap_blocks().filter(|block| must_be_freed(block));
+        let mut blocks: Vec<Entry> = blocks.cloned().collect();
+        blocks.retain(|block| self.may(block.live));
+        if blocks.is_empty() {
+            return Ok(Edges::new());
+        }
+        let (reached, mut lost) = (self.reachable_blocks(values)?, Edges::new());
+        for block in blocks {
+            let reached = reached.get(&block.id).copied().unwrap_or(Cond::FALSE);
+            let when = self.terms().and(block.live, !reached);
+            lost.extend(self.may(when).then_some((when, block.id)));
+        }
+        Ok(lost)
+    }
+
     /// When each block is reachable. After `n` rounds every path of `n` blocks has been followed.
-    fn reachable_blocks(&mut self) -> Step<FxHashMap<ObjectId, Cond>> {
+    fn reachable_blocks(&mut self, values: &[Value]) -> Step<FxHashMap<ObjectId, Cond>> {
         let mut edges: FxHashMap<ObjectId, Edges> = FxHashMap::default();
-        let mut changed: Vec<ObjectId> =
-            self.state.memory.written_statics().iter().map(|entry| entry.id).collect();
-        let mut reached: FxHashMap<ObjectId, Cond> =
-            changed.iter().map(|&id| (id, Cond::TRUE)).collect();
+        let memory = &self.state.memory;
+        let given = memory.heap_blocks().filter(|block| !must_be_freed(block));
+        let holders = memory.written_statics().iter().chain(memory.slots()).chain(given);
+        let mut roots: Edges = holders.map(|entry| (Cond::TRUE, entry.id)).collect();
+        for &value in values {
+            let mut held = Edges::new();
+            self.add_pointers(value, &mut held);
+            roots.extend(held);
+        }
+        let mut reached: FxHashMap<ObjectId, Cond> = FxHashMap::default();
+        for &(when, id) in &roots {
+            let before = reached.get(&id).copied().unwrap_or(Cond::FALSE);
+            reached.insert(id, self.terms().or(before, when));
+        }
+        let mut changed: Vec<ObjectId> = roots.into_iter().map(|(_, id)| id).collect();
         for _ in 0..=self.state.memory.heap_blocks().count() {
             for holder in std::mem::take(&mut changed) {
                 let Some(Entry { live, object, .. }) = self.state.memory.get(holder).cloned()

@@ -3,11 +3,25 @@
 //! On concrete operands they are the host's, as a native run's would be. On symbolic ones the result
 //! is arbitrary, which can only add runs; a replay then weeds out the counterexamples that are false.
 
-use membound_term::Term;
+use membound_ops::{Comparison, word_mask};
+use membound_term::{Term, Terms};
 use rustc_hash::FxHashMap;
 
 use super::Machine;
 use crate::value::{Parts, Value};
+
+/// The models' variable, and two of its values.
+const ERRNO: &str = "membound.errno";
+const EDOM: u64 = 33;
+const ERANGE: u64 = 34;
+
+/// The bits of the smallest normal number and of infinity.
+fn limits(width: u32) -> (u64, u64) {
+    match width {
+        32 => (f32::MIN_POSITIVE.to_bits().into(), f32::INFINITY.to_bits().into()),
+        _ => (f64::MIN_POSITIVE.to_bits(), f64::INFINITY.to_bits()),
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct MathFunction {
@@ -98,9 +112,68 @@ impl Machine<'_> {
 
     /// `width` is 32 or 64, for operands and result alike.
     pub(super) fn math(&mut self, function: MathFunction, width: u32, args: &[Value]) -> Value {
-        self.ledger.assume(
-            "libm's functions give the results of this machine's libm, and leave `errno` alone",
-        );
+        self.ledger.assume("libm's functions give the results of this machine's libm");
+        let result = self.math_result(function, width, args);
+        let (smallest, infinity) = limits(width);
+        let size = result.as_int().map(|bits| bits & word_mask(width - 1));
+        if size.is_none_or(|size| !(smallest..infinity).contains(&size)) {
+            self.report_math_error(function, width, args, result);
+        }
+        result
+    }
+
+    /// Sets `errno` as glibc does. Whether a subnormal result counts as an underflow varies.
+    fn report_math_error(
+        &mut self,
+        function: MathFunction,
+        width: u32,
+        args: &[Value],
+        result: Value,
+    ) {
+        let Some(errno) = self.program.lookup(ERRNO) else { return };
+        let sizes: Vec<Term> = (args.iter().chain([&result]))
+            .map(|&value| {
+                let bits = self.values.integer(value, width, self.state.guard).bits;
+                self.terms().extract(bits, 0, width - 1)
+            })
+            .collect();
+        let (args, result, terms) = (&sizes[..args.len()], sizes[args.len()], self.terms());
+        let (smallest, infinity) = limits(width);
+        let [smallest, infinity] =
+            [smallest, infinity].map(|it| terms.constant(width - 1, it.into()));
+        let all = |terms: &mut Terms, op, first| {
+            args.iter().fold(first, |all, &arg| {
+                let holds = terms.compare(op, arg, infinity);
+                terms.and(all, holds)
+            })
+        };
+        let is_nan = terms.compare(Comparison::ULt, infinity, result);
+        let mut leaves_range = terms.compare(Comparison::Eq, result, infinity);
+        if matches!(function.name, "exp" | "exp2" | "pow" | "atan2") {
+            let (is_zero, counts) = (!terms.non_zero(result), terms.variable(1));
+            let (is_tiny, counts) =
+                (terms.compare(Comparison::ULt, result, smallest), terms.non_zero(counts));
+            let (counts, is_inexact) = (terms.or(is_zero, counts), terms.non_zero(args[0]));
+            let underflows = terms.and(is_tiny, counts);
+            let underflows = terms.and(underflows, is_inexact);
+            leaves_range = terms.or(leaves_range, underflows);
+        }
+        let errors = [
+            (all(terms, Comparison::ULe, is_nan), EDOM),
+            (all(terms, Comparison::ULt, leaves_range), ERANGE),
+        ];
+        let (Value::Known { object, .. }, start) = (self.address_of(errno, 0), self.values.word(0))
+        else {
+            unreachable!("a symbol has one address")
+        };
+        for (when, code) in errors {
+            if self.may(when) && self.entry(object).is_some() {
+                self.writer(object).store(when, start, 4, Value::int(code));
+            }
+        }
+    }
+
+    fn math_result(&mut self, function: MathFunction, width: u32, args: &[Value]) -> Value {
         if let Some(known) = args.iter().map(|arg| arg.as_int()).collect::<Option<Vec<u64>>>() {
             let (x, y) = (known.first().copied().unwrap_or(0), known.get(1).copied().unwrap_or(0));
             return Value::int(match width {

@@ -8,7 +8,7 @@ use membound_term::Cond;
 use super::code::Code;
 use super::control::Activation;
 use super::state::Ending;
-use super::{Halt, Machine, Step, Stop};
+use super::{Halt, Machine, Step, Stop, cycles};
 use crate::search::Loops;
 use crate::{Reason, ReasonKind, Stack, Termination};
 
@@ -67,7 +67,10 @@ impl Machine<'_> {
             self.summarise_if_long(code, activation, of)?;
         }
         self.advance(code, &mut activation.loops[of.index()], Repetition::Loop(of))?;
-        if self.options.termination == Termination::Required && !self.inducer.is_trial() {
+        let is_due = self.options.termination == Termination::Required
+            || repeated.must_progress
+                && cycles::is_worth_a_look(activation.loops[of.index()].rounds);
+        if is_due && !self.inducer.is_trial() {
             self.look_for_cycle(code, activation, of)?;
         }
         code.visited[repeated.head.index()].set(true);

@@ -33,6 +33,7 @@ mod primitives;
 mod promises;
 mod questions;
 mod replay;
+mod rules;
 mod settle;
 mod shortage;
 mod shorten;
@@ -42,7 +43,10 @@ mod snapshot;
 mod stack;
 mod state;
 mod stubs;
+mod surroundings;
 mod transfer;
+mod unspecified;
+mod variadic;
 mod waivers;
 
 use membound_ir::{Program, SymbolId};
@@ -109,6 +113,8 @@ pub struct Machine<'a> {
     has_forked: bool,
     /// In all frames together.
     waiting_states: usize,
+    /// How many inputs, outputs and volatile or atomic accesses any state has come to.
+    side_effects: u64,
 
     callees: code::Callees,
     stubs: stubs::Stubs,
@@ -119,6 +125,8 @@ pub struct Machine<'a> {
     in_bounds: comparison::InBounds,
     inputs: inputs::Inputs,
     latest_input: Option<small_inputs::Latest>,
+    surroundings: surroundings::Surroundings,
+    variadic_sorts: variadic::Sorts,
     covers: covers::Covers,
     ledger: checks::Ledger,
     approximations: libm::Approximations,
@@ -156,6 +164,7 @@ impl<'a> Machine<'a> {
             catchers: 0,
             has_forked: false,
             waiting_states: 0,
+            side_effects: 0,
             callees: code::Callees::default(),
             stubs: stubs::Stubs::default(),
             contracts: contracts::Contracts::default(),
@@ -165,6 +174,8 @@ impl<'a> Machine<'a> {
             in_bounds: comparison::InBounds::default(),
             inputs: inputs::Inputs::new(mode),
             latest_input: None,
+            surroundings: surroundings::Surroundings::default(),
+            variadic_sorts: variadic::Sorts::default(),
             covers: covers::Covers::default(),
             ledger: checks::Ledger::default(),
             approximations: libm::Approximations::default(),

@@ -14,6 +14,12 @@ use crate::value::{ObjectId, Parts, Pointee, Region, Value};
 
 pub type Pointees = SmallVec<[Pointee; 2]>;
 
+/// Whether `nuw` or `nusw` is promised without `inbounds`, whose check covers both.
+#[inline(always)]
+fn must_not_wrap(flags: Flags) -> bool {
+    flags.has(Flags::NO_UNSIGNED_WRAP | Flags::NO_SIGNED_WRAP) && !flags.has(Flags::IN_BOUNDS)
+}
+
 impl Machine<'_> {
     #[inline(always)]
     pub(super) fn known_offset(
@@ -35,6 +41,14 @@ impl Machine<'_> {
             if wraps || bits > size || bits.checked_add_signed(delta)? > size {
                 return None;
             }
+        } else if must_not_wrap(flags) {
+            let delta = i128::from(sign_extend_word(index, width)) * i128::from(scale);
+            let from = i128::from(sign_extend_word(bits, width));
+            let stays_near =
+                object.is_object() && object.reaches(from) && object.reaches(from + delta);
+            if delta != 0 && (!stays_near || delta < 0 && flags.has(Flags::NO_UNSIGNED_WRAP)) {
+                return None;
+            }
         }
         Some(Value::Known { object, bits: moved })
     }
@@ -49,13 +63,16 @@ impl Machine<'_> {
     ) -> Step<Value> {
         self.stats.symbolic_instructions += 1;
         let (width, guard) = (self.pointer_width(), self.guard());
-        let (pointer, index) = if flags.has(Flags::IN_BOUNDS) {
+        let (pointer, index) = if flags.has(Flags::IN_BOUNDS) || must_not_wrap(flags) {
             (self.checkable(pointer, width)?, self.checkable(index, width)?)
         } else {
             (pointer, index)
         };
-        let (pointer, index) =
+        let (mut pointer, index) =
             (self.values.expand(pointer, width), self.values.integer(index, width, guard));
+        if flags.has(Flags::TO_MEMBER) {
+            pointer = self.values.released(pointer, guard);
+        }
         let scale = self.values.word(scale);
         let delta = self.terms().binary(BinaryOp::Mul, index.bits, scale);
         let moved =
@@ -82,7 +99,37 @@ impl Machine<'_> {
                 }
             }
         }
+        if must_not_wrap(flags) {
+            let wraps =
+                self.address_wraps(flags, [pointer.without_flaws(), moved], index.bits, scale);
+            let text = "pointer arithmetic wraps around the address space";
+            let fault = Fault::stated(FindingKind::PointerArithmetic, text);
+            result = self.note_broken(result, wraps, &operands, fault)?;
+        }
         Ok(self.values.pack(result))
+    }
+
+    /// `nuw` reads the index as unsigned, and `nusw` as signed. The address is unsigned for both.
+    fn address_wraps(
+        &mut self,
+        flags: Flags,
+        [from, to]: [Parts; 2],
+        index: Term,
+        scale: Term,
+    ) -> Cond {
+        let (zero, guard) = (self.values.word(0), self.guard());
+        let (falls, mut wraps) = (self.comparison(Comparison::ULt, to, from), Vec::new());
+        let terms = self.terms();
+        if flags.has(Flags::NO_UNSIGNED_WRAP) {
+            wraps.extend([terms.overflows_under(Overflow::UMul, index, scale, guard), falls]);
+        }
+        if flags.has(Flags::NO_SIGNED_WRAP) {
+            let delta = terms.binary(BinaryOp::Mul, index, scale);
+            let should_fall = terms.compare_under(Comparison::SLt, delta, zero, guard);
+            wraps.push(terms.overflows_under(Overflow::SMul, index, scale, guard));
+            wraps.push(terms.xor(falls, should_fall));
+        }
+        self.values.any_of(&wraps)
     }
 
     /// The ways in which moving the pointer by `delta` is not within one live object.
@@ -140,6 +187,10 @@ impl Machine<'_> {
         }
         let (lefts, rights) = (self.resolve(lhs, Use::Address)?, self.resolve(rhs, Use::Address)?);
         for pair in self.pairs(&lefts, &rights) {
+            // The linker may well make two such names the ends of one section.
+            if pair.left.object != pair.right.object {
+                self.reject_undefined_static(Pointee { when: pair.when, ..pair.left })?;
+            }
             let (left, right, place) = (pair.left, pair.right, self.place(pair.left));
             let mut fine;
             if has_same_base(left.object, right.object) {
@@ -238,7 +289,7 @@ impl Machine<'_> {
             let base = self.values.base(object);
             let offset = self.terms().sub(address, base);
             if only_source {
-                return found.push(Pointee { when, object, offset });
+                return found.push(Pointee { when, object, offset, window: None });
             }
             candidates.push((object, offset, self.extent(object)));
         }
@@ -253,13 +304,13 @@ impl Machine<'_> {
                 let fits = self.terms().and(fits, if wants_live { live } else { !live });
                 let here = self.terms().and(when, fits);
                 if self.may(here) {
-                    found.push(Pointee { when: here, object, offset });
+                    found.push(Pointee { when: here, object, offset, window: None });
                     when = self.terms().and(when, !fits);
                 }
             }
         }
         if self.may(when) {
-            found.push(Pointee { when, object: ObjectId::NONE, offset: address });
+            found.push(Pointee { when, object: ObjectId::NONE, offset: address, window: None });
         }
     }
 }

@@ -10,7 +10,9 @@ use super::contracts::ContractPrimitive;
 use super::intrinsics::Intrinsic;
 use super::libm::MathFunction;
 use super::questions::Question;
+use super::rules::Rule;
 use super::state::Ending;
+use super::surroundings::Provision;
 use super::{Machine, Step, Stop, covers};
 use crate::FindingKind;
 use crate::fault::{Access, Use};
@@ -34,7 +36,9 @@ pub enum Primitive {
     AllocateSurely,
     Free,
     Reallocate,
+    AcceptRefusal,
     RequireReadable,
+    RequireInitialized,
     Overlap,
     RangesOverlap,
     IsProperPartOfMapping,
@@ -50,6 +54,13 @@ pub enum Primitive {
     Unsupported,
     NoteAssumption,
     VariadicArguments,
+    RequireVariadic,
+    SkipPadding,
+    Realign,
+    Unspecified,
+    AnyWithSign,
+    Apply(Rule),
+    Provide(Provision),
     Inexact,
     Math(MathFunction),
     C(Intrinsic),
@@ -79,6 +90,8 @@ impl Primitive {
             "membound_free" => Free,
             "membound_reallocate" => Reallocate,
             "membound_require_readable" => RequireReadable,
+            "membound_require_initialized" => RequireInitialized,
+            "membound_accept_refusal" => AcceptRefusal,
             "membound_overlap" => Overlap,
             "membound_ranges_overlap" => RangesOverlap,
             "membound_is_proper_part_of_mapping" => IsProperPartOfMapping,
@@ -95,8 +108,15 @@ impl Primitive {
             "membound_unsupported" => Unsupported,
             "membound_note_assumption" => NoteAssumption,
             "membound_variadic_arguments" => VariadicArguments,
+            "membound_require_variadic" => RequireVariadic,
+            "membound.skip_padding" => SkipPadding,
+            "membound.realign" => Realign,
+            "membound_unspecified" => Unspecified,
+            "membound_any_with_sign" => AnyWithSign,
             _ => Intrinsic::named(name)
                 .map(C)
+                .or_else(|| Rule::named(name).map(Apply))
+                .or_else(|| Provision::named(name).map(Provide))
                 .or_else(|| Question::named(name).map(Ask))
                 .or_else(|| ContractPrimitive::named(name).map(Contract))
                 .or_else(|| MathFunction::named(name).map(Math))?,
@@ -156,7 +176,7 @@ impl Machine<'_> {
                     |machine: &mut Self| machine.allocate(size, align, allocator, contents);
                 match primitive {
                     AllocateSurely => allocate(self)?,
-                    _ => return self.try_to_allocate(allocate),
+                    _ => return self.try_to_allocate(size, allocate),
                 }
             }
             (Free, &[pointer, size, align, allocator]) => {
@@ -166,13 +186,21 @@ impl Machine<'_> {
             (Reallocate, &[pointer, size, align, allocator, new_size]) => {
                 let release = self.release(size, align, allocator)?;
                 let (new_size, align) = (self.size_argument(new_size)?, self.size_argument(align)?);
-                return self.try_to_allocate(|machine| {
+                return self.try_to_allocate(new_size, |machine| {
                     machine.reallocate(pointer, &release, new_size, align)
                 });
             }
             (RequireReadable, &[pointer, len]) => {
                 let len = self.size_argument(len)?;
                 return self.targets(pointer, len, Align(0), Access::Read).map(drop);
+            }
+            (RequireInitialized, &[pointer, len]) => {
+                let len = self.size_argument(len)?;
+                return self.require_initialized(pointer, len);
+            }
+            (AcceptRefusal, &[size]) => {
+                let size = self.size_argument(size)?;
+                return self.accept_refusal(size);
             }
             (Overlap, &[first, second, len]) => self.overlap(first, second, len)?,
             (RangesOverlap, &[first, first_len, second, second_len]) => {
@@ -198,7 +226,10 @@ impl Machine<'_> {
                 return Ok(());
             }
             (Stop, []) if self.is_replay() => return Err(self.end(Ending::Failed)),
-            (Exit, []) => return Err(self.end(Ending::Finished)),
+            (Exit, []) => {
+                self.check_leaks_at_exit()?;
+                return Err(self.end(Ending::Finished));
+            }
             (Unsupported, &[text, len]) => {
                 let text = self.text(text, len);
                 return Err(self.unsupported(text));
@@ -211,6 +242,18 @@ impl Machine<'_> {
             (VariadicArguments, []) => {
                 self.frames.iter().rev().find_map(|frame| frame.variadic).unwrap_or(Value::int(0))
             }
+            (RequireVariadic, &[next, as_float]) => {
+                return self.require_variadic(next, as_float != Value::int(0));
+            }
+            (SkipPadding, &[next]) => self.skip_variadic_padding(next)?,
+            (Realign, &[start]) => self.realign_variadic(start)?,
+            (Unspecified, &[Value::Known { bits: most, .. }]) if width > 0 => {
+                let number = self.unspecified(width, 0, most);
+                self.values.plain(number)
+            }
+            (AnyWithSign, &[order]) => self.any_with_sign(order)?,
+            (Apply(rule), args) => return self.apply_rule(rule, symbol, call, args),
+            (Provide(what), args) => return self.provide(what, symbol, args),
             (Math(function), [_] | [_, _])
                 if matches!(width, 32 | 64)
                     && call.signature.params.iter().all(|param| param.ty.width == width) =>
@@ -353,6 +396,7 @@ fn allocator_numbered(number: Value) -> Allocator {
         Some(2) => Allocator::New,
         Some(3) => Allocator::NewArray,
         Some(4) => Allocator::Mmap,
+        Some(5) => Allocator::System,
         _ => Allocator::Malloc,
     }
 }

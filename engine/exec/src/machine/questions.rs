@@ -1,16 +1,16 @@
 //! Questions about a pointer, which never fail whatever it points to.
 
-use membound_ir::{Call, SymbolId};
+use membound_ir::{Align, Call, SymbolId};
 use membound_ops::Comparison;
 use membound_term::{Cond, Term};
 
 use super::intrinsics::Tag;
 use super::offset::Pointees;
 use super::{Machine, Step};
-use crate::Draw;
-use crate::fault::Use;
+use crate::fault::{Access, Fault, Use};
 use crate::memory::{Reader, Storage};
 use crate::value::{ObjectId, Pointee, Value};
+use crate::{Draw, FindingKind};
 
 /// Up to this many bytes, each is looked at to tell whether all are initialized.
 const LONGEST_SCAN: u64 = 1024;
@@ -173,6 +173,30 @@ impl Machine<'_> {
             self.unsupported_when(has_gap, what.to_owned())?;
         }
         Ok(self.terms().and(readable, !has_gap))
+    }
+
+    /// Checks that `len` bytes are there and initialized, at the same cost for any length.
+    pub(super) fn require_initialized(&mut self, start: Value, len: Term) -> Step {
+        for place in self.targets(start, len, Align(0), Access::Read)? {
+            if self.allows(FindingKind::Uninitialized) {
+                continue;
+            }
+            let has_gap = match self.values.as_word(len).filter(|&len| len <= LONGEST_SCAN) {
+                Some(len) => self.has_undefined_bytes(place, len),
+                None => {
+                    let (width, guard) = (self.pointer_width(), self.guard());
+                    let most = self.terms().range(len, guard).1 as u64;
+                    let probe = self.unspecified(width, 0, most);
+                    let terms = self.terms();
+                    let is_inside = terms.compare(Comparison::ULt, probe, len);
+                    let (when, offset) =
+                        (terms.and(place.when, is_inside), terms.add(place.offset, probe));
+                    self.has_undefined_bytes(Pointee { when, offset, ..place }, 1)
+                }
+            };
+            self.check(has_gap, || Fault::Undefined(Use::Output))?;
+        }
+        Ok(())
     }
 
     /// Only where the pointee applies. It means nothing of bytes that are outside the object.

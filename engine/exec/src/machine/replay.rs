@@ -84,8 +84,11 @@ impl Machine<'_> {
         run: impl Fn(&mut Machine) -> Step<Option<T>>,
     ) -> Result<T, Option<Halt>> {
         let draws = self.inputs.drawn_in(&self.values.terms, model);
-        let mut lessons =
-            Lessons { track_lifetimes: self.lessons.track_lifetimes, ..Lessons::default() };
+        let mut lessons = Lessons {
+            track_lifetimes: self.lessons.track_lifetimes,
+            keeping_locals: self.lessons.keeping_locals.clone(),
+            ..Lessons::default()
+        };
         let deadline = self.clock.deadline.max(Instant::now()) + GRACE;
         // No single run is longer than all of them merged, save for formatting its message.
         let most_work = self.work() * 2 + 20_000_000;
@@ -139,6 +142,7 @@ impl Machine<'_> {
         let mut number = |term| model.value(&self.values.terms, term) as u64;
         let (place, distance, len) = match *fault {
             Fault::OutOfBounds(_, len, place)
+            | Fault::PastArray(_, len, place, _)
             | Fault::Dead(_, len, place)
             | Fault::ReadOnly(len, place)
             | Fault::UnlistedWrite(len, place, _)

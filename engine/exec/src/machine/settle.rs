@@ -63,7 +63,7 @@ impl Machine<'_> {
             )? {
                 Answer::Unsatisfiable => self.ledger.checks[index].is_open = false,
                 Answer::Satisfiable(model) => {
-                    let model = self.shorten_buffers(fails, model)?;
+                    let model = self.shorten(fails, model)?;
                     self.follow_up(model)?;
                     queue.push_front((index, slice));
                 }

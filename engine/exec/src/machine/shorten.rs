@@ -14,9 +14,39 @@ const LIMITS: [u64; 3] = [1 << 9, 1 << 17, 1 << 25];
 /// How long each try may take.
 const SLICE: Duration = Duration::from_millis(200);
 
+/// The same for the number of arguments and the length of each.
+const COUNTS: [u64; 12] = [0, 1, 2, 3, 4, 8, 16, 32, 64, 256, 1 << 10, 1 << 12];
+
 impl Machine<'_> {
+    /// One of `runs` with few and short arguments and with short buffers, or else `model`.
+    pub(super) fn shorten(&mut self, mut runs: Cond, mut model: Model) -> Step<Model> {
+        for (is_drawn, count) in self.inputs.counts() {
+            let terms = &self.values.terms;
+            if !model.holds(terms, is_drawn) {
+                continue;
+            }
+            let present = model.value(terms, count) as u64;
+            for limit in COUNTS.into_iter().filter(|&limit| limit < present).chain([present]) {
+                let (bound, terms) = (self.values.word(limit), self.terms());
+                let is_small = terms.compare(Comparison::ULe, count, bound);
+                let small = terms.and(runs, is_small);
+                if limit < present {
+                    let Answer::Satisfiable(smaller) =
+                        self.find_run(small, Instant::now() + SLICE)?
+                    else {
+                        continue;
+                    };
+                    model = smaller;
+                }
+                runs = small;
+                break;
+            }
+        }
+        self.shorten_buffers(runs, model)
+    }
+
     /// One of `runs` whose arbitrary buffers are shorter than in `model`, or else that model.
-    pub(super) fn shorten_buffers(&mut self, runs: Cond, mut model: Model) -> Step<Model> {
+    fn shorten_buffers(&mut self, runs: Cond, mut model: Model) -> Step<Model> {
         let (buffers, terms) = (self.inputs.buffer_lengths(), &self.values.terms);
         let mut longest = 0;
         for &(is_drawn, len) in &buffers {

@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use membound_ir::{Align, Call, Callee, Class, Language, Origin, Param, Passing, Signature, Type};
+use membound_ir::{Call, Callee, Class, Language, Origin, Param, Passing, Signature, Type};
 use smallvec::SmallVec;
 
 use super::code::Code;
@@ -229,45 +229,5 @@ impl Machine<'_> {
             reshaped.push(self.values.join(&pieces, guard));
         }
         reshaped
-    }
-
-    /// Lays the arguments out as x86-64 does those that find no register.
-    fn lay_out_variadic(&mut self, arguments: &[Value], params: &[Param]) -> Step<Value> {
-        let word = u64::from(self.pointer_width() / 8);
-        let (mut end, mut after_lane) = (0u64, false);
-        let offsets: Vec<u64> = (params.iter())
-            .map(|param| {
-                let size = match param.passing {
-                    Passing::ByValue(size) => size,
-                    _ => param.ty.width.div_ceil(8).into(),
-                };
-                let align = match param.ty {
-                    Type { width: 65.., .. } => 16,
-                    // The lanes of a vector, such as a struct of two floats, lie side by side.
-                    Type { class: Class::Lane, .. } if after_lane => 1,
-                    _ => word,
-                };
-                let offset = end.next_multiple_of(align);
-                (end, after_lane) = (offset + size, param.ty.class == Class::Lane);
-                offset
-            })
-            .collect();
-        let area = self.new_slot(Value::int(end.next_multiple_of(word)), Align(4))?;
-        let Value::Known { object, .. } = area else { unreachable!("a new slot is one object") };
-        for ((&value, param), bits) in arguments.iter().zip(params).zip(offsets) {
-            let place = Value::Known { object, bits };
-            match param.passing {
-                Passing::ByValue(size) => {
-                    self.copy(
-                        (place, Align(0)),
-                        (value, Align(0)),
-                        Value::int(size),
-                        membound_ir::Overlap::Allowed,
-                    )?;
-                }
-                _ => self.store(place, 0, param.ty.width, Align(0), value)?,
-            }
-        }
-        Ok(area)
     }
 }

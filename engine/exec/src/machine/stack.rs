@@ -11,6 +11,8 @@ use crate::Stack;
 
 pub struct Frame {
     pub code: Rc<Code>,
+    /// Where its registers start.
+    pub base: usize,
     /// The call, in the frame below.
     pub call_pc: u32,
     /// Its stack slots have this serial number or a later one.

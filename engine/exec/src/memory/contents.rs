@@ -11,6 +11,9 @@ use membound_term::{Array, Cond, Term};
 use super::cells::Cells;
 use crate::value::Value;
 
+/// What a string holds where nothing else matters.
+pub const FILLER: u8 = b'a';
+
 #[derive(Clone, Debug, Default)]
 pub struct Contents {
     pub(super) cells: Cells,
@@ -24,6 +27,8 @@ pub enum Background {
     /// These bytes, then zeros.
     Bytes(Arc<[u8]>),
     Arbitrary(Array),
+    /// So many bytes of the array, with [`FILLER`] in the place of each zero, and then a zero.
+    String(Array, Term),
     Layer(Rc<Layer>),
 }
 
@@ -58,6 +63,9 @@ impl Background {
             (Background::Fill(a), Background::Fill(b)) => a == b,
             (Background::Bytes(a), Background::Bytes(b)) => Arc::ptr_eq(a, b),
             (Background::Arbitrary(a), Background::Arbitrary(b)) => a == b,
+            (Background::String(a, a_len), Background::String(b, b_len)) => {
+                (a, a_len) == (b, b_len)
+            }
             (Background::Layer(a), Background::Layer(b)) => Rc::ptr_eq(a, b),
             _ => false,
         }
@@ -84,6 +92,14 @@ impl Contents {
         ours.iter().all(|cell| {
             other.cell(cell.offset, cell.size).is_none_or(|value| test(cell.value, value))
         })
+    }
+
+    /// The length of the [`Background::String`] that this is, if nothing was written over it.
+    pub fn string_length(&self) -> Option<Term> {
+        match self.background {
+            Background::String(_, len) if self.values().next().is_none() => Some(len),
+            _ => None,
+        }
     }
 
     /// The values in the cells.

@@ -15,7 +15,7 @@ use std::rc::Rc;
 use membound_term::Cond;
 
 pub use cells::{Cell, PAGE_BYTES};
-pub use contents::{Background, Contents};
+pub use contents::{Background, Contents, FILLER};
 pub use merge::Merger;
 pub use read::Reader;
 pub use write::{SHORT_COPY, Source, Writer};
@@ -61,6 +61,8 @@ pub enum Allocator {
     New,
     NewArray,
     Mmap,
+    /// What the process is given, such as its arguments. It is never freed, and never a leak.
+    System,
 }
 
 #[derive(Clone, Debug)]
@@ -148,6 +150,10 @@ impl Memory {
         self.heap.entries()
     }
 
+    pub fn slots(&self) -> &[Entry] {
+        &self.stack
+    }
+
     pub fn written_statics(&self) -> &[Entry] {
         &self.statics
     }
@@ -219,6 +225,10 @@ fn merge_entries(ours: Option<Entry>, theirs: Option<Entry>, merger: &mut Merger
                 let object = Rc::make_mut(&mut ours.object);
                 merger.contents(&mut object.contents, &theirs.object.contents);
                 object.modified = merger.cond(object.modified, theirs.object.modified);
+                // A `const` local is sealed only where that is needed, but is past its initializer.
+                if theirs.object.storage == Storage::Constant {
+                    object.storage = Storage::Constant;
+                }
             }
             ours
         }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::cells::{Cell, PAGE_BYTES};
-use super::contents::{Background, Contents, Layer};
+use super::contents::{Background, Contents, FILLER, Layer};
 use crate::value::{Value, Values};
 
 /// Up to this many possible offsets, a read is a choice between concrete reads.
@@ -182,7 +182,7 @@ impl<'a> Reader<'a> {
                     .collect();
                 self.values.join_in_memory(&mut pieces, self.guard)
             }
-            Background::Arbitrary(_) | Background::Layer(_) => {
+            Background::Arbitrary(_) | Background::String(..) | Background::Layer(_) => {
                 let offset = self.values.word(offset);
                 self.background(background, offset, size)
             }
@@ -193,7 +193,8 @@ impl<'a> Reader<'a> {
         match background {
             Background::Fill(byte) => self.repeated(*byte, size),
             Background::Bytes(bytes) => self.table(background, bytes.len() as u64, offset, size),
-            Background::Arbitrary(array) => self.arbitrary(*array, offset, size),
+            Background::Arbitrary(array) => self.arbitrary(*array, None, offset, size),
+            Background::String(array, len) => self.arbitrary(*array, Some(*len), offset, size),
             Background::Layer(layer) => self.layer(layer, offset, size),
         }
     }
@@ -227,12 +228,21 @@ impl<'a> Reader<'a> {
         self.read_each(&contents, runs, size, zero)
     }
 
-    fn arbitrary(&mut self, array: Array, offset: Term, size: u32) -> Value {
+    /// With a `len`, the bytes are those of a string.
+    fn arbitrary(&mut self, array: Array, len: Option<Term>, offset: Term, size: u32) -> Value {
         let mut pieces: SmallVec<[(Value, u32); 8]> = (0..size)
             .map(|index| {
                 let at = self.advanced(offset, index);
-                let at = self.values.terms.zero_extend(at, 64);
-                let byte = self.values.terms.select(array, at);
+                let terms = &mut self.values.terms;
+                let index = terms.zero_extend(at, 64);
+                let mut byte = terms.select(array, index);
+                if let Some(len) = len {
+                    let [filler, zero] = [FILLER, 0].map(|it| terms.constant(8, it.into()));
+                    let is_own = terms.non_zero(byte);
+                    let is_inside = terms.compare_under(Comparison::ULt, at, len, self.guard);
+                    byte = terms.ite(is_own, byte, filler);
+                    byte = terms.ite(is_inside, byte, zero);
+                }
                 (self.values.plain(byte), 8)
             })
             .collect();

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::object::MARGIN;
-use super::{ObjectId, Parts, Value, Values};
+use super::{ObjectId, Parts, Value, Values, Window};
 
 /// The lowest bits of a base are a small variable of their own. Code that tests alignment sees
 /// only that one, which conditions can decide without the solver.
@@ -35,14 +35,18 @@ pub struct Pointee {
     pub object: ObjectId,
     /// The address itself if there is no object.
     pub offset: Term,
+    /// The part of the object that the pointer is good for, if not all of it.
+    pub window: Option<Window>,
 }
 
 impl Values {
     pub fn pointees(&mut self, pointer: Parts, guard: Cond) -> SmallVec<[Pointee; 2]> {
-        let only = |object| smallvec![Pointee { when: Cond::TRUE, object, offset: pointer.bits }];
-        let Some(provenance) = pointer.provenance else { return only(ObjectId::NONE) };
+        let only = |object, window| {
+            smallvec![Pointee { when: Cond::TRUE, object, offset: pointer.bits, window }]
+        };
+        let Some(provenance) = pointer.provenance else { return only(ObjectId::NONE, None) };
         if let Some(object) = self.terms.as_u128(provenance) {
-            return only(ObjectId::decode(object));
+            return only(ObjectId::decode(object), self.windows.of(object));
         }
         (self.terms.alternatives(provenance, guard).into_iter())
             .map(|(when, object)| {
@@ -50,7 +54,12 @@ impl Values {
                     self.terms.as_u128(object).expect("provenance is a choice of constants");
                 let within = self.terms.and(guard, when);
                 let offset = self.terms.narrow(pointer.bits, within);
-                Pointee { when, object: ObjectId::decode(object), offset }
+                Pointee {
+                    when,
+                    object: ObjectId::decode(object),
+                    offset,
+                    window: self.windows.of(object),
+                }
             })
             .collect()
     }

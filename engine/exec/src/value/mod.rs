@@ -8,6 +8,7 @@ mod choice;
 mod flaws;
 mod object;
 mod pieces;
+mod window;
 
 use membound_ir::Target;
 use membound_term::{Term, Terms};
@@ -15,6 +16,7 @@ use rustc_hash::FxHashMap;
 
 pub use address::Pointee;
 pub use object::{ObjectId, Region};
+pub use window::Window;
 
 /// A value does not know its width; the instruction or cell that holds it does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -86,6 +88,7 @@ pub struct Values {
     flawed: Vec<Parts>,
     flawed_index: FxHashMap<Parts, u32>,
     addresses: address::Addresses,
+    windows: window::Windows,
     /// Pointers that were cut up or widened, by the terms of their pieces.
     dismantled: FxHashMap<Vec<Term>, Value>,
 }
@@ -98,6 +101,7 @@ impl Values {
             flawed: Vec::new(),
             flawed_index: FxHashMap::default(),
             addresses: address::Addresses::default(),
+            windows: window::Windows::default(),
             dismantled: FxHashMap::default(),
         }
     }
@@ -154,7 +158,9 @@ impl Values {
         }
         let Some(provenance) = parts.provenance else { return self.plain(parts.bits) };
         match (self.terms.as_u128(provenance), self.as_word(parts.bits)) {
-            (Some(object), Some(bits)) => Value::Known { object: ObjectId::decode(object), bits },
+            (Some(object), Some(bits)) if object >> object::OBJECT_BITS == 0 => {
+                Value::Known { object: ObjectId::decode(object), bits }
+            }
             _ => Value::Pointer { provenance, offset: parts.bits },
         }
     }

@@ -6,8 +6,10 @@ use membound_ir::Align;
 /// `end - 32` on a small buffer without wrapping.
 pub const MARGIN: u64 = 4096;
 
-/// The width of the terms that hold an encoded [`ObjectId`].
-pub const PROVENANCE_WIDTH: u32 = 56;
+/// The terms that hold a provenance have an encoded [`ObjectId`] in their low bits, and above that
+/// the number of a [window](super::window), or zero.
+pub const PROVENANCE_WIDTH: u32 = 64;
+pub const OBJECT_BITS: u32 = 47;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Region {
@@ -67,17 +69,17 @@ impl ObjectId {
     pub fn encode(self) -> u128 {
         u128::from(self.serial)
             | (self.region as u128) << 32
-            | u128::from(self.align.0) << 40
-            | u128::from(self.size_class) << 48
+            | u128::from(self.align.0) << 35
+            | u128::from(self.size_class) << 41
     }
 
     pub fn decode(bits: u128) -> ObjectId {
         use Region::*;
         ObjectId {
             serial: bits as u32,
-            region: [None, Bare, Global, Code, Stack, Heap][usize::from((bits >> 32) as u8)],
-            align: Align((bits >> 40) as u8),
-            size_class: (bits >> 48) as u8,
+            region: [None, Bare, Global, Code, Stack, Heap][(bits >> 32) as usize & 7],
+            align: Align((bits >> 35) as u8 & 63),
+            size_class: (bits >> 41) as u8 & 63,
         }
     }
 }

@@ -19,11 +19,13 @@ pub(super) fn sort(draft: &mut Draft) {
 pub(super) fn note_loop_locations(draft: &mut Draft) {
     let mut entries = vec![None; draft.blocks.len()];
     let mut back_edges = vec![None; draft.blocks.len()];
+    let mut must_progress = vec![false; draft.blocks.len()];
     for (index, block) in draft.blocks.iter().enumerate() {
         for (inst, location) in &block.code {
             inst.targets(|target| {
                 if target.index() <= index {
                     back_edges[target.index()] = Some(*location);
+                    must_progress[target.index()] |= block.must_progress;
                 } else if matches!(inst, Inst::Jump { .. }) {
                     let mut code = block.code.iter();
                     let ends_call = draft.language == Language::Rust
@@ -35,6 +37,7 @@ pub(super) fn note_loop_locations(draft: &mut Draft) {
         }
     }
     for (index, block) in draft.blocks.iter_mut().enumerate() {
+        block.must_progress = must_progress[index];
         block.loop_location = back_edges[index].map(|back| entries[index].unwrap_or(back));
     }
 }

@@ -5,6 +5,7 @@
 mod control;
 mod dead;
 mod fate;
+mod hold;
 mod lifetimes;
 pub(crate) mod liveness;
 mod names;
@@ -15,17 +16,21 @@ mod propagate;
 mod registers;
 mod slots;
 
-use crate::{Block, Draft, Function, Inst, LoopId};
+use crate::{Block, Draft, Function, Inst, Language, Locals, LoopId, Style};
 
 pub(crate) fn run(mut draft: Draft) -> Function {
     control::sort(&mut draft);
     control::note_loop_locations(&mut draft);
     control::simplify(&mut draft);
     lifetimes::repair_early_uses(&mut draft);
+    let has_slots_for_all = (draft.language, draft.style) == (Language::C, Style::AsWritten);
+    if draft.locals == Locals::InMemory && !has_slots_for_all {
+        hold::pointers(&mut draft);
+    }
 
     // A slot whose address is kept in another one stops escaping once that is promoted.
     for _ in 0..2 {
-        if promote::run(&mut draft) {
+        if draft.locals == Locals::Anywhere && promote::run(&mut draft) {
             names::pass_to_sources(&mut draft);
             // Dropping the dead resets leaves most fields with a single write.
             dead::remove(&mut draft);

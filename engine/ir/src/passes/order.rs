@@ -31,6 +31,7 @@ pub(super) fn arrange(draft: &mut Draft) -> (Vec<Loop>, Vec<BlockId>) {
                 let head = take_head(draft, &mut body);
                 let head_block = &draft.blocks[head.index()];
                 let location = head_block.loop_location.unwrap_or(head_block.code[0].1);
+                let must_progress = head_block.must_progress;
                 let latch = draft.new_block();
                 draft.push(latch, Inst::Jump { target: head }, location);
                 for block in body.iter().chain([&head]) {
@@ -41,6 +42,7 @@ pub(super) fn arrange(draft: &mut Draft) -> (Vec<Loop>, Vec<BlockId>) {
                 loops.push(Loop {
                     head: next_id,
                     nested_end: LoopId(0),
+                    must_progress,
                     location,
                     names: Vec::new(),
                 });

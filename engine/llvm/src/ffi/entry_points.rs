@@ -221,6 +221,35 @@ entry_points! {
     LLVMTypeOf(val: LLVMValueRef) -> LLVMTypeRef;
     LLVMValueAsMetadata(val: LLVMValueRef) -> LLVMMetadataRef;
 
+    LLVMBasicBlockAsValue(bb: LLVMBasicBlockRef) -> LLVMValueRef;
+    LLVMGetBasicBlockTerminator(bb: LLVMBasicBlockRef) -> LLVMValueRef;
+    LLVMGetICmpSameSign(inst: LLVMValueRef) -> LLVMBool;
+    LLVMGetModuleInlineAsm(m: LLVMModuleRef, len: *mut usize) -> *const c_char;
+    LLVMGetOrdering(access: LLVMValueRef) -> c_uint;
+    LLVMGetStructName(ty: LLVMTypeRef) -> *const c_char;
+    LLVMGetUnnamedAddress(global: LLVMValueRef) -> c_uint;
+    LLVMGetVolatile(access: LLVMValueRef) -> LLVMBool;
+    LLVMIsLiteralStruct(ty: LLVMTypeRef) -> LLVMBool;
+
+    // For changing a function.
+    LLVMBuildAlloca(b: LLVMBuilderRef, ty: LLVMTypeRef, name: *const c_char) -> LLVMValueRef;
+    LLVMBuildBr(b: LLVMBuilderRef, dest: LLVMBasicBlockRef) -> LLVMValueRef;
+    LLVMBuildCall2(
+        b: LLVMBuilderRef, ty: LLVMTypeRef, callee: LLVMValueRef,
+        args: *mut LLVMValueRef, count: c_uint, name: *const c_char
+    ) -> LLVMValueRef;
+    LLVMBuildLoad2(
+        b: LLVMBuilderRef, ty: LLVMTypeRef, pointer: LLVMValueRef, name: *const c_char
+    ) -> LLVMValueRef;
+    LLVMBuildStore(b: LLVMBuilderRef, val: LLVMValueRef, pointer: LLVMValueRef) -> LLVMValueRef;
+    LLVMConstInt(ty: LLVMTypeRef, n: u64, sign_extend: LLVMBool) -> LLVMValueRef;
+    LLVMCreateBuilderInContext(c: LLVMContextRef) -> LLVMBuilderRef;
+    LLVMDisposeBuilder(b: LLVMBuilderRef);
+    LLVMInstructionEraseFromParent(inst: LLVMValueRef);
+    LLVMPositionBuilderBefore(b: LLVMBuilderRef, inst: LLVMValueRef);
+    LLVMSetOperand(user: LLVMValueRef, index: c_uint, val: LLVMValueRef);
+    LLVMVoidTypeInContext(c: LLVMContextRef) -> LLVMTypeRef;
+
     // Called by inkwell only.
     LLVMByteOrder(td: LLVMTargetDataRef) -> LLVMByteOrdering;
     LLVMContextCreate() -> LLVMContextRef;

@@ -112,6 +112,7 @@ getters!(Value {
     aliasee() -> Value = LLVMAliasGetAliasee;
     initializer() -> Option<Value> = LLVMGetInitializer;
     is_read_only() -> bool = LLVMIsGlobalConstant;
+    unnamed_address() -> u32 = LLVMGetUnnamedAddress;
     param(index: u32) -> Value = LLVMGetParam;
     first_block() -> Option<Block> = LLVMGetFirstBasicBlock;
     function_convention() -> u32 = LLVMGetFunctionCallConv;
@@ -133,6 +134,9 @@ getters!(Value {
     has_nneg() -> bool = LLVMGetNNeg;
     may_have_float_flags() -> bool = LLVMCanValueUseFastMathFlags;
     float_flags() -> u32 = LLVMGetFastMathFlags;
+    is_volatile() -> bool = LLVMGetVolatile;
+    ordering() -> u32 = LLVMGetOrdering;
+    has_same_sign() -> bool = LLVMGetICmpSameSign;
     int_predicate() -> u32 = LLVMGetICmpPredicate;
     float_predicate() -> u32 = LLVMGetFCmpPredicate;
     atomic_operation() -> u32 = LLVMGetAtomicRMWBinOp;
@@ -160,6 +164,8 @@ getters!(Block {
     first() -> Option<Value> = LLVMGetFirstInstruction;
     function() -> Value = LLVMGetBasicBlockParent;
     next() -> Option<Block> = LLVMGetNextBasicBlock;
+    terminator() -> Option<Value> = LLVMGetBasicBlockTerminator;
+    as_value() -> Value = LLVMBasicBlockAsValue;
 });
 
 getters!(Use {
@@ -232,6 +238,10 @@ texts!(Value {
     asm_constraints = LLVMGetInlineAsmConstraintString;
 });
 
+texts!(Module {
+    assembly = LLVMGetModuleInlineAsm;
+});
+
 texts!(Metadata {
     directory = LLVMDIFileGetDirectory;
     file_name = LLVMDIFileGetFilename;
@@ -252,8 +262,12 @@ impl Module {
     pub fn globals(self) -> impl Iterator<Item = Value> {
         use std::iter::successors;
         successors(self.first_function(), |function| function.next_function())
-            .chain(successors(self.first_variable(), |variable| variable.next_variable()))
+            .chain(self.variables())
             .chain(successors(self.first_alias(), |alias| alias.next_alias()))
+    }
+
+    pub fn variables(self) -> impl Iterator<Item = Value> {
+        std::iter::successors(self.first_variable(), |variable| variable.next_variable())
     }
 
     pub fn global(self, name: &str) -> Option<Value> {
@@ -303,6 +317,12 @@ impl Value {
 
     pub fn users(self) -> impl Iterator<Item = Value> {
         std::iter::successors(self.first_use(), |one| one.next()).map(Use::user)
+    }
+
+    /// Whether the bodies that are read from now on keep the names of their values.
+    pub fn keep_local_names(self, keep: bool) {
+        // SAFETY: the value is live, and so is its context.
+        unsafe { LLVMContextSetDiscardValueNames(LLVMGetTypeContext(self.ty().0), (!keep).into()) }
     }
 
     /// The value of an integer constant that is at most 64 bits wide.
@@ -418,6 +438,17 @@ impl Type {
     pub fn int_width(self) -> Option<u32> {
         // SAFETY: the type is live, and an integer.
         (self.kind() == TypeKind::Integer).then(|| unsafe { LLVMGetIntTypeWidth(self.0) })
+    }
+
+    /// Empty unless it is a struct that has one.
+    pub fn name(self) -> String {
+        // SAFETY: the type is live, and only a struct that is no literal is asked for its name.
+        let name = unsafe {
+            let is_named = self.kind() == TypeKind::Struct && LLVMIsLiteralStruct(self.0) == 0;
+            let start = if is_named { LLVMGetStructName(self.0) } else { std::ptr::null() };
+            start.as_ref().map(|start| CStr::from_ptr(start))
+        };
+        name.unwrap_or_default().to_string_lossy().into_owned()
     }
 
     /// The type of a vector's lanes, or else the type itself.

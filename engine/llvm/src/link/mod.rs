@@ -6,11 +6,13 @@
 
 mod modules;
 mod names;
+pub(crate) mod startup;
+mod system;
 
 use membound_ir::{Origin, Symbol, SymbolId, SymbolKind};
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::modules::Modules;
+pub(crate) use self::modules::{Facts, Modules};
 pub(crate) use self::names::demangle;
 use self::names::{MODEL_PREFIX, REAL_PREFIX};
 use crate::ffi::{Linkage, Opcode, TypeKind, Value};
@@ -77,11 +79,28 @@ impl Linker {
         let id = match linked {
             Some(id) => Some(id),
             None if !global.is_declaration() => Some(self.define(global)),
-            None if global.linkage() == Linkage::ExternWeak => None,
+            None if global.linkage() == Linkage::ExternWeak && self.stays_null(global) => None,
             None => Some(self.by_name(&name, SymbolKind::Missing, self.origin(global))),
         };
         self.references.insert(global, id);
         id
+    }
+
+    /// Of a weak reference that no module satisfies. std has other means for each of its own.
+    fn stays_null(&self, global: Value) -> bool {
+        self.origin(global) == Origin::Std
+            || !system::defines(&self.modules, &names::link_name(global))
+    }
+
+    /// Whether assembly at the top level of a module may define the name in the place of `id`.
+    pub fn may_be_replaced_by_assembly(&self, id: SymbolId) -> bool {
+        let Entry { symbol, link_name, definition } = &self.entries[id.index()];
+        let name = match symbol.origin {
+            Origin::Model if link_name.starts_with(MODEL_PREFIX) => &symbol.name,
+            Origin::User if definition.is_some_and(|it| it.linkage() == Linkage::Weak) => link_name,
+            _ => return false,
+        };
+        self.modules.labels.contains(name)
     }
 
     /// What a declaration of the function `name` in a module of `origin` would refer to.

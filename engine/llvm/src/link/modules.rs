@@ -1,8 +1,9 @@
 //! The modules of a program, and what each exports. A module of std stays unread, and known only
 //! by its archive's symbol table, until a definition is needed from it.
 
-use membound_ir::{Language, Origin};
-use rustc_hash::FxHashMap;
+use llvm_sys::LLVMUnnamedAddr;
+use membound_ir::{Language, Origin, Style};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::{self, MODEL_PREFIX};
 use crate::ModuleSource;
@@ -23,6 +24,8 @@ pub(crate) struct Modules {
     pub clashes: Vec<(String, [usize; 2])>,
     /// By the name of what they stand for.
     pub(super) models: FxHashMap<String, Value>,
+    /// The names that the assembly at the top level of the user's modules defines.
+    pub(super) labels: FxHashSet<String>,
     /// By source.
     archives: FxHashMap<usize, Archive>,
     pub(super) archived: FxHashMap<Box<str>, Member>,
@@ -35,6 +38,7 @@ pub(crate) struct Facts {
     pub source: usize,
     pub origin: Origin,
     pub language: Language,
+    pub style: Style,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -54,6 +58,7 @@ impl Modules {
             exports: FxHashMap::default(),
             clashes: Vec::new(),
             models: FxHashMap::default(),
+            labels: FxHashSet::default(),
             archives: FxHashMap::default(),
             archived: FxHashMap::default(),
             members: FxHashMap::default(),
@@ -110,8 +115,28 @@ impl Modules {
 
     fn register(&mut self, module: Module, source: usize) {
         let origin = self.sources[source].origin;
-        self.facts.insert(module, Facts { source, origin, language: language_of(module) });
+        let style = match origin {
+            Origin::Std => Style::Optimised,
+            Origin::User if self.shows_optimiser(module) => Style::Optimised,
+            _ => Style::AsWritten,
+        };
+        if origin == Origin::User {
+            self.labels.extend(labels_in(&module.assembly()).map(str::to_owned));
+        }
+        self.facts.insert(module, Facts { source, origin, language: language_of(module), style });
         self.read.push(module);
+    }
+
+    /// Only LLVM's passes find out that an address does not matter within its module, or that a
+    /// function with a body frees nothing or does not synchronise.
+    fn shows_optimiser(&self, module: Module) -> bool {
+        let inferred = ["nofree", "nosync"].map(|name| self.session.attribute_kind(name));
+        module.globals().any(|global| {
+            global.unnamed_address() == LLVMUnnamedAddr::LLVMLocalUnnamedAddr as u32
+                || global.is_function()
+                    && !global.is_declaration()
+                    && inferred.iter().any(|&kind| global.has_function_attribute(kind))
+        })
     }
 
     fn add_exports(&mut self, module: Module) {
@@ -194,6 +219,19 @@ impl Modules {
         let global = self.read_member(member)?.and_then(|module| module.global(name));
         Ok(global.filter(|global| !global.is_declaration()))
     }
+}
+
+/// The names that are given a value by `name:`, `name = ..` or a directive such as `.set name, ..`.
+fn labels_in(assembly: &str) -> impl Iterator<Item = &str> {
+    assembly.split(['\n', ';']).filter_map(|statement| {
+        let statement = statement.trim();
+        let directive = [".set", ".equ", ".equiv"].iter().find_map(|name| {
+            statement.strip_prefix(name).filter(|rest| rest.starts_with(char::is_whitespace))
+        });
+        let (name, _) =
+            directive.map_or(statement.split_once([':', '=']), |it| it.split_once(','))?;
+        Some(name.trim().trim_matches('"'))
+    })
 }
 
 /// Both the identification and the compile units name the compiler.

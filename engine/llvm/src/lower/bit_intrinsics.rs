@@ -5,7 +5,7 @@ use membound_ops::Signedness::{self, Signed, Unsigned};
 use membound_ops::{BinaryOp, Comparison, Overflow, UnaryOp};
 
 use super::{Lanes, Lowerer, Result, Scalar};
-use crate::ffi::Value;
+use crate::ffi::{Opcode, Value};
 
 fn overflow_named(name: &str) -> Option<(BinaryOp, Overflow)> {
     Some(match name {
@@ -17,6 +17,25 @@ fn overflow_named(name: &str) -> Option<(BinaryOp, Overflow)> {
         "smul" => (BinaryOp::Mul, Overflow::SMul),
         _ => return None,
     })
+}
+
+/// Whether a `select` passes over `result` where `operand` is zero, as clang has it for `ffs`.
+fn is_only_used_unless_zero(result: Value, operand: Value) -> bool {
+    let tests_for_zero = |test: Value| {
+        test.is_instruction()
+            && test.opcode() == Opcode::ICmp
+            && test.int_predicate() == llvm_sys::LLVMIntPredicate::LLVMIntEQ as u32
+            && test.operand(0) == operand
+            && test.operand(1).is_zero()
+    };
+    let is_safe = |user: Value| match user.opcode() {
+        Opcode::Select => tests_for_zero(user.operand(0)) && user.operand(1) != result,
+        Opcode::Add | Opcode::Trunc | Opcode::ZExt | Opcode::SExt => {
+            is_only_used_unless_zero(user, operand)
+        }
+        _ => false,
+    };
+    result.users().next().is_some() && result.users().all(is_safe)
 }
 
 impl Lowerer<'_> {
@@ -48,6 +67,9 @@ impl Lowerer<'_> {
                 let op =
                     if name == "ctlz" { UnaryOp::LeadingZeros } else { UnaryOp::TrailingZeros };
                 let (zero, count) = (this.int(value.width, 0), this.unary(op, value));
+                if is_only_used_unless_zero(call, call.operand(0)) {
+                    return count;
+                }
                 this.exclude(excludes_zero, value, zero, count)
             }),
             "ctpop" => self.lanewise(call, |this, [value]| this.unary(UnaryOp::CountOnes, value)),

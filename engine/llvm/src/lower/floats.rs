@@ -94,6 +94,11 @@ impl Lowerer<'_> {
                 return self.lanewise(inst, |this, [value]| match opcode {
                     Opcode::FPToUI => this.exact_integer(Unsigned, value, to),
                     Opcode::FPToSI => this.exact_integer(Signed, value, to),
+                    Opcode::UIToFP if inst.is_instruction() && inst.has_nneg() => {
+                        let is_negative = this.compare_with(Comparison::SLt, value, 0);
+                        let float = this.float(FloatOp::FromInt(Unsigned, to), &[value]);
+                        this.poison_if(Poison::Arithmetic, is_negative, float)
+                    }
                     Opcode::UIToFP => this.float(FloatOp::FromInt(Unsigned, to), &[value]),
                     Opcode::SIToFP => this.float(FloatOp::FromInt(Signed, to), &[value]),
                     Opcode::FPResize => this.float(FloatOp::Convert(to), &[value]),

@@ -1,6 +1,6 @@
 //! Integer instructions.
 
-use membound_ir::{Cast, Flags, Inst, Language, Style};
+use membound_ir::{Cast, Flags, Inst, Poison, Style};
 use membound_ops::{BinaryOp, Comparison, Signedness};
 
 use super::{Lanes, Lowerer, Result};
@@ -55,7 +55,7 @@ impl Lowerer<'_> {
     /// Tells `offset_from` and C's `p - q` from a subtraction of addresses cast to integers.
     ///
     /// rustc always divides exactly by the element's size. clang leaves that out for a size of
-    /// one, but then both casts come right before the subtraction and share its source position.
+    /// one, but it has a name of its own for the subtraction.
     fn is_pointer_difference(&self, sub: Value) -> bool {
         let operands = [sub.operand(1), sub.operand(0)];
         if self.draft.style != Style::AsWritten
@@ -70,17 +70,7 @@ impl Lowerer<'_> {
                 && user.is_exact()
                 && user.operand(0) == sub
         };
-        if sub.users().any(divides_exactly) {
-            return true;
-        }
-        let position = |inst: Value| inst.debug_location().map(|at| (at.line(), at.column()));
-        let mut earlier = std::iter::successors(sub.previous(), |inst| inst.previous());
-        let mut casts = operands.into_iter().filter(|operand| operand.is_instruction()).peekable();
-        self.draft.language == Language::C
-            && !sub.has_nsw()
-            && position(sub).is_some_and(|(_, column)| column != 0)
-            && casts.peek().is_some()
-            && casts.all(|cast| earlier.next() == Some(cast) && position(cast) == position(sub))
+        sub.users().any(divides_exactly) || sub.name().starts_with("sub.ptr.sub")
     }
 
     pub(super) fn integer_comparison(&mut self, inst: Value) -> Result<Lanes> {
@@ -103,8 +93,15 @@ impl Lowerer<'_> {
         let predicate = inst.int_predicate();
         let found = predicates.into_iter().find(|known| known.0 as u32 == predicate);
         let (_, op, [first, second]) = found.ok_or("an unknown integer comparison")?;
+        let has_same_sign = inst.is_instruction() && inst.has_same_sign();
         self.lanewise(inst, |this, operands: [_; 2]| {
-            this.compare(op, operands[first], operands[second])
+            let holds = this.compare(op, operands[first], operands[second]);
+            if !has_same_sign {
+                return holds;
+            }
+            let [a, b] = operands.map(|operand| this.compare_with(SLt, operand, 0));
+            let differ = this.binary(BinaryOp::Xor, a, b);
+            this.poison_if(Poison::Arithmetic, differ, holds)
         })
     }
 

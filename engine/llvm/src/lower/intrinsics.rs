@@ -1,10 +1,11 @@
 //! Sorts LLVM's intrinsics, and lowers those about memory, control and hints.
 
-use membound_ir::{Align, Class, Flags, Inst, Overlap, Promises, std_name};
+use membound_ir::{Align, Class, Flags, Inst, Locals, Overlap, Promises, Style, Type, std_name};
 use membound_ops::{BinaryOp, Comparison, Signedness};
 use smallvec::smallvec;
 
 use super::{Lanes, Lowerer, Result};
+use crate::annotate::marker;
 use crate::ffi::{Opcode, Value};
 
 /// `name` without the types that tell an intrinsic's overloads apart.
@@ -48,14 +49,21 @@ impl Lowerer<'_> {
     fn effect_intrinsic(&mut self, call: Value, name: &str) -> Result<Option<()>> {
         match name {
             // Up to LLVM 21 a size comes before the pointer.
-            "lifetime.start" => {
+            "lifetime.start" | marker::BEGIN => {
                 let pointer = self.scalar(call.operand(call.arg_count() - 1))?;
                 self.lifetime_start(pointer);
             }
-            "lifetime.end" => {
+            "lifetime.end" | marker::END => {
                 let pointer = self.scalar(call.operand(call.arg_count() - 1))?;
                 self.lifetime_end(pointer);
             }
+            marker::FORGET => {
+                let slot = self.scalar(call.operand(0))?.operand;
+                self.push(Inst::ClearSlot { slot });
+            }
+            marker::PROGRESS => self.draft.require_progress(self.current),
+            marker::OPTIMISED => self.draft.style = Style::Optimised,
+            marker::KEEP_LOCALS => self.draft.locals = Locals::InMemory,
             // It fills its result with ones to soften old bugs, which would hide them.
             "memset" if self.is_std_function(std_name::UNINITIALIZED) => {}
             "memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline" => {
@@ -81,7 +89,10 @@ impl Lowerer<'_> {
                     self.assume_bundle(&tag, &args)?;
                 }
             }
-            "stackrestore" => self.stack_restore(call.operand(0)),
+            "stackrestore" => {
+                let saved = self.scalar(call.operand(0))?;
+                self.call_named("membound.restore_stack", &[(Class::Pointer, saved)], &[]);
+            }
             "trap" | "ubsantrap" | "debugtrap" => drop(self.call_named("abort", &[], &[])),
             "va_start" | "va_copy" => {
                 let pointers = (0..call.arg_count())
@@ -151,7 +162,19 @@ impl Lowerer<'_> {
             | "ssa.copy"
             | "annotation"
             | "ptr.annotation" => self.lanes(call.operand(0))?,
-            "is.constant" | "stacksave" | "invariant.start" => {
+            marker::ADD | marker::SUB | marker::MUL => {
+                let op = match name {
+                    marker::ADD => BinaryOp::Add,
+                    marker::SUB => BinaryOp::Sub,
+                    _ => BinaryOp::Mul,
+                };
+                self.lanewise(call, |this, [a, b]| this.flagged(op, Flags::NO_SIGNED_WRAP, a, b))?
+            }
+            "stacksave" => {
+                let result = Type { class: Class::Pointer, width: self.pointer_width() };
+                self.call_named("membound.save_stack", &[], &[result])
+            }
+            "is.constant" | "invariant.start" => {
                 let width = self.lane_width(call.ty())?;
                 smallvec![self.int(width, 0)]
             }

@@ -1,10 +1,11 @@
 //! Stack slots, loads, stores and address computations.
 
-use membound_ir::{Align, Class, Constant, Draft, Flags, Inst, Overlap, Passing, Style};
+use membound_ir::{Align, Class, Constant, Draft, Flags, Inst, Language, Overlap, Passing, Style};
 use membound_ops::Signedness;
 use smallvec::smallvec;
 
 use super::{Lanes, Lowerer, Result, Scalar};
+use crate::annotate::marker;
 use crate::attributes::Traits;
 use crate::constants::{Step, gep_steps};
 use crate::ffi::{Opcode, Type, TypeKind, Value};
@@ -29,6 +30,7 @@ pub(super) fn calls(inst: Value, prefix: &str) -> bool {
 fn has_start_marker(pointer: Value) -> bool {
     pointer.users().any(|user| {
         calls(user, "llvm.lifetime.start")
+            || calls(user, "llvm.") && user.callee().name().ends_with(marker::BEGIN)
             || user.opcode() == Opcode::BitCast && has_start_marker(user)
     })
 }
@@ -92,26 +94,6 @@ impl Lowerer<'_> {
         });
     }
 
-    /// Ends the variable-length arrays made in the block of the matching `stacksave`. Any others
-    /// last until the function returns.
-    pub(super) fn stack_restore(&mut self, mut saved: Value) {
-        // clang keeps the saved state in a slot of its own.
-        if saved.opcode() == Opcode::Load {
-            let mut stores = saved.operand(0).users().filter(|user| user.opcode() == Opcode::Store);
-            let (Some(store), None) = (stores.next(), stores.next()) else { return };
-            saved = store.operand(0);
-        }
-        if !calls(saved, "llvm.stacksave") {
-            return;
-        }
-        let later = std::iter::successors(saved.next(), |inst| inst.next());
-        for alloca in later.filter(|inst| inst.opcode() == Opcode::Alloca) {
-            if let Some(slot) = self.values.get(&alloca).and_then(|lanes| lanes[0].operand.reg()) {
-                self.push(Inst::EndSlot { slot });
-            }
-        }
-    }
-
     pub(super) fn load(
         &mut self,
         width: u32,
@@ -167,8 +149,11 @@ impl Lowerer<'_> {
             (llvm_sys::LLVMGEPFlagNUW, Flags::NO_UNSIGNED_WRAP),
         ];
         let set = known.into_iter().filter(|(bit, _)| gep.gep_flags() & bit != 0);
-        let flags = set.fold(Flags::NONE, |flags, (_, flag)| flags | flag);
-        let steps = gep_steps(&self.importer.layouts, gep);
+        let mut flags = set.fold(Flags::NONE, |flags, (_, flag)| flags | flag);
+        let steps = gep_steps(&self.importer.layouts.data, gep);
+        if self.draft.language == Language::C && matches!(steps.get(1), Some(Step::Field { .. })) {
+            flags = flags | Flags::TO_MEMBER;
+        }
         if let Some(address) = self.address_within_global(gep.operand(0), &steps) {
             return Ok(smallvec![address]);
         }

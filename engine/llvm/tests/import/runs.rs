@@ -4,7 +4,7 @@
 //! with as many digits as their type needs, and a vector's first lane is in the lowest bits. The
 //! result may be `poison`. The other results are those of the same IR compiled for x86-64 by LLVM.
 
-use membound_ir::{Function, Origin, Program};
+use membound_ir::{Call, Function, Origin, Program};
 
 use crate::interpreter::{Reply, Stop, Word, run};
 use crate::support::{cases, link};
@@ -19,7 +19,12 @@ fn evaluate(function: &Function, args: &str) -> String {
             digits = rest;
         }
     }
-    let lanes = match run(function, &words, |_, _| Reply::Halt) {
+    // An atomic instruction tells the executor that it is a side effect.
+    let host = |call: &Call, _: &[Word]| match call.results[..] {
+        [] => Reply::Return(Vec::new()),
+        _ => Reply::Halt,
+    };
+    let lanes = match run(function, &words, host) {
         Ok(lanes) => lanes,
         Err(Stop::Poison) => return "poison".to_owned(),
         Err(stop) => panic!("{stop:?}"),

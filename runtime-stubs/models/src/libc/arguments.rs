@@ -1,67 +1,119 @@
-//! The arguments of C's `main`.
+//! The arguments and the environment of the program.
 
 use core::ffi::c_int;
-use core::mem::transmute;
-use core::ptr::null_mut;
+use core::ptr::{self, null_mut};
 
+use super::strings::{compare, strlen};
 use crate::engine::*;
 
 type Strings = *mut *mut u8;
 
-static mut NAME: [u8; 8] = *b"program\0";
-static mut ENVIRONMENT: *mut u8 = null_mut();
+const WORD: usize = size_of::<usize>();
 
-/// It keeps the strings from being leaks, wherever the program moves the pointers to them.
-static mut KEPT: [Strings; 2] = [null_mut(); 2];
+/// A variable that was asked for, and its value or null.
+struct Variable {
+    name: *const u8,
+    value: *mut u8,
+    next: *const Variable,
+}
 
-/// The kernel maps it, so to free it is a fault.
-fn memory(size: usize, align: usize) -> *mut u8 {
-    membound_allocate_surely(size, align, Allocator::Mmap)
+static mut COUNT: usize = 0;
+static mut ARGUMENTS: Strings = null_mut();
+static mut ENVIRONMENT: Strings = null_mut();
+static mut VARIABLES: *const Variable = ptr::null();
+
+/// Room for `count` pointers and a null.
+unsafe fn list(count: usize) -> Strings {
+    let size = (count + 1) * WORD;
+    let start = membound_allocate_surely(size, WORD, Allocator::System);
+    ptr::write_bytes(start, 0, size);
+    start as Strings
+}
+
+unsafe fn make_arguments() {
+    if ARGUMENTS as usize != 0 {
+        return;
+    }
+    let (count, listed) = (any_argc(), membound_listed_arguments());
+    let (strings, mut index) = (list(count), 0);
+    while index < listed && index < count {
+        *(at!(strings, index * WORD) as Strings) = any_argument();
+        index += 1;
+    }
+    let why = "the program may be given any number of arguments, and reads more than the first \
+               few: bound them with `--max-args`";
+    leave_unexplored(
+        at!(strings, listed * WORD),
+        count.wrapping_sub(listed).wrapping_mul(WORD),
+        why,
+    );
+    (COUNT, ARGUMENTS) = (count, strings);
 }
 
 models! {
-    "membound::any_argc" =>
-    pub fn any_argc(most_arguments: usize) -> usize {
-        let count = membound_nondet_up_to(tag::UNSIGNED, most_arguments + 1);
-        membound_assume(count > 0);
-        count
+    /// A report lists a model with such a name as an input. A native run does not draw it.
+    "membound.any_argc" =>
+    pub fn any_argc() -> usize {
+        membound_argument_count()
     }
 
-    "membound::any_argument" =>
-    pub unsafe fn any_argument(longest: usize) -> *mut u8 {
-        let len = membound_nondet_up_to(tag::LENGTH, longest);
-        let (text, mut index) = (memory(len + 1, 1), 0);
-        while index < len {
-            let byte = membound_nondet_u8(tag::UNSIGNED);
-            membound_assume(byte != 0);
-            *at!(text, index) = byte;
-            index += 1;
-        }
-        *at!(text, len) = 0;
-        text
+    "membound.any_argument" =>
+    pub fn any_argument() -> *mut u8 {
+        membound_given_string()
     }
 
-    /// The engine calls this in place of a `main` that has two or three `parameters`.
-    "membound.call_main" =>
-    pub unsafe extern "C-unwind" fn call_main(main: *const (), parameters: usize, most: usize, longest: usize) {
-        const WORD: usize = size_of::<usize>();
-        let count = any_argc(most);
-        let (argv, kept) = (memory((count + 1) * WORD, WORD), memory(count * WORD, WORD));
-        KEPT = [argv as Strings, kept as Strings];
-        let mut index = 0;
-        while index < count {
-            let text = if index == 0 { &raw mut NAME as *mut u8 } else { any_argument(longest) };
-            *(at!(argv, index * WORD) as Strings) = text;
-            *(at!(kept, index * WORD) as Strings) = text;
-            index += 1;
+    "membound.any_variable" =>
+    pub fn any_variable() -> *mut u8 {
+        if membound_nondet_bool(tag::BOOL) { membound_given_string() } else { null_mut() }
+    }
+
+    /// The engine calls these three for the parameters of `main` and of constructors.
+    "membound.argc" =>
+    pub unsafe extern "C" fn argc() -> c_int {
+        make_arguments();
+        COUNT as c_int
+    }
+
+    "membound.argv" =>
+    pub unsafe extern "C" fn argv() -> Strings {
+        make_arguments();
+        ARGUMENTS
+    }
+
+    "membound.envp" =>
+    pub unsafe extern "C" fn envp() -> Strings {
+        if ENVIRONMENT as usize == 0 {
+            let count = membound_unspecified(1 << 20);
+            ENVIRONMENT = list(count);
+            let why = "reading the whole environment: only `getenv` is modelled";
+            leave_unexplored(ENVIRONMENT as *const u8, (count + 1) * WORD, why);
         }
-        *(at!(argv, count * WORD) as Strings) = null_mut();
-        // A model may ignore a result, whatever its type.
-        type Two = unsafe extern "C-unwind" fn(c_int, *mut u8);
-        type Three = unsafe extern "C-unwind" fn(c_int, *mut u8, Strings);
-        match parameters {
-            2 => transmute::<*const (), Two>(main)(count as c_int, argv),
-            _ => transmute::<*const (), Three>(main)(count as c_int, argv, &raw mut ENVIRONMENT),
+        ENVIRONMENT
+    }
+
+    /// Each variable may be missing or hold any string, and stays as it was first seen.
+    "getenv" =>
+    pub unsafe extern "C" fn getenv(name: *const u8) -> *mut u8 {
+        let (size, mut known) = (strlen(name) + 1, VARIABLES);
+        if size == 1 {
+            return null_mut();
         }
+        // std parses it before it starts a thread.
+        if compare(name, c"RUST_MIN_STACK".as_ptr().cast(), usize::MAX) == 0 {
+            note_assumption("the stack is large enough, so `RUST_MIN_STACK` is not set");
+            return null_mut();
+        }
+        while known as usize != 0 {
+            if compare((*known).name, name, usize::MAX) == 0 {
+                return (*known).value;
+            }
+            known = (*known).next;
+        }
+        let copy = membound_allocate_surely(size, 1, Allocator::System);
+        ptr::copy(name, copy, size);
+        let new = membound_allocate_surely(size_of::<Variable>(), WORD, Allocator::System) as *mut Variable;
+        *new = Variable { name: copy, value: any_variable(), next: VARIABLES };
+        VARIABLES = new;
+        (*new).value
     }
 }

@@ -1,7 +1,8 @@
 //! `errno`, its values and their texts.
 
-use core::ffi::{CStr, c_int};
+use core::ffi::c_int;
 
+use super::format::{Output, print_int};
 use super::strings::strlcpy;
 use crate::engine::*;
 
@@ -13,43 +14,47 @@ pub const ERANGE: c_int = 34;
 pub const EDEADLK: c_int = 35;
 pub const EOVERFLOW: c_int = 75;
 
-static mut ERRNO: c_int = 0;
-
 pub fn set_errno(code: c_int) {
     // SAFETY: a checked program has one thread.
     unsafe { ERRNO = code };
 }
 
-fn text_of(code: c_int) -> &'static CStr {
-    match code {
-        0 => c"Success",
-        EPERM => c"Operation not permitted",
-        ENOMEM => c"Cannot allocate memory",
-        EBUSY => c"Device or resource busy",
-        EINVAL => c"Invalid argument",
-        ERANGE => c"Numerical result out of range",
-        EDEADLK => c"Resource deadlock avoided",
-        EOVERFLOW => c"Value too large for defined data type",
-        _ => {
-            note_assumption("`strerror` calls most errors \"Unknown error\"");
-            c"Unknown error"
-        }
-    }
+/// What glibc calls a number that has no text.
+unsafe fn unknown_error(code: c_int) -> *const u8 {
+    const START: &str = "Unknown error ";
+    const DIGITS: usize = "-2147483648".len();
+    let text = membound_allocate_surely(START.len() + DIGITS + 1, 1, Allocator::System);
+    core::ptr::copy(START.as_ptr(), text, START.len());
+    let mut output = Output::buffer(at!(text, START.len()), DIGITS);
+    print_int(&mut output, code);
+    *at!(text, START.len() + output.stored()) = 0;
+    text
 }
 
 models! {
+    /// The engine sets it for the functions of libm.
+    "membound.errno" =>
+    pub static mut ERRNO: c_int = 0;
+
     "__errno_location" =>
     pub extern "C" fn errno_location() -> *mut c_int {
         &raw mut ERRNO
     }
 
     "strerror" =>
-    pub extern "C" fn strerror(code: c_int) -> *const u8 {
-        text_of(code).as_ptr().cast()
+    pub unsafe extern "C" fn strerror(code: c_int) -> *const u8 {
+        let text = membound_error_text(code);
+        if text as usize == 0 { unknown_error(code) } else { text }
     }
 
     "__xpg_strerror_r" =>
     pub unsafe extern "C" fn strerror_r(code: c_int, to: *mut u8, size: usize) -> c_int {
-        if strlcpy(to, strerror(code), size) < size { 0 } else { ERANGE }
+        let fits = strlcpy(to, strerror(code), size) < size;
+        match code {
+            // Two numbers in the range were never given out.
+            ..0 | 41 | 58 | 134.. => EINVAL,
+            _ if fits => 0,
+            _ => ERANGE,
+        }
     }
 }

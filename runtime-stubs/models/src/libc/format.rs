@@ -95,17 +95,19 @@ struct Specification {
 }
 
 impl Specification {
+    const PLAIN: Specification = Specification {
+        left_aligned: false,
+        zero_padded: false,
+        alternative: false,
+        plus: 0,
+        width: 0,
+        precision: NO_PRECISION,
+        size: 0,
+    };
+
     /// Leaves `format` at the conversion's letter.
     unsafe fn read(format: &mut *const u8, arguments: &mut Arguments) -> Specification {
-        let mut this = Specification {
-            left_aligned: false,
-            zero_padded: false,
-            alternative: false,
-            plus: 0,
-            width: 0,
-            precision: NO_PRECISION,
-            size: 0,
-        };
+        let mut this = Specification::PLAIN;
         loop {
             *format = at!(*format, 1);
             match **format {
@@ -261,7 +263,9 @@ impl Specification {
                 let text = arguments.next();
                 self.text(output, text, strnlen(text, self.precision));
             }
-            b'f' | b'F' | b'e' | b'E' | b'g' | b'G' => self.float(output, arguments.next(), letter),
+            b'f' | b'F' | b'e' | b'E' | b'g' | b'G' => {
+                self.float(output, arguments.next_float(), letter)
+            }
             b'n' => match (self.size, arguments.next::<*mut u8>()) {
                 (8, to) => *(to as *mut u64) = output.len as u64,
                 (2, to) => *(to as *mut u16) = output.len as u16,
@@ -283,6 +287,13 @@ impl Specification {
             }
         }
     }
+}
+
+/// Writes what `%d` would, and no terminator.
+pub unsafe fn print_int(output: &mut Output, value: c_int) {
+    let sign = if value < 0 { b'-' } else { 0 };
+    let mut plain = Specification::PLAIN;
+    plain.integer(output, [sign, 0], value.unsigned_abs().into(), b'd');
 }
 
 /// A width or a precision.
@@ -324,7 +335,7 @@ pub unsafe fn print(output: &mut Output, mut format: *const u8, mut arguments: A
 }
 
 models! {
-    "membound::any_printed_length" =>
+    "membound.any_printed_length" =>
     pub fn any_printed_length() -> u16 {
         membound_nondet_u16(tag::UNSIGNED)
     }

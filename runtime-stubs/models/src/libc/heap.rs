@@ -12,6 +12,9 @@ pub const ALIGN: usize = 2 * size_of::<usize>();
 /// No object may be larger than `PTRDIFF_MAX`, so such a request always fails.
 pub const LARGEST: usize = isize::MAX as usize;
 
+/// No address of a process is aligned to more.
+const STRICTEST: usize = 1 << if usize::BITS > 47 { 46 } else { usize::BITS - 1 };
+
 /// Makes the request unless it is too large, and sets `errno` if there is no block.
 macro_rules! unless_too_large {
     ($too_large:expr, $request:expr) => {{
@@ -66,18 +69,24 @@ models! {
         }
     }
 
+    /// glibc refuses an alignment that is no power of two from 2.38 on. Before, it was `memalign`.
     "aligned_alloc" =>
     pub extern "C" fn aligned_alloc(align: usize, size: usize) -> *mut u8 {
-        if !align.is_power_of_two() {
+        if !align.is_power_of_two() && membound_unspecified(1) == 0 {
             set_errno(EINVAL);
             return null_mut();
         }
-        unless_too_large!(size > LARGEST, membound_allocate(size, align, Allocator::Malloc))
+        memalign(align, size)
     }
 
+    /// It rounds the alignment up.
     "memalign" =>
     pub extern "C" fn memalign(align: usize, size: usize) -> *mut u8 {
-        aligned_alloc(align, size)
+        let Some(align) = align.checked_next_power_of_two() else {
+            set_errno(EINVAL);
+            return null_mut();
+        };
+        unless_too_large!(size > LARGEST || align > STRICTEST, membound_allocate(size, align, Allocator::Malloc))
     }
 
     "posix_memalign" =>

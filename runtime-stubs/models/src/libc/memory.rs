@@ -5,24 +5,25 @@ use core::ptr::{self, null_mut};
 
 use crate::engine::*;
 
-/// Only the sign of a comparison is specified. This size shows up code that expects 1, or that
-/// keeps the result in a byte.
-pub const GREATER: c_int = 256;
+/// -1, 0 or 1. The functions that a program calls promise only the sign.
+unsafe fn compare(left: *const u8, right: *const u8, len: usize) -> c_int {
+    membound_require_readable(left, len);
+    membound_require_readable(right, len);
+    let mut index = 0;
+    while index < len {
+        let (a, b) = (*at!(left, index), *at!(right, index));
+        if a != b {
+            return if a < b { -1 } else { 1 };
+        }
+        index += 1;
+    }
+    0
+}
 
 models! {
     "memcmp" =>
     pub unsafe extern "C" fn memcmp(left: *const u8, right: *const u8, len: usize) -> c_int {
-        membound_require_readable(left, len);
-        membound_require_readable(right, len);
-        let mut index = 0;
-        while index < len {
-            let (a, b) = (*at!(left, index), *at!(right, index));
-            if a != b {
-                return if a < b { -GREATER } else { GREATER };
-            }
-            index += 1;
-        }
-        0
+        membound_any_with_sign(compare(left, right, len))
     }
 
     "bcmp" =>
@@ -75,7 +76,7 @@ models! {
         membound_require_readable(start, len);
         let mut index = 0;
         while part_len <= len && index <= len - part_len {
-            if memcmp(at!(start, index), part, part_len) == 0 {
+            if compare(at!(start, index), part, part_len) == 0 {
                 return at!(start, index);
             }
             index += 1;

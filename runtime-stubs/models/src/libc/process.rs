@@ -13,10 +13,12 @@ struct Handler {
     next: *mut Handler,
 }
 
-/// The destructors of thread-locals. Both lists have the newest first.
+/// The destructors of thread-locals. All lists have the newest first.
 static mut AT_THREAD_EXIT: *mut Handler = null_mut();
 /// `atexit` handlers, and the destructors of C++ statics.
 static mut AT_EXIT: *mut Handler = null_mut();
+/// The functions of `.fini_array`.
+static mut DESTRUCTORS: *mut Handler = null_mut();
 
 unsafe fn register(list: *mut *mut Handler, run: Run, value: *mut u8) -> c_int {
     let (size, align) = const { (size_of::<Handler>(), align_of::<Handler>()) };
@@ -61,14 +63,21 @@ models! {
         register(&raw mut AT_EXIT, call_without_argument, function)
     }
 
+    "membound.add_destructor" =>
+    pub unsafe extern "C" fn add_destructor(function: *mut u8) {
+        register(&raw mut DESTRUCTORS, call_without_argument, function);
+    }
+
     /// The engine calls this after the harness, before it looks for leaks.
     "membound.finish" =>
     pub unsafe extern "C" fn finish() {
         run_all(&raw mut AT_THREAD_EXIT);
         run_all(&raw mut AT_EXIT);
+        run_all(&raw mut DESTRUCTORS);
+        // A destructor may register a handler too.
+        run_all(&raw mut AT_EXIT);
     }
 
-    /// What the stack still points to is no leak, so none is looked for.
     "exit" =>
     pub unsafe extern "C" fn exit(_status: c_int) -> ! {
         finish();

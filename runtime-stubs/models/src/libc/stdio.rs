@@ -21,6 +21,7 @@ unsafe fn require_standard(stream: *mut Stream) {
         unsupported("writing to a file: real input and output are not modelled");
     }
     note_assumption("writing to standard output and error succeeds");
+    membound_side_effect();
 }
 
 unsafe fn to_stream(stream: *mut Stream, format: *const u8, arguments: Arguments) -> c_int {
@@ -137,7 +138,7 @@ models! {
     "fwrite" =>
     pub unsafe extern "C" fn fwrite(from: *const u8, size: usize, count: usize, stream: *mut Stream) -> usize {
         require_standard(stream);
-        membound_require_readable(from, size.saturating_mul(count));
+        membound_require_initialized(from, size.saturating_mul(count));
         if size == 0 { 0 } else { count }
     }
 

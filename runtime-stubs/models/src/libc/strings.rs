@@ -4,7 +4,6 @@ use core::ffi::c_int;
 use core::ptr::{self, null_mut};
 
 use super::heap::malloc;
-use super::memory::GREATER;
 use crate::engine::*;
 
 /// The bytes that a function writes must not be among those that it reads.
@@ -39,6 +38,22 @@ unsafe fn duplicate(text: *const u8, len: usize) -> *mut u8 {
     copy
 }
 
+/// -1, 0 or 1. The functions that a program calls promise only the sign.
+pub(super) unsafe fn compare(left: *const u8, right: *const u8, most: usize) -> c_int {
+    let mut index = 0;
+    while index < most {
+        let (a, b) = (*at!(left, index), *at!(right, index));
+        if a != b {
+            return if a < b { -1 } else { 1 };
+        }
+        if a == 0 {
+            break;
+        }
+        index += 1;
+    }
+    0
+}
+
 fn lower(byte: u8) -> u8 {
     byte | (((byte.wrapping_sub(b'A') < 26) as u8) << 5)
 }
@@ -58,6 +73,10 @@ static mut NEXT_TOKEN: *mut u8 = null_mut();
 models! {
     "strlen" =>
     pub unsafe extern "C" fn strlen(text: *const u8) -> usize {
+        let known = membound_known_length(text);
+        if known != usize::MAX {
+            return known;
+        }
         let mut len = 0;
         while *at!(text, len) != 0 {
             len += 1;
@@ -67,6 +86,10 @@ models! {
 
     "strnlen" =>
     pub unsafe extern "C" fn strnlen(text: *const u8, most: usize) -> usize {
+        let known = membound_known_length(text);
+        if known != usize::MAX {
+            return if known < most { known } else { most };
+        }
         let mut len = 0;
         while len < most && *at!(text, len) != 0 {
             len += 1;
@@ -86,18 +109,7 @@ models! {
 
     "strncmp" =>
     pub unsafe extern "C" fn strncmp(left: *const u8, right: *const u8, most: usize) -> c_int {
-        let mut index = 0;
-        while index < most {
-            let (a, b) = (*at!(left, index), *at!(right, index));
-            if a != b {
-                return if a < b { -GREATER } else { GREATER };
-            }
-            if a == 0 {
-                break;
-            }
-            index += 1;
-        }
-        0
+        membound_any_with_sign(compare(left, right, most))
     }
 
     "strcasecmp" =>
@@ -111,7 +123,7 @@ models! {
         while index < most {
             let (a, b) = (lower(*at!(left, index)), lower(*at!(right, index)));
             if a != b {
-                return if a < b { -GREATER } else { GREATER };
+                return membound_any_with_sign(if a < b { -1 } else { 1 });
             }
             if a == 0 {
                 break;
@@ -212,7 +224,7 @@ models! {
     "strstr" =>
     pub unsafe extern "C" fn strstr(mut text: *mut u8, part: *const u8) -> *mut u8 {
         let len = strlen(part);
-        while strncmp(text, part, len) != 0 {
+        while compare(text, part, len) != 0 {
             if *text == 0 {
                 return null_mut();
             }

@@ -21,7 +21,8 @@ models! {
             unsupported("`write` to a file: real input and output are not modelled");
         }
         note_assumption("writing to standard output and error succeeds");
-        membound_require_readable(bytes, len);
+        membound_side_effect();
+        membound_require_initialized(bytes, len);
         len as isize
     }
 
@@ -34,13 +35,6 @@ models! {
             unsupported("waiting for another thread, such as on a lock that this one holds");
         }
         0
-    }
-
-    "getenv" =>
-    pub unsafe extern "C" fn getenv(name: *const u8) -> *mut u8 {
-        super::strings::strlen(name);
-        note_assumption("the environment is empty");
-        core::ptr::null_mut()
     }
 
     "sched_yield" =>

@@ -48,7 +48,18 @@ impl Arguments {
         Arguments(self.0)
     }
 
+    /// An integer or a pointer.
     pub unsafe fn next<T: Copy>(&mut self) -> T {
+        membound_require_variadic(self.0, false);
+        self.read()
+    }
+
+    pub unsafe fn next_float(&mut self) -> f64 {
+        membound_require_variadic(self.0, true);
+        self.read()
+    }
+
+    unsafe fn read<T: Copy>(&mut self) -> T {
         #[repr(C, packed)]
         struct Slot<T>(T);
         let value = (*(self.0 as *const Slot<T>)).0;

@@ -33,6 +33,18 @@ primitives! {
     fn membound_ranges_overlap(a: usize, a_len: usize, b: usize, b_len: usize) -> bool {
         a.max(b) < (a + a_len).min(b + b_len)
     }
+    fn membound_allocate_surely(size: usize, align: usize, from: u32) -> *mut u8 {
+        membound_allocate(size, align, from)
+    }
+    fn membound_unspecified(_: usize) -> usize { 0 }
+    fn membound_any_with_sign(order: i32) -> i32 { order }
+    fn membound_known_length(_: usize) -> usize { usize::MAX }
+    fn membound_error_text(code: i32) -> *const u8 {
+        if (0..=133).contains(&code) { unsafe { libc::strdup(libc::strerror(code)).cast() } } else { std::ptr::null() }
+    }
+    fn membound_side_effect() {}
+    fn membound_require_variadic(_: usize, _: bool) {}
+    fn membound_require_initialized(_: usize, _: usize) {}
     fn membound_variadic_arguments() -> *const u64 { VARIADIC.get() }
     fn membound_is_proper_part_of_mapping(_: usize, _: usize) -> bool { false }
     fn membound_require_readable(_: usize, _: usize) {}

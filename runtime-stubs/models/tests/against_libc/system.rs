@@ -21,6 +21,8 @@ fn requests_that_cannot_be_met() {
     rounds(1, |_| unsafe {
         same!(malloc(huge), calloc(huge, 2), calloc(huge / 2, 2), aligned_alloc(64, huge));
         same!(realloc(null_mut(), huge), reallocarray(null_mut(), huge, 2));
+        same!(memalign(huge + 1, 8), memalign(huge, 8));
+        assert_eq!(heap::memalign(24, 8) as usize % 32, libc::memalign(24, 8) as usize % 32);
         for (align, size) in [(4, 8), (24, 8), (64, huge), (64, 8)] {
             let ours = heap::posix_memalign(&mut null_mut(), align, size);
             assert_eq!(ours, libc::posix_memalign(&mut null_mut(), align, size), "{align} {size}");
@@ -104,9 +106,9 @@ fn mutexes() {
 }
 
 #[test]
-fn the_texts_of_the_errors_that_models_set() {
+fn the_texts_of_errors() {
     use errno::*;
-    for code in [0, EPERM, ENOMEM, EBUSY, EINVAL, ERANGE, EDEADLK, EOVERFLOW] {
+    for code in (-2..140).chain([i32::MIN, i32::MAX]) {
         for size in [4, 64] {
             let [mut ours, mut theirs] = [[1u8; 64]; 2];
             unsafe {

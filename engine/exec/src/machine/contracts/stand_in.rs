@@ -32,10 +32,10 @@ impl Machine<'_> {
             (self.terms().compare(Comparison::ULt, index, count), self.values.word(size));
         let distance = self.terms().binary(BinaryOp::Mul, index, stride);
         let mut gaps = Vec::new();
-        for Pointee { when, object, offset } in self.resolve(start, Use::Address)? {
+        for place @ Pointee { when, object, offset, .. } in self.resolve(start, Use::Address)? {
             let (when, offset) =
                 (self.terms().and(when, exists), self.terms().add(offset, distance));
-            let is_gap = self.has_undefined_bytes(Pointee { when, object, offset }, size);
+            let is_gap = self.has_undefined_bytes(Pointee { when, offset, ..place }, size);
             if self.may(is_gap) {
                 self.contracts.gaps.push((object, offset, size));
                 gaps.push(is_gap);

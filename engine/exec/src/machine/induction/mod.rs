@@ -18,7 +18,7 @@ mod wording;
 
 use std::time::{Duration, Instant};
 
-use membound_ir::LoopId;
+use membound_ir::{LoopId, Origin};
 use membound_solver::Answer;
 use membound_term::{Cond, Model};
 
@@ -35,6 +35,11 @@ use crate::{FindingKind, Induction, Reason, ReasonKind, Termination};
 
 /// How long one question about a guess may take. Without an answer the guess is dropped.
 const GUESS_SLICE: Duration = Duration::from_secs(2);
+
+const NO_MEASURE: &str = "no measure was found that falls in every round";
+const NO_PROGRESS: &str = "it has no side effect, so C requires it to end, and no measure was \
+                           found that falls in every round";
+const MAY_NOT_END: &str = "a loop that was summarised may not end; `--termination` checks that";
 
 /// What a round knows of the loops that it summarises.
 #[derive(Default)]
@@ -150,7 +155,9 @@ impl Machine<'_> {
     ) -> Step {
         let invariant = self.all_of(guesses);
         let general = self.generalise(subject, form, invariant);
+        let side_effects = self.side_effects;
         let (body, arrival) = self.run_round(subject, activation, general.clone())?;
+        let is_silent = self.side_effects == side_effects;
         self.hand_over(subject.code, body, activation);
         if self.inducer.is_trial() {
             return Ok(());
@@ -178,10 +185,16 @@ impl Machine<'_> {
             }
         }
         let mut measures = Vec::new();
-        if let (Termination::Required, Some(arrival), Some(next)) =
-            (self.options.termination, &arrival, &mut next)
-        {
-            measures = self.ranking(subject, form, guesses, arrival.state.guard, next)?;
+        if let (Some(arrival), Some(next)) = (&arrival, &mut next) {
+            let must_progress = subject.code.function.loops[subject.of.index()].must_progress;
+            let is_asked = self.options.termination == Termination::Required;
+            if is_asked || must_progress && is_silent {
+                let found = self.ranking(subject, form, guesses, arrival.state.guard, next)?;
+                let why = if is_asked { NO_MEASURE } else { NO_PROGRESS };
+                measures = found.ok_or_else(|| self.abandon(subject, why))?;
+            } else if subject.code.origin != Origin::Model {
+                self.ledger.assume(MAY_NOT_END);
+            }
         }
         let induction = self.describe(subject, form, guesses, &measures)?;
         self.inducer.inductions.retain(|earlier| earlier.stack != induction.stack);

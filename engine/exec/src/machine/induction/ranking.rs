@@ -25,7 +25,7 @@ impl Machine<'_> {
         guesses: &[Guess],
         mut runs: Cond,
         next: &mut Substitution,
-    ) -> Step<Vec<Measure>> {
+    ) -> Step<Option<Vec<Measure>>> {
         let mut candidates = Vec::new();
         let (names, mut measures) = (self.names(subject, form), self.measures(form, guesses));
         measures.sort_by_cached_key(|&measure| {
@@ -44,14 +44,14 @@ impl Machine<'_> {
                 let stays = self.terms().and(runs, !falls);
                 if !self.may_happen(stays)? {
                     ranking.push(measure);
-                    return Ok(ranking);
+                    return Ok(Some(ranking));
                 }
             }
             let Some((measure, falls)) = self.partial_measure(&candidates, runs)? else { break };
             ranking.push(measure);
             runs = self.terms().and(runs, !falls);
         }
-        Err(self.abandon(subject, "no measure was found that falls in every round"))
+        Ok(None)
     }
 
     /// One that falls in some of the runs and rises in none.

@@ -34,13 +34,13 @@ define i64 @offset_from(ptr %p, ptr %q) {
 define i64 @char_pointer_difference(ptr %p, ptr %q) !dbg !3 {
   %a = ptrtoint ptr %p to i64, !dbg !DILocation(line: 1, column: 9, scope: !3)
   %b = ptrtoint ptr %q to i64, !dbg !DILocation(line: 1, column: 9, scope: !3)
-  %bytes = sub i64 %a, %b, !dbg !DILocation(line: 1, column: 9, scope: !3)
-  ret i64 %bytes
+  %sub.ptr.sub = sub i64 %a, %b, !dbg !DILocation(line: 1, column: 9, scope: !3)
+  ret i64 %sub.ptr.sub
 }
 
 define i64 @address_difference(ptr %p, ptr %q) !dbg !4 {
-  %a = ptrtoint ptr %p to i64, !dbg !DILocation(line: 2, column: 1, scope: !4)
-  %b = ptrtoint ptr %q to i64, !dbg !DILocation(line: 2, column: 15, scope: !4)
+  %a = ptrtoint ptr %p to i64, !dbg !DILocation(line: 2, column: 13, scope: !4)
+  %b = ptrtoint ptr %q to i64, !dbg !DILocation(line: 2, column: 13, scope: !4)
   %bytes = sub i64 %a, %b, !dbg !DILocation(line: 2, column: 13, scope: !4)
   ret i64 %bytes
 }

@@ -1,0 +1,43 @@
+//! Keeps each value that may be a pointer in a slot until the function returns.
+//!
+//! clang gives every variable a slot. rustc and the optimiser keep some in registers only, where
+//! nothing tells that one is still in scope after its last use.
+
+use crate::{Align, Draft, Inst, Reg};
+
+pub(super) fn pointers(draft: &mut Draft) {
+    let width = draft.target.pointer_width;
+    let (size, count) = (u64::from(width / 8), draft.constants.int(width, 1));
+    let (align, mut entry) = (Align::from_bytes(size), Vec::new());
+    let mut hold = |draft: &mut Draft, reg: Reg| {
+        let dst = draft.new_register(width);
+        entry.push((Inst::Slot { align, dst, size, count }, draft.location));
+        Inst::Store { width, align, src: reg.into(), ptr: dst.into(), offset: 0 }
+    };
+    let is_wide = |draft: &Draft, reg: Reg| draft.registers[reg.index()] == width;
+    for index in 0..draft.blocks.len() {
+        let mut code = Vec::new();
+        let params = if index == 0 { draft.signature.params.len() as u32 } else { 0 };
+        for param in (0..params).map(Reg) {
+            if is_wide(draft, param) {
+                code.push((hold(draft, param), draft.location));
+            }
+        }
+        for (inst, location) in std::mem::take(&mut draft.blocks[index].code) {
+            let results = match inst {
+                Inst::Call(ref call) => call.results.to_vec(),
+                Inst::Load { dst, .. } => vec![dst],
+                Inst::Move { dst, src } if src.reg().is_some() => vec![dst],
+                _ => Vec::new(),
+            };
+            code.push((inst, location));
+            for reg in results {
+                if is_wide(draft, reg) {
+                    code.push((hold(draft, reg), location));
+                }
+            }
+        }
+        draft.blocks[index].code = code;
+    }
+    draft.blocks[0].code.splice(0..0, entry);
+}

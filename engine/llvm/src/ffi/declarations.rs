@@ -1,0 +1,112 @@
+//! What debug info says of C's locals: the block that each belongs to, and whether it is `const`.
+
+use llvm_sys::LLVMDbgRecordKind::LLVMDbgRecordDeclare;
+use llvm_sys::debuginfo::LLVMMetadataKind::{self, *};
+
+use super::entry_points::*;
+use super::{Metadata, Session, Value};
+
+// The C API has no getters for these operands. They are where LLVM 22 has them.
+const SCOPE_OF_VARIABLE: usize = 0;
+const PARENT_OF_BLOCK: usize = 1;
+const TYPE_OF_VARIABLE: usize = 3;
+const BASE_TYPE: usize = 5;
+
+// DWARF's `DW_TAG` numbers.
+const ARRAY: u16 = 0x01;
+const TYPEDEF: u16 = 0x16;
+const CONST: u16 = 0x26;
+const VOLATILE: u16 = 0x35;
+
+/// A block of the source, or the body of a function.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Scope(Value);
+
+pub(crate) struct Declaration {
+    pub slot: Value,
+    /// The instruction that follows the declaration.
+    pub before: Value,
+    node: Value,
+}
+
+fn metadata(node: Value) -> Metadata {
+    // SAFETY: the value is live.
+    Metadata(unsafe { LLVMValueAsMetadata(node.0) })
+}
+
+fn has_kind(node: Value, kind: LLVMMetadataKind) -> bool {
+    // SAFETY: the node is live.
+    unsafe { LLVMGetMetadataKind(metadata(node).0) == kind as u32 }
+}
+
+fn operand(node: Value, index: usize) -> Option<Value> {
+    *node.node_operands().get(index)?
+}
+
+impl Scope {
+    /// A change of file within a block is no block of its own.
+    fn new(mut node: Value) -> Option<Scope> {
+        while has_kind(node, LLVMDILexicalBlockFileMetadataKind) {
+            node = operand(node, PARENT_OF_BLOCK)?;
+        }
+        Some(Scope(node))
+    }
+
+    /// None for the body of a function.
+    pub fn parent(self) -> Option<Scope> {
+        let is_block = has_kind(self.0, LLVMDILexicalBlockMetadataKind);
+        Scope::new(operand(self.0, PARENT_OF_BLOCK).filter(|_| is_block)?)
+    }
+
+    pub fn contains(self, inner: Scope) -> bool {
+        std::iter::successors(Some(inner), |scope| scope.parent()).any(|scope| scope == self)
+    }
+}
+
+impl Declaration {
+    pub fn scope(&self) -> Option<Scope> {
+        Scope::new(operand(self.node, SCOPE_OF_VARIABLE)?)
+    }
+
+    /// An array counts as `const` if its elements are.
+    pub fn is_const(&self) -> bool {
+        let first = operand(self.node, TYPE_OF_VARIABLE);
+        let types = std::iter::successors(first, |&ty| operand(ty, BASE_TYPE));
+        // SAFETY: the node is live and a type, as what follows the tags that are skipped is one.
+        let mut tags = types.map(|ty| unsafe { LLVMGetDINodeTag(metadata(ty).0) });
+        tags.find(|tag| ![ARRAY, TYPEDEF, VOLATILE].contains(tag)) == Some(CONST)
+    }
+}
+
+impl Session {
+    pub fn scope_of(&self, inst: Value) -> Option<Scope> {
+        Scope::new(self.as_value(inst.debug_location()?.scope()))
+    }
+
+    /// The block that holds the loop statement which `llvm.loop` metadata describes.
+    pub fn scope_of_loop(&self, node: Value) -> Option<Scope> {
+        let mut operands = node.node_operands().into_iter().flatten();
+        let start = operands.find(|&operand| has_kind(operand, LLVMDILocationMetadataKind))?;
+        Scope::new(self.as_value(metadata(start).scope()))
+    }
+
+    /// Those that come just before `inst`.
+    pub fn declarations_before(&self, inst: Value) -> Vec<Declaration> {
+        let mut found = Vec::new();
+        // SAFETY: the instruction owns its records, and only a variable's is asked for its parts.
+        unsafe {
+            let mut record = LLVMGetFirstDbgRecord(inst.0);
+            while !record.is_null() {
+                if LLVMDbgRecordGetKind(record) == LLVMDbgRecordDeclare as u32 {
+                    let slot = LLVMDbgVariableRecordGetValue(record, 0);
+                    let node = self.as_value(Metadata(LLVMDbgVariableRecordGetVariable(record)));
+                    if !slot.is_null() {
+                        found.push(Declaration { slot: Value(slot), before: inst, node });
+                    }
+                }
+                record = LLVMGetNextDbgRecord(record);
+            }
+        }
+        found
+    }
+}

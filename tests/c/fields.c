@@ -1,0 +1,158 @@
+/* Overflow from one member or row into the next. */
+#include <membound.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct user {
+    char name[8];
+    int is_admin;
+    char tag[4];
+};
+
+static struct user known, users[2];
+
+static size_t up_to(size_t most) {
+    size_t number = __VERIFIER_nondet_uchar();
+    __VERIFIER_assume(number <= most);
+    return number;
+}
+
+static void fill(char *start, size_t count) {
+    while (count--) *start++ = 'x';
+}
+
+// expect: failed out-of-bounds
+void index_past_a_member(void) { known.name[up_to(8)] = 'x'; }
+
+// expect: proved
+void index_within_a_member(void) { known.name[up_to(7)] = 'x'; }
+
+// expect: failed out-of-bounds
+void element_past_a_member_is_incremented(void) { known.name[up_to(8)]++; }
+
+// expect: failed out-of-bounds
+void constant_element_past_a_member_is_incremented(void) { known.name[8]++; }
+
+// expect: proved
+void end_of_a_member_is_pointed_to(void) { fill(&known.name[up_to(8)], 0), fill(&known.name[8], 0); }
+
+// expect: failed out-of-bounds
+void index_before_a_member(void) { known.tag[(int)up_to(1) - 1] = 'x'; }
+
+// expect: failed out-of-bounds
+void index_far_past_a_variable(void) {
+    static int counts[4];
+    counts[up_to(1) * 100]++;
+}
+
+// expect: failed out-of-bounds
+void column_past_its_row(void) {
+    int grid[3][4];
+    grid[up_to(1)][up_to(4)] = 1;
+}
+
+// expect: failed out-of-bounds
+void string_copied_past_a_member(void) {
+    struct user *user = calloc(1, sizeof *user);
+    strcpy(user->name, __VERIFIER_nondet_bool() ? "eight ch" : "seven c");
+    free(user);
+}
+
+// expect: proved
+void string_copied_into_a_member(void) {
+    struct user *user = calloc(1, sizeof *user);
+    strcpy(user->name, "seven c");
+    free(user);
+}
+
+// expect: failed out-of-bounds
+void string_copied_past_the_first_member_of_a_static(void) { strcpy(known.name, "eight ch"); }
+
+// expect: failed out-of-bounds
+void string_printed_past_the_last_member_of_an_element(void) {
+    sprintf(users[up_to(0)].tag, "%d", 1000);
+}
+
+// expect: failed out-of-bounds
+void string_printed_past_the_last_member_of_the_first_element(void) {
+    sprintf(users[0].tag, "%d", 1000);
+}
+
+// expect: failed out-of-bounds
+void member_without_terminator_is_measured(void) {
+    struct user user = {"eight ch"};
+    strlen(user.name);
+}
+
+// expect: failed out-of-bounds
+void bytes_copied_past_a_member(void) {
+    struct user user;
+    memcpy(&user.name, "long enough", up_to(9));
+}
+
+// expect: failed out-of-bounds
+void callee_walks_past_a_member(void) {
+    struct user user;
+    fill(user.name, up_to(9));
+}
+
+// expect: proved
+void callee_walks_to_the_end_of_a_member(void) {
+    struct user user[2];
+    fill(user[up_to(1)].name, up_to(8));
+}
+
+// expect: failed out-of-bounds
+void number_is_cleared_with_too_many_bytes(void) {
+    struct user user;
+    memset(&user.is_admin, 0, sizeof(long));
+}
+
+// expect: failed out-of-bounds
+void callee_walks_past_the_first_row(void) {
+    char grid[3][4];
+    fill(grid[0], 5);
+}
+
+// expect: failed out-of-bounds
+void string_copied_past_a_row(void) {
+    char names[3][4];
+    strcpy(names[up_to(1)], "four");
+}
+
+// expect: failed out-of-bounds
+void string_copied_past_a_row_of_a_static(void) {
+    static char names[3][4];
+    strcpy(names[1], "four");
+}
+
+// expect: proved
+void whole_objects_are_cleared_and_walked(void) {
+    char grid[3][4];
+    struct user user;
+    memset(&user, 0, sizeof user), memset(&known, 0, sizeof known);
+    memset(grid[0], 0, sizeof grid), fill(&grid[0][0], sizeof grid);
+    for (char (*row)[4] = &grid[1]; row < grid + 3; row++) (*row)[3] = 0;
+}
+
+#define USER_OF(pointer, member) ((struct user *)((char *)(pointer) - offsetof(struct user, member)))
+
+// expect: proved
+void struct_is_found_from_its_member(void) {
+    struct user *user = calloc(1, sizeof *user);
+    char *name = user->name, *tag = user->tag;
+    USER_OF(name, name)->is_admin = USER_OF(tag, tag)->is_admin + USER_OF(tag, tag)->name[0];
+    struct user copy = *USER_OF(&user->is_admin, is_admin);
+    free(USER_OF(tag, tag));
+}
+
+// expect: proved
+void flexible_members(void) {
+    struct { int len; char bytes[1]; } *old = malloc(sizeof *old + 8);
+    struct { int len; char bytes[]; } *new = malloc(sizeof *new + 8);
+    old->bytes[up_to(7)] = new->bytes[up_to(7)] = 'x';
+    fill(old->bytes, 8), fill(new->bytes, 8);
+    free(old), free(new);
+}

@@ -1,0 +1,92 @@
+/* What runs before `main` and after it, what is lost by then, and what the linker adds. */
+#include <assert.h>
+#include <membound.h>
+#include <stdlib.h>
+#include <string.h>
+
+static char order[16];
+static bool expects_nothing;
+
+#define STEP(name, letter) static void name(void) { order[strlen(order)] = letter; }
+#define IN(where, name) __attribute__((used, section(where))) static void (*name##_entry)(void) = name;
+
+STEP(very_first, 'a') IN(".preinit_array", very_first)
+__attribute__((constructor(200))) STEP(early, 'b')
+STEP(old_style, 'c') IN(".ctors.65235", old_style)
+STEP(handler, 'e')
+__attribute__((constructor)) static void late(void) { order[3] = 'd', atexit(handler); }
+__attribute__((destructor)) STEP(first_destructor, 'f')
+STEP(in_section, 'g') IN(".fini_array.00300", in_section)
+
+__attribute__((destructor(200))) static void last_destructor(void) {
+    assert(strcmp(order, expects_nothing ? "" : "abcdefg") == 0);
+}
+
+// expect: proved
+void steps_run_in_the_order_of_glibc(void) {}
+
+// expect: failed assertion
+void last_step_runs_after_exit(void) { expects_nothing = true, exit(0); }
+
+static char *line;
+
+static void give_up(void) { exit(1); }
+
+// expect: failed leak
+void block_is_lost_before_exit(void) {
+    for (int i = 0; i < 2; i++) line = malloc(8);
+    exit(0);
+}
+
+// expect: failed leak
+void local_is_overwritten_before_exit(void) {
+    char *block = malloc(8);
+    block = NULL;
+    give_up();
+}
+
+static char *allocate_or_give_up(void) {
+    if (__VERIFIER_nondet_bool()) give_up();
+    return malloc(1);
+}
+
+static void free_both(char *first, char *second) { free(first), free(second); }
+
+// expect: proved
+void callers_still_hold_their_blocks_at_exit(void) {
+    char **outer = malloc(sizeof *outer);
+    *outer = malloc(1);
+    free_both(allocate_or_give_up(), allocate_or_give_up());
+    give_up();
+}
+
+extern int getentropy(void *, size_t) __attribute__((weak));
+extern void hook_of_nobody(void) __attribute__((weak));
+extern const int __start_numbers[] __attribute__((weak)), __stop_numbers[] __attribute__((weak));
+extern const int __start_nothing[] __attribute__((weak));
+__attribute__((used, section("numbers"))) static const int number = 1;
+
+// expect: inconclusive unsupported
+void weak_name_that_libc_defines(void) {
+    char seed[8];
+    if (getentropy) getentropy(seed, sizeof seed);
+}
+
+// expect: inconclusive unsupported
+void weak_bounds_of_a_section(void) {
+    for (const int *each = __start_numbers; each != __stop_numbers; each++) assert(*each == 0);
+}
+
+// expect: proved
+void weak_names_that_nothing_defines(void) { assert(!hook_of_nobody && !__start_nothing); }
+
+__attribute__((weak)) void replaced(void) {}
+__asm__(".ifdef ELSEWHERE\nreplaced: ud2\n.endif");
+
+// expect: inconclusive unsupported
+void weak_function_that_assembly_may_replace(void) { replaced(); }
+
+// expect: failed non-termination
+void loop_waits_for_what_nothing_changes(void) {
+    while (!expects_nothing) {}
+}

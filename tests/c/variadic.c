@@ -1,0 +1,49 @@
+/* The classes and alignments of variadic arguments. */
+#include <assert.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+struct wide { _Alignas(32) long a; long b, c; };
+struct pair { _Alignas(16) long a; long b; };
+struct mixed { long count; double share; };
+
+/* Each letter of `kinds` names the type of one argument. */
+static long total(const char *kinds, ...) {
+    va_list list;
+    long sum = 0;
+    va_start(list, kinds);
+    for (; *kinds; kinds++) {
+        switch (*kinds) {
+        case 'l': sum += va_arg(list, long); break;
+        case 'd': sum += va_arg(list, double); break;
+        case 'w': sum += va_arg(list, struct wide).c; break;
+        case 'p': sum += va_arg(list, struct pair).b; break;
+        case 'm': sum += va_arg(list, struct mixed).share; break;
+        }
+    }
+    va_end(list);
+    return sum;
+}
+
+// expect: proved
+void each_is_read_as_it_was_passed(void) {
+    struct pair pair = {0, 1};
+    assert(total("ldm", 1L, 2.0, (struct mixed){0, 4}) == 7);
+    assert(total("lwl", 1L, (struct wide){1, 2, 3}, 1L) == 5);
+    assert(total("lpppl", 1L, pair, pair, pair, 1L) == 5);
+}
+
+// expect: failed invalid-call
+void double_is_read_as_a_long(void) { total("l", 0.0); }
+
+// expect: failed invalid-call
+void long_is_read_as_a_double(void) { total("d", 0L); }
+
+// expect: failed invalid-call
+void double_is_printed_as_a_long(void) { printf("%lu %s", 1.5, "name"); }
+
+// expect: failed invalid-call
+void long_is_printed_as_a_double(void) { printf("%f", 1L); }
+
+// expect: proved
+void each_is_printed_as_it_was_passed(void) { printf("%lu %f %s", 1UL, 1.5, "name"); }
