@@ -163,15 +163,16 @@ impl Compiler<'_> {
     }
 
     fn rust(&self, path: &Path, index: usize, injected: &Injected) -> Result<Module> {
-        let output = self.scratch.join(format!("rust-{index}.bc"));
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let name = stem.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
         let name = if name.starts_with(char::is_numeric) { format!("_{name}") } else { name };
+        // The engine finds a crate's MIR by this name, which is of the form that cargo gives.
+        let output = self.scratch.join(format!("{name}-rust{index}.bc"));
         let mut rustc = self.toolchain.rustc();
         rustc.arg(as_operand(path)).args(["--crate-name", &name, "--crate-type=lib"]);
         rustc.args(["--edition", &self.args.edition, "--target", &self.toolchain.target]);
-        rustc.args(["--cap-lints=warn", "--allow=dead-code", "-o"]).arg(&output);
-        rustc.args(flags::bitcode(self.semantics()));
+        rustc.args(["--cap-lints=warn", "--allow=dead-code", "--out-dir"]).arg(self.scratch);
+        rustc.arg(format!("-Cextra-filename=-rust{index}")).args(flags::bitcode(self.semantics()));
         let search = injected.search_directories();
         rustc.args(search.map(|directory| format!("-Ldependency={}", directory.display())));
         rustc.arg(format!("--extern=membound={}", injected.library_metadata().display()));

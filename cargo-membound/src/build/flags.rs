@@ -28,13 +28,16 @@ const ALWAYS: [&str; 12] = [
     "--check-cfg=cfg(membound)",
 ];
 
+/// The MIR shows transmutes and references that compile to nothing, and level 2 of debug
+/// information has the layouts of their types.
+const TYPES: [&str; 3] = ["-Cdebuginfo=2", "--emit=mir", "-Zmir-include-spans=on"];
+
 /// They need a nightly compiler or `RUSTC_BOOTSTRAP`.
 pub fn bitcode(semantics: Semantics) -> Vec<String> {
-    // Level 2 of debug information has the types of variables, which show more bugs.
-    let own: &[&str] = match semantics {
-        Semantics::Debug => &["-Cdebuginfo=2", "-Cdebug-assertions=on", "-Coverflow-checks=on"],
-        Semantics::Release => &["-Cdebuginfo=2", "-Zub-checks=yes"],
-        Semantics::Unchecked => &["-Cdebuginfo=1"],
+    let own: &[&[&str]] = match semantics {
+        Semantics::Debug => &[&TYPES, &["-Cdebug-assertions=on", "-Coverflow-checks=on"]],
+        Semantics::Release => &[&TYPES, &["-Zub-checks=yes"]],
+        Semantics::Unchecked => &[&["-Cdebuginfo=1"]],
     };
-    ALWAYS.iter().chain(own).map(|&flag| flag.to_owned()).collect()
+    ALWAYS.into_iter().chain(own.concat()).map(str::to_owned).collect()
 }

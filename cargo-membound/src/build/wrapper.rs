@@ -158,7 +158,9 @@ fn prepare_outputs(arguments: &Arguments, crate_name: &str, package: String) -> 
     let metadata = directory.join(format!("lib{crate_name}{}.rmeta", suffix.unwrap_or_default()));
 
     // Another run's workers may have the old bitcode mapped, so it must not be overwritten.
-    let _ = std::fs::remove_file(beside_metadata(&metadata, "bc"));
+    for extension in ["bc", "mir"] {
+        let _ = std::fs::remove_file(beside_metadata(&metadata, extension));
+    }
 
     let paths = arguments.values("--extern").filter_map(|value| Some(value.split_once('=')?.1));
     let compiled = paths.filter(|path| path.ends_with(".rmeta") && !is_library(path));

@@ -138,6 +138,38 @@ mod invalid_value {
     fn boolean_corrected() {
         black_box(unsafe { std::mem::transmute::<u8, bool>(any::<u8>() & 1) });
     }
+
+    /// It needs the text of the MIR, the names of values, and the names of std's types with niches.
+    fn field_from(last: u8) {
+        black_box(unsafe { std::mem::transmute::<_, [std::num::NonZeroU8; 3]>([1, 1, last]) });
+    }
+
+    #[proof]
+    fn field() {
+        field_from(0);
+    }
+
+    #[proof]
+    fn field_corrected() {
+        field_from(1);
+    }
+
+    /// It needs the fields of a `String`.
+    fn string_from(byte: u8) {
+        let mut text = String::from("a");
+        unsafe { text.as_mut_vec()[0] = byte };
+        black_box(text);
+    }
+
+    #[proof]
+    fn string() {
+        string_from(0x80);
+    }
+
+    #[proof]
+    fn string_corrected() {
+        string_from(b'b');
+    }
 }
 
 /// std's checks of its unsafe functions are raised as panics, which nothing may accept.

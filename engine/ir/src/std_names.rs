@@ -51,10 +51,7 @@ std_names! {
 
     // Functions and types whose rules the instructions do not show.
     UNINITIALIZED = Guard "core::mem::uninitialized::<..>";
-    ASSUME_INIT = Guard "<core::mem::maybe_uninit::MaybeUninit<..>>::assume_init";
-    ASSUME_INIT_READ = Guard "<core::mem::maybe_uninit::MaybeUninit<..>>::assume_init_read";
     BOX = Guard "alloc::boxed::Box<..";
-    NON_NULL = Guard "core::ptr::non_null::NonNull<..";
     ATOMIC_FUNCTION = Guard "core::sync::atomic::..";
     ATOMIC_METHOD = Guard "<core::sync::atomic::..";
     FROM_UTF8 = Aid "core::str::converts::from_utf8";

@@ -6,6 +6,7 @@ use membound_ir::{self as ir, Class, Target};
 use rustc_hash::FxHashMap;
 
 use crate::ffi::{DataLayout, Type, TypeKind};
+use crate::value_types::ValueTypes;
 
 /// Larger values belong in memory, and compilers keep them there.
 const MAX_SCALARS: usize = 4096;
@@ -21,12 +22,14 @@ pub(crate) struct Part {
 pub(crate) struct Layouts {
     pub data: DataLayout,
     pub target: Target,
+    pub value_types: ValueTypes,
     parts: FxHashMap<Type, Rc<[Part]>>,
 }
 
 impl Layouts {
     pub fn new(data: DataLayout) -> Layouts {
-        Layouts { target: data.target(), data, parts: FxHashMap::default() }
+        let value_types = ValueTypes::default();
+        Layouts { target: data.target(), data, value_types, parts: FxHashMap::default() }
     }
 
     pub fn parts(&mut self, ty: Type) -> Result<Rc<[Part]>, String> {

@@ -13,9 +13,12 @@ mod layout;
 mod link;
 mod locations;
 mod lower;
+mod mir;
 mod program;
 mod sources;
 mod std_files;
+mod std_items;
+mod value_types;
 mod vocabulary;
 
 pub use ffi::{LIBRARY_VARIABLE, find_library, load_library};

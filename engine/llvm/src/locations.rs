@@ -12,6 +12,8 @@ pub(crate) enum Site {
     Instruction(SymbolId, Metadata),
     /// With its subprogram, if it has debug info.
     Function(SymbolId, Option<Metadata>),
+    /// A line and column in the file of a subprogram, for a statement that has no instruction.
+    Statement(SymbolId, Metadata, (u32, u32)),
 }
 
 #[derive(Default)]
@@ -40,6 +42,10 @@ impl Locations {
                 let SourceFile { path: file, is_std } = file;
                 let line = subprogram.map_or(0, Metadata::subprogram_line);
                 (owner, vec![SourceFrame { file, is_std, line, ..SourceFrame::default() }])
+            }
+            Site::Statement(owner, subprogram, (line, column)) => {
+                let SourceFile { path: file, is_std } = std_files.file_of(subprogram);
+                (owner, vec![SourceFrame { file, is_std, line, column, ..SourceFrame::default() }])
             }
             Site::Instruction(owner, innermost) => {
                 let frame = |at: Metadata| {

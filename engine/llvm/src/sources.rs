@@ -9,6 +9,8 @@ use membound_ir::Origin;
 use object::read::archive::{ArchiveFile, ArchiveKind, ArchiveOffset};
 use object::{Object, ObjectSection};
 
+use crate::mir::Listing;
+
 /// A `.bc` file, a `.ll` file, or an rlib, archive or object with `.llvmbc` sections.
 #[derive(Clone, Debug)]
 pub struct ModuleSource {
@@ -102,9 +104,21 @@ impl Bytes {
     }
 }
 
+pub(crate) struct Bitcode {
+    pub bytes: Bytes,
+    /// The crate's MIR, if rustc printed it too.
+    pub listing: Option<Listing>,
+}
+
+impl From<Bytes> for Bitcode {
+    fn from(bytes: Bytes) -> Bitcode {
+        Bitcode { bytes, listing: None }
+    }
+}
+
 pub(crate) enum Contents {
     Text(Bytes),
-    Bitcode(Bytes),
+    Bitcode(Bitcode),
     Archive(Archive),
 }
 
@@ -121,8 +135,8 @@ impl ModuleSource {
         let bytes = Bytes { range: 0..(*file).as_ref().len(), file };
         if bytes.starts_with(&object::archive::MAGIC) {
             Ok(Contents::Archive(Archive(bytes)))
-        } else if let Some(bitcode) = bytes.bitcode()? {
-            Ok(Contents::Bitcode(bitcode))
+        } else if let Some(bytes) = bytes.bitcode()? {
+            Ok(Contents::Bitcode(Bitcode { bytes, listing: Listing::beside(&self.path) }))
         } else if self.path.extension().is_some_and(|extension| extension == "ll") {
             Ok(Contents::Text(bytes))
         } else {
@@ -143,10 +157,11 @@ impl Archive {
     }
 
     /// The bitcode of every member that has some.
-    pub fn modules(&self) -> Result<Vec<Bytes>, String> {
+    pub fn modules(&self) -> Result<Vec<Bitcode>, String> {
         let mut modules = Vec::new();
         for member in self.parse()?.members() {
-            modules.extend(self.0.part(member.map_err(damaged)?.file_range())?.bitcode()?);
+            let bytes = self.0.part(member.map_err(damaged)?.file_range())?.bitcode()?;
+            modules.extend(bytes.map(Bitcode::from));
         }
         Ok(modules)
     }
@@ -165,8 +180,8 @@ impl Archive {
         Ok(index)
     }
 
-    pub fn module_at(&self, position: u64) -> Result<Option<Bytes>, String> {
+    pub fn module_at(&self, position: u64) -> Result<Option<Bitcode>, String> {
         let member = self.parse()?.member(ArchiveOffset(position)).map_err(damaged)?;
-        self.0.part(member.file_range())?.bitcode()
+        Ok(self.0.part(member.file_range())?.bitcode()?.map(Bitcode::from))
     }
 }

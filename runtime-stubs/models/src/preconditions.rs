@@ -58,7 +58,23 @@ models! {
         }
     }
 
-    /// A pointer has been transmuted to the integer at `word`.
+    "membound.uninhabited" =>
+    pub extern "C" fn uninhabited() {
+        fail("invalid-value", format_args!("a value is made or referred to whose type has no values"));
+    }
+
+    "membound.wrong_vtable" =>
+    pub extern "C" fn wrong_vtable() {
+        fail("invalid-value", format_args!("a trait object is transmuted to one of another trait, whose vtable it lacks"));
+    }
+
+    /// An integer has been transmuted to this pointer.
+    "membound.without_provenance" =>
+    pub extern "C" fn without_provenance(pointer: *const u8) -> *const u8 {
+        core::ptr::without_provenance(pointer.addr())
+    }
+
+    /// What is at `word` has been transmuted from a pointer to an integer, or the other way.
     "membound.drop_provenance" =>
     pub unsafe extern "C" fn drop_provenance(word: *mut *const u8) {
         word.write_unaligned(core::ptr::without_provenance(word.read_unaligned().addr()));

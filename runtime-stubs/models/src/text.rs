@@ -4,6 +4,8 @@
 use core::mem::transmute;
 use core::str::Utf8Error;
 
+use crate::engine::fail;
+
 /// The fields of a `Utf8Error`, which are private.
 #[expect(dead_code, reason = "they are read as those of a `Utf8Error`")]
 struct Invalid {
@@ -21,7 +23,32 @@ const _: () = {
     assert!(matches!(error(5, Some(2)).error_len(), Some(2)));
 };
 
+/// Whether the program has had the bytes of some string to write. Until it has, every string was
+/// made by safe code or was checked when it was made.
+static mut MAY_BE_BROKEN: bool = false;
+
 models! {
+    "membound.expose_string" =>
+    pub unsafe extern "C" fn expose_string() {
+        MAY_BE_BROKEN = true;
+    }
+
+    /// A string is given to a function of std's.
+    "membound.use_string" =>
+    pub unsafe extern "C" fn use_string(start: *const u8, len: usize) {
+        if MAY_BE_BROKEN {
+            require_utf8(start, len);
+        }
+    }
+
+    "membound.require_utf8" =>
+    pub unsafe extern "C" fn require_utf8(start: *const u8, len: usize) {
+        if let Err(error) = from_utf8(&*core::ptr::slice_from_raw_parts(start, len)) {
+            let at = error.valid_up_to();
+            fail("invalid-value", format_args!("a string is not UTF-8 from byte {at} of {len} on"));
+        }
+    }
+
     /// By the table of well-formed sequences in RFC 3629, section 4.
     FROM_UTF8 =>
     pub fn from_utf8(bytes: &[u8]) -> Result<&str, Utf8Error> {

@@ -78,7 +78,7 @@ fn trait_object_allowed_off_alignment() {
     let _object = unsafe { &*erased(words.as_ptr().cast::<u8>().add(upto(8))) };
 }
 
-/// expect: failed out-of-bounds (by reasoning)
+/// expect: failed invalid-value (by reasoning)
 #[membound::proof]
 fn vtable_without_the_methods() {
     let marker: &dyn Send = &1u8;

@@ -153,7 +153,7 @@ impl<'a> Freshness<'a> {
                 (paths.find(|path| has_extension(path, &["d"])), vec![directory.to_owned()])
             }
             None => {
-                files.extend(["bc", Links::EXTENSION].map(|it| beside_metadata(first, it)));
+                files.extend(["bc", "mir", Links::EXTENSION].map(|it| beside_metadata(first, it)));
                 (Some(beside_metadata(first, "d")), files.clone())
             }
         };

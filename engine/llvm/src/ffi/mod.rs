@@ -19,4 +19,4 @@ pub(crate) use kinds::{Linkage, Opcode, TypeKind};
 pub(crate) use library::loaded_version;
 pub use library::{LIBRARY_VARIABLE, find_library, load_library};
 pub(crate) use session::{DataLayout, Session};
-pub(crate) use variables::{Shape, SourceType, Variable};
+pub(crate) use variables::{Shape, SourceFunction, SourceType, Variable};

@@ -16,7 +16,8 @@ use membound_ir::{Align, ByteOrder, Target};
 use super::entry_points::*;
 use super::handles::take_message;
 use super::{Attribute, Metadata, Module, Type, Value, library};
-use crate::sources::Bytes;
+use crate::mir::Listing;
+use crate::sources::{Bitcode, Bytes};
 
 pub(crate) struct Session {
     /// Comes first, so that it is dropped before what it points to.
@@ -25,6 +26,7 @@ pub(crate) struct Session {
     diagnostics: Box<RefCell<Vec<String>>>,
     /// The bitcode that function bodies are yet to be read from.
     buffers: Vec<Bytes>,
+    listings: Vec<Listing>,
 }
 
 extern "C" fn record_diagnostic(info: LLVMDiagnosticInfoRef, diagnostics: *mut c_void) {
@@ -45,6 +47,7 @@ impl Session {
             context: Context::create(),
             diagnostics: Box::default(),
             buffers: Vec::new(),
+            listings: Vec::new(),
         };
         let sink = (&raw const *session.diagnostics).cast_mut().cast();
         // SAFETY: the sink is boxed, and dropped after the context.
@@ -55,21 +58,26 @@ impl Session {
     }
 
     /// Reads everything but the functions' bodies.
-    pub fn read_bitcode(&mut self, bitcode: Bytes) -> Result<Module, String> {
+    pub fn read_bitcode(&mut self, bitcode: Bitcode) -> Result<Module, String> {
         self.diagnostics.borrow_mut().clear();
-        let buffer = MemoryBuffer::create_from_memory_range(&bitcode, "");
+        let buffer = MemoryBuffer::create_from_memory_range(&bitcode.bytes, "");
         let mut module = null_mut();
         // SAFETY: the module takes the buffer on success only, and the bytes are then kept.
         let failed = unsafe {
-            LLVMContextSetDiscardValueNames(self.context.raw(), 1);
             LLVMGetBitcodeModuleInContext2(self.context.raw(), buffer.as_mut_ptr(), &mut module)
         };
         if failed != 0 {
             return Err(explain(&self.diagnostics.borrow().join("; ")));
         }
         std::mem::forget(buffer);
-        self.buffers.push(bitcode);
+        self.buffers.push(bitcode.bytes);
+        self.listings.extend(bitcode.listing);
         Ok(Module(module))
+    }
+
+    /// The MIR of the crates with this name.
+    pub fn listings_of(&self, crate_name: &str) -> impl Iterator<Item = &Listing> {
+        self.listings.iter().filter(move |listing| listing.crate_name() == crate_name)
     }
 
     pub fn read_text(&mut self, text: &[u8]) -> Result<Module, String> {
@@ -101,6 +109,8 @@ impl Session {
         }
         static ADDRESS: OnceLock<usize> = OnceLock::new();
         let address = *ADDRESS.get_or_init(|| library::address_of(library::MATERIALIZE));
+        // The names of values and blocks tie them to the MIR.
+        function.keep_local_names(true);
         // SAFETY: the method takes only `this`, and a function is a `GlobalValue` at the same
         // address. Builds with assertions use the payload's lowest bit as a flag.
         unsafe {

@@ -7,16 +7,24 @@ use super::entry_points::*;
 use super::{Metadata, Session, Value};
 
 // The C API has no getters for these operands. They are where LLVM 22 and 23 have them.
+const NAME_OF_PARAMETER: usize = 0;
+const TYPE_OF_PARAMETER: usize = 1;
+const SCOPE: usize = 1;
 const NAME_OF_VARIABLE: usize = 1;
 const NAME: usize = 2;
 const TYPE_OF_VARIABLE: usize = 3;
+const SIGNATURE: usize = 4;
 const BASE_TYPE: usize = 5;
 const MEMBERS: usize = 6;
+const TAG_OF_VARIANT: usize = 6;
+const PARAMETERS_OF_FUNCTION: usize = 9;
 const DISCRIMINATOR: usize = 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Shape {
     Array,
+    /// An enum without fields.
+    Enumeration,
     Pointer,
     Primitive,
     Struct,
@@ -26,15 +34,13 @@ pub(crate) enum Shape {
     Other,
 }
 
-impl Shape {
-    pub fn is_aggregate(self) -> bool {
-        matches!(self, Shape::Array | Shape::Struct | Shape::Union)
-    }
-}
-
 /// A type, or a member of one. Like the other handles, it must not outlive its session.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct SourceType(Value);
+
+/// An instance of a function, with its generic parameters filled in.
+#[derive(Clone, Copy)]
+pub(crate) struct SourceFunction(Value);
 
 /// A variable of the source, and the slot that is declared to hold it.
 #[derive(Clone, Copy)]
@@ -59,7 +65,36 @@ impl Variable {
     }
 }
 
+impl SourceFunction {
+    /// The last segment of its path, with the generic arguments.
+    pub fn name(self) -> String {
+        text_at(self.0, NAME)
+    }
+
+    pub fn crate_name(self) -> Option<String> {
+        scopes(self.0).last().map(|outermost| text_at(outermost, NAME))
+    }
+
+    /// The result comes first, and is absent if it has no bytes.
+    pub fn signature(self) -> Vec<Option<SourceType>> {
+        let types = operand(self.0, SIGNATURE).and_then(|ty| *ty.node_operands().last()?);
+        let types = types.filter(|&list| is_list(list)).map(Value::node_operands);
+        types.into_iter().flatten().map(|ty| SourceType::new(ty?)).collect()
+    }
+
+    /// A slice or `str` is described as one element.
+    pub fn type_parameters(self) -> Vec<(String, Option<SourceType>)> {
+        let describe = |it| (text_at(it, NAME_OF_PARAMETER), SourceType::at(it, TYPE_OF_PARAMETER));
+        list_at(self.0, PARAMETERS_OF_FUNCTION).map(describe).collect()
+    }
+}
+
 impl Session {
+    /// Needs the function's body to have been read.
+    pub fn source_function(&self, function: Value) -> Option<SourceFunction> {
+        function.subprogram().map(|subprogram| SourceFunction(self.as_value(subprogram)))
+    }
+
     /// The variables that are declared just before `inst`.
     pub fn variables_before(&self, inst: Value) -> Vec<Variable> {
         let mut variables = Vec::new();
@@ -91,6 +126,29 @@ fn operand(node: Value, index: usize) -> Option<Value> {
     *node.node_operands().get(index)?
 }
 
+fn is_list(node: Value) -> bool {
+    kind_of(node) == LLVMMDTupleMetadataKind as u32
+}
+
+fn list_at(node: Value, index: usize) -> impl Iterator<Item = Value> {
+    let list = operand(node, index).filter(|&list| is_list(list));
+    list.into_iter().flat_map(Value::node_operands).flatten()
+}
+
+/// The modules and types around a type or function, from the inside out.
+fn scopes(node: Value) -> impl Iterator<Item = Value> {
+    let is_named = |scope: &Value| {
+        kind_of(*scope) == LLVMDINamespaceMetadataKind as u32 || SourceType::new(*scope).is_some()
+    };
+    let outer = move |&inner: &Value| operand(inner, SCOPE).filter(is_named);
+    std::iter::successors(outer(&node), outer)
+}
+
+/// The bits of a number in LLVM's text, which is signed unless its type says otherwise.
+fn bits_of(number: &str) -> Option<u128> {
+    number.parse().ok().or_else(|| number.parse::<i128>().ok().map(i128::cast_unsigned))
+}
+
 fn kind_of(node: Value) -> u32 {
     // SAFETY: the value is live.
     unsafe { LLVMGetMetadataKind(LLVMValueAsMetadata(node.0)) }
@@ -119,6 +177,7 @@ impl SourceType {
         // DWARF's `DW_TAG` numbers.
         match self.get(LLVMGetDINodeTag) {
             0x01 => Shape::Array,
+            0x04 => Shape::Enumeration,
             0x0f => Shape::Pointer,
             0x13 => Shape::Struct,
             0x17 => Shape::Union,
@@ -156,12 +215,31 @@ impl SourceType {
     }
 
     pub fn members(self) -> Vec<SourceType> {
-        let list = operand(self.0, MEMBERS);
-        let list = list.filter(|&list| kind_of(list) == LLVMMDTupleMetadataKind as u32);
-        list.into_iter()
-            .flat_map(Value::node_operands)
-            .flatten()
-            .filter_map(SourceType::new)
-            .collect()
+        list_at(self.0, MEMBERS).filter_map(SourceType::new).collect()
+    }
+
+    /// The path of the module or type that it is defined in.
+    pub fn scope(self) -> String {
+        let mut segments: Vec<_> = scopes(self.0).map(|scope| text_at(scope, NAME)).collect();
+        segments.reverse();
+        segments.join("::")
+    }
+
+    /// The number of an array's elements.
+    pub fn length(self) -> Option<u64> {
+        operand(list_at(self.0, MEMBERS).next()?, 0)?.as_u64()
+    }
+
+    /// The tag of a variant. One variant may have none, and is meant by every other value.
+    pub fn tag_value(self) -> Option<u128> {
+        bits_of(operand(self.0, TAG_OF_VARIANT)?.text().split_once(' ')?.1)
+    }
+
+    /// The values of an enumeration. The C API has them only in their text.
+    pub fn enumerators(self) -> Option<Vec<u128>> {
+        let value = |enumerator: Value| {
+            bits_of(enumerator.text().rsplit_once("value: ")?.1.split([',', ')']).next()?)
+        };
+        list_at(self.0, MEMBERS).map(value).collect()
     }
 }

@@ -13,7 +13,6 @@ impl Lowerer<'_> {
                 let has_value = inst.operand_count() > 0;
                 let lanes = if has_value { self.lanes(inst.operand(0))? } else { Lanes::new() };
                 self.require(&lanes, &self.result_promises.clone());
-                self.require_initialized_result(&lanes);
                 Inst::Return { values: lanes.iter().map(|lane| lane.operand).collect() }
             }
             Opcode::Br if inst.successor_count() == 1 => {

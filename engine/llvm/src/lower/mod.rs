@@ -15,7 +15,7 @@ mod integers;
 mod intrinsics;
 mod memory;
 mod rust;
-mod transmutes;
+mod values;
 mod variables;
 mod vectors;
 mod x86;
@@ -29,7 +29,7 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use self::memory::Markers;
-use self::variables::Variables;
+use self::values::Plan;
 use crate::ffi::{Block, Linkage, Opcode, Type, TypeKind, Value};
 use crate::locations::Site;
 use crate::program::Importer;
@@ -61,8 +61,9 @@ struct Lowerer<'a> {
     /// The pads of the blocks without phis, which all calls can share.
     pads: FxHashMap<Block, BlockId>,
     slots: FxHashMap<Reg, Markers>,
-    /// Absent if the function's variables are not checked.
-    variables: Option<Variables>,
+    checks_variables: bool,
+    /// The checks of values that are yet to be emitted.
+    plan: Plan,
     current: BlockId,
     location: Location,
 }
@@ -117,6 +118,7 @@ pub(crate) fn function(
         draft.callers = Callers::Local;
     }
     let checks_variables = variables::are_checked(&importer.linker.modules, function, style);
+    let plan = checks_variables.then(|| Plan::of(importer, symbol, function)).flatten();
     let mut lowerer = Lowerer {
         importer,
         symbol,
@@ -129,7 +131,8 @@ pub(crate) fn function(
         pending: function.first_block().map(|entry| (entry, Draft::ENTRY)).into_iter().collect(),
         pads: FxHashMap::default(),
         slots: FxHashMap::default(),
-        variables: checks_variables.then(Variables::default),
+        checks_variables,
+        plan: plan.unwrap_or_default(),
         current: Draft::ENTRY,
     };
     for (param, lanes, traits) in params {
@@ -137,6 +140,7 @@ pub(crate) fn function(
         let lanes = lowerer.exclude_classes(lanes, traits.excluded_classes);
         lowerer.values.insert(param, lanes);
     }
+    lowerer.check_printed_string(function);
     while let Some((block, id)) = lowerer.pending.pop() {
         lowerer.fill(id, |lowerer| lowerer.block(block));
     }
@@ -157,11 +161,11 @@ impl Lowerer<'_> {
     fn block(&mut self, block: Block) -> Result<()> {
         self.location = self.draft.location;
         for inst in std::iter::successors(block.first(), |inst| inst.next()) {
+            self.check_values_before(inst);
             self.check_declared_variables(inst)?;
             if let Some(at) = inst.debug_location() {
                 self.location = self.importer.locations.intern(Site::Instruction(self.symbol, at));
             }
-            let variable = self.first_written_by(inst);
             match inst.opcode() {
                 // The edges into the block have set these.
                 Opcode::Phi | Opcode::LandingPad => {}
@@ -176,11 +180,9 @@ impl Lowerer<'_> {
                 opcode => {
                     let lanes = self.operation(inst, opcode)?;
                     let lanes = self.apply_float_flags(inst, lanes)?;
+                    let lanes = self.finish_transmute(inst, lanes);
                     self.values.insert(inst, lanes);
                 }
-            }
-            if let Some(slot) = variable {
-                self.check_first_write(inst, slot)?;
             }
         }
         Ok(())

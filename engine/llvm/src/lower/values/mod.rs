@@ -1,0 +1,208 @@
+//! Checks that values are valid where code outside std makes them from bytes or pointers.
+//!
+//! Three things are put together: the MIR says which statements do that, the instructions where
+//! their values are, and debug info what their types ask.
+
+mod alignment;
+mod body;
+mod catalogue;
+mod homes;
+mod padding;
+mod plan;
+mod types;
+mod validity;
+
+use std::rc::Rc;
+
+use membound_ir::{Align, Class, Flags, Location, Type};
+use membound_ops::Signedness;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use self::homes::{Base, Home, Register};
+use self::validity::Demands;
+use super::{Lanes, Lowerer, Scalar};
+use crate::ffi::Value;
+use crate::std_items;
+use crate::value_types::ValueType;
+
+#[derive(Default)]
+pub(super) struct Plan {
+    /// By the instruction that they come before. Without a location they share the previous one's.
+    checks: FxHashMap<Value, Vec<(Check, Option<Location>)>>,
+    /// The instructions that transmute an integer to a pointer.
+    from_integers: FxHashSet<Value>,
+}
+
+enum Check {
+    Valid(Home, Rc<ValueType>, Demands),
+    /// The target of the value's first pointer is vouched to be initialized.
+    ValidTarget(Home, Rc<ValueType>),
+    /// A value has been written at this offset from the pointer, which leaves its padding undefined.
+    ResetPadding(Base, u64, Rc<ValueType>),
+    /// The word at this offset from the pointer was transmuted from or to an integer.
+    DropProvenance(Value, u64),
+    /// A field at this offset from the pointer is named.
+    InBounds(Base, u64),
+    WrongVtable,
+    /// A string, or a reference that leads to one, is given to std.
+    UseString(Home, Rc<ValueType>),
+    /// The bytes of some string can now be written as bytes.
+    ExposeString,
+}
+
+/// The bytes of a value that is being checked, or of a part of it.
+#[derive(Clone)]
+enum Subject {
+    Memory {
+        start: Scalar,
+        offset: u64,
+    },
+    /// Each with its offset. Only these very scalars can be read.
+    Scalars(SmallVec<[(u64, Scalar); 2]>),
+}
+
+impl Subject {
+    fn behind(start: Scalar) -> Subject {
+        Subject::Memory { start, offset: 0 }
+    }
+
+    fn at(&self, step: u64) -> Subject {
+        match self {
+            &Subject::Memory { start, offset } => Subject::Memory { start, offset: offset + step },
+            Subject::Scalars(scalars) => {
+                let moved = |&(offset, it): &(u64, Scalar)| Some((offset.checked_sub(step)?, it));
+                Subject::Scalars(scalars.iter().filter_map(moved).collect())
+            }
+        }
+    }
+}
+
+impl Lowerer<'_> {
+    pub(super) fn check_values_before(&mut self, inst: Value) {
+        let outer = self.location;
+        for (check, location) in self.plan.checks.remove(&inst).unwrap_or_default() {
+            self.location = location.unwrap_or(outer);
+            self.emit_check(check);
+        }
+        self.location = outer;
+    }
+
+    /// Comes at the start of `function`.
+    pub(super) fn check_printed_string(&mut self, function: Value) -> Option<()> {
+        std_items::prints_string(&self.importer.linker.symbol(self.symbol).name).then_some(())?;
+        let [start, len] = [0, 1].map(|index| self.scalar(function.param(index)).ok());
+        self.call_named(
+            "membound.use_string",
+            &[(Class::Pointer, start?), (Class::Int, len?)],
+            &[],
+        );
+        Some(())
+    }
+
+    /// `lanes` are the result of `inst`. rustc compiles such a transmute as it does a cast.
+    pub(super) fn finish_transmute(&mut self, inst: Value, lanes: Lanes) -> Lanes {
+        match lanes[..] {
+            [pointer] if self.plan.from_integers.contains(&inst) => {
+                let ty = Type { class: Class::Pointer, width: pointer.width };
+                self.call_named("membound.without_provenance", &[(ty.class, pointer)], &[ty])
+            }
+            _ => lanes,
+        }
+    }
+
+    fn emit_check(&mut self, check: Check) -> Option<()> {
+        match check {
+            Check::Valid(home, ty, demands) => {
+                let subject = self.subject(&home)?;
+                self.check_value(&subject, &ty, demands);
+            }
+            Check::ValidTarget(home, ty) => {
+                let subject = self.subject(&home)?;
+                self.require_valid_target(&subject, &ty);
+            }
+            Check::ResetPadding(base, offset, ty) => {
+                let start = self.base(base)?;
+                self.reset_padding(&Subject::Memory { start, offset }, &ty);
+            }
+            Check::DropProvenance(pointer, offset) => {
+                let start = self.scalar(pointer).ok()?;
+                let word = self.address(&Subject::Memory { start, offset })?;
+                self.call_named("membound.drop_provenance", &[(Class::Pointer, word)], &[]);
+            }
+            Check::InBounds(base, offset) => {
+                let start = self.base(base)?;
+                let offset = self.int(start.width, offset.into());
+                self.offset(Flags::IN_BOUNDS | Flags::NO_UNSIGNED_WRAP, start, offset, 1);
+            }
+            Check::WrongVtable => drop(self.call_named("membound.wrong_vtable", &[], &[])),
+            Check::UseString(home, ty) => {
+                let subject = self.subject(&home)?;
+                self.use_string(&subject, &ty);
+            }
+            Check::ExposeString => drop(self.call_named("membound.expose_string", &[], &[])),
+        }
+        Some(())
+    }
+
+    fn base(&mut self, base: Base) -> Option<Scalar> {
+        match base {
+            Base::Is(pointer) => self.scalar(pointer).ok(),
+            Base::StoredAt(slot) => {
+                let slot = self.scalar(slot).ok()?;
+                self.read_word(&Subject::behind(slot), 0)
+            }
+        }
+    }
+
+    fn subject(&mut self, home: &Home) -> Option<Subject> {
+        Some(match home {
+            Home::Memory(start) => Subject::behind(self.scalar(*start).ok()?),
+            Home::Registers(registers) => {
+                let mut scalars = SmallVec::new();
+                for &(offset, register) in registers {
+                    let scalar = match register {
+                        Register::Value(value) => self.scalar(value).ok()?,
+                        Register::Number { bits, size } => self.int(size as u32 * 8, bits),
+                    };
+                    // A `bool` is one bit until it is stored.
+                    let bytes = self.resize(Signedness::Unsigned, scalar, scalar.width.max(8));
+                    scalars.push((offset, bytes));
+                }
+                Subject::Scalars(scalars)
+            }
+        })
+    }
+
+    fn address(&mut self, subject: &Subject) -> Option<Scalar> {
+        match *subject {
+            Subject::Memory { start, offset: 0 } => Some(start),
+            Subject::Memory { start, offset } => {
+                let offset = self.int(start.width, offset.into());
+                Some(self.offset(Flags::NONE, start, offset, 1))
+            }
+            Subject::Scalars(_) => None,
+        }
+    }
+
+    /// The first `size` bytes. They may lie in a packed struct, so no alignment is asked.
+    fn read(&mut self, subject: &Subject, size: u64) -> Option<Scalar> {
+        let width = u32::try_from(size * 8).ok()?;
+        match *subject {
+            Subject::Memory { start, offset } => {
+                Some(self.load(width, start, offset.try_into().ok()?, Align(0)))
+            }
+            Subject::Scalars(ref scalars) => {
+                scalars.iter().find(|(offset, it)| (*offset, it.width) == (0, width)).map(|it| it.1)
+            }
+        }
+    }
+
+    fn word_size(&self) -> u64 {
+        (self.pointer_width() / 8).into()
+    }
+
+    fn read_word(&mut self, subject: &Subject, offset: u64) -> Option<Scalar> {
+        self.read(&subject.at(offset), self.word_size())
+    }
+}

@@ -1,0 +1,102 @@
+//! What passes between code that is checked and std: results, and the strings that std relies on.
+
+use super::{Planner, checks_itself};
+use crate::ffi::Value;
+use crate::link::demangle;
+use crate::lower::values::Check;
+use crate::lower::values::catalogue::describe;
+use crate::lower::values::validity::Strings;
+use crate::mir::{Action, Call, Local, Place, text};
+use crate::std_items::{self, StringUse};
+use crate::value_types::Contents;
+
+impl Planner<'_> {
+    /// The path of the function that `inst` calls, if that is std's and the one that MIR names.
+    fn std_callee(&self, call: &Call, inst: Value) -> Option<String> {
+        let callee = inst.callee();
+        let is_std = self.precompiled.contains(&callee)
+            || std_items::is_std(&describe(self.session, inst.callee())?.crate_name()?);
+        let name = callee.name();
+        (is_std && name.contains(&call.function)).then(|| demangle(&name))
+    }
+
+    /// std's unsafe functions make values from whatever they are given, and a vector from whatever
+    /// its length was set over.
+    pub(super) fn result(&mut self, to: Local, block: usize) -> Option<()> {
+        let mut actions = self.body.blocks[block].statements.iter().rev().map(|it| &it.action);
+        let call =
+            actions.find_map(|it| if let Action::Call(call) = it { Some(call) } else { None });
+        let (call, inst) = (call?, *self.alignment.calls.get(&block)?);
+        let written = self.body.type_of(to);
+        let is_suspect =
+            call.is_unsafe || std_items::takes_element(&call.function, &inst.callee().name());
+        (is_suspect && !checks_itself(written, self.word)).then_some(())?;
+        let path = self.std_callee(call, inst).filter(|it| !std_items::is_formatting(it))?;
+        let signature = describe(self.session, inst.callee()).map(|callee| callee.signature());
+        if let Some(&Some(result)) = signature.unwrap_or_default().first() {
+            self.types.learn(written, result);
+        }
+        let strings = match call.is_unsafe {
+            true if std_items::makes_owned_strings(&call.function) => Strings::All,
+            true => Strings::Borrowed,
+            false => Strings::None,
+        };
+        let (home, ty) = self.require_valid(to, strings)?;
+        if std_items::vouches_for_target(&path, &call.function) {
+            self.checks.push(Check::ValidTarget(home, ty));
+        }
+        Some(())
+    }
+
+    pub(super) fn call(&mut self, call: &Call, inst: Value) -> Option<()> {
+        let locals = call.arguments.iter().filter_map(Place::as_local);
+        if std_items::gives_up_ownership(&call.function)
+            && let Some(local) = locals.clone().next()
+            && self.types.instantiate(self.body.type_of(local)).contains("Box<")
+        {
+            self.require_live_box(local);
+        }
+        if std_items::vouches_for_argument(&call.function) {
+            self.vouched_argument(call, inst);
+        }
+        let strings: Vec<Local> = locals.filter(|&local| self.is_string(local)).collect();
+        (!strings.is_empty()).then(|| self.std_callee(call, inst))??;
+        match std_items::string_use(&call.function) {
+            StringUse::Reads => strings.into_iter().for_each(|local| _ = self.use_string(local)),
+            StringUse::Exposes => self.expose_string(),
+            StringUse::Neither => {}
+        }
+        Some(())
+    }
+
+    /// The argument points to one or more `MaybeUninit<T>` that are taken for a `T`.
+    fn vouched_argument(&mut self, call: &Call, inst: Value) -> Option<()> {
+        self.std_callee(call, inst)?;
+        let (_, vouched) = describe(self.session, inst.callee())?.type_parameters().pop()?;
+        let (home, ty) = self.value(call.arguments.first()?.as_local()?)?;
+        let mut pointer = ty.first_pointer()?.1.clone();
+        pointer.target.contents = Some(Contents::Named(vouched?));
+        self.checks.push(Check::ValidTarget(home, pointer.into_type(self.word)));
+        Some(())
+    }
+
+    /// Whether the local is a string, or pointers lead from it to one.
+    pub(super) fn is_string(&self, local: Local) -> bool {
+        let instance = self.types.instantiate(self.body.type_of(local));
+        let innermost = std::iter::successors(Some(&*instance), |ty| text::pointee(ty)).last();
+        innermost.is_some_and(|ty| {
+            (ty.contains("str") || ty.contains("String"))
+                && matches!(&*text::simplify(ty), "str" | "String" | "Box<str>")
+        })
+    }
+
+    pub(super) fn use_string(&mut self, local: Local) -> Option<()> {
+        let (home, ty) = self.is_string(local).then(|| self.value(local))??;
+        self.checks.push(Check::UseString(home, ty));
+        Some(())
+    }
+
+    pub(super) fn expose_string(&mut self) {
+        self.checks.push(Check::ExposeString);
+    }
+}

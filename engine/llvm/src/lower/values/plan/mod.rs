@@ -1,0 +1,224 @@
+//! Decides which statements of a function are checked, and for what.
+
+mod calls;
+mod transmutes;
+
+use std::rc::Rc;
+
+use membound_ir::{Origin, SymbolId};
+
+use super::alignment::{Alignment, Point, align};
+use super::body::{self, blocks, instructions};
+use super::homes::{Home, Homes, LONGEST_CHAIN};
+use super::padding::has_padding;
+use super::types::{Types, primitive_size};
+use super::validity::{Demands, MayDangle, Strings};
+use super::{Check, Plan};
+use crate::ffi::{Session, Value};
+use crate::locations::Site;
+use crate::mir::{Action, Body, Cast, Local, Operand, Place, Source, Step};
+use crate::program::Importer;
+use crate::value_types::{Kind, Role, ValueType, ValueTypes};
+
+struct Planner<'a> {
+    session: &'a Session,
+    body: &'a Body,
+    alignment: &'a Alignment,
+    homes: Homes<'a>,
+    types: Types<'a>,
+    value_types: &'a mut ValueTypes,
+    word: u64,
+    /// The functions that are called, only declared, and defined in std.
+    precompiled: Vec<Value>,
+    /// Those of the statement at hand.
+    checks: Vec<Check>,
+    plan: Plan,
+}
+
+impl Plan {
+    /// None for a function whose MIR is not to be had.
+    pub fn of(importer: &mut Importer, symbol: SymbolId, function: Value) -> Option<Plan> {
+        let session = &importer.linker.modules.session;
+        let candidates = body::candidates(session, function)?;
+        let code = blocks(function).flat_map(instructions);
+        let variables: Vec<_> = code.flat_map(|inst| session.variables_before(inst)).collect();
+        let body = body::choose(&importer.linker.modules, function, &variables, candidates)?;
+        let alignment = align(function, &body, &variables)?;
+
+        let linker = &mut importer.linker;
+        let callees = alignment.calls.values().map(|call| call.callee());
+        let precompiled = callees.filter(|&callee| {
+            let declared = callee.is_function() && callee.is_declaration();
+            let symbol = declared.then(|| linker.resolve(callee)).flatten();
+            symbol
+                .map(|symbol| linker.symbol(symbol))
+                .is_some_and(|symbol| symbol.origin == Origin::Std && symbol.name.contains("::"))
+        });
+        let precompiled = precompiled.collect();
+        let (session, layouts) = (&linker.modules.session, &mut importer.layouts);
+        let word = (layouts.target.pointer_width / 8).into();
+        let mut planner = Planner {
+            session,
+            body: &body,
+            alignment: &alignment,
+            homes: Homes::new(&body, &alignment, &layouts.data),
+            types: Types::new(session, function, &body, &alignment, word)?,
+            value_types: &mut layouts.value_types,
+            word,
+            precompiled,
+            checks: Vec::new(),
+            plan: Plan::default(),
+        };
+        let subprogram = function.subprogram()?;
+        for (block, statements) in body.blocks.iter().map(|it| &it.statements).enumerate() {
+            for (index, statement) in statements.iter().enumerate() {
+                let Some(before) = planner.statement((block, index), &statement.action) else {
+                    continue;
+                };
+                let call = match statement.action {
+                    Action::Assign(_, Source::ResultOf(block)) => alignment.calls.get(&block),
+                    Action::Call(_) => Some(&before),
+                    _ => None,
+                };
+                let site = match call.and_then(|call| call.debug_location()) {
+                    Some(at) => Some(Site::Instruction(symbol, at)),
+                    None => statement.position.map(|at| Site::Statement(symbol, subprogram, at)),
+                };
+                for check in planner.checks.drain(..) {
+                    let location = site.map(|site| importer.locations.intern(site));
+                    planner.plan.checks.entry(before).or_default().push((check, location));
+                }
+            }
+        }
+        Some(planner.plan)
+    }
+}
+
+/// Whether loading or returning the type is checked by what the instruction itself promises.
+fn checks_itself(ty: &str, word: u64) -> bool {
+    let is_thin_raw = ty.starts_with('*') && !ty.contains("dyn ");
+    ty == "()" || is_thin_raw || ty != "char" && primitive_size(ty, word).is_some()
+}
+
+impl Planner<'_> {
+    /// Adds the statement's checks, and gives the instruction that they come before.
+    fn statement(&mut self, point: Point, action: &Action) -> Option<Value> {
+        if let Action::Call(call) = action {
+            let inst = *self.alignment.calls.get(&point.0)?;
+            self.call(call, inst);
+            return Some(inst);
+        }
+        let end = *self.alignment.ends.get(&point)?;
+        match action {
+            Action::Mention(place) => self.mention(place),
+            Action::Assign(place, source) => match place.as_local() {
+                Some(local) => self.assignment(local, source),
+                None => self.write(place),
+            },
+            _ => None,
+        };
+        Some(end)
+    }
+
+    fn assignment(&mut self, to: Local, source: &Source) -> Option<()> {
+        if let Some(strings) = self.unchecked_transmute_in(source, LONGEST_CHAIN) {
+            self.require_valid(to, strings);
+        }
+        match source {
+            Source::Read(place) => self.read(to, place),
+            Source::Reference(place) => self.reference(to, place),
+            Source::Cast(Cast::Transmute, from) => self.transmute(to, from),
+            Source::Cast(Cast::BoxToPointer, Operand::Place(field)) => {
+                self.followed_box(field.local)
+            }
+            Source::Cast(Cast::Pointer, from) => {
+                // rustc's own checks of pointers cast them to `*const ()`.
+                let is_writable = self.body.type_of(to).starts_with("*mut ");
+                let changes = is_writable && !self.is_string(to);
+                (changes && self.is_string(from.as_local()?)).then(|| self.expose_string())
+            }
+            // It can be printed as a trait object.
+            Source::Cast(Cast::Unsize, from) => self.use_string(from.as_local()?),
+            Source::ResultOf(block) => self.result(to, *block),
+            _ => None,
+        }
+    }
+
+    fn value(&mut self, local: Local) -> Option<(Home, Rc<ValueType>)> {
+        let ty = self.types.of_local(local, self.value_types)?;
+        Some((self.homes.of(local, ty.size, &self.types)?, ty))
+    }
+
+    fn require_valid(&mut self, local: Local, strings: Strings) -> Option<(Home, Rc<ValueType>)> {
+        let (home, ty) = self.value(local)?;
+        let demands = Demands { strings, ..Demands::LEAST };
+        self.checks.push(Check::Valid(home.clone(), ty.clone(), demands));
+        Some((home, ty))
+    }
+
+    /// A box is followed through a raw pointer that rustc takes out of it.
+    fn is_behind_raw_pointer(&self, place: &Place) -> bool {
+        let source = self.homes.source_of(place.local);
+        let is_box = matches!(source, Some(Source::Cast(Cast::BoxToPointer, _)));
+        place.is_indirect() && self.body.type_of(place.local).starts_with('*') && !is_box
+    }
+
+    /// What a pointer leads to may have been written as another type, and so may a union.
+    fn read(&mut self, to: Local, place: &Place) -> Option<()> {
+        if place.steps.is_empty() || checks_itself(self.body.type_of(to), self.word) {
+            return None;
+        }
+        // Debug info may lack a union that is never a variable.
+        let is_named = self.body.type_of(place.local).starts_with(char::is_alphabetic);
+        let is_in_union = self.types.locate(place).map_or(is_named, |at| at.is_in_union);
+        let is_raw = is_in_union || self.is_behind_raw_pointer(place);
+        let strings = if is_raw { Strings::Borrowed } else { Strings::None };
+        (is_raw || place.is_indirect()).then(|| self.require_valid(to, strings))?.map(drop)
+    }
+
+    fn reference(&mut self, to: Local, place: &Place) -> Option<()> {
+        self.is_behind_raw_pointer(place).then_some(())?;
+        if place.steps.len() > 1 {
+            self.types.locate(place);
+        }
+        self.require_valid(to, Strings::Borrowed).map(drop)
+    }
+
+    /// The fields must be within the allocation, as if their addresses were taken.
+    fn mention(&mut self, place: &Place) -> Option<()> {
+        self.is_behind_raw_pointer(place).then_some(())?;
+        let offset = self.types.locate(place)?.offset.filter(|&offset| offset > 0)?;
+        self.checks.push(Check::InBounds(self.homes.base_of(place, &self.types)?, offset));
+        Some(())
+    }
+
+    /// Bytes of another type may have been there, and a pair is stored without its padding.
+    fn write(&mut self, place: &Place) -> Option<()> {
+        if let Some(Step::Field { ty, .. }) = place.steps.last()
+            && checks_itself(ty, self.word)
+        {
+            return None;
+        }
+        let is_raw = self.is_behind_raw_pointer(place);
+        let at = (is_raw || !place.is_indirect()).then(|| self.types.locate(place))??;
+        let ty = self.value_types.of(at.ty.filter(|_| is_raw || at.is_in_union)?);
+        if has_padding(&ty) {
+            let base = self.homes.base_of(place, &self.types)?;
+            self.checks.push(Check::ResetPadding(base, at.offset?, ty));
+        }
+        Some(())
+    }
+
+    /// Only one that was read through a raw pointer, as the next step may not access its target.
+    fn followed_box(&mut self, local: Local) -> Option<()> {
+        let Source::Read(place) = self.homes.source_of(local)? else { return None };
+        self.is_behind_raw_pointer(place).then(|| self.require_live_box(local))?
+    }
+
+    fn require_live_box(&mut self, local: Local) -> Option<()> {
+        let (home, ty) = self.value(local)?;
+        let demands = Demands { may_dangle: MayDangle::None, ..Demands::LEAST };
+        let is_box = matches!(&ty.kind, Kind::Pointer(it) if it.role == Role::Box);
+        is_box.then(|| self.checks.push(Check::Valid(home, ty, demands)))
+    }
+}

@@ -1,0 +1,156 @@
+//! The MIR that rustc prints beside a crate's bitcode.
+//!
+//! Much of what is undefined in Rust compiles to a plain move or to nothing: a transmute, a
+//! reference made from a raw pointer, a place that is only named. The MIR says where those are. It
+//! has no layouts and is generic, so types stay text here. Whatever is not understood is left out.
+
+mod listing;
+mod parse;
+pub(crate) mod text;
+
+pub(crate) use self::listing::Listing;
+
+/// The `N` of `_N`. Zero is the result, and the parameters follow.
+pub(crate) type Local = usize;
+
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Body {
+    /// The file in which the function starts, as rustc was given it.
+    pub file: String,
+    pub parameters: usize,
+    pub locals: Vec<Declaration>,
+    pub blocks: Vec<Block>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Declaration {
+    pub ty: String,
+    /// Absent for a temporary.
+    pub name: Option<String>,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Block {
+    pub statements: Vec<Statement>,
+    /// The one block that follows, unless this one chooses among several or ends the function.
+    pub next: Option<usize>,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct Statement {
+    pub action: Action,
+    /// The line and column, if the statement is written in the body's own file.
+    pub position: Option<(u32, u32)>,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Action {
+    Assign(Place, Source),
+    StorageLive(Local),
+    StorageDead(Local),
+    /// The place is computed and not accessed, as in `let _ = place`.
+    Mention(Place),
+    Drop(Place),
+    /// Its result is assigned by a statement of its own, which follows.
+    Call(Call),
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct Call {
+    /// The last segment of the callee's path.
+    pub function: String,
+    pub is_unsafe: bool,
+    /// The arguments that are not constants.
+    pub arguments: Vec<Place>,
+    pub destination: Option<Local>,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Source {
+    Read(Place),
+    Reference(Place),
+    RawPointer(Place),
+    Cast(Cast, Operand),
+    /// The fields of a tuple, struct, variant or array. An operator has the same form.
+    Aggregate(Vec<Operand>),
+    Literal(Literal),
+    /// The result of the call that ends this block.
+    ResultOf(usize),
+    Other,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Operand {
+    Place(Place),
+    Literal(Literal),
+    OtherConstant,
+}
+
+/// An integer.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Literal {
+    pub bits: u128,
+    pub ty: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cast {
+    Transmute,
+    /// From the field of a box to the raw pointer through which it is followed.
+    BoxToPointer,
+    Pointer,
+    Unsize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Place {
+    pub local: Local,
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Step {
+    Deref,
+    Field {
+        index: usize,
+        ty: String,
+    },
+    Variant(String),
+    /// An element or a range of them.
+    Index,
+}
+
+impl Place {
+    /// The local, if the place is all of it.
+    pub fn as_local(&self) -> Option<Local> {
+        self.steps.is_empty().then_some(self.local)
+    }
+
+    /// rustc gives each pointer that is followed a local, so only the first step can do so.
+    pub fn is_indirect(&self) -> bool {
+        self.steps.first() == Some(&Step::Deref)
+    }
+}
+
+impl Operand {
+    pub fn as_local(&self) -> Option<Local> {
+        match self {
+            Operand::Place(place) => place.as_local(),
+            _ => None,
+        }
+    }
+}
+
+impl Body {
+    pub fn statements(&self) -> impl Iterator<Item = &Statement> {
+        self.blocks.iter().flat_map(|block| &block.statements)
+    }
+
+    pub fn type_of(&self, local: Local) -> &str {
+        self.locals.get(local).map_or("", |declaration| &declaration.ty)
+    }
+
+    pub fn name_of(&self, local: Local) -> Option<&str> {
+        self.locals.get(local)?.name.as_deref()
+    }
+}
