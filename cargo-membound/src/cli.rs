@@ -98,7 +98,7 @@ pub struct FileArgs {
     pub shell: ShellArgs,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct SourceArgs {
     /// The .c, .cpp, .ll, .bc and .rs files, which are linked together
     #[arg(value_name = "PATH", required = true)]

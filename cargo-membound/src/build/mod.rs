@@ -60,6 +60,8 @@ pub struct Unit {
     pub is_test: bool,
     /// Whether a panic ends the process, as under `panic = "abort"`.
     pub aborts: bool,
+    /// The x86 features that its build takes for granted.
+    pub least_processor: u64,
     /// That of the package's manifest; absent without cargo.
     pub directory: Option<PathBuf>,
     /// The crate's own module comes first.
@@ -76,6 +78,7 @@ impl Unit {
             target: "file".to_owned(),
             is_test: false,
             aborts: toolchain.aborts_by_default,
+            least_processor: toolchain.least_processor,
             directory: None,
             modules,
             advice: None,

@@ -97,7 +97,7 @@ fn unit(artifact: &Artifact, toolchain: &Toolchain) -> Result<(Unit, NativeCode)
     let metadata = metadata
         .with_context(|| format!("cargo named no metadata file for `{}`", artifact.target.name))?;
     let root = PathBuf::from(metadata);
-    let Links { package, aborts, .. } = read_links(&root)?;
+    let Links { package, aborts, processor, .. } = read_links(&root)?;
     let mut seen = HashSet::from([root.clone()]);
     let mut pending = vec![root];
     let mut modules = Vec::new();
@@ -115,6 +115,7 @@ fn unit(artifact: &Artifact, toolchain: &Toolchain) -> Result<(Unit, NativeCode)
             target: label(&artifact.target),
             is_test: artifact.profile.test,
             aborts: aborts.unwrap_or(toolchain.aborts_by_default),
+            least_processor: toolchain.least_processor_under(&processor)?,
             directory: artifact.manifest_path.parent().map(PathBuf::from),
             modules,
             advice: None,

@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use cargo_config2::Config;
-use membound_ir::{ByteOrder, Target};
+use membound_ir::{ByteOrder, Target, x86_features};
 use membound_llvm::LIBRARY_VARIABLE;
 use serde::{Deserialize, Serialize};
 
@@ -33,6 +33,8 @@ pub struct Toolchain {
     pub sysroot: PathBuf,
     /// Whether panics abort on the target unless a build says otherwise.
     pub aborts_by_default: bool,
+    /// The x86 features that the target takes for granted.
+    pub least_processor: u64,
     /// The LLVM with which the workers read bitcode: rustc's own, unless the user names another.
     pub llvm_library: PathBuf,
     /// Its major version.
@@ -123,6 +125,7 @@ impl Toolchain {
         };
         Ok(Toolchain {
             aborts_by_default: !cfg.contains(&r#"panic="unwind""#),
+            least_processor: processor_of(cfg.iter().copied()),
             minor_version,
             rustc,
             host,
@@ -142,6 +145,17 @@ impl Toolchain {
 
     pub fn is_nightly(&self) -> bool {
         self.release.ends_with("-nightly") || self.release.ends_with("-dev")
+    }
+
+    /// The x86 features that a build with these options of `-C` takes for granted.
+    pub fn least_processor_under(&self, options: &[String]) -> Result<u64> {
+        if options.is_empty() {
+            return Ok(self.least_processor);
+        }
+        let mut print = self.rustc();
+        print.args(["--print=cfg", "--target", &self.target]);
+        print.args(options.iter().map(|option| format!("-C{option}")));
+        Ok(processor_of(subprocess::output(&mut print)?.lines()))
     }
 
     /// The same compiler, for the machine that it runs on.
@@ -185,6 +199,11 @@ fn real_rustc() -> Result<PathBuf> {
     let sysroot = subprocess::output(subprocess::command(&rustc).arg("--print=sysroot"))?;
     let real = Path::new(sysroot.trim_end()).join("bin/rustc");
     Ok(if real.is_file() { real } else { rustc })
+}
+
+fn processor_of<'a>(cfg: impl Iterator<Item = &'a str>) -> u64 {
+    let features = cfg.filter_map(|line| line.strip_prefix("target_feature="));
+    x86_features::processor(features.map(|name| name.trim_matches('"')))
 }
 
 fn chosen_llvm() -> Option<PathBuf> {

@@ -82,6 +82,8 @@ pub struct Links {
     pub native: Directives,
     /// Whether panics abort, if the profile or the rustflags say.
     pub aborts: Option<bool>,
+    /// The options of `-C` that choose the processor.
+    pub processor: Vec<String>,
 }
 
 impl Links {
@@ -173,7 +175,9 @@ fn prepare_outputs(arguments: &Arguments, crate_name: &str, package: String) -> 
     };
     let aborts = arguments.codegen("panic").map(|strategy| strategy != "unwind");
     let dependencies = compiled.map(PathBuf::from).collect();
-    let links = Links { package, dependencies, native, aborts };
+    let processor = arguments.values("-C").filter(|option| option.starts_with("target"));
+    let processor = processor.map(str::to_owned).collect();
+    let links = Links { package, dependencies, native, aborts, processor };
     let path = beside_metadata(&metadata, Links::EXTENSION);
     std::fs::write(&path, serde_json::to_vec(&links)?)
         .with_context(|| format!("could not write {}", path.display()))

@@ -8,7 +8,7 @@ use crate::build::{self, Build};
 use crate::cli::{self, CargoArgs, CheckArgs};
 use crate::harness::{self, Harness};
 use crate::report;
-use crate::run::Run;
+use crate::run::{Recipe, Run};
 use crate::self_check;
 use crate::shell::Shell;
 use crate::worker::Launcher;
@@ -34,7 +34,7 @@ pub fn run(args: &CheckArgs, shell: &Shell) -> Result<ExitCode> {
     report::withdraw_earlier(&args.report.output, &[])?;
     let Project { build, launcher, harnesses } = Project::build(&args.cargo, shell)?;
     let selected = harness::select(harnesses.clone(), &args.filter)?;
-    let run = Run::new(&build, launcher, &args.engine, Some(&args.cargo), shell)?;
+    let run = Run::new(&build, launcher, &args.engine, Recipe::Cargo(&args.cargo), shell)?;
     run.config.warn_of_unused(&harnesses, shell);
     let workers = args.cargo.jobs.unwrap_or_else(cli::processors);
     Ok(run.check(selected, args.partition, &args.report, workers)?.verdict().exit_status())

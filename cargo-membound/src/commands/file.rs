@@ -8,7 +8,7 @@ use crate::build::{Build, files};
 use crate::cli::{self, FileArgs};
 use crate::harness::{self, Attributes, Harness};
 use crate::report;
-use crate::run::Run;
+use crate::run::{Recipe, Run};
 use crate::self_check;
 use crate::shell::Shell;
 use crate::worker::Launcher;
@@ -31,7 +31,7 @@ pub fn run(args: &FileArgs, shell: &Shell) -> Result<ExitCode> {
         [] => entries(&build, &["main".to_owned()]),
         names => entries(&build, names),
     };
-    let run = Run::new(&build, launcher, &args.engine, None, shell)?;
+    let run = Run::new(&build, launcher, &args.engine, Recipe::Files(&args.sources), shell)?;
     let workers = args.jobs.unwrap_or_else(cli::processors);
     Ok(run.check(harnesses, None, &args.report, workers)?.verdict().exit_status())
 }

@@ -10,12 +10,12 @@ use anyhow::{Context, Result, bail, ensure};
 use membound_exec::FindingKind;
 
 use super::check::Project;
-use crate::cli::ReplayArgs;
+use crate::cli::{CargoArgs, ReplayArgs};
 use crate::config::suggestion;
 use crate::harness::Harness;
 use crate::replay::Native;
 use crate::report::{Diagnostics, Finding, HarnessReport, Verdict, printable};
-use crate::run::Run;
+use crate::run::{Recipe, Run};
 use crate::shell::{self, Shell};
 use crate::subprocess;
 
@@ -25,7 +25,7 @@ const UNUSABLE: i32 = 125;
 pub fn run(args: &ReplayArgs, shell: &Shell) -> Result<ExitCode> {
     let Project { build, launcher, harnesses } = Project::build(&args.cargo, shell)?;
     let harness = choose(&harnesses, &args.harness)?;
-    let run = Run::new(&build, launcher, &args.engine, Some(&args.cargo), shell)?;
+    let run = Run::new(&build, launcher, &args.engine, Recipe::Cargo(&args.cargo), shell)?;
     let mut checked = run.check_one(harness)?;
     let diagnostics = Diagnostics { sources: &run.sources, verbosity: shell.verbosity };
     checked.replay = None;
@@ -55,7 +55,9 @@ pub fn run(args: &ReplayArgs, shell: &Shell) -> Result<ExitCode> {
 
     let directory = build.directory.as_deref().context("the build has no target directory")?;
     let sanitizer = args.sanitizer.as_deref();
-    let native = Native { build: &build, directory, cargo: &args.cargo, sanitizer, shell };
+    let release = args.cargo.release || checked.in_release_build;
+    let cargo = &CargoArgs { release, ..args.cargo.clone() };
+    let native = Native { build: &build, directory, cargo, sanitizer, shell };
     let program = native.link(&build.units[harness.unit])?;
     let saved = native.save(harness, &finding.counterexample)?;
     let words = format!("{} {}", spell(&program), spell(&saved));

@@ -22,6 +22,7 @@ impl Outcome {
             inductions: outcome.inductions.into_iter().map(induction).collect(),
             contracts: outcome.contracts.into_iter().map(Into::into).collect(),
             stubbed: outcome.stubbed,
+            survives_panics: outcome.has_thrown,
             stats: Some(stats(outcome.stats)),
             lines: Default::default(),
         }

@@ -71,6 +71,9 @@ pub struct HarnessReport {
     /// Whether the outcome is that of an earlier run.
     #[serde(default)]
     pub cached: bool,
+    /// Whether the verdict is that of the release build, after the debug build was proved.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub in_release_build: bool,
     /// The command that runs a counterexample natively.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub replay: Option<String>,
@@ -102,6 +105,9 @@ pub struct Outcome {
     /// The functions whose stubs were called.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub stubbed: Vec<String>,
+    /// Whether some run may go on after a panic, or end in one that is accepted.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub survives_panics: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stats: Option<Stats>,
     /// On their way from a worker into the report's coverage.
@@ -122,6 +128,7 @@ impl Outcome {
             inductions: Vec::new(),
             contracts: Vec::new(),
             stubbed: Vec::new(),
+            survives_panics: false,
             stats: None,
             lines: Lines::new(),
         }

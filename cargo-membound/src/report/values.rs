@@ -4,7 +4,7 @@
 //! the value of a hand-written one is shown by its parts.
 
 use membound_exec::{Draw, Part};
-use membound_ir::{ByteOrder, Target};
+use membound_ir::{ByteOrder, Target, x86_features};
 
 #[path = "../../injected/library/tag.rs"]
 mod tag;
@@ -32,10 +32,11 @@ pub fn describe(source: &str, parts: &[Part], target: Target) -> Value {
         "any_vec" => (format!("Vec<{first}>"), Some(made.list())),
         "exact_vec" => (format!("Vec<{first}>"), Some(made.array(first, parts))),
         "any_slice_of_array" | "any_slice_of_array_mut" => (format!("&[{first}]"), made.range()),
-        "any_string" => ("String".to_owned(), made.string()),
+        "any_string" | "any_full_string" => ("String".to_owned(), made.string()),
         "any_slice" => (format!("Box<[{first}]>"), made.block(first)),
         "havoc" => (format!("[{first}]"), made.block(first)),
-        "any_avx2_support" | "any_spurious_failure" => ("bool".to_owned(), made.scalar()),
+        "any_processor" => ("features".to_owned(), made.features()),
+        "any_spurious_failure" => ("bool".to_owned(), made.scalar()),
         "any_gap" => ("_".to_owned(), Some("<leaves an element uninitialized>".to_owned())),
         "any_elements" => (format!("[{first}]"), Some(made.list())),
         "any_result" | "any_written" => (first.to_owned(), made.values.first().cloned()),
@@ -62,6 +63,10 @@ pub fn describe(source: &str, parts: &[Part], target: Target) -> Value {
             parts => format!("<made of {}>", parts.join(", ")),
         }
     });
+    let text = match made.spare {
+        0 => text,
+        spare => format!("{text} /* with room for {spare} more */"),
+    };
     Value { function: format!("{function}()"), type_name: without_paths(&type_name), text }
 }
 
@@ -76,7 +81,7 @@ fn passes_on(path: &str, type_name: &str, parts: &[Part]) -> bool {
     let (inner, arguments) = split_generics(source);
     match path {
         "kani::any" => inner == "membound::any" && arguments == [type_name],
-        "kani::bounded_any" => matches!(last_segment(inner), "any_vec" | "any_string"),
+        "kani::bounded_any" => matches!(last_segment(inner), "any_vec" | "any_full_string"),
         _ => false,
     }
 }
@@ -95,6 +100,10 @@ fn c_type(function: &str) -> String {
 pub fn record(parts: &[Part], counterexample: &mut String) {
     for part in parts {
         match part {
+            Part::Draw(Draw::Scalar { tag: tag::SPARE, bits: 0, .. }) => {}
+            Part::Draw(Draw::Scalar { tag: tag::SPARE, bits, .. }) => {
+                *counterexample += &format!(" +{bits}")
+            }
             Part::Draw(Draw::Scalar { bits, .. }) => *counterexample += &format!(" {bits}"),
             Part::Draw(Draw::Bytes { set, .. }) => {
                 let entries: Vec<_> = set.iter().map(|(at, byte)| format!("{at}={byte}")).collect();
@@ -113,15 +122,19 @@ struct Made<'a> {
     shapes: Vec<(usize, &'a str)>,
     /// Of the calls within it.
     values: Vec<String>,
+    /// The unused capacity of a vector or string.
+    spare: u128,
     target: Target,
 }
 
 impl<'a> Made<'a> {
     fn new(parts: &'a [Part], target: Target) -> Made<'a> {
-        let mut made = Made { draws: Vec::new(), shapes: Vec::new(), values: Vec::new(), target };
+        let mut made =
+            Made { draws: Vec::new(), shapes: Vec::new(), values: Vec::new(), spare: 0, target };
         for part in parts {
             match part {
                 _ if is_answer(part) => {}
+                Part::Draw(Draw::Scalar { tag: tag::SPARE, bits, .. }) => made.spare = *bits,
                 Part::Draw(draw) => made.draws.push(draw),
                 Part::Shape(shape) => made.shapes.push((made.values.len(), shape)),
                 Part::Call { source, parts } => {
@@ -217,6 +230,13 @@ impl<'a> Made<'a> {
     fn scalar(&self) -> Option<String> {
         let [only] = self.draws[..] else { return None };
         Some(by_tag(only, self.target))
+    }
+
+    /// Besides those of the build, and those that they imply.
+    fn features(&self) -> Option<String> {
+        let [Draw::Scalar { bits, .. }] = self.draws[..] else { return None };
+        let names = x86_features::highest(*bits as u64).map(|it| x86_features::FEATURES[it].name);
+        Some(format!("{:?}", names.collect::<Vec<_>>()))
     }
 
     /// Those that follow a length.

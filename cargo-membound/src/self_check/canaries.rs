@@ -253,6 +253,8 @@ pub unsafe fn uses_of_std(start: *const u32, count: usize, room: &MaybeUninit<u8
         #[allow(deprecated)]
         black_box(std::mem::uninitialized::<[u8; 4]>());
         black_box(std::slice::from_raw_parts(start, count));
+        #[cfg(target_arch = "x86_64")]
+        black_box(is_x86_feature_detected!("avx2"));
         std::ptr::copy_nonoverlapping(start, start.cast_mut(), count);
         let mut table = std::collections::HashMap::from([(count, count)]);
         table.retain(|key, _| *key > 0);

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use membound_ir::{
     Align, Callee, Constant, Data, Function, Inst, Location, Program, SourceFrame, Symbol,
-    SymbolId, SymbolKind, Target,
+    SymbolId, Target,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
@@ -263,7 +263,8 @@ impl<'a> Survey<'a> {
             self.write(number.to_le_bytes());
             if is_new {
                 let mut symbol = self.program.symbol(SymbolId(id)).clone();
-                if symbol.kind == SymbolKind::Data && is_made_up(&symbol.name) {
+                // Other edits change such a name.
+                if symbol.is_unnamed_data() {
                     symbol.name.clear();
                 }
                 self.write(format!("{symbol:?}"));
@@ -349,12 +350,4 @@ impl<'a> Survey<'a> {
         let answers = sha256([self.hasher.finalize()]);
         (Footprint { questions, answers, positions }, self.frames)
     }
-}
-
-/// The compilers name private constants by a hash or a counter, which other edits change.
-fn is_made_up(name: &str) -> bool {
-    !name.contains("::")
-        && ["alloc_", "anon.", "vtable.", "str.", ".str"]
-            .iter()
-            .any(|start| name.starts_with(start))
 }

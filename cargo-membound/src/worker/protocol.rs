@@ -129,6 +129,7 @@ struct OptionsDefinition {
     allocation: Allocation,
     most_arguments: Option<u16>,
     longest_argument: Option<u16>,
+    least_processor: u64,
     solver_library: Option<PathBuf>,
 }
 

@@ -114,3 +114,36 @@ fn says_what_a_native_run_cannot_show() {
     project.run("replay silnet").assert_refused("did you mean `silent`?");
     project.run("replay silent --finding 2").assert_refused("no finding 2");
 }
+
+#[test]
+fn a_fault_of_the_release_build_is_named_and_replayed_in_it() {
+    let project = Project::new(
+        "fn guard(x: u8) { debug_assert!(x != 7); }
+        #[membound::proof] #[membound::may_panic]
+        fn it() { let x = membound::any(); guard(x); assert!(x != 7, \"got past\"); }",
+    );
+    for arguments in ["", "", "file src/lib.rs"] {
+        let harness = &project.json(arguments).harnesses()[0];
+        assert_eq!(harness["in_release_build"], true);
+        assert_eq!(harness["findings"][0]["message"], "in the release build: got past");
+    }
+    let replayed = project.run("replay it").stderr;
+    assert!(
+        replayed.contains("\ngot past\n") && replayed.contains("native run failed"),
+        "{replayed}"
+    );
+}
+
+#[test]
+fn spare_capacity_is_shown_and_replayed() {
+    let project = Project::new(
+        "#[membound::proof] fn it() {
+            let (full, roomy) = (membound::any_vec::<u8, 1>(), membound::any_vec::<u8, 1>());
+            assert!(full != [4] || full.capacity() != 1 || roomy != [5] || roomy.capacity() != 3, \"met\");
+        }",
+    );
+    let finding = &project.json("").harnesses()[0]["findings"][0];
+    assert_eq!(finding["counterexample"], "v1 1 4 1 +2 5");
+    assert_eq!(finding["inputs"][1]["value"], "[5] /* with room for 2 more */");
+    assert!(project.run("replay it").stderr.contains("\nmet\n"));
+}

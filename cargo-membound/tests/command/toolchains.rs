@@ -136,3 +136,14 @@ fn a_folder_that_is_named_like_stds_keeps_its_checks() {
         ["lock::long failed out-of-bounds", "lock::weak failed assertion"]
     );
 }
+
+#[test]
+fn the_processor_has_what_the_build_is_for() {
+    let project = Project::new(
+        "#[target_feature(enable = \"avx2,bmi1\")] fn fast() {}
+        #[membound::proof] fn it() { unsafe { fast() } }",
+    );
+    let with = |flags: &str| finish(project.command("--format json").env("RUSTFLAGS", flags));
+    assert_eq!(with("-Ctarget-cpu=haswell").verdicts(), ["it proved"]);
+    assert_eq!(with("-Ctarget-feature=+avx2").verdicts(), ["it failed invalid-call"]);
+}

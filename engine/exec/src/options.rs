@@ -27,6 +27,8 @@ pub struct Options {
     pub most_arguments: Option<u16>,
     /// The user's bound on the bytes of each argument, and of each variable of the environment.
     pub longest_argument: Option<u16>,
+    /// The x86 features that the build takes for granted, as [`membound_ir::x86_features`] has them.
+    pub least_processor: u64,
     /// The cvc5 library. It is loaded at the first query that needs it.
     pub solver_library: Option<PathBuf>,
 }
@@ -47,6 +49,7 @@ impl Default for Options {
             allocation: Allocation::Succeeds,
             most_arguments: None,
             longest_argument: None,
+            least_processor: 0,
             solver_library: None,
         }
     }

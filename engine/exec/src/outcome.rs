@@ -23,6 +23,8 @@ pub struct Outcome {
     pub contracts: Vec<Contract>,
     /// The functions whose stubs were called.
     pub stubbed: Vec<String>,
+    /// Whether a panic was thrown that did not have to be a failure.
+    pub has_thrown: bool,
     pub stats: Stats,
     /// For each function of the user's that was entered, the places in the blocks that were
     /// executed. A block may have been executed under a guard that no run satisfies.

@@ -15,6 +15,7 @@ mod program;
 pub mod std_name;
 mod verify;
 mod visit;
+pub mod x86_features;
 
 pub use display::Listing;
 pub use draft::{Callers, Draft, Locals};

@@ -60,6 +60,16 @@ pub struct Symbol {
     pub displaces_user_code: bool,
 }
 
+impl Symbol {
+    /// A literal, a promoted constant or a vtable, which the compilers name by a hash or a counter.
+    pub fn is_unnamed_data(&self) -> bool {
+        let starts = ["alloc_", "anon.", "vtable.", "str.", ".str"];
+        self.kind == SymbolKind::Data
+            && !self.name.contains("::")
+            && starts.iter().any(|start| self.name.starts_with(start))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SymbolKind {
     Function,

@@ -24,7 +24,8 @@ std_names! {
     PANIC_FMT = Aid "core::panicking::panic_fmt";
     PANIC_NOUNWIND_FMT = Aid "core::panicking::panic_nounwind_fmt";
     PANIC_NOUNWIND = Aid "core::panicking::panic_nounwind..";
-    ASSERT_FAILED = Aid "core::panicking::assert_..";
+    PANIC_WITH_LITERAL = Guard "core::panicking::panic";
+    ASSERT_FAILED = Guard "core::panicking::assert_..";
     DEFAULT_HOOK = Aid "std::panicking::default_hook";
     RESUME_UNWIND = Guard "std::panic..::resume_unwind";
 
@@ -66,6 +67,7 @@ std_names! {
     HASH_RETAIN = Guard "<std::collections::hash::..>::retain..";
     RANDOM_KEYS = Aid "std::sys::random::linux::hashmap_random_keys";
     THREAD_CLEANUP = Aid "std::sys::thread_local::guard::..";
+    IS_FEATURE_DETECTED = Aid "std_detect::detect::arch::x86::__is_feature_detected::..";
     DETECTED_FEATURES = Aid "std_detect::..";
     REGISTER_DESTRUCTOR = Guard "std::sys::thread_local::destructors::linux_like::register";
     SPAWN_THREAD = Aid "<std::sys::thread::unix::Thread>::new";

@@ -31,7 +31,7 @@ macro_rules! bounded {
 }
 
 bounded! {
-    [] String => |N| membound::any_string::<N>(),
+    [] String => |N| membound::any_full_string::<N>(),
     [T: Arbitrary] Vec<T> => |N| any_vec::<T, N>(),
     [T: Arbitrary] Box<[T]> => |N| any_vec::<T, N>().into_boxed_slice(),
     [T: Arbitrary + Ord] BTreeSet<T> => |N| collection::<T, _, N>(),

@@ -2,7 +2,16 @@
 
 use alloc::alloc::{Layout, alloc};
 
-use crate::primitives::membound_assume;
+use crate::primitives::{membound_assume, membound_nondet_up_to};
+use crate::tag;
+
+/// Any number of unused elements for a vector of at most `N`. Pushing doubles a capacity, from 8.
+pub fn spare<T, const N: usize>() -> usize {
+    if const { size_of::<T>() == 0 } {
+        return 0;
+    }
+    membound_nondet_up_to(tag::SPARE, const { N.saturating_add(8) })
+}
 
 /// Room for exactly `len` elements, as `Vec` and `Box` expect it: dangling if that is no bytes.
 pub fn allocate<T>(len: usize) -> *mut T {

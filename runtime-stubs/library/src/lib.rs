@@ -69,29 +69,31 @@ pub fn any_where<T: Arbitrary, F: FnOnce(&T) -> bool>(filter: F) -> T {
     value
 }
 
-/// Every vector of at most `N` elements.
-///
-/// Its capacity equals its length, so a read past the end leaves the allocation and is seen.
+/// Every vector of at most `N` elements, with room for up to `N + 8` more, which covers all that
+/// pushing gives. The room may be none, so a read past the end is seen.
 pub fn any_vec<T: Arbitrary, const N: usize>() -> Vec<T> {
     let len = primitives::membound_nondet_up_to(tag::LENGTH, N);
-    let start = heap::allocate::<T>(len);
-    // SAFETY: the block comes from the global allocator and has room for exactly `len` elements,
-    // all of which are written.
+    let capacity = len + heap::spare::<T, N>();
+    let start = heap::allocate::<T>(capacity);
+    // SAFETY: the block comes from the global allocator and has room for exactly `capacity`
+    // elements, the first `len` of which are written.
     unsafe {
         arbitrary::fill(start, len);
-        Vec::from_raw_parts(start, len, len)
+        Vec::from_raw_parts(start, len, capacity)
     }
 }
 
-/// Every string of at most `N` bytes. Its capacity equals its length.
+/// Every string of at most `N` bytes, with spare room as in [`any_vec`].
 pub fn any_string<const N: usize>() -> String {
     let len = primitives::membound_nondet_up_to(tag::LENGTH, N);
-    let start = heap::allocate::<u8>(len);
-    // SAFETY: as in `any_vec`; runs in which the bytes are not UTF-8 have been dropped.
-    unsafe {
-        utf8::fill(start, len);
-        String::from_raw_parts(start, len, len)
-    }
+    utf8::string(len, len + heap::spare::<u8, N>())
+}
+
+/// The same without spare room, which is what Kani's function means.
+#[doc(hidden)]
+pub fn any_full_string<const N: usize>() -> String {
+    let len = primitives::membound_nondet_up_to(tag::LENGTH, N);
+    utf8::string(len, len)
 }
 
 /// A slice of `len` arbitrary integers, at the same cost for any `len`, which may be arbitrary too.

@@ -2,7 +2,7 @@
 //!
 //! A counterexample is words apart by white space: the format's version, `v1`, then one word for
 //! each draw. A scalar is its bits in decimal. A block of bytes is `[OFFSET=BYTE,..]`, and is zero
-//! at the other offsets.
+//! at the other offsets. Spare capacity is `+COUNT`, and is left out if there is none.
 
 use core::cell::RefCell;
 use std::collections::VecDeque;
@@ -15,6 +15,7 @@ const OUT_OF_DATE: &str = "the counterexample does not fit this harness any more
 #[derive(Debug, PartialEq)]
 enum Draw {
     Scalar(u128),
+    Spare(usize),
     Bytes(Vec<(usize, u8)>),
 }
 
@@ -48,6 +49,9 @@ fn parse(text: &str) -> Result<VecDeque<Draw>, &'static str> {
         return Err("the counterexample does not start with `v1`: another membound wrote it");
     }
     let draw = |word: &str| {
+        if let Some(count) = word.strip_prefix('+') {
+            return count.parse().ok().map(Draw::Spare);
+        }
         let Some(block) = word.strip_prefix('[') else {
             return word.parse().ok().map(Draw::Scalar);
         };
@@ -81,6 +85,15 @@ fn scalar<T: TryFrom<u128>>(most: u128) -> T {
     bits.and_then(|bits| T::try_from(bits).ok()).expect(OUT_OF_DATE)
 }
 
+fn spare(most: usize) -> usize {
+    let count = with_replay(|replay| match replay.draws.front() {
+        Some(&Draw::Spare(count)) => replay.draws.pop_front().map_or(0, |_| count),
+        _ => 0,
+    });
+    assert!(count <= most, "{OUT_OF_DATE}");
+    count
+}
+
 pub mod primitives {
     use super::*;
 
@@ -104,7 +117,10 @@ pub mod primitives {
         scalar::<u8>(1) == 1
     }
 
-    pub fn membound_nondet_up_to(_tag: u32, max: usize) -> usize {
+    pub fn membound_nondet_up_to(tag: u32, max: usize) -> usize {
+        if tag == crate::tag::SPARE {
+            return spare(max);
+        }
         scalar(max as u128)
     }
 

@@ -3,14 +3,27 @@
 //! Every test compares one byte with a constant, which the checker settles by ranges.
 //! `str::from_utf8` would branch on addresses and read whole words.
 
+use alloc::string::String;
+
 use crate::primitives::{membound_assume, membound_nondet_u8};
-use crate::tag;
+use crate::{heap, tag};
+
+/// Every string of `len` bytes, in a block of `capacity`, which is no less.
+pub fn string(len: usize, capacity: usize) -> String {
+    let start = heap::allocate::<u8>(capacity);
+    // SAFETY: the block comes from the global allocator, and runs in which the bytes that are
+    // written are not UTF-8 have been dropped.
+    unsafe {
+        fill(start, len);
+        String::from_raw_parts(start, len, capacity)
+    }
+}
 
 /// Writes `len` arbitrary bytes and drops the runs in which they are not UTF-8.
 ///
 /// # Safety
 /// `start` must be valid for writing `len` bytes.
-pub unsafe fn fill(start: *mut u8, len: usize) {
+unsafe fn fill(start: *mut u8, len: usize) {
     // One byte in each iteration keeps the index the same in all the runs that merge here.
     let mut expected = Expected::Start;
     let mut index = 0;

@@ -1,47 +1,88 @@
-//! What the processor says of itself: an x86-64 with either no extension, or those up to AVX2.
+//! What the processor says of itself: an x86 with any extensions beyond those of the build.
 
-use core::sync::atomic::{AtomicBool, AtomicU8, Ordering::Relaxed};
+#[allow(dead_code, reason = "the rest serves the importer and the reports")]
+mod x86_features;
+
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use x86_features::{EAX, ECX, EDX, FEATURES, WITNESSES, position};
 
 use crate::engine::*;
 
-/// What the harness library calls a `bool`.
+// As the harness library has them.
 const BOOL_TAG: u32 = 2;
+const UNREPORTED_TAG: u32 = 8;
 
-/// SSE3, SSSE3, FMA, CMPXCHG16B, SSE4.1, SSE4.2, MOVBE, POPCNT, XSAVE, OSXSAVE, AVX and F16C.
-const LEAF_1_ECX: u32 =
-    1 | 1 << 9 | 1 << 12 | 1 << 13 | 1 << 19 | 1 << 20 | 1 << 22 | 1 << 23 | 0b1111 << 26;
-/// The FPU, TSC, CMPXCHG8B, CMOV, MMX, FXSR, SSE and SSE2, which every x86-64 has.
-const LEAF_1_EDX: u32 = 1 | 1 << 4 | 1 << 8 | 1 << 15 | 0b1111 << 23;
-/// BMI1, AVX2 and BMI2.
-const LEAF_7_EBX: u32 = 1 << 3 | 1 << 5 | 1 << 8;
-/// LAHF and LZCNT.
-const EXTENDED_ECX: u32 = 1 | 1 << 5;
+unsafe extern "C" {
+    safe fn membound_nondet_u32(tag: u32) -> u32;
+    safe fn membound_nondet_u64(tag: u32) -> u64;
+    /// The least processor that the target and the user's flags allow.
+    safe fn membound_least_processor() -> u64;
+}
+
+const fn witnesses(name: &str) -> u64 {
+    WITNESSES[position(name).unwrap()]
+}
+
+/// The same in all of a run.
+fn processor() -> u64 {
+    static mut IS_CHOSEN: bool = false;
+    static mut PROCESSOR: u64 = 0;
+    // SAFETY: there is one thread.
+    unsafe {
+        if !IS_CHOSEN {
+            (IS_CHOSEN, PROCESSOR) = (true, any_processor() | membound_least_processor());
+        }
+        PROCESSOR
+    }
+}
 
 models! {
     /// A report lists a model with such a name as an input. A native run does not draw it.
-    "membound.any_avx2_support" =>
-    pub fn any_avx2_support() -> bool {
-        membound_nondet_bool(BOOL_TAG)
+    "membound.any_processor" =>
+    pub fn any_processor() -> u64 {
+        membound_nondet_u64(tag::UNSIGNED)
     }
 
-    /// `register` is 0 to 3 for `eax`, `ebx`, `ecx` and `edx`.
+    "membound.has_feature" =>
+    pub extern "C" fn has_feature(witnesses: u64) -> bool {
+        membound_least_processor() & witnesses != 0 || processor() & witnesses != 0
+    }
+
+    /// A function with this `#[target_feature]` has been called.
+    "membound.require_feature" =>
+    pub extern "C" fn require_feature(index: u32) {
+        if !has_feature(WITNESSES[index as usize]) {
+            let name = FEATURES[index as usize].name;
+            fail("invalid-call", format_args!("a function that needs `{name}` is called on a processor without it"));
+        }
+    }
+
+    /// What is not a feature, such as the vendor or a cache's size, may be anything.
     "membound.cpuid" =>
     pub extern "C" fn cpuid(leaf: u32, subleaf: u32, register: u32) -> u32 {
-        static LEVEL: AtomicU8 = AtomicU8::new(0);
-        if LEVEL.load(Relaxed) == 0 {
-            note_assumption("the processor is a plain x86-64, or has the extensions up to AVX2");
-            LEVEL.store(1 + u8::from(any_avx2_support()), Relaxed);
+        /// The FPU, CMPXCHG8B and CMOV.
+        const ALWAYS: u32 = 1 | 1 << 8 | 1 << 15;
+        const OSXSAVE: u32 = 27;
+        let subleaf = if matches!(leaf, 7 | 13) { subleaf } else { 0 };
+        let (mut known, mut value) = match (leaf, subleaf, register) {
+            (0, _, EAX) => return 25,
+            (7, 0, EAX) => return 1,
+            (0x8000_0000, _, EAX) => return 0x8000_0008,
+            (1, _, ECX) => (1 << OSXSAVE, (has_feature(const { witnesses("xsave") }) as u32) << OSXSAVE),
+            (1, _, EDX) => (ALWAYS, ALWAYS),
+            _ => (0, 0),
+        };
+        let mut index = 0;
+        while index < FEATURES.len() {
+            let feature = &FEATURES[index];
+            if feature.place[0] == leaf && feature.place[1] == subleaf && feature.place[2] == register {
+                known |= 1 << feature.bit;
+                value |= ((processor() & WITNESSES[index] != 0) as u32) << feature.bit;
+            }
+            index += 1;
         }
-        let if_extended = |bits: u32| if LEVEL.load(Relaxed) == 2 { bits } else { 0 };
-        match (leaf, subleaf, register) {
-            (0, _, 0) => 7,
-            (1, _, 2) => if_extended(LEAF_1_ECX),
-            (1, _, 3) => LEAF_1_EDX,
-            (7, 0, 1) => if_extended(LEAF_7_EBX),
-            (0x8000_0000, _, 0) => 0x8000_0001,
-            (0x8000_0001, _, 2) => if_extended(EXTENDED_ECX),
-            _ => 0,
-        }
+        value | membound_nondet_u32(UNREPORTED_TAG) & !known
     }
 
     "membound.any_spurious_failure" =>
@@ -63,9 +104,10 @@ models! {
         !fails
     }
 
-    /// The system saves the x87, SSE and AVX registers.
+    /// The system saves all the registers that the processor has.
     "membound.xgetbv" =>
     pub extern "C" fn xgetbv(_register: u32) -> u64 {
-        0b111
+        let (avx, avx512) = const { (witnesses("avx"), witnesses("avx512f")) };
+        0b11 | ((processor() & avx != 0) as u64 * 0b100) | ((processor() & avx512 != 0) as u64 * 0b1110_0000)
     }
 }

@@ -227,3 +227,63 @@ fn hook_sees_the_caught_panic() {
     std::panic::set_hook(Box::new(|info| LINE.store(info.location().unwrap().line(), Relaxed)));
     assert!(panics(|| panic!("seen")) && LINE.load(Relaxed) == line!());
 }
+
+fn halve(even: u8) -> u8 {
+    assert!(even % 2 == 0);
+    even / 2
+}
+
+/// expect: failed assertion
+#[membound::proof]
+#[membound::may_panic]
+fn assertion_in_a_nested_function() {
+    fn check(half: u8) {
+        assert!(half < 100, "too large");
+    }
+    check(halve(any()));
+}
+
+/// expect: failed assertion
+#[membound::proof]
+#[membound::may_panic]
+fn assertion_in_a_nested_method() {
+    struct Half(u8);
+    impl Half {
+        fn check(&self) {
+            assert!(self.0 < 100);
+        }
+    }
+    Half(halve(any())).check();
+}
+
+/// expect: proved
+#[membound::proof]
+#[membound::may_panic]
+fn nested_type_panics_on_purpose() {
+    struct Bomb;
+    impl Clone for Bomb {
+        fn clone(&self) -> Bomb {
+            panic!("no copies")
+        }
+    }
+    let _ = vec![Bomb; 2];
+}
+
+/// expect: proved
+#[membound::proof]
+#[membound::may_panic]
+fn resumed_panic_is_the_librarys() {
+    let _own = std::panic::catch_unwind(|| panic!("caught"));
+    if let Err(payload) = std::panic::catch_unwind(|| halve(any())) {
+        std::panic::resume_unwind(payload);
+    }
+}
+
+/// expect: failed panic|assertion
+#[membound::proof]
+#[membound::may_panic]
+fn resumed_panic_is_the_earlier_own_one() {
+    let own = std::panic::catch_unwind(|| panic!("caught"));
+    let _library = std::panic::catch_unwind(|| halve(1));
+    std::panic::resume_unwind(own.unwrap_err());
+}

@@ -76,6 +76,11 @@ impl Machine<'_> {
         self.callees.0[symbol.index()].insert(callee).clone()
     }
 
+    pub(super) fn has_thrown(&self) -> bool {
+        let mut callees = self.callees.0.iter().flatten();
+        callees.any(|callee| matches!(callee, Callee::Primitive(Primitive::Throw)))
+    }
+
     pub(super) fn reached(&self) -> Vec<(SymbolId, Vec<Location>)> {
         let codes = self.callees.0.iter().filter_map(|callee| match callee {
             Some(Callee::Code(code)) => Some(code),

@@ -108,10 +108,11 @@ impl Machine<'_> {
             }
         } else if is_equality {
             let apart = self.surely_apart(pair);
-            let mut equal = Cond::FALSE;
+            let mut equal = self.equal_by_merging(pair).unwrap_or(Cond::FALSE);
             if self.terms().intersects(guard, !apart) {
-                equal = self.compare_addresses(Comparison::Eq, pair);
-                equal = self.terms().and(!apart, equal);
+                let by_address = self.compare_addresses(Comparison::Eq, pair);
+                let by_address = self.terms().and(!apart, by_address);
+                equal = self.terms().or(equal, by_address);
             }
             return if op == Comparison::Eq { equal } else { !equal };
         }

@@ -47,6 +47,7 @@ impl Machine<'_> {
             },
             contracts: std::mem::take(&mut self.contracts.met),
             stubbed: std::mem::take(&mut self.stubs.reached),
+            has_thrown: self.has_thrown(),
             stats: self.stats(),
             reached: self.reached(),
         };

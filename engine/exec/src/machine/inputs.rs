@@ -91,6 +91,15 @@ impl Inputs {
         lengths.collect()
     }
 
+    /// The unused capacity of each arbitrary vector and string.
+    pub fn spare_capacities(&self) -> Vec<Term> {
+        let spare = self.variables.iter().filter_map(|(_, variable)| match *variable {
+            Variable::Scalar { tag, bits } if tag == Tag::Spare as u32 => Some(bits),
+            _ => None,
+        });
+        spare.collect()
+    }
+
     /// What the model's run draws, in order.
     pub fn drawn_in(&self, terms: &Terms, model: &mut Model) -> Vec<Draw> {
         let mut draws = Vec::new();

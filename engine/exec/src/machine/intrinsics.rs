@@ -18,6 +18,7 @@ pub enum Tag {
     Float = 4,
     AllocationFails = 7,
     Answer = 8,
+    Spare = 16,
 }
 
 #[derive(Clone, Copy)]

@@ -92,6 +92,10 @@ pub struct Approximations {
 }
 
 impl Approximations {
+    pub fn note(&mut self, described: impl FnOnce() -> String) {
+        self.first.get_or_insert_with(described);
+    }
+
     pub fn first(&self) -> Option<&str> {
         self.first.as_deref()
     }
@@ -104,7 +108,7 @@ impl Machine<'_> {
             return exact;
         }
         let described = || "the result of an algebraic or fast-math operation".to_owned();
-        self.approximations.first.get_or_insert_with(described);
+        self.approximations.note(described);
         let exact = self.values.integer(exact, width, self.state.guard);
         let result = self.terms().variable(width);
         self.derived(result, &[exact])
@@ -192,7 +196,7 @@ impl Machine<'_> {
             .entry(key)
             .or_insert_with(|| self.values.terms.variable(width));
         let described = || format!("`{}` of a symbolic value", function.name);
-        self.approximations.first.get_or_insert_with(described);
+        self.approximations.note(described);
         self.derived(result, &args)
     }
 }

@@ -16,6 +16,7 @@ mod cycles;
 mod floats;
 mod globals;
 mod harness;
+mod identity;
 mod induction;
 mod inputs;
 mod interpreter;
@@ -110,6 +111,9 @@ pub struct Machine<'a> {
     exits: Vec<control::Exit>,
     /// How many calls in progress would catch a panic.
     catchers: u32,
+    /// The payloads of the panics that the harness has raised itself.
+    own_payloads: Vec<crate::value::ObjectId>,
+    merges: identity::Merges,
     has_forked: bool,
     /// In all frames together.
     waiting_states: usize,
@@ -162,6 +166,8 @@ impl<'a> Machine<'a> {
             results: SmallVec::new(),
             exits: Vec::new(),
             catchers: 0,
+            own_payloads: Vec::new(),
+            merges: identity::Merges::default(),
             has_forked: false,
             waiting_states: 0,
             side_effects: 0,

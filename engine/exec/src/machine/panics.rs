@@ -9,11 +9,15 @@ use super::control::Exit;
 use super::state::Ending;
 use super::{Machine, Step, Stop, waivers};
 use crate::fault::Fault;
-use crate::value::Value;
+use crate::memory::Reader;
+use crate::value::{Pointee, Region, Value};
 use crate::{Finding, FindingKind, PanicStrategy, Panics};
 
 /// The compiler calls these itself, for an overflow or an index; no macro does.
 const NOT_MACROS: &[StdName] = &[std_name::ARITHMETIC_PANIC, std_name::BOUNDS_PANIC];
+
+/// What `assert!` without a message and `assert_eq!` call, and `panic!` does not.
+const ASSERTIONS: &[StdName] = &[std_name::PANIC_WITH_LITERAL, std_name::ASSERT_FAILED];
 
 impl Machine<'_> {
     /// Whether the panic that is starting may turn out to be no failure.
@@ -23,18 +27,64 @@ impl Machine<'_> {
         (is_caught || is_accepted()) && !self.contracts.is_in_clause()
     }
 
-    /// Under `may_panic`, whether a macro in the harness's own body is panicking.
+    /// Under `may_panic`, whether a macro in the harness's own text is panicking.
     fn is_own_panic(&self) -> bool {
         if self.options.panics != Panics::Accepted {
             return false;
         }
         let codes = self.frames.iter().rev().map(|frame| &frame.code);
-        let mut callers =
+        let callers =
             codes.filter(|code| code.origin != Origin::Model).map(|code| self.name(code.symbol));
-        let raiser =
-            callers.find(|name| !is_among(PANIC_MACHINERY, name) || is_among(NOT_MACROS, name));
-        let rest = raiser.and_then(|name| name.strip_prefix(self.name(self.entry)));
-        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with("::{closure"))
+        let is_within = |name: &str, path: &str| {
+            name.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with("::"))
+        };
+        let (harness, mut called) = (self.name(self.entry), "");
+        for name in callers {
+            if is_among(PANIC_MACHINERY, name) && !is_among(NOT_MACROS, name) {
+                called = name;
+                continue;
+            }
+            // A type of the harness's own may panic on purpose, in `clone` or `drop`, to try the
+            // code that is checked.
+            let is_own_method = name.strip_prefix('<').is_some_and(|it| is_within(it, harness));
+            return is_within(name, harness) || is_own_method && is_among(ASSERTIONS, called);
+        }
+        false
+    }
+
+    /// The blocks that an exception points to, one of which is its panic's payload.
+    fn payloads(&mut self, exception: Value) -> Vec<Pointee> {
+        let Value::Known { object, .. } = exception else { return Vec::new() };
+        let Some(object) = self.loaded_entry(object).map(|entry| entry.object.clone()) else {
+            return Vec::new();
+        };
+        let (width, guard, mut blocks) = (self.pointer_width(), self.guard(), Vec::new());
+        for offset in (0..object.size.as_int().unwrap_or(0)).step_by(width as usize / 8) {
+            let word = Reader::new(&mut self.values, guard).read_known(
+                &object.contents,
+                offset,
+                width / 8,
+            );
+            let word = self.values.expand(word, width);
+            let pointees = self.values.pointees(word, guard).into_iter();
+            blocks.extend(pointees.filter(|pointee| pointee.object.region == Region::Heap));
+        }
+        blocks
+    }
+
+    /// The runs in which the panic is the harness's own. One that is resumed is known by its payload.
+    fn ownership(&mut self, exception: Value) -> Cond {
+        if self.options.panics != Panics::Accepted {
+            return Cond::FALSE;
+        }
+        let payloads = self.payloads(exception);
+        if self.is_own_panic() {
+            self.own_payloads.extend(payloads.iter().map(|payload| payload.object));
+            return Cond::TRUE;
+        }
+        let own = payloads.iter().filter(|payload| self.own_payloads.contains(&payload.object));
+        let own: Vec<Cond> = own.map(|payload| payload.when).collect();
+        self.values.any_of(&own)
     }
 
     pub(super) fn throw(&mut self, exception: Value) -> Stop {
@@ -43,11 +93,10 @@ impl Machine<'_> {
         }
         let is_resumed = self.callers().take(8).any(|name| std_name::RESUME_UNWIND.matches(name));
         // A panic that will be caught says nothing of an earlier one, which may be unwinding
-        // around it or be resumed later.
-        if self.is_own_panic() {
-            self.state.own_panic = Cond::TRUE;
-        } else if !is_resumed && self.catchers == 0 {
-            self.state.own_panic = Cond::FALSE;
+        // around it.
+        let is_own = self.ownership(exception);
+        if self.catchers == 0 {
+            self.state.own_panic = is_own;
         }
         let trace = self.is_replay().then(|| self.trace());
         if let (Some(history), Some(trace)) = (&mut self.history, trace)

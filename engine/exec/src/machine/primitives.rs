@@ -62,6 +62,7 @@ pub enum Primitive {
     Apply(Rule),
     Provide(Provision),
     Inexact,
+    LeastProcessor,
     Math(MathFunction),
     C(Intrinsic),
     Ask(Question),
@@ -96,6 +97,7 @@ impl Primitive {
             "membound_ranges_overlap" => RangesOverlap,
             "membound_is_proper_part_of_mapping" => IsProperPartOfMapping,
             "membound.require_vtable" => RequireVtable,
+            "membound_least_processor" => LeastProcessor,
             "membound.inexact" => Inexact,
             "membound_is_atomic_of_std" => IsAtomicOfStd,
             "membound_panic_may_be_survived" => PanicMayBeSurvived,
@@ -208,6 +210,7 @@ impl Machine<'_> {
             }
             (IsProperPartOfMapping, &[start, len]) => self.is_proper_part_of_mapping(start, len)?,
             (RequireVtable, &[pointer]) => return self.require_vtable(pointer),
+            (LeastProcessor, []) => Value::int(self.options.least_processor),
             (Inexact, &[exact]) => self.inexact(exact, width),
             (IsAtomicOfStd, []) => Value::int(self.is_atomic_of_std().into()),
             (PanicMayBeSurvived, []) => {

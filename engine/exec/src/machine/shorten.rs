@@ -1,4 +1,4 @@
-//! Counterexamples with buffers that a native run can allocate.
+//! Counterexamples with buffers that a native run can allocate, and no needless capacity.
 
 use std::time::{Duration, Instant};
 
@@ -42,7 +42,22 @@ impl Machine<'_> {
                 break;
             }
         }
-        self.shorten_buffers(runs, model)
+        self.drop_spare_capacity(runs, model)
+    }
+
+    fn drop_spare_capacity(&mut self, runs: Cond, model: Model) -> Step<Model> {
+        let mut full = runs;
+        for spare in self.inputs.spare_capacities() {
+            let has_room = self.terms().non_zero(spare);
+            full = self.terms().and(full, !has_room);
+        }
+        if model.holds(&self.values.terms, full) {
+            return self.shorten_buffers(full, model);
+        }
+        match self.find_run(full, Instant::now() + SLICE)? {
+            Answer::Satisfiable(simpler) => self.shorten_buffers(full, simpler),
+            _ => self.shorten_buffers(runs, model),
+        }
     }
 
     /// One of `runs` whose arbitrary buffers are shorter than in `model`, or else that model.

@@ -10,6 +10,7 @@ mod calls;
 mod control;
 mod emit;
 mod fast_math;
+mod features;
 mod floats;
 mod integers;
 mod intrinsics;
@@ -139,6 +140,9 @@ pub(crate) fn function(
         let lanes = lowerer.receive(lanes, traits);
         let lanes = lowerer.exclude_classes(lanes, traits.excluded_classes);
         lowerer.values.insert(param, lanes);
+    }
+    if lowerer.begin_with_features(function) {
+        return Ok(lowerer.draft.finish());
     }
     lowerer.check_printed_string(function);
     while let Some((block, id)) = lowerer.pending.pop() {

@@ -1,5 +1,7 @@
 //! Checking harnesses once there is bitcode, wherever that came from: settings, cache and workers.
 
+mod release;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZero;
 use std::time::Instant;
@@ -11,7 +13,7 @@ use membound_exec::{
 
 use crate::build::{Build, Unit};
 use crate::cache::{Cache, Found, Slot};
-use crate::cli::{CargoArgs, EngineArgs, ReportArgs};
+use crate::cli::{CargoArgs, EngineArgs, ReportArgs, SourceArgs};
 use crate::config::{Config, Settings};
 use crate::coverage::{self, Lines};
 use crate::harness::Harness;
@@ -30,9 +32,24 @@ pub struct Run<'a> {
     launcher: Launcher,
     solver: Solver,
     engine: &'a EngineArgs,
-    /// Absent for files that belong to no package.
-    cargo: Option<&'a CargoArgs>,
+    recipe: Recipe<'a>,
     shell: &'a Shell,
+}
+
+/// What the build was made from.
+#[derive(Clone, Copy)]
+pub enum Recipe<'a> {
+    Cargo(&'a CargoArgs),
+    Files(&'a SourceArgs),
+}
+
+impl<'a> Recipe<'a> {
+    fn cargo(self) -> Option<&'a CargoArgs> {
+        match self {
+            Recipe::Cargo(args) => Some(args),
+            Recipe::Files(_) => None,
+        }
+    }
 }
 
 /// What is wanted of each check besides its verdict.
@@ -40,6 +57,8 @@ pub struct Run<'a> {
 struct Extras {
     stats: bool,
     lines: bool,
+    /// For a second build, where a cover that is about a panic may rightly be missed.
+    ignores_covers: bool,
 }
 
 impl<'a> Run<'a> {
@@ -47,13 +66,13 @@ impl<'a> Run<'a> {
         build: &'a Build,
         launcher: Launcher,
         engine: &'a EngineArgs,
-        cargo: Option<&'a CargoArgs>,
+        recipe: Recipe<'a>,
         shell: &'a Shell,
     ) -> Result<Run<'a>> {
         let config = Config::load(build)?;
         let solver = solver::for_checking(build.network, shell)?;
         let sources = Sources::new(&build.root);
-        Ok(Run { sources, config, build, launcher, solver, engine, cargo, shell })
+        Ok(Run { sources, config, build, launcher, solver, engine, recipe, shell })
     }
 
     /// Checks the harnesses, or one partition of them, and writes the reports.
@@ -73,8 +92,11 @@ impl<'a> Run<'a> {
         let mut printers = Printers::open(&args.output, labels, &self.sources, self.shell)?;
         self.shell.status("Checking", shell::harnesses(harnesses.len()));
 
-        let extras =
-            Extras { stats: args.stats, lines: args.coverage || args.output.needs_coverage() };
+        let extras = Extras {
+            stats: args.stats,
+            lines: args.coverage || args.output.needs_coverage(),
+            ignores_covers: false,
+        };
         let mut reports = Vec::new();
         let mut lines = Lines::new();
         self.decide(&harnesses, extras, workers, |mut report| {
@@ -113,7 +135,8 @@ impl<'a> Run<'a> {
         result.context("the harness was not checked")
     }
 
-    /// Gives `accept` each result, in the harnesses' order whatever the timing.
+    /// Gives `accept` each result, in the harnesses' order whatever the timing. Those from the first
+    /// that needs the release build on wait for that.
     fn decide(
         &self,
         harnesses: &[Harness],
@@ -121,8 +144,30 @@ impl<'a> Run<'a> {
         workers: NonZero<usize>,
         mut accept: impl FnMut(HarnessReport) -> Result<()>,
     ) -> Result<()> {
+        let (mut in_order, mut held) = (harnesses.iter(), Vec::new());
+        self.decide_as_built(harnesses, extras, workers, |report| {
+            let is_open =
+                in_order.next().is_some_and(|harness| self.needs_release(harness, &report));
+            if held.is_empty() && !is_open {
+                return accept(report);
+            }
+            held.push((report, is_open));
+            Ok(())
+        })?;
+        let open = held.iter_mut().filter_map(|(report, is_open)| is_open.then_some(report));
+        self.check_in_release(open.collect(), extras, workers)?;
+        held.into_iter().try_for_each(|(report, _)| accept(report))
+    }
+
+    fn decide_as_built(
+        &self,
+        harnesses: &[Harness],
+        extras: Extras,
+        workers: NonZero<usize>,
+        mut accept: impl FnMut(HarnessReport) -> Result<()>,
+    ) -> Result<()> {
         // Whoever asks for counters wants the work done.
-        let cargo = self.cargo.filter(|_| !self.engine.no_cache && !extras.stats);
+        let cargo = self.recipe.cargo().filter(|_| !self.engine.no_cache && !extras.stats);
         let cache = cargo.and_then(|cargo| Cache::open(self.build, &self.solver, cargo.variant()));
         let mut waiting = BTreeMap::new();
         let mut jobs = Vec::new();
@@ -234,6 +279,7 @@ impl<'a> Run<'a> {
                 },
                 most_arguments: flags.max_args,
                 longest_argument: flags.max_arg_length,
+                least_processor: self.build.units[harness.unit].least_processor,
                 solver_library: self.solver.library.clone(),
             },
         }
@@ -249,7 +295,7 @@ impl<'a> Run<'a> {
         let (mut outcome, unit) = (answer.outcome, &self.build.units[harness.unit]);
         outcome.consult_sources(&self.sources);
         outcome.assumptions.extend_from_slice(&self.build.assumptions);
-        if self.settings(harness).require_covers == Some(true) {
+        if self.settings(harness).require_covers == Some(true) && !extras.ignores_covers {
             outcome.require_covers();
         }
         for reason in &mut outcome.reasons {
@@ -262,7 +308,8 @@ impl<'a> Run<'a> {
         let mut file = harness.file.clone();
         self.sources.shorten(&mut file);
         let has_run = outcome.findings.iter().any(|it| it.kind != FindingKind::MissingPanic);
-        let cargo = self.cargo.filter(|_| has_run && outcome.replaced_function().is_none());
+        let cargo =
+            self.recipe.cargo().filter(|_| has_run && outcome.replaced_function().is_none());
         HarnessReport {
             name: harness.name.clone(),
             package: unit.package.clone(),
@@ -272,6 +319,7 @@ impl<'a> Run<'a> {
             seconds: report::seconds(time),
             peak_bytes,
             cached: answer.is_reused,
+            in_release_build: false,
             replay: cargo.map(|cargo| self.replay_command(harness, unit, cargo)),
             outcome,
         }

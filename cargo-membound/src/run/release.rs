@@ -1,0 +1,122 @@
+//! Checking a harness that survives panics in the release build as well.
+//!
+//! An overflow check or a `debug_assert!` may be all that keeps a run from undefined behaviour. A
+//! harness that fails on every panic has shown that none fires, but one that accepts or catches
+//! them has not, and what users ship has neither.
+
+use std::num::NonZero;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use membound_exec::Panics;
+
+use super::{Extras, Recipe, Run};
+use crate::build::{self, files};
+use crate::cli::{CargoArgs, SourceArgs};
+use crate::coverage;
+use crate::harness::{self, Harness};
+use crate::report::{HarnessReport, Outcome, ReasonKind, Verdict};
+use crate::worker::Launcher;
+
+const PREFIX: &str = "in the release build: ";
+
+impl Run<'_> {
+    pub(super) fn needs_release(&self, harness: &Harness, report: &HarnessReport) -> bool {
+        let is_release = match self.recipe {
+            Recipe::Cargo(args) => args.release,
+            Recipe::Files(args) => args.release || harness.record.is_none(),
+        };
+        // Kani's harnesses are written for its one way of building.
+        !is_release
+            && !harness.attributes.is_for_kani
+            && report.outcome.verdict == Verdict::Proved
+            && (harness.attributes.panics != Panics::Fail || report.outcome.survives_panics)
+    }
+
+    /// Brings what the release build says into the reports, which are of proofs.
+    pub(super) fn check_in_release(
+        &self,
+        mut reports: Vec<&mut HarnessReport>,
+        extras: Extras,
+        workers: NonZero<usize>,
+    ) -> Result<()> {
+        if reports.is_empty() {
+            return Ok(());
+        }
+        self.shell
+            .status("Building", "for release, where harnesses that survive panics must hold too");
+        let scratch = tempfile::tempdir().context("could not make a temporary directory")?;
+        let extras = Extras { ignores_covers: true, ..extras };
+        match self.recipe {
+            Recipe::Cargo(args) => {
+                let args = CargoArgs { release: true, ..args.clone() };
+                self.check_by(Recipe::Cargo(&args), scratch.path(), &mut reports, extras, workers)
+            }
+            Recipe::Files(args) => {
+                let args = SourceArgs { release: true, ..args.clone() };
+                self.check_by(Recipe::Files(&args), scratch.path(), &mut reports, extras, workers)
+            }
+        }
+    }
+
+    fn check_by(
+        &self,
+        recipe: Recipe,
+        scratch: &Path,
+        reports: &mut [&mut HarnessReport],
+        extras: Extras,
+        workers: NonZero<usize>,
+    ) -> Result<()> {
+        let built = match recipe {
+            Recipe::Cargo(args) => build::build(args, self.shell),
+            Recipe::Files(args) => files::build(args, scratch, self.shell),
+        };
+        let build = match built {
+            Ok(build) => build,
+            Err(problem) => {
+                for report in reports {
+                    report.outcome =
+                        Outcome::stopped(ReasonKind::Unsupported, format!("{PREFIX}{problem:#}"));
+                    report.outcome.reasons[0].help =
+                        "make `cargo membound --release` build".to_owned();
+                    report.in_release_build = true;
+                }
+                return Ok(());
+            }
+        };
+        let launcher = Launcher::new(&build.toolchain, self.shell)?;
+        let mut harnesses = harness::discover(&build, &launcher)?;
+        let run = Run::new(&build, launcher, self.engine, recipe, self.shell)?;
+        // One under `#[cfg(debug_assertions)]` is not there, as its author meant.
+        harnesses.retain(|it| reports.iter().any(|report| report.identity() == run.identity(it)));
+        run.decide_as_built(&harnesses, extras, workers, |release| {
+            let debug = reports.iter_mut().find(|report| report.identity() == release.identity());
+            self.combine(debug.context("the harness is gone")?, release);
+            Ok(())
+        })
+    }
+
+    fn combine(&self, debug: &mut HarnessReport, mut release: HarnessReport) {
+        debug.seconds += release.seconds;
+        debug.peak_bytes = debug.peak_bytes.max(release.peak_bytes);
+        debug.cached &= release.cached;
+        let mut lines = coverage::Lines::new();
+        for outcome in [&mut debug.outcome, &mut release.outcome] {
+            coverage::add(&mut lines, std::mem::take(&mut outcome.lines), &self.sources);
+        }
+        let mut outcome = release.outcome;
+        if outcome.verdict == Verdict::Proved {
+            outcome
+                .assumptions
+                .retain(|assumption| !debug.outcome.assumptions.contains(assumption));
+            debug.outcome.assumptions.append(&mut outcome.assumptions);
+        } else {
+            let findings = outcome.findings.iter_mut().map(|finding| &mut finding.message);
+            for message in findings.chain(outcome.reasons.iter_mut().map(|it| &mut it.message)) {
+                message.insert_str(0, PREFIX);
+            }
+            (debug.outcome, debug.replay, debug.in_release_build) = (outcome, release.replay, true);
+        }
+        debug.outcome.lines = lines;
+    }
+}

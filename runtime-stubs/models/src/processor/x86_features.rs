@@ -1,0 +1,1 @@
+../../../../engine/ir/src/x86_features.rs
