@@ -61,6 +61,7 @@ void callers_still_hold_their_blocks_at_exit(void) {
 }
 
 extern int getentropy(void *, size_t) __attribute__((weak));
+extern double erfc(double) __attribute__((weak));
 extern void hook_of_nobody(void) __attribute__((weak));
 extern const int __start_numbers[] __attribute__((weak)), __stop_numbers[] __attribute__((weak));
 extern const int __start_nothing[] __attribute__((weak));
@@ -74,8 +75,12 @@ void weak_name_that_libc_defines(void) {
 
 // expect: inconclusive unsupported
 void weak_bounds_of_a_section(void) {
-    for (const int *each = __start_numbers; each != __stop_numbers; each++) assert(*each == 0);
+    for (const int *each = __start_numbers; each < __stop_numbers; each++) line++;
+    assert(line);
 }
+
+// expect: inconclusive unsupported
+void weak_name_of_a_library_that_may_not_be_linked(void) { assert(erfc); }
 
 // expect: proved
 void weak_names_that_nothing_defines(void) { assert(!hook_of_nobody && !__start_nothing); }

@@ -92,6 +92,8 @@ pub struct Module {
     pub path: PathBuf,
     #[serde(with = "OriginDefinition")]
     pub origin: Origin,
+    /// The real linker leaves its object out unless something refers to it.
+    pub is_optional: bool,
     /// As the build left it. A worker that starts later must not read another build's file.
     modified: SystemTime,
 }
@@ -108,11 +110,11 @@ impl Module {
     pub fn new(path: PathBuf, origin: Origin) -> Result<Module> {
         let modified = path.metadata().and_then(|metadata| metadata.modified());
         let modified = modified.with_context(|| unreadable(&path))?;
-        Ok(Module { path, origin, modified })
+        Ok(Module { path, origin, is_optional: false, modified })
     }
 
     pub fn is_unchanged(&self) -> bool {
-        Module::new(self.path.clone(), self.origin).is_ok_and(|now| now == *self)
+        Module::new(self.path.clone(), self.origin).is_ok_and(|now| now.modified == self.modified)
     }
 }
 
@@ -156,7 +158,7 @@ pub fn build(args: &CargoArgs, shell: &Shell) -> Result<Build> {
     for (mut unit, native) in selection::units(&cargo, &toolchain, &artifacts)? {
         misses_code |= !native.uncaptured.is_empty();
         unit.advice = native.advice(remedy.as_deref());
-        unit.modules.extend(native.modules.into_iter().chain(support.iter().cloned()));
+        unit.modules.extend(native.into_modules().chain(support.iter().cloned()));
         units.push(unit);
     }
     let mut assumptions = Vec::new();

@@ -31,7 +31,7 @@ pub struct Directives {
 /// The native code of a unit.
 #[derive(Default)]
 pub struct NativeCode {
-    pub modules: Vec<Module>,
+    modules: Vec<Module>,
     /// What was built here and has no bitcode, each with the reason if one is known.
     pub uncaptured: Vec<String>,
     /// The libraries that no build script compiled.
@@ -51,7 +51,12 @@ impl NativeCode {
             let (name, file) = names(library);
             let found = search.iter().map(|place| place.join(&file)).find(|path| path.is_file());
             match found {
-                Some(archive) => self.add_archive(&archive, out)?,
+                Some(archive) => {
+                    let known = self.modules.len();
+                    self.add_archive(&archive, out)?;
+                    let is_optional = !library.contains("+whole-archive");
+                    self.modules[known..].iter_mut().for_each(|it| it.is_optional = is_optional);
+                }
                 None if SYSTEM_LIBRARIES.contains(&name) => {}
                 None => self.prebuilt.push(format!("`{name}`")),
             }
@@ -75,6 +80,13 @@ impl NativeCode {
             }
         }
         Ok(())
+    }
+
+    /// Code without bitcode may refer to any object.
+    pub fn into_modules(self) -> impl Iterator<Item = Module> {
+        let is_all_known = self.uncaptured.is_empty() && self.prebuilt.is_empty();
+        let settle = move |it: Module| Module { is_optional: it.is_optional && is_all_known, ..it };
+        self.modules.into_iter().map(settle)
     }
 
     fn add_archive(&mut self, path: &Path, out: &Path) -> Result<()> {

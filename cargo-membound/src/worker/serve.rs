@@ -124,8 +124,11 @@ struct Loaded {
 
 impl Loaded {
     fn open(modules: &[Module]) -> Result<Loaded, String> {
-        let source =
-            |module: &Module| ModuleSource { path: module.path.clone(), origin: module.origin };
+        let source = |module: &Module| ModuleSource {
+            path: module.path.clone(),
+            origin: module.origin,
+            is_optional: module.is_optional,
+        };
         let mut program = LinkedProgram::open(&modules.iter().map(source).collect::<Vec<_>>())?;
         if let Some(module) = modules.iter().find(|module| !module.is_unchanged()) {
             return Err(format!("another build has replaced {}; run again", module.path.display()));

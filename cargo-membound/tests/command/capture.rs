@@ -116,3 +116,18 @@ fn a_library_from_the_system_is_named() {
         finished.stdout
     );
 }
+
+/// Nothing refers to the object of `other.c`, so only a whole archive has its constructor.
+#[test]
+fn the_constructor_of_an_object_that_is_left_out_does_not_run() {
+    let other =
+        "extern int value; __attribute__((constructor)) static void set(void) { value = 4; }";
+    let project = project("int value; int limit(void) { return value; }", other);
+    project.write("sys/src/lib.rs", "extern \"C\" { pub fn limit() -> i32; }");
+    project.write("src/lib.rs", &HARNESSES.replace("unsafe { limit_sys::other() }", ""));
+    for (kind, verdict) in [("static", "failed assertion"), ("static:+whole-archive", "proved")] {
+        let link = format!("println!(\"cargo::rustc-link-lib={kind}=limit\"); println!(");
+        project.write("sys/build.rs", &BUILD_SCRIPT.replace("println!(", &link));
+        assert_eq!(project.verdicts("--harness calls_c"), [format!("calls_c {verdict}")]);
+    }
+}

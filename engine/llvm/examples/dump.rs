@@ -31,8 +31,8 @@ fn dump() -> Result<(), Box<dyn std::error::Error>> {
         let mut value = || args.next().map(PathBuf::from).ok_or(USAGE);
         match &*arg {
             "--std" => sources.extend(std_sources(&value()?)?),
-            "--models" => sources.push(ModuleSource { path: value()?, origin: Origin::Model }),
-            _ => sources.push(ModuleSource { path: arg.into(), origin: Origin::User }),
+            "--models" => sources.push(ModuleSource::new(value()?, Origin::Model)),
+            _ => sources.push(ModuleSource::new(arg.into(), Origin::User)),
         }
     }
 

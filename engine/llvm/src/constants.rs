@@ -36,7 +36,7 @@ impl Evaluator<'_> {
             if value.is_int() {
                 integer(value, width)
             } else if value.is_global() {
-                let symbol = self.linker.resolve(value);
+                let symbol = self.linker.address(value)?;
                 Some(symbol.map_or(Constant::int(width, 0), |symbol| Constant::Address {
                     symbol,
                     offset: 0,

@@ -16,6 +16,8 @@ use crate::mir::Listing;
 pub struct ModuleSource {
     pub path: PathBuf,
     pub origin: Origin,
+    /// It is a member of an archive, which the linker leaves out unless something refers to it.
+    pub is_optional: bool,
 }
 
 /// std, and the crates that it depends on. Those with no code of their own are left out.
@@ -58,7 +60,7 @@ pub fn std_sources(target_libdir: &Path) -> Result<Vec<ModuleSource>, String> {
             target_libdir.display()
         ));
     }
-    Ok(found.into_iter().map(|(_, path)| ModuleSource { path, origin: Origin::Std }).collect())
+    Ok(found.into_iter().map(|(_, path)| ModuleSource::new(path, Origin::Std)).collect())
 }
 
 /// Part of a file's contents, which stay where they are while any part is held.
@@ -123,6 +125,10 @@ pub(crate) enum Contents {
 }
 
 impl ModuleSource {
+    pub fn new(path: PathBuf, origin: Origin) -> ModuleSource {
+        ModuleSource { path, origin, is_optional: false }
+    }
+
     pub(crate) fn read(&self) -> Result<Contents, String> {
         let file: std::io::Result<Rc<dyn AsRef<[u8]>>> = match self.origin {
             // SAFETY: a toolchain's files are replaced, never changed in place. A build may rewrite

@@ -187,7 +187,7 @@ impl Machine<'_> {
         }
         let (lefts, rights) = (self.resolve(lhs, Use::Address)?, self.resolve(rhs, Use::Address)?);
         for pair in self.pairs(&lefts, &rights) {
-            // The linker may well make two such names the ends of one section.
+            // The linker may well make two such names the ends of one object, as `etext` is.
             if pair.left.object != pair.right.object {
                 self.reject_undefined_static(Pointee { when: pair.when, ..pair.left })?;
             }

@@ -31,6 +31,11 @@ impl<'a> Machine<'a> {
         if !self.is_possible(runs) {
             fails = Cond::FALSE;
         }
+        // An input exists before the checked code runs, so it is one that there is room for.
+        if self.inputs.is_drawing() {
+            self.restrict(!fails)?;
+            return Ok(Cond::FALSE);
+        }
         if self.options.allocation == Allocation::MayFail {
             let drawn = self.draw_for(self.frame().code.symbol, Tag::AllocationFails, 1)?;
             let drawn = self.defined_integer(drawn, 1, Use::Branch)?;
@@ -61,8 +66,7 @@ impl<'a> Machine<'a> {
         if self.options.allocation == Allocation::Succeeds {
             self.ledger.assume("allocations below 2^47 bytes succeed");
         }
-        // The memory that holds an input is the harness library's business.
-        let fails = if self.inputs.is_drawing() { Cond::FALSE } else { self.failure_of(size)? };
+        let fails = self.failure_of(size)?;
         if fails == Cond::FALSE {
             let block = allocate(self)?;
             self.results.push(block);

@@ -15,6 +15,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use self::modules::{Facts, Modules};
 pub(crate) use self::names::demangle;
 use self::names::{MODEL_PREFIX, REAL_PREFIX};
+use self::system::Presence;
 use crate::ffi::{Linkage, Opcode, TypeKind, Value};
 
 pub(crate) struct Linker {
@@ -88,8 +89,30 @@ impl Linker {
 
     /// Of a weak reference that no module satisfies. std has other means for each of its own.
     fn stays_null(&self, global: Value) -> bool {
+        let name = names::link_name(global);
         self.origin(global) == Origin::Std
-            || !system::defines(&self.modules, &names::link_name(global))
+            || system::presence(&name) == Presence::Absent
+                && !system::bounds_a_section(&self.modules, &name)
+    }
+
+    /// Like [`Linker::resolve`], for a use whose outcome may depend on the address.
+    pub fn address(&mut self, global: Value) -> Result<Option<SymbolId>, String> {
+        let id = self.resolve(global);
+        if let Some(Entry { symbol, link_name, .. }) = id.map(|id| &self.entries[id.index()])
+            && symbol.kind == SymbolKind::Missing
+        {
+            if system::bounds_a_section(&self.modules, link_name) {
+                return Err(format!("`{link_name}`, which the linker sets to an end of a section"));
+            }
+            if global.linkage() == Linkage::ExternWeak
+                && system::presence(link_name) == Presence::Unknown
+            {
+                return Err(format!(
+                    "the weak `{link_name}`, which is null unless its library is linked"
+                ));
+            }
+        }
+        Ok(id)
     }
 
     /// Whether assembly at the top level of a module may define the name in the place of `id`.

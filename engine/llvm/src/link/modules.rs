@@ -178,6 +178,27 @@ impl Modules {
         (strength, origin)
     }
 
+    /// Those of the modules read at the start that a real link has: all but the members of archives
+    /// that nothing leads to.
+    pub(super) fn linked(&self) -> FxHashSet<Module> {
+        let is_optional = |module: &Module| self.sources[self.facts(*module).source].is_optional;
+        let mut linked: FxHashSet<_> =
+            self.read.iter().copied().filter(|it| !is_optional(it)).collect();
+        if linked.len() == self.read.len() {
+            return linked;
+        }
+        let is_users = |module: &Module| self.facts(*module).origin == Origin::User;
+        let mut pending: Vec<Module> = linked.iter().copied().filter(is_users).collect();
+        while let Some(module) = pending.pop() {
+            let wanted = module
+                .globals()
+                .filter(|it| it.is_declaration() && it.linkage() != Linkage::ExternWeak);
+            let found = wanted.filter_map(|it| self.exports.get(&names::link_name(it)));
+            pending.extend(found.map(|it| it.module()).filter(|&it| linked.insert(it)));
+        }
+        linked
+    }
+
     pub(super) fn all_members(&self) -> Vec<Member> {
         let members: std::collections::BTreeSet<_> = self.archived.values().copied().collect();
         members.into_iter().collect()

@@ -55,10 +55,10 @@ impl Table {
     /// What the modules that are not std's put into the table, in its order.
     pub fn entries(&self, importer: &mut Importer) -> Vec<SymbolId> {
         let mut found: Vec<(Option<u64>, SymbolId)> = Vec::new();
-        for module in importer.linker.modules.read.clone() {
-            if importer.linker.modules.facts(module).origin == Origin::Std {
-                continue;
-            }
+        let modules = &importer.linker.modules;
+        let (mut own, linked) = (modules.read.clone(), modules.linked());
+        own.retain(|it| linked.contains(it) && modules.facts(*it).origin != Origin::Std);
+        for module in own {
             // The code generator comes to the special array after all other variables.
             for variable in module.variables().filter(|it| !it.is_declaration()) {
                 let section = variable.section();

@@ -1,19 +1,22 @@
-//! The names that a real link finds although no module defines them. A weak reference to one of
-//! these is not null.
+//! The names that a real link may find although no module defines them.
 
 use libloading::Library;
 
 use super::Modules;
 
-const LIBRARIES: [&str; 7] = [
-    "libc.so.6",
-    "libm.so.6",
-    "libpthread.so.0",
-    "libdl.so.2",
-    "librt.so.1",
-    "libgcc_s.so.1",
-    "libstdc++.so.6",
-];
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Presence {
+    /// A weak reference to it is null.
+    Absent,
+    Present,
+    /// Whether it is there depends on the link.
+    Unknown,
+}
+
+const LIBC: [&str; 4] = ["libc.so.6", "libpthread.so.0", "libdl.so.2", "librt.so.1"];
+
+/// A program has these only if it asks for them.
+const OPTIONAL: [&str; 3] = ["libm.so.6", "libgcc_s.so.1", "libstdc++.so.6"];
 
 /// What the linker's script, the start files and the static part of glibc define.
 const ALWAYS_LINKED: &str = "_start _init _fini etext _etext __etext edata _edata end _end \
@@ -22,15 +25,26 @@ const ALWAYS_LINKED: &str = "_start _init _fini etext _etext __etext edata _edat
     __init_array_start __init_array_end __fini_array_start __fini_array_end at_quick_exit \
     pthread_atfork";
 
-pub(super) fn defines(modules: &Modules, name: &str) -> bool {
-    // The linker marks both ends of each section whose name is an identifier.
-    if let Some(section) = name.strip_prefix("__start_").or_else(|| name.strip_prefix("__stop_")) {
+/// The linker marks both ends of each section whose name is an identifier.
+pub(super) fn bounds_a_section(modules: &Modules, name: &str) -> bool {
+    let section = name.strip_prefix("__start_").or_else(|| name.strip_prefix("__stop_"));
+    section.is_some_and(|section| {
         let mut globals = modules.read.iter().flat_map(|module| module.globals());
-        return globals.any(|it| !it.is_alias() && !it.is_declaration() && it.section() == section);
-    }
+        globals.any(|it| !it.is_alias() && !it.is_declaration() && it.section() == section)
+    })
+}
+
+/// This machine's libraries stand for those of the link.
+pub(super) fn presence(name: &str) -> Presence {
     let is_in = |library: &str| {
         // SAFETY: these libraries may be loaded into any process, and the symbol is not used.
         unsafe { Library::new(library).is_ok_and(|it| it.get::<*const ()>(name).is_ok()) }
     };
-    ALWAYS_LINKED.split_whitespace().any(|known| known == name) || LIBRARIES.into_iter().any(is_in)
+    if ALWAYS_LINKED.split_whitespace().any(|known| known == name) || LIBC.into_iter().any(is_in) {
+        Presence::Present
+    } else if OPTIONAL.into_iter().any(is_in) {
+        Presence::Unknown
+    } else {
+        Presence::Absent
+    }
 }

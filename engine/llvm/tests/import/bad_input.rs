@@ -10,7 +10,7 @@ fn error_for(files: &[(&str, &[u8])]) -> String {
     let write = |&(name, contents): &(&str, &[u8])| {
         let path = directory.path().join(name);
         std::fs::write(&path, contents).unwrap();
-        ModuleSource { path, origin: Origin::User }
+        ModuleSource::new(path, Origin::User)
     };
     let error = try_open(&files.iter().map(write).collect::<Vec<_>>()).err().expect("an error");
     assert!(error.contains(files.last().unwrap().0), "{error}");
@@ -20,7 +20,7 @@ fn error_for(files: &[(&str, &[u8])]) -> String {
 #[test]
 fn a_missing_file() {
     let directory = tempfile::tempdir().unwrap();
-    let source = ModuleSource { path: directory.path().join("gone.bc"), origin: Origin::User };
+    let source = ModuleSource::new(directory.path().join("gone.bc"), Origin::User);
     let error = try_open(&[source]).err().unwrap();
     assert!(error.contains("gone.bc: No such file"), "{error}");
     assert_eq!(try_open(&[]).err().unwrap(), "there is no LLVM bitcode to check");

@@ -22,7 +22,7 @@ pub fn link(modules: &[(Origin, &str)]) -> LinkedProgram {
     let write = |(index, &(origin, text))| {
         let path = directory.path().join(format!("{index}.ll"));
         std::fs::write(&path, text).unwrap();
-        ModuleSource { path, origin }
+        ModuleSource::new(path, origin)
     };
     let sources: Vec<_> = modules.iter().enumerate().map(write).collect();
     try_open(&sources).unwrap_or_else(|error| panic!("{error}"))
@@ -37,7 +37,7 @@ pub fn compile(directory: &Path, emit: &str, code: &str) -> ModuleSource {
                  -Ccodegen-units=1 -Cdebuginfo=2 -Csymbol-mangling-version=v0 -Cembed-bitcode=yes";
     let paths = [&*emit, source.to_str().unwrap(), "--out-dir", directory.to_str().unwrap()];
     rustc(&flags.split_whitespace().chain(paths).collect::<Vec<_>>());
-    ModuleSource { path, origin: Origin::User }
+    ModuleSource::new(path, Origin::User)
 }
 
 pub fn listing(program: &mut LinkedProgram, name: &str) -> String {
