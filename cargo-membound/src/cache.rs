@@ -63,7 +63,7 @@ impl Cache {
             let mut parts = Vec::new();
             for module in &unit.modules {
                 let digest = digests.entry(&module.path).or_insert_with(|| digest(module));
-                parts.push(format!("{:?} {}", module.origin, digest.as_ref()?));
+                parts.push(format!("{:?}", (module.origin, module.is_optional, digest.as_ref()?)));
             }
             programs.push(sha256(parts));
         }

@@ -16,6 +16,12 @@ fn address_serves_as_a_type_id() {
 /// expect: proved
 #[membound::proof]
 fn functions_that_differ_are_apart() {
-    let [next, double]: [fn(u8) -> u8; 2] = [|x| x + 1, |x| x * 2];
+    fn next(x: u8) -> u8 {
+        x + 1
+    }
+    fn double(x: u8) -> u8 {
+        x * 2
+    }
+    let [next, double]: [fn(u8) -> u8; 2] = [next, double];
     assert!(black_box(next as usize) != double as usize && tag_of::<u8>() == tag_of::<u8>());
 }

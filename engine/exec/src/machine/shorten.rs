@@ -45,7 +45,7 @@ impl Machine<'_> {
         self.drop_spare_capacity(runs, model)
     }
 
-    fn drop_spare_capacity(&mut self, runs: Cond, model: Model) -> Step<Model> {
+    fn drop_spare_capacity(&mut self, runs: Cond, mut model: Model) -> Step<Model> {
         let mut full = runs;
         for spare in self.inputs.spare_capacities() {
             let has_room = self.terms().non_zero(spare);
