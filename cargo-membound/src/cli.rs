@@ -249,6 +249,12 @@ pub struct EngineArgs {
     /// Neither use nor keep the verdicts of other runs
     #[arg(long, env = "MEMBOUND_NO_CACHE", value_parser = FalseyValueParser::new())]
     pub no_cache: bool,
+    /// Have cvc5 confirm each "unsatisfiable" of the other back ends
+    #[arg(long)]
+    pub cross_check: bool,
+    /// Write each query to the solver into DIR/HARNESS, as SMT-LIB
+    #[arg(long, value_name = "DIR")]
+    pub dump_queries: Option<PathBuf>,
     /// Keep to one policy of merging states, to test it against the others
     #[arg(long, hide = true, value_parser = merging)]
     pub merging: Option<Merging>,

@@ -90,20 +90,11 @@ impl Unit {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Module {
     pub path: PathBuf,
-    #[serde(with = "OriginDefinition")]
     pub origin: Origin,
     /// The real linker leaves its object out unless something refers to it.
     pub is_optional: bool,
     /// As the build left it. A worker that starts later must not read another build's file.
     modified: SystemTime,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Origin")]
-enum OriginDefinition {
-    User,
-    Std,
-    Model,
 }
 
 impl Module {

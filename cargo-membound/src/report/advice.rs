@@ -1,8 +1,6 @@
 //! What findings mean, and what to do about an inconclusive harness.
 
-use std::time::Duration;
-
-use membound_exec::FindingKind;
+use membound_exec::{Bottleneck, FindingKind};
 
 use super::model::*;
 
@@ -19,31 +17,50 @@ impl Outcome {
         }
     }
 
-    /// Gives each reason its help. `time` is how long the check took.
-    pub fn advise(&mut self, time: Duration) {
+    /// Gives each reason its help.
+    pub fn advise(&mut self) {
         for reason in &mut self.reasons {
-            reason.help = match (reason.kind, self.stats) {
-                (ReasonKind::Timeout, Some(stats)) => where_the_time_went(stats, time),
+            reason.help = match (reason.kind, &self.progress) {
+                (ReasonKind::Timeout, Some(progress)) => after_timeout(progress),
                 (kind, _) => remedy(kind).to_owned(),
             };
         }
     }
 }
 
-fn where_the_time_went(stats: Stats, time: Duration) -> String {
-    let (solving, executing) = (stats.solver_seconds, time.as_secs_f64() - stats.solver_seconds);
-    let remedy = if solving > executing {
-        "narrow the inputs of multiplications, divisions and hashes with `assume` or smaller types"
-    } else {
-        "make the harness's collections and loops shorter"
+/// What was achieved, where the work went, and what would lessen it: a line for each.
+fn after_timeout(progress: &Progress) -> String {
+    let mut lines = Vec::new();
+    if let Some(bound) = progress.checked_bound {
+        let plural = if bound == 1 { "" } else { "s" };
+        lines.push(format!(
+            "every run with at most {bound} iteration{plural} of each loop was checked"
+        ));
+    }
+    for HotSpot { frame, percent } in &progress.hot_spots {
+        lines.push(format!("{percent}% of the work went to {}:{}", frame.file, frame.line));
+    }
+    let remedy = match progress.bottleneck {
+        Bottleneck::Instructions => {
+            "the code runs long whatever the inputs: make it do less under `#[cfg(membound)]`"
+        }
+        Bottleneck::Paths => {
+            "the inputs choose too many paths: make the collections and loops shorter"
+        }
+        Bottleneck::Arithmetic => {
+            "the solver is held up by multiplications or divisions: narrow their inputs with \
+             `assume` or smaller types, or stub a hash function"
+        }
+        Bottleneck::Floats => {
+            "the solver is held up by floats: give them fewer values, or use `f32`"
+        }
+        Bottleneck::Conditions => {
+            "the solver is held up by the size of its queries: make the inputs shorter, or check one \
+             property in each harness"
+        }
     };
-    format!(
-        "{solving:.1} s went to the solver (calls: {}) and {:.1} s to executing {} instructions;\n\
-         {remedy}, or raise --timeout",
-        stats.solver_calls,
-        executing.max(0.0),
-        stats.instructions
-    )
+    lines.push(format!("{remedy}, or raise --timeout"));
+    lines.join("\n")
 }
 
 pub fn remedy(kind: ReasonKind) -> &'static str {

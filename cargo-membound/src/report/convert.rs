@@ -17,6 +17,7 @@ impl Outcome {
             findings: outcome.findings.into_iter().map(|each| finding(each, target)).collect(),
             notes: outcome.notes.into_iter().map(|each| finding(each, target)).collect(),
             reasons: outcome.reasons.into_iter().map(reason).collect(),
+            progress: outcome.shortfall.map(progress),
             assumptions: outcome.assumptions,
             covers: outcome.covers.into_iter().map(cover).collect(),
             inductions: outcome.inductions.into_iter().map(induction).collect(),
@@ -75,6 +76,12 @@ fn reason(reason: engine::Reason) -> Reason {
         engine::ReasonKind::InternalError => ReasonKind::InternalError,
     };
     Reason::new(kind, reason.message, stack(reason.stack))
+}
+
+fn progress(shortfall: engine::Shortfall) -> Progress {
+    let engine::Shortfall { checked_bound, hot_spots, bottleneck } = shortfall;
+    let hot_spot = |(frame, percent): (SourceFrame, u32)| HotSpot { frame: frame.into(), percent };
+    Progress { checked_bound, hot_spots: hot_spots.into_iter().map(hot_spot).collect(), bottleneck }
 }
 
 fn cover(cover: engine::Cover) -> Cover {

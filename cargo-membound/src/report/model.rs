@@ -4,7 +4,7 @@ use std::fmt;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use membound_exec::FindingKind;
+use membound_exec::{Bottleneck, FindingKind};
 use serde::{Deserialize, Serialize};
 
 use super::contracts::Contract;
@@ -95,6 +95,9 @@ pub struct Outcome {
     #[serde(default)]
     pub notes: Vec<Finding>,
     pub reasons: Vec<Reason>,
+    /// Present if the time ran out, and the engine could still say how far it had got.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub progress: Option<Progress>,
     pub assumptions: Vec<String>,
     pub covers: Vec<Cover>,
     /// The loops that the verdict rests on induction for.
@@ -123,6 +126,7 @@ impl Outcome {
             findings: Vec::new(),
             notes: Vec::new(),
             reasons: vec![Reason::new(kind, message, Vec::new())],
+            progress: None,
             assumptions: Vec::new(),
             covers: Vec::new(),
             inductions: Vec::new(),
@@ -153,7 +157,9 @@ impl Outcome {
         });
         let reasons = self.reasons.iter_mut().flat_map(|reason| &mut reason.stack);
         let loops = self.inductions.iter_mut().flat_map(|induction| &mut induction.stack);
+        let hot_spots = self.progress.iter_mut().flat_map(|it| &mut it.hot_spots);
         findings
+            .chain(hot_spots.map(|spot| &mut spot.frame))
             .chain(reasons)
             .chain(loops)
             .chain(self.covers.iter_mut().flat_map(|cover| &mut cover.stack))
@@ -171,7 +177,6 @@ pub enum Verdict {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Finding {
-    #[serde(with = "kind_name")]
     pub kind: FindingKind,
     pub message: String,
     pub stack: Vec<Frame>,
@@ -284,6 +289,22 @@ pub enum ReasonKind {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Progress {
+    /// Every run with at most so many iterations of each loop and recursion was checked.
+    pub checked_bound: Option<u64>,
+    pub hot_spots: Vec<HotSpot>,
+    pub bottleneck: Bottleneck,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct HotSpot {
+    #[serde(flatten)]
+    pub frame: Frame,
+    /// Of the work.
+    pub percent: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Induction {
     /// Where the loop is.
     pub stack: Vec<Frame>,
@@ -321,39 +342,4 @@ pub struct Stats {
 pub fn name_of(variant: impl Serialize) -> String {
     let value = serde_json::to_value(variant).unwrap_or_default();
     value.as_str().unwrap_or_default().to_owned()
-}
-
-/// The engine knows no serde, so finding kinds travel by name.
-mod kind_name {
-    use membound_exec::FindingKind;
-    use serde::de::Error;
-    use serde::{Deserialize, Deserializer, Serializer};
-
-    pub fn parse<E: Error>(name: &str) -> Result<FindingKind, E> {
-        FindingKind::from_name(name).ok_or_else(|| E::custom(format!("unknown kind `{name}`")))
-    }
-
-    pub fn serialize<S: Serializer>(kind: &FindingKind, output: S) -> Result<S::Ok, S::Error> {
-        output.serialize_str(kind.name())
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<FindingKind, D::Error> {
-        parse(&String::deserialize(input)?)
-    }
-}
-
-pub mod kind_names {
-    use membound_exec::FindingKind;
-    use serde::{Deserialize, Deserializer, Serializer};
-
-    pub fn serialize<S: Serializer>(kinds: &[FindingKind], output: S) -> Result<S::Ok, S::Error> {
-        output.collect_seq(kinds.iter().map(|kind| kind.name()))
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<FindingKind>, D::Error> {
-        Vec::<String>::deserialize(input)?
-            .iter()
-            .map(|name| super::kind_name::parse(name))
-            .collect()
-    }
 }

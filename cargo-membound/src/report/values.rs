@@ -4,10 +4,8 @@
 //! the value of a hand-written one is shown by its parts.
 
 use membound_exec::{Draw, Part};
+use membound_ir::protocol::tag;
 use membound_ir::{ByteOrder, Target, x86_features};
-
-#[path = "../../injected/library/tag.rs"]
-mod tag;
 
 /// Longer blocks of arbitrary integers are printed by their elements that are not zero.
 const LONGEST_LIST: u64 = 32;

@@ -166,8 +166,9 @@ impl<'a> Run<'a> {
         workers: NonZero<usize>,
         mut accept: impl FnMut(HarnessReport) -> Result<()>,
     ) -> Result<()> {
-        // Whoever asks for counters wants the work done.
-        let cargo = self.recipe.cargo().filter(|_| !self.engine.no_cache && !extras.stats);
+        // Whoever asks for counters or queries wants the work done.
+        let is_fresh = self.engine.no_cache || extras.stats || self.engine.dump_queries.is_some();
+        let cargo = self.recipe.cargo().filter(|_| !is_fresh);
         let cache = cargo.and_then(|cargo| Cache::open(self.build, &self.solver, cargo.variant()));
         let mut waiting = BTreeMap::new();
         let mut jobs = Vec::new();
@@ -280,6 +281,11 @@ impl<'a> Run<'a> {
                 most_arguments: flags.max_args,
                 longest_argument: flags.max_arg_length,
                 least_processor: self.build.units[harness.unit].least_processor,
+                cross_check: flags.cross_check,
+                dump_queries: flags
+                    .dump_queries
+                    .as_ref()
+                    .map(|all| all.join(harness.name.replace("::", "."))),
                 solver_library: self.solver.library.clone(),
             },
         }
@@ -303,7 +309,7 @@ impl<'a> Run<'a> {
                 reason.message = format!("{}; {advice}", reason.message);
             }
         }
-        outcome.advise(time);
+        outcome.advise();
         outcome.stats = outcome.stats.filter(|_| extras.stats);
         let mut file = harness.file.clone();
         self.sources.shorten(&mut file);

@@ -1,16 +1,16 @@
 //! Finds what is wrong with a harness's stubs and contracts before anything is checked.
 
-use membound_exec::{Directive, Effect, Target, directives, have_same_shape};
+use membound_exec::{Effect, Target, directives, have_same_shape};
 use membound_ir::{Class, Passing, Program, Signature, SymbolId, Type};
 use membound_llvm::LinkedProgram;
 
 /// The harness is in the program's first module. The library has compared the types of safe Rust
 /// functions; no trait describes the others.
 pub fn vet(program: &mut LinkedProgram, harness: SymbolId) -> Result<(), String> {
-    for Directive { target, effect } in directives(program, harness)? {
-        let Target::Instance { symbol, name, .. } = target else { continue };
+    for directive in directives(program, harness)? {
+        let &Target::Instance { symbol, ref name, .. } = directive.target() else { continue };
         let real = signature(program, symbol)?;
-        let Effect::Stub { fake } = effect else { continue };
+        let Effect::Stub { fake } = directive.effect() else { continue };
         let (stub, stub_name) = (signature(program, fake)?, &program.symbol(fake).name);
         if fake == symbol {
             return Err(format!("`{name}` cannot be its own stub"));

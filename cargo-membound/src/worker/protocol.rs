@@ -1,14 +1,9 @@
 //! What the command and a worker say to each other: one line of JSON for each message.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
-use std::time::Duration;
 
-use membound_exec::{
-    Allocation, FindingKind, Leaks, Merging, Options, PanicStrategy, Panics, Termination,
-    UnnamedContracts,
-};
-use membound_ir::{ByteOrder, Target};
+use membound_exec::Options;
+use membound_ir::Target;
 use serde::{Deserialize, Serialize};
 
 use super::footprint::Footprint;
@@ -31,7 +26,6 @@ pub enum Request {
     Vet(usize),
     Check {
         entry: Entry,
-        #[serde(with = "OptionsDefinition")]
         options: Options,
         /// Whether to say which lines were executed.
         lines: bool,
@@ -75,7 +69,7 @@ pub enum Entry {
 pub enum Response {
     /// The records of the first module.
     Loaded(Vec<Record>),
-    Inspected(#[serde(with = "TargetDefinition")] Target),
+    Inspected(Target),
     /// Each name with the indices of its two modules.
     Clashes(Vec<(String, [usize; 2])>),
     Unmatched(Vec<String>),
@@ -103,100 +97,4 @@ pub fn send(pipe: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
     let mut line = serde_json::to_vec(message)?;
     line.push(b'\n');
     pipe.write_all(&line)
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Options")]
-struct OptionsDefinition {
-    unwind: Option<u64>,
-    unwind_hint: u64,
-    #[serde(with = "PanicsDefinition")]
-    panics: Panics,
-    #[serde(with = "PanicStrategyDefinition")]
-    panic_strategy: PanicStrategy,
-    #[serde(with = "LeaksDefinition")]
-    leaks: Leaks,
-    #[serde(with = "UnnamedContractsDefinition")]
-    unnamed_contracts: UnnamedContracts,
-    #[serde(with = "crate::report::kind_names")]
-    allowed: Vec<FindingKind>,
-    #[serde(with = "TerminationDefinition")]
-    termination: Termination,
-    timeout: Duration,
-    #[serde(with = "MergingDefinition")]
-    merging: Merging,
-    #[serde(with = "AllocationDefinition")]
-    allocation: Allocation,
-    most_arguments: Option<u16>,
-    longest_argument: Option<u16>,
-    least_processor: u64,
-    solver_library: Option<PathBuf>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Panics")]
-enum PanicsDefinition {
-    Fail,
-    Accepted,
-    Expected,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "PanicStrategy")]
-enum PanicStrategyDefinition {
-    Unwind,
-    Abort,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Leaks")]
-enum LeaksDefinition {
-    Fail,
-    Noted,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "UnnamedContracts")]
-enum UnnamedContractsDefinition {
-    Ignored,
-    Asserted,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Termination")]
-enum TerminationDefinition {
-    Ignored,
-    Required,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Merging")]
-enum MergingDefinition {
-    Adaptive,
-    Always,
-    ByShape,
-    Inductive,
-    Never,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Allocation")]
-enum AllocationDefinition {
-    Succeeds,
-    MayFail,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Target")]
-struct TargetDefinition {
-    pointer_width: u32,
-    #[serde(with = "ByteOrderDefinition")]
-    byte_order: ByteOrder,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "ByteOrder")]
-enum ByteOrderDefinition {
-    Little,
-    Big,
 }

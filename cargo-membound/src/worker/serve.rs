@@ -13,6 +13,9 @@ use anyhow::{Context, Result};
 use membound_ir::std_name::{self, StdName};
 use membound_ir::{Program, SymbolId};
 use membound_llvm::{LinkedProgram, ModuleSource};
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::fmt;
+use tracing_subscriber::prelude::*;
 
 use super::footprint::{Bodies, Recorder};
 use super::protocol::{self, Answer, Entry, Record, Request, Response, Reuse};
@@ -23,15 +26,22 @@ use crate::report::{Frame, Outcome};
 /// Set for a worker whose panics should also be printed, with a backtrace if one is asked for.
 pub const PRINT_PANICS: &str = "MEMBOUND_PRINT_PANICS";
 
+/// Which of the engine's traces to print, as `debug` or `membound_exec=debug`.
+const LOG: &str = "MEMBOUND_LOG";
+
+/// Terms are evaluated recursively, and one may be as deep as a loop is long.
+const STACK_BYTES: usize = 256 << 20;
+
 static LAST_PANIC: Mutex<String> = Mutex::new(String::new());
 
 pub fn run() -> Result<ExitCode> {
     let responses = take_standard_output().context("could not set up the worker's output")?;
     record_panics();
+    start_tracing()?;
     let (sender, requests) = mpsc::channel();
     thread::Builder::new()
         .name("engine".to_owned())
-        .stack_size(membound_exec::STACK_BYTES)
+        .stack_size(STACK_BYTES)
         .spawn(move || answer(requests, responses))
         .context("could not reserve the engine's stack")?;
 
@@ -52,6 +62,13 @@ fn take_standard_output() -> io::Result<File> {
         return Err(io::Error::last_os_error());
     }
     Ok(pipe.into())
+}
+
+fn start_tracing() -> Result<()> {
+    let Ok(filter) = std::env::var(LOG) else { return Ok(()) };
+    let targets: Targets = filter.parse().with_context(|| format!("{LOG} is not a filter"))?;
+    let printer = fmt::layer().with_writer(io::stderr).with_timer(fmt::time::uptime());
+    Ok(tracing_subscriber::registry().with(printer).with(targets).try_init()?)
 }
 
 fn record_panics() {

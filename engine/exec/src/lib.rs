@@ -1,25 +1,30 @@
 //! The executor: runs a harness on all inputs at once, merging states at joins.
 //!
+//! `docs/architecture.md` has a map of the folders, each of which uses only those before it.
+//!
 //! This crate is internal to membound: its API may change in any release.
 
+mod access;
+mod context;
+mod diagnosis;
 mod directives;
-mod fault;
+mod explain;
+mod interp;
+mod ledger;
 mod machine;
 mod memory;
-mod notes;
 mod options;
 mod outcome;
-mod race;
-mod search;
-mod seeds;
-mod shared;
+mod prove;
+mod semantics;
+mod shims;
+mod strategy;
+mod summary;
+mod thread;
 mod value;
 
 pub use directives::{Directive, Effect, Target, directives};
-pub use machine::have_same_shape;
-pub use notes::check;
 pub use options::*;
 pub use outcome::*;
-
-/// Calls in the checked program are calls in the executor, so its thread needs a deep stack.
-pub const STACK_BYTES: usize = 1 << 30;
+pub use shims::have_same_shape;
+pub use strategy::check;

@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use membound_ir::{Class, Passing, Signature};
 
-use crate::FindingKind;
+use crate::outcome::FindingKind;
 
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Options {
     /// The most iterations of a loop and nested recursive calls; found by search if absent.
     pub unwind: Option<u64>,
@@ -29,6 +30,10 @@ pub struct Options {
     pub longest_argument: Option<u16>,
     /// The x86 features that the build takes for granted, as [`membound_ir::x86_features`] has them.
     pub least_processor: u64,
+    /// Whether cvc5 confirms each "unsatisfiable", and a proof is checked to have lost no run.
+    pub cross_check: bool,
+    /// A directory that gets each query as an SMT-LIB script.
+    pub dump_queries: Option<PathBuf>,
     /// The cvc5 library. It is loaded at the first query that needs it.
     pub solver_library: Option<PathBuf>,
 }
@@ -50,6 +55,8 @@ impl Default for Options {
             most_arguments: None,
             longest_argument: None,
             least_processor: 0,
+            cross_check: false,
+            dump_queries: None,
             solver_library: None,
         }
     }
@@ -57,6 +64,7 @@ impl Default for Options {
 
 /// What a panic that leaves the harness means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Panics {
     Fail,
     /// `may_panic`.
@@ -67,12 +75,14 @@ pub enum Panics {
 
 /// What the program was built to do about a panic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum PanicStrategy {
     Unwind,
     Abort,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Leaks {
     Fail,
     /// They are looked for, and leave the verdict alone.
@@ -81,6 +91,7 @@ pub enum Leaks {
 
 /// What becomes of the contracts that no attribute of the harness names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum UnnamedContracts {
     Ignored,
     /// Each call checks `requires` and `ensures` around the real body.
@@ -89,12 +100,14 @@ pub enum UnnamedContracts {
 
 /// Whether a proof also has to show that every run ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Termination {
     Ignored,
     Required,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Merging {
     /// The others take turns.
     Adaptive,
@@ -108,6 +121,7 @@ pub enum Merging {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Allocation {
     Succeeds,
     /// Each call of an allocator may return null.

@@ -7,7 +7,8 @@ use membound_ir::{Location, SourceFrame, SymbolId};
 /// Innermost frame first.
 pub type Stack = Vec<SourceFrame>;
 
-#[derive(Clone, Debug, Default)]
+/// It has no default, as one without findings and reasons means `proved`.
+#[derive(Clone, Debug)]
 pub struct Outcome {
     /// Each was confirmed by a run on its inputs.
     pub findings: Vec<Finding>,
@@ -15,6 +16,8 @@ pub struct Outcome {
     pub notes: Vec<Finding>,
     /// Why some runs were left unexplored.
     pub reasons: Vec<Reason>,
+    /// Present if the time ran out.
+    pub shortfall: Option<Shortfall>,
     pub assumptions: Vec<String>,
     pub covers: Vec<Cover>,
     /// The loops that the verdict rests on induction for.
@@ -95,8 +98,9 @@ pub struct Extent {
 macro_rules! finding_kinds {
     ($($kind:ident $name:literal,)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
         pub enum FindingKind {
-            $($kind,)*
+            $(#[cfg_attr(feature = "serde", serde(rename = $name))] $kind,)*
         }
 
         impl FindingKind {
@@ -193,6 +197,35 @@ pub enum ReasonKind {
     Timeout,
     Vacuous,
     InternalError,
+}
+
+/// What a check had achieved when its time ran out, and where the work went.
+#[derive(Clone, Debug)]
+pub struct Shortfall {
+    /// Every run with at most so many iterations of each loop and recursion was checked.
+    pub checked_bound: Option<u64>,
+    /// Lines outside std, each with its percentage of the work, largest first.
+    pub hot_spots: Vec<(SourceFrame, u32)>,
+    pub bottleneck: Bottleneck,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
+pub enum Bottleneck {
+    /// Running instructions on concrete values.
+    Instructions,
+    /// Following and merging the paths that the inputs choose.
+    Paths,
+    /// Queries on products or quotients of wide numbers.
+    Arithmetic,
+    /// Queries on floats.
+    Floats,
+    /// Queries that are just large.
+    Conditions,
 }
 
 #[derive(Clone, Debug)]

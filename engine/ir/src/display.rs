@@ -85,12 +85,16 @@ impl Listing<'_> {
             Inst::Offset { flags, scale, .. } => format!("offset{flags} {all} * {scale}"),
             Inst::Recover { .. } => format!("recover {all}"),
             Inst::SameAllocation { .. } => format!("same_allocation {all}"),
-            Inst::Load { width, align, offset, .. } => {
-                format!("load.{width} {all}+{offset}, {align}")
+            Inst::Load { mode, width, align, offset, .. } => {
+                format!("load.{width}{mode} {all}+{offset}, {align}")
             }
-            Inst::Store { width, align, offset, .. } => {
-                format!("store.{width} {all}+{offset}, {align}")
+            Inst::Store { mode, width, align, offset, .. } => {
+                format!("store.{width}{mode} {all}+{offset}, {align}")
             }
+            Inst::Exchange { orderings: [success, failure], width, align, .. } => {
+                format!("exchange.{width} {} {} {all}, {align}", word(success), word(failure))
+            }
+            Inst::Fence { ordering } => format!("fence {}", word(ordering)),
             Inst::Copy { overlap, to_align, from_align, .. } => {
                 format!("copy.{} {all}, to {to_align}, from {from_align}", word(overlap))
             }
@@ -231,9 +235,22 @@ impl Display for Type {
     }
 }
 
+impl Display for crate::AccessMode {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Plain => Ok(()),
+            Self::Volatile => write!(f, " volatile"),
+            Self::Atomic(ordering) => write!(f, " {}", word(ordering)),
+            Self::Update(ordering) => write!(f, " update {}", word(ordering)),
+        }
+    }
+}
+
 impl Display for Param {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "{}{}", self.ty, self.promises)?;
+        f.write_str(if self.is_exclusive { " noalias" } else { "" })?;
+        f.write_str(if self.is_read_only { " readonly" } else { "" })?;
         match self.passing {
             Passing::Direct => Ok(()),
             Passing::ByValue(size) => write!(f, " byval {size}"),

@@ -116,6 +116,19 @@ pub struct Param {
     pub ty: Type,
     pub passing: Passing,
     pub promises: Promises,
+    /// `noalias`: during the call, bytes that are written are reached either only through this
+    /// pointer or never through it.
+    pub is_exclusive: bool,
+    /// `readonly`: the call writes nothing through this pointer.
+    pub is_read_only: bool,
+}
+
+impl Param {
+    /// One that promises nothing.
+    pub fn plain(ty: Type) -> Param {
+        let (passing, promises) = (Passing::Direct, Promises::default());
+        Param { ty, passing, promises, is_exclusive: false, is_read_only: false }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -33,8 +33,13 @@ pub enum Inst {
     /// The two pointers are about to be subtracted as `offset_from` does.
     SameAllocation { lhs: Operand, rhs: Operand },
     /// Reads `width` bits, rounded up to bytes, at `ptr + offset`, which must be so aligned.
-    Load { width: u32, align: Align, dst: Reg, ptr: Operand, offset: u32 },
-    Store { width: u32, align: Align, src: Operand, ptr: Operand, offset: u32 },
+    Load { mode: AccessMode, width: u32, align: Align, dst: Reg, ptr: Operand, offset: u32 },
+    Store { mode: AccessMode, width: u32, align: Align, src: Operand, ptr: Operand, offset: u32 },
+    /// `cmpxchg`: gives the old value, and stores `new` if that is `expected` and the one-bit
+    /// `may_succeed` holds. `orderings` are for success and for failure.
+    Exchange { orderings: [Ordering; 2], width: u32, align: Align, dst: Reg, ptr: Operand, expected: Operand, new: Operand, may_succeed: Operand },
+    /// Between threads. One that only binds the compiler is left out.
+    Fence { ordering: Ordering },
     /// `len` has the pointer's width.
     Copy { overlap: Overlap, to_align: Align, from_align: Align, to: Operand, from: Operand, len: Operand },
     Fill { align: Align, to: Operand, byte: Operand, len: Operand },
@@ -94,6 +99,24 @@ pub enum Unwind {
     ToPad(BlockId),
     /// `nounwind`, on the call or on the declaration.
     Never,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AccessMode {
+    Plain,
+    Volatile,
+    Atomic(Ordering),
+    /// The load or the store of an `atomicrmw`. No other access comes between the two.
+    Update(Ordering),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ordering {
+    Relaxed,
+    Acquire,
+    Release,
+    AcqRel,
+    SeqCst,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

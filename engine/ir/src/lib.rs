@@ -12,6 +12,7 @@ mod function;
 mod instruction;
 mod passes;
 mod program;
+pub mod protocol;
 pub mod std_name;
 mod verify;
 mod visit;

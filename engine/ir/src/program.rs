@@ -39,12 +39,14 @@ pub trait Program {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Target {
     pub pointer_width: u32,
     pub byte_order: ByteOrder,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum ByteOrder {
     Little,
     Big,
@@ -80,6 +82,7 @@ pub enum SymbolKind {
 
 /// The kind of module that holds a symbol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Origin {
     /// The checked crate and its dependencies.
     User,

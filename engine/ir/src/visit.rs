@@ -71,6 +71,12 @@ macro_rules! visitors {
                     visit(src, Bits(*width));
                     visit(ptr, Pointer);
                 }
+                Inst::Exchange { width, ptr, expected, new, may_succeed, .. } => {
+                    visit(ptr, Pointer);
+                    visit(expected, Bits(*width));
+                    visit(new, Bits(*width));
+                    visit(may_succeed, Bits(1));
+                }
                 Inst::Copy { to, from, len, .. } => {
                     visit(to, Pointer);
                     visit(from, Pointer);
@@ -99,6 +105,7 @@ macro_rules! visitors {
                 Inst::BeginSlot { .. }
                 | Inst::EndSlot { .. }
                 | Inst::Caught { .. }
+                | Inst::Fence { .. }
                 | Inst::Jump { .. }
                 | Inst::Repeat { .. }
                 | Inst::Unreachable
@@ -120,6 +127,7 @@ macro_rules! visitors {
                 | Inst::Select { width, dst, .. }
                 | Inst::Freeze { width, dst, .. }
                 | Inst::PoisonIf { width, dst, .. }
+                | Inst::Exchange { width, dst, .. }
                 | Inst::Load { width, dst, .. } => visit(dst, Bits(*width)),
                 Inst::Compare { dst, .. } | Inst::Overflows { dst, .. } => visit(dst, Bits(1)),
                 Inst::Join { width, dst, parts } => visit(dst, Bits(*width * parts.len() as u32)),
@@ -139,6 +147,7 @@ macro_rules! visitors {
                 }
                 Inst::SameAllocation { .. }
                 | Inst::Store { .. }
+                | Inst::Fence { .. }
                 | Inst::Copy { .. }
                 | Inst::Fill { .. }
                 | Inst::EndSlot { .. }

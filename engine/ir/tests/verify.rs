@@ -11,7 +11,7 @@ const TARGET: Target = Target { pointer_width: 64, byte_order: ByteOrder::Little
 /// Loops while its one-bit parameter is set: jump, branch, repeat, return.
 fn spin() -> Function {
     let ty = Type { class: Class::Int, width: 1 };
-    let params = vec![Param { ty, passing: Passing::Direct, promises: Promises::default() }];
+    let params = vec![Param::plain(ty)];
     let signature = Signature { params, ..Signature::default() };
     let mut draft = Draft::new(signature, Style::AsWritten, Language::Rust, TARGET);
     let (head, exit) = (draft.new_block(), draft.new_block());

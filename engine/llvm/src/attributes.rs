@@ -15,6 +15,8 @@ pub(crate) struct Traits {
     pub passing: Passing,
     /// `nofpclass`, with the bits of `llvm.is.fpclass`.
     pub excluded_classes: u64,
+    pub is_exclusive: bool,
+    pub is_read_only: bool,
 }
 
 /// The attributes of a function.
@@ -53,6 +55,8 @@ pub(crate) struct Attributes {
     result: u32,
     no_unwind: u32,
     no_class: u32,
+    no_alias: u32,
+    read_only: u32,
     ranges: FxHashMap<Attribute, Ranges>,
     functions: FxHashMap<Value, Rc<Declared>>,
 }
@@ -68,6 +72,8 @@ impl Attributes {
             result: session.attribute_kind("sret"),
             no_unwind: session.attribute_kind("nounwind"),
             no_class: session.attribute_kind("nofpclass"),
+            no_alias: session.attribute_kind("noalias"),
+            read_only: session.attribute_kind("readonly"),
             ranges: FxHashMap::default(),
             functions: FxHashMap::default(),
         }
@@ -104,14 +110,23 @@ impl Attributes {
         holder: Value,
         index: u32,
     ) -> Traits {
-        let mut traits =
-            Traits { promises: Promises::default(), passing: Passing::Direct, excluded_classes: 0 };
+        let mut traits = Traits {
+            promises: Promises::default(),
+            passing: Passing::Direct,
+            excluded_classes: 0,
+            is_exclusive: false,
+            is_read_only: false,
+        };
         for attribute in holder.attributes(index).into_iter().filter(|a| !a.is_string()) {
             let id = attribute.kind();
             if id == self.by_value {
                 traits.passing = Passing::ByValue(data.size(attribute.ty()));
             } else if id == self.result {
                 traits.passing = Passing::Result(data.size(attribute.ty()));
+            } else if id == self.no_alias {
+                traits.is_exclusive = true;
+            } else if id == self.read_only {
+                traits.is_read_only = true;
             } else if id == self.no_class {
                 traits.excluded_classes = attribute.number();
             } else if let Some(&(_, kind)) = self.attribute_kinds.iter().find(|kind| kind.0 == id) {

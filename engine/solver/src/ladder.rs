@@ -1,5 +1,6 @@
 //! The ways to answer a query, cheapest first.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -7,19 +8,20 @@ use std::time::{Duration, Instant};
 use membound_term::{Cond, ManagerId, Model, Terms};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::backend::{Procedure, Stop, Timer};
+use crate::audit::Audit;
+use crate::backend::{Decision, Procedure, Stop};
 use crate::path::steer;
 use crate::portfolio::Portfolio;
 use crate::program::Program;
 use crate::query::{Query, Solution, independent_groups};
-use crate::search::{climb, exhaust, exhaustive_cost, shrink};
+use crate::search::{PROGRAM_STEP, climb, exhaust, exhaustive_cost, shrink};
+use crate::work::{Budget, Limit, Work};
 
 /// Trying all inputs beats searching up to the first cost, and a back end up to the second.
 const CHEAPER_THAN_SEARCH: u128 = 30_000;
 const CHEAPER_THAN_BACKEND: u128 = 100_000;
 /// Up to this cost, a back end gets as long as trying all inputs would take, and then that is done.
 const AFFORDABLE: u128 = 1_000_000_000;
-const NANOSECONDS_PER_COST: u64 = 4;
 /// After this many queries in a row that only a back end could refute, the next is likely one too.
 const LONG_STREAK: u32 = 4;
 const RECENT_MODELS: usize = 4;
@@ -31,6 +33,9 @@ pub enum Answer {
     /// The model has been checked by evaluation.
     Satisfiable(Model),
     Unsatisfiable,
+    /// The turn is over. Asking again goes on from there.
+    Paused,
+    OutOfWork,
     OutOfTime,
     /// In words for the user.
     Failed(String),
@@ -39,6 +44,9 @@ pub enum Answer {
 pub struct Solver {
     backends: Portfolio,
     memory: Memory,
+    audit: Audit,
+    work: Work,
+    time: Duration,
 }
 
 /// What earlier queries on one manager's conditions have shown.
@@ -52,6 +60,8 @@ struct Memory {
     hard: FxHashSet<Vec<Cond>>,
     recent: VecDeque<Model>,
     streak: Streak,
+    /// The query that was last paused, and what it has taken.
+    paused: Option<(Cond, Work)>,
 }
 
 /// The latest queries, as far as a back end refuted them all.
@@ -59,7 +69,7 @@ struct Memory {
 struct Streak {
     length: u32,
     /// Twice what the latest took that went through all the ways.
-    patience: Duration,
+    patience: Work,
 }
 
 /// How far the cheap ways got.
@@ -73,17 +83,28 @@ enum Progress {
 impl Solver {
     /// cvc5 is loaded from `library`, or else from where it is installed, when it is first needed.
     pub fn new(library: Option<PathBuf>) -> Self {
-        Self { backends: Portfolio::new(library), memory: Memory::default() }
+        Self::audited(library, Audit::default())
+    }
+
+    pub fn audited(library: Option<PathBuf>, audit: Audit) -> Self {
+        let (backends, memory) = (Portfolio::new(library), Memory::default());
+        Self { backends, memory, audit, work: Work::NONE, time: Duration::ZERO }
     }
 
     /// How many queries have gone to a back end.
     pub fn calls(&self) -> u64 {
-        self.backends.calls
+        self.backends.calls()
     }
 
-    /// The time that those took.
+    /// What the back ends have done, besides looking at terms.
+    #[inline]
+    pub fn work(&self) -> Work {
+        self.work
+    }
+
+    /// The time that the queries with a back end took. It is for statistics only.
     pub fn time(&self) -> Duration {
-        self.backends.time
+        self.time
     }
 
     /// A model of `cond`, if one can be found at small cost and without a back end.
@@ -94,15 +115,58 @@ impl Solver {
         }
     }
 
-    pub fn solve(&mut self, terms: &mut Terms, cond: Cond, deadline: Instant) -> Answer {
-        self.solve_with(terms, cond, Timer::until(deadline))
-    }
-
-    pub fn solve_with(&mut self, terms: &mut Terms, cond: Cond, timer: Timer) -> Answer {
-        if self.refute_at_once(terms, cond, timer) {
+    pub fn solve(&mut self, terms: &mut Terms, cond: Cond, limit: Limit) -> Answer {
+        self.attend_to(terms);
+        if cond == Cond::FALSE || self.memory.unsatisfiable.contains(&cond) {
             return Answer::Unsatisfiable;
         }
-        let (started, streak) = (Instant::now(), std::mem::take(&mut self.memory.streak));
+        let earlier = self.memory.paused.take().filter(|it| it.0 == cond).map(|it| it.1);
+        if earlier.is_none()
+            && let Err(why) = self.audit.dump(self.backends.cvc5(), terms, cond)
+        {
+            return Answer::Failed(why);
+        }
+        let (meter, started, calls) = (Cell::new(Work::NONE), Instant::now(), self.calls());
+        let budget = Budget::new(&meter, limit);
+        let answer = if earlier.is_none() && self.refute_at_once(terms, cond, budget) {
+            Answer::Unsatisfiable
+        } else {
+            self.climb_ladder(terms, cond, earlier, budget.at_most(limit.turn), budget)
+        };
+        self.work += meter.get();
+        if self.calls() > calls || meter.get() > Work::NONE {
+            self.time += started.elapsed();
+        }
+        match answer {
+            Answer::Unsatisfiable => self.confirmed(terms, cond, limit.deadline),
+            answer => answer,
+        }
+    }
+
+    /// "Unsatisfiable", unless the audit has an objection.
+    fn confirmed(&mut self, terms: &mut Terms, cond: Cond, deadline: Instant) -> Answer {
+        match self.audit.confirm(self.backends.cvc5(), terms, cond, deadline) {
+            Ok(()) => {
+                self.memory.unsatisfiable.insert(cond);
+                Answer::Unsatisfiable
+            }
+            Err(Stop::Failed(why)) => Answer::Failed(why),
+            Err(Stop::Paused | Stop::Exhausted) => Answer::OutOfTime,
+        }
+    }
+
+    fn climb_ladder(
+        &mut self,
+        terms: &mut Terms,
+        cond: Cond,
+        earlier: Option<Work>,
+        turn: Budget,
+        budget: Budget,
+    ) -> Answer {
+        let (before, streak) = (Work::on_terms(terms), std::mem::take(&mut self.memory.streak));
+        let spent = |terms: &Terms| {
+            Work::on_terms(terms) - before + budget.spent() + earlier.unwrap_or_default()
+        };
         let (mut model, groups) = match self.try_cheaply(terms, cond) {
             Progress::Found(model) => return Answer::Satisfiable(model),
             Progress::Refuted => {
@@ -114,13 +178,12 @@ impl Solver {
         let mut stop = None;
         for group in groups {
             let query = Query::new(terms, group);
-            match self.decide(terms, &query, timer) {
+            match self.decide(terms, &query, turn, budget) {
                 Ok(solution) => {
                     self.memory.groups.insert(query.conds, solution.clone());
                     let Some(solution) = solution else {
-                        let patience = started.elapsed() * 2;
+                        let patience = spent(terms) * 2;
                         self.memory.streak = Streak { length: streak.length + 1, patience };
-                        self.memory.unsatisfiable.insert(cond);
                         return Answer::Unsatisfiable;
                     };
                     solution.add_to(terms, &mut model);
@@ -129,21 +192,19 @@ impl Solver {
                 Err(reason) => stop = stop.or(Some(reason)),
             }
         }
-        self.conclude(terms, cond, stop.map_or(Ok(Some(model)), Err))
+        if matches!(stop, Some(Stop::Paused)) {
+            (self.memory.streak, self.memory.paused) = (streak, Some((cond, spent(terms))));
+        }
+        self.conclude(terms, cond, stop.map_or(Ok(Some(model)), Err), budget)
     }
 
     /// The checks of a correct program come in long rows under one large guard. The cheap ways go
     /// through all of it several times for each, where the back end has learnt it already.
-    fn refute_at_once(&mut self, terms: &mut Terms, cond: Cond, timer: Timer) -> bool {
-        self.attend_to(terms);
+    fn refute_at_once(&mut self, terms: &mut Terms, cond: Cond, budget: Budget) -> bool {
         let Streak { length, patience } = self.memory.streak;
-        if cond == Cond::FALSE || self.memory.unsatisfiable.contains(&cond) {
-            return true;
-        }
         length >= LONG_STREAK
             && !terms.is_exact(cond)
-            && self.backends.refutes_likewise(terms, cond, timer.at_most(patience))
-            && self.memory.unsatisfiable.insert(cond)
+            && self.backends.refutes_likewise(terms, cond, budget.at_most(patience))
     }
 
     /// Asks one back end and nothing else, to check the other ways against.
@@ -152,14 +213,17 @@ impl Solver {
         procedure: Procedure,
         terms: &mut Terms,
         cond: Cond,
-        deadline: Instant,
+        limit: Limit,
     ) -> Answer {
         self.attend_to(terms);
+        let meter = Cell::new(Work::NONE);
+        let budget = Budget::new(&meter, limit);
         let conjuncts = terms.conjuncts(cond);
         let query = Query::new(terms, conjuncts);
-        let solution = self.backends.ask(procedure, terms, &query, Timer::until(deadline));
+        let solution = self.backends.ask(procedure, terms, &query, budget);
+        self.work += meter.get();
         let model = solution.map(|solution| solution.map(|solution| solution.to_model(terms)));
-        self.conclude(terms, cond, model)
+        self.conclude(terms, cond, model, budget)
     }
 
     fn conclude(
@@ -167,6 +231,7 @@ impl Solver {
         terms: &Terms,
         cond: Cond,
         result: Result<Option<Model>, Stop>,
+        budget: Budget,
     ) -> Answer {
         match result {
             Ok(Some(model)) => match self.verified(terms, cond, model) {
@@ -174,8 +239,10 @@ impl Solver {
                 None => Answer::Failed("the solver's model does not satisfy the query".into()),
             },
             Ok(None) => Answer::Unsatisfiable,
-            Err(Stop::OutOfTime) => Answer::OutOfTime,
             Err(Stop::Failed(reason)) => Answer::Failed(reason),
+            Err(_) if Instant::now() >= budget.deadline() => Answer::OutOfTime,
+            Err(Stop::Paused) => Answer::Paused,
+            Err(Stop::Exhausted) => Answer::OutOfWork,
         }
     }
 
@@ -191,6 +258,7 @@ impl Solver {
         let memory = &self.memory;
         let size = memory.groups.len() + memory.hard.len() + memory.unsatisfiable.len();
         if memory.manager != Some(terms.id()) || size > CACHED_ANSWERS {
+            self.backends.forget_attempts();
             self.memory = Memory { manager: Some(terms.id()), ..Memory::default() };
         }
     }
@@ -218,10 +286,7 @@ impl Solver {
         for group in independent_groups(terms, cond) {
             match self.guess_group(terms, &group, &mut starts) {
                 Some(Some(solution)) => solution.add_to(terms, &mut model),
-                Some(None) => {
-                    self.memory.unsatisfiable.insert(cond);
-                    return Progress::Refuted;
-                }
+                Some(None) => return Progress::Refuted,
                 None => open.push(group),
             }
         }
@@ -267,33 +332,32 @@ impl Solver {
         &mut self,
         terms: &mut Terms,
         query: &Query,
-        timer: Timer,
-    ) -> Result<Option<Solution>, Stop> {
-        if timer.is_up() {
-            return Err(Stop::OutOfTime);
+        turn: Budget,
+        budget: Budget,
+    ) -> Decision {
+        if budget.is_up() {
+            return Err(Stop::Exhausted);
         }
         let Some(mut program) = Program::compile(terms, query) else {
-            return self.backends.decide(terms, query, timer);
+            return self.backends.decide(terms, query, turn, budget);
         };
         let cost = exhaustive_cost(&program);
         if cost > CHEAPER_THAN_BACKEND {
-            let patience = Duration::from_nanos(cost.min(AFFORDABLE) as u64 * NANOSECONDS_PER_COST);
-            let falls_back = cost <= AFFORDABLE && patience < timer.left();
-            match self.backends.decide(
-                terms,
-                query,
-                if falls_back { timer.at_most(patience) } else { timer },
-            ) {
+            let trying_all = PROGRAM_STEP * cost.min(AFFORDABLE) as u64;
+            let falls_back = cost <= AFFORDABLE && trying_all < budget.left();
+            let patience = trying_all - self.backends.spent_on(query);
+            let share = if falls_back { budget.at_most(patience) } else { budget };
+            match self.backends.decide(terms, query, turn, share) {
                 Ok(Some(solution)) => {
                     program.load(terms, &mut solution.to_model(terms));
                     shrink(terms, &mut program);
                     return Ok(Some(program.solution(terms)));
                 }
-                Err(_) if falls_back => {}
+                Err(Stop::Exhausted | Stop::Failed(_)) if falls_back => {}
                 other => return other,
             }
         }
-        let found = exhaust(terms, &mut program, Some(timer)).ok_or(Stop::OutOfTime)?;
+        let found = exhaust(terms, &mut program, Some(budget)).ok_or(Stop::Exhausted)?;
         Ok(found.then(|| program.solution(terms)))
     }
 }

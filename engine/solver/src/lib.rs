@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to membound: its API may change in any release.
 
+mod audit;
 mod backend;
 mod bdd;
 mod cvc5;
@@ -13,7 +14,10 @@ mod program;
 mod query;
 mod sat;
 mod search;
+mod work;
 
-pub use backend::{Procedure, Timer};
+pub use audit::Audit;
+pub use backend::Procedure;
 pub use cvc5::{LINKED, RELEASE, cache_directory, installed_library, probe};
 pub use ladder::{Answer, Solver};
+pub use work::{Limit, Work};

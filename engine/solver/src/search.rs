@@ -4,14 +4,17 @@ use fastrand::Rng;
 use membound_ops::mask;
 use membound_term::{Cond, Node, Term, Terms};
 
-use crate::backend::Timer;
 use crate::program::Program;
 use crate::query::Query;
+use crate::work::{Budget, Work};
 
 /// What a local search, and making a solution smaller, may spend, in units of `Program::cost`.
 const SEARCH_COST: usize = 30_000;
 const SEARCH_RUNS: usize = 400;
 const SHRINK_COST: usize = 30_000;
+
+/// What a unit of `Program::cost` takes, besides its visits of terms.
+pub const PROGRAM_STEP: Work = Work::nanos(4);
 
 /// What running the program on all inputs would cost.
 pub fn exhaustive_cost(program: &Program) -> u128 {
@@ -22,16 +25,19 @@ pub fn exhaustive_cost(program: &Program) -> u128 {
 }
 
 /// Tries all inputs, small ones first. On success the program is left at a solution.
-/// None if time runs out.
-pub fn exhaust(terms: &Terms, program: &mut Program, timer: Option<Timer>) -> Option<bool> {
+/// None if the budget runs out.
+pub fn exhaust(terms: &Terms, program: &mut Program, budget: Option<Budget>) -> Option<bool> {
     for input in &program.inputs {
         program.values[input.slot] = input.domain[0].0;
     }
     let mut runs = 0u64;
     while program.run(terms) != 0 {
         runs += 1;
-        if runs.is_multiple_of(1024) && timer.is_some_and(Timer::is_up) {
-            return None;
+        if let Some(budget) = budget.filter(|_| runs.is_multiple_of(1024)) {
+            budget.spend(PROGRAM_STEP * (1024 * program.cost as u64));
+            if budget.is_up() {
+                return None;
+            }
         }
         // Counts like an odometer.
         let advanced = program.inputs.iter().any(|input| {

@@ -1,5 +1,6 @@
 //! The table of terms.
 
+use std::cell::Cell;
 use std::hash::BuildHasher;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -86,6 +87,7 @@ pub struct Terms {
     pub(crate) caches: Caches,
     hits: Hits,
     id: ManagerId,
+    visits: Cell<u64>,
 }
 
 /// Tells managers apart, for whoever caches by their handles.
@@ -131,6 +133,22 @@ impl Terms {
     /// How many terms and diagram nodes there are.
     pub fn len(&self) -> usize {
         self.infos.len() + self.diagrams.len()
+    }
+
+    /// How often a term or a diagram node has been looked at. Every algorithm over them does that,
+    /// so this measures their effort, and is the same on every machine.
+    #[inline]
+    pub fn visits(&self) -> u64 {
+        self.visits.get() + self.diagrams.visits.get()
+    }
+
+    /// Does something that leaves [`Terms::visits`] as it is.
+    pub fn unmetered<T>(&mut self, action: impl FnOnce(&mut Terms) -> T) -> T {
+        let (own, of_diagrams) = (self.visits.get(), self.diagrams.visits.get());
+        let result = action(self);
+        self.visits.set(own);
+        self.diagrams.visits.set(of_diagrams);
+        result
     }
 
     pub fn is_empty(&self) -> bool {
@@ -255,6 +273,7 @@ impl Terms {
 
     #[inline]
     pub(crate) fn info(&self, term: Term) -> &Info {
+        self.visits.update(|visits| visits + 1);
         &self.infos[term.0 as usize]
     }
 

@@ -1,7 +1,7 @@
 //! The choices that a call by contract makes. The module's name makes each of them one input.
 
 use crate::primitives::membound_nondet_bool;
-use crate::tag;
+use crate::protocol::tag;
 
 pub fn any_result<R>(make: fn() -> R) -> R {
     make()

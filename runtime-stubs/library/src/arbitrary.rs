@@ -10,7 +10,7 @@ use core::num::{NonZero, Saturating, Wrapping};
 use core::ops::{Bound, Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 
 use crate::primitives::*;
-use crate::{any, tag};
+use crate::{any, protocol::tag};
 
 /// A type whose every valid value can be an input. Derive it, or write it to keep an invariant:
 ///

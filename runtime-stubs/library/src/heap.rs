@@ -3,7 +3,7 @@
 use alloc::alloc::{Layout, alloc};
 
 use crate::primitives::{membound_assume, membound_nondet_up_to};
-use crate::tag;
+use crate::protocol::tag;
 
 /// Any number of unused elements for a vector of at most `N`. Pushing doubles a capacity, from 8.
 pub fn spare<T, const N: usize>() -> usize {

@@ -38,10 +38,10 @@ pub mod mem;
 #[cfg(all(not(membound), feature = "replay"))]
 mod native;
 mod primitives;
+mod protocol;
 mod record;
 #[cfg(all(not(membound), feature = "__runner"))]
 mod runner;
-mod tag;
 mod utf8;
 
 use alloc::boxed::Box;
@@ -72,7 +72,7 @@ pub fn any_where<T: Arbitrary, F: FnOnce(&T) -> bool>(filter: F) -> T {
 /// Every vector of at most `N` elements, with room for up to `N + 8` more, which covers all that
 /// pushing gives. The room may be none, so a read past the end is seen.
 pub fn any_vec<T: Arbitrary, const N: usize>() -> Vec<T> {
-    let len = primitives::membound_nondet_up_to(tag::LENGTH, N);
+    let len = primitives::membound_nondet_up_to(protocol::tag::LENGTH, N);
     let capacity = len + heap::spare::<T, N>();
     let start = heap::allocate::<T>(capacity);
     // SAFETY: the block comes from the global allocator and has room for exactly `capacity`
@@ -85,14 +85,14 @@ pub fn any_vec<T: Arbitrary, const N: usize>() -> Vec<T> {
 
 /// Every string of at most `N` bytes, with spare room as in [`any_vec`].
 pub fn any_string<const N: usize>() -> String {
-    let len = primitives::membound_nondet_up_to(tag::LENGTH, N);
+    let len = primitives::membound_nondet_up_to(protocol::tag::LENGTH, N);
     utf8::string(len, len + heap::spare::<u8, N>())
 }
 
 /// The same without spare room, which is what Kani's function means.
 #[doc(hidden)]
 pub fn any_full_string<const N: usize>() -> String {
-    let len = primitives::membound_nondet_up_to(tag::LENGTH, N);
+    let len = primitives::membound_nondet_up_to(protocol::tag::LENGTH, N);
     utf8::string(len, len)
 }
 
@@ -226,6 +226,6 @@ pub mod __private {
 
     /// Every number from zero to `last`.
     pub fn variant(last: usize) -> usize {
-        crate::primitives::membound_nondet_up_to(crate::tag::VARIANT, last)
+        crate::primitives::membound_nondet_up_to(crate::protocol::tag::VARIANT, last)
     }
 }

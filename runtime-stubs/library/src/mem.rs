@@ -21,7 +21,7 @@ pub fn can_write<T>(start: *const T, count: usize) -> bool {
 /// Of a range that is long or of arbitrary length the checker looks at one arbitrary byte. So it
 /// finds any byte that is not initialized, but may also answer yes when there is one.
 pub fn is_initialized<T>(start: *const T, count: usize) -> bool {
-    let probe = membound_nondet_up_to(crate::tag::ANSWER, usize::MAX);
+    let probe = membound_nondet_up_to(crate::protocol::tag::ANSWER, usize::MAX);
     membound_is_initialized(start as *const u8, bytes::<T>(count), probe)
 }
 

@@ -118,7 +118,7 @@ pub mod primitives {
     }
 
     pub fn membound_nondet_up_to(tag: u32, max: usize) -> usize {
-        if tag == crate::tag::SPARE {
+        if tag == crate::protocol::tag::SPARE {
             return spare(max);
         }
         scalar(max as u128)

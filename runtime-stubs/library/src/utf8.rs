@@ -6,7 +6,7 @@
 use alloc::string::String;
 
 use crate::primitives::{membound_assume, membound_nondet_u8};
-use crate::{heap, tag};
+use crate::{heap, protocol::tag};
 
 /// Every string of `len` bytes, in a block of `capacity`, which is no less.
 pub fn string(len: usize, capacity: usize) -> String {

@@ -2,23 +2,7 @@
 
 use core::fmt;
 
-#[repr(u32)]
-#[derive(Clone, Copy)]
-pub enum Allocator {
-    Rust = 0,
-    Malloc = 1,
-    New = 2,
-    NewArray = 3,
-    Mmap = 4,
-    /// What the process is given. It is never freed, and never a leak.
-    System = 5,
-}
-
-/// How a report prints a drawn number. The values are those of the harness library.
-pub mod tag {
-    pub const UNSIGNED: u32 = 0;
-    pub const BOOL: u32 = 2;
-}
+pub use crate::protocol::{Allocator, tag};
 
 unsafe extern "C" {
     pub safe fn membound_nondet_bool(tag: u32) -> bool;

@@ -52,6 +52,7 @@ pub mod libc;
 pub mod panics;
 pub mod preconditions;
 pub mod processor;
+mod protocol;
 #[cfg(any(membound_std, not(membound)))]
 pub mod system;
 pub mod text;

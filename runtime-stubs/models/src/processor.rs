@@ -9,10 +9,6 @@ use x86_features::{EAX, ECX, EDX, FEATURES, WITNESSES, position};
 
 use crate::engine::*;
 
-// As the harness library has them.
-const BOOL_TAG: u32 = 2;
-const UNREPORTED_TAG: u32 = 8;
-
 unsafe extern "C" {
     safe fn membound_nondet_u32(tag: u32) -> u32;
     safe fn membound_nondet_u64(tag: u32) -> u64;
@@ -82,12 +78,12 @@ models! {
             }
             index += 1;
         }
-        value | membound_nondet_u32(UNREPORTED_TAG) & !known
+        value | membound_nondet_u32(tag::ANSWER) & !known
     }
 
     "membound.any_spurious_failure" =>
     pub fn any_spurious_failure() -> bool {
-        membound_nondet_bool(BOOL_TAG)
+        membound_nondet_bool(tag::BOOL)
     }
 
     /// Without a limit, no loop that tries again would end. std's own code always does, and on a

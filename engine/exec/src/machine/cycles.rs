@@ -1,104 +1,112 @@
 //! Witnesses of non-termination: a run that comes back to the head of a loop in the same state.
 //!
-//! The state is kept after 1, 2, 4... rounds and compared in each round until the next, which finds
+//! The state is kept after 1, 2, 4... iterations and compared in each iteration until the next, which finds
 //! a cycle of any length (Brent's method).
 
 use membound_ir::LoopId;
 use membound_term::Cond;
 
-use super::checks::Claim;
-use super::code::Code;
-use super::control::Activation;
-use super::snapshot::Snapshot;
-use super::{Machine, Step};
-use crate::fault::Fault;
+use super::Snapshot;
+use super::{changes_besides_data, is_not_covered, read_under};
+use crate::context::{Context, Step};
+use crate::diagnosis::{Fault, Rule};
+use crate::options::Termination;
+use crate::outcome::FindingKind;
 use crate::value::Value;
-use crate::{FindingKind, Termination};
 
-/// The state kept for each loop of one call, and how many side effects there had been by then.
-pub type Marks = Vec<(LoopId, Snapshot, u64)>;
+#[derive(Default)]
+pub(super) struct Cycles(Vec<Kept>);
 
-/// A C loop that has gone this far is looked at for a few rounds after each power of two. That costs
-/// next to nothing, and induction deals with the longer cycles.
-pub fn is_worth_a_look(rounds: u64) -> bool {
-    rounds >= 64 && rounds - (1 << rounds.ilog2()) <= 4
+struct Kept {
+    /// How many frames there are at the loop.
+    depth: usize,
+    of: LoopId,
+    snapshot: Snapshot,
+    /// How many side effects there had been by then.
+    side_effects: u64,
 }
 
-impl Machine<'_> {
-    #[inline(never)]
-    pub(super) fn look_for_cycle(
-        &mut self,
-        code: &Code,
-        activation: &mut Activation,
-        of: LoopId,
-    ) -> Step {
-        let now = self.snapshot_at_head(code, activation.base, of);
-        let mark = activation.marks.iter().find(|mark| mark.0 == of);
-        let must_end = self.options.termination == Termination::Required;
-        let mark = mark.filter(|mark| must_end || mark.2 == self.side_effects);
-        let repeats = mark.map_or(Cond::FALSE, |mark| self.is_unchanged(code, of, &mark.1, &now));
-        if activation.loops[of.index()].rounds.is_power_of_two() {
-            activation.marks.retain(|mark| mark.0 != of);
-            activation.marks.push((of, now, self.side_effects));
-        }
-        let text = "this loop comes back to a state that it was in before, so it never ends";
-        let count = self.ledger.checks.len();
-        let stop = self.check(repeats, || Fault::stated(FindingKind::NonTermination, text));
-        let trace = self.loop_trace(code, of);
-        if let Some(Claim::Explained(evidence)) =
-            self.ledger.checks.get_mut(count).map(|check| &mut check.claim)
-        {
-            evidence.trace = trace;
-        }
-        stop?;
-        // Unrolling such a loop gets nowhere, so the check does not wait for its turn.
-        let is_new = self.ledger.checks.len() > count && !self.is_replay();
-        if is_new && self.solver.guess(&mut self.values.terms, repeats).is_some() {
-            self.settle_latest()?;
-        }
-        Ok(())
-    }
+/// A C loop that has gone this far is looked at for a few iterations after each power of two. That costs
+/// next to nothing, and induction deals with the longer cycles.
+fn is_worth_a_look(iterations: u64) -> bool {
+    iterations >= 64 && iterations - (1 << iterations.ilog2()) <= 4
+}
 
-    /// Some of the runs that were in both states, and for which they are the same.
-    fn is_unchanged(&mut self, code: &Code, of: LoopId, then: &Snapshot, now: &Snapshot) -> Cond {
-        let mut same = self.terms().and(then.state.guard, now.state.guard);
-        for (index, &reg) in code.live_at_head(of).iter().enumerate() {
-            let (old, new) = (then.registers[index], now.registers[index]);
-            // Slots that are live are compared as objects, and dead ones are all alike.
-            if old != new && !code.holds_slot(reg) {
-                same = self.where_equal(same, old, new, code.function.registers[reg.index()]);
-            }
-            // Each use of undefined bits may see others, so they are never known to come back.
-            if !new.is_defined() && !code.holds_slot(reg) && self.allows(FindingKind::Uninitialized)
-            {
-                let parts = self.values.expand(new, code.function.registers[reg.index()]);
-                let is_flawed = self.values.is_flawed(&[parts]);
-                same = self.terms().and(same, !is_flawed);
-            }
-            if same == Cond::FALSE {
-                return same;
-            }
+impl Cycles {
+    /// The current state is at the back edge of a loop, after so many iterations.
+    pub fn look(&mut self, cx: &mut Context, of: LoopId, iterations: u64) -> Step {
+        let (depth, must_end) =
+            (cx.thread().depth(), cx.options().termination == Termination::Required);
+        let is_this = |kept: &Kept| (kept.depth, kept.of) == (depth, of);
+        if iterations == 1 {
+            // It may be of an earlier call.
+            self.0.retain(|kept| kept.depth <= depth && !is_this(kept));
         }
-        for id in then.state.memory.differing_objects(&now.state.memory) {
-            let [Some(old), Some(new)] = [then, now].map(|it| self.entry_in(&it.state, id)) else {
-                continue;
-            };
-            let Some(cells) = old.object.contents.differing_cells(&new.object.contents) else {
-                return Cond::FALSE;
-            };
-            for cell in cells {
-                let [old, new] = [&old, &new].map(|it| self.read_under(same, &it.object, cell));
-                same = self.where_equal(same, old, new, cell.1 * 8);
-            }
+        let must_progress = cx.code().function().loops[of.index()].must_progress;
+        if !(must_end || must_progress && is_worth_a_look(iterations)) || cx.ledger().is_trial() {
+            return Ok(());
         }
-        let changes = self.changes_besides_data(&then.state, &now.state);
-        self.terms().and(same, !changes)
+        let (now, side_effects) = (Snapshot::at_head(cx, of), cx.side_effects());
+        let kept =
+            self.0.iter().find(|it| is_this(it) && (must_end || it.side_effects == side_effects));
+        let repeats = kept.map_or(Cond::FALSE, |kept| is_unchanged(cx, of, &kept.snapshot, &now));
+        if iterations.is_power_of_two() {
+            self.0.retain(|kept| !is_this(kept));
+            self.0.push(Kept { depth, of, snapshot: now, side_effects });
+        }
+        if !cx.may(repeats) {
+            return Ok(());
+        }
+        let index = cx.ledger().obligations().count();
+        let checked =
+            cx.check_at(cx.thread().loop_trace(of), repeats, Fault::Breaks(Rule::RepeatedState));
+        // Unrolling such a loop gets nowhere.
+        if cx.ledger().obligations().count() > index && cx.is_plainly_possible(repeats) {
+            cx.hurry(index);
+        }
+        checked
     }
+}
 
-    fn where_equal(&mut self, runs: Cond, a: Value, b: Value, width: u32) -> Cond {
-        let (one, other) =
-            (self.is_not_covered(runs, a, b, width), self.is_not_covered(runs, b, a, width));
-        let differs = self.terms().or(one, other);
-        self.terms().and(runs, !differs)
+/// Some of the runs that were in both states, and for which they are the same.
+fn is_unchanged(cx: &mut Context, of: LoopId, then: &Snapshot, now: &Snapshot) -> Cond {
+    let code = cx.code().clone();
+    let mut same = cx.terms().and(then.state().guard(), now.state().guard());
+    for (index, &reg) in code.live_at_head(of).iter().enumerate() {
+        let (old, new) = (then.registers()[index], now.registers()[index]);
+        // Slots that are live are compared as objects, and dead ones are all alike.
+        if old != new && !code.holds_slot(reg) {
+            same = where_equal(cx, same, old, new, code.function().registers[reg.index()]);
+        }
+        // Each use of undefined bits may see others, so they are never known to come back.
+        if !new.is_defined() && !code.holds_slot(reg) && cx.allows(FindingKind::Uninitialized) {
+            let parts = cx.expand(new, code.function().registers[reg.index()]);
+            let is_flawed = cx.values().is_flawed(&[parts]);
+            same = cx.terms().and(same, !is_flawed);
+        }
+        if same == Cond::FALSE {
+            return same;
+        }
     }
+    for id in then.state().memory().differing_objects(now.state().memory()) {
+        let [Some(old), Some(new)] = [then, now].map(|it| cx.entry_in(it.state(), id)) else {
+            continue;
+        };
+        let Some(cells) = old.object().contents().differing_cells(new.object().contents()) else {
+            return Cond::FALSE;
+        };
+        for cell in cells {
+            let [old, new] = [&old, &new].map(|it| read_under(cx, same, it.object(), cell));
+            same = where_equal(cx, same, old, new, cell.1 * 8);
+        }
+    }
+    let changes = changes_besides_data(cx, then.state(), now.state());
+    cx.terms().and(same, !changes)
+}
+
+fn where_equal(cx: &mut Context, runs: Cond, a: Value, b: Value, width: u32) -> Cond {
+    let (one, other) =
+        (is_not_covered(cx, runs, a, b, width), is_not_covered(cx, runs, b, a, width));
+    let differs = cx.terms().or(one, other);
+    cx.terms().and(runs, !differs)
 }

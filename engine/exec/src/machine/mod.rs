@@ -1,254 +1,120 @@
-//! One run of a harness. This file has the machine's parts; each other file adds one of its jobs.
+//! One pass over a harness: the interpreter, with its events answered.
+//!
+//! The machine is a value that is run in stretches. It waits for its turn wherever it uses up work.
 
-mod access;
-mod allocation;
-mod arithmetic;
-mod call;
-mod checks;
-mod clock;
-mod code;
-mod comparison;
-mod conclusion;
-mod contracts;
-mod control;
-mod covers;
+mod bounds;
 mod cycles;
-mod floats;
-mod globals;
-mod harness;
-mod identity;
-mod induction;
-mod inputs;
-mod interpreter;
-mod intrinsics;
-mod journal;
-mod known;
-mod layout;
-mod leaks;
-mod libm;
-mod loops;
-mod offset;
-mod panics;
-mod policy;
-mod primitives;
-mod promises;
-mod questions;
-mod replay;
-mod rules;
-mod settle;
-mod shortage;
-mod shorten;
-mod signature;
-mod small_inputs;
+mod lifecycle;
 mod snapshot;
-mod stack;
-mod state;
-mod stubs;
-mod surroundings;
-mod transfer;
-mod unspecified;
-mod variadic;
-mod waivers;
 
-use membound_ir::{Program, SymbolId};
-use membound_solver::Solver;
-use membound_term::{Cond, Terms};
-use smallvec::SmallVec;
+use cycles::Cycles;
+use lifecycle::Lifecycle;
+use membound_ir::LoopId;
 
-pub use policy::Policy;
-pub use stack::Site;
-pub use stubs::have_same_shape;
+use crate::access::Gate;
+use crate::context::{Context, Step, survive};
+use crate::interp::{Event, Interpreter, Policy};
+use crate::options::Termination;
+use crate::shims::{Shims, Source};
+pub use snapshot::{Snapshot, changes_besides_data, is_not_covered, read_under};
 
-use crate::search::{Lessons, Task};
-use crate::value::{Value, Values};
-use crate::{Draw, FindingKind, Options, Stats};
-
-pub enum Mode {
-    /// Every input at once.
-    Search,
-    /// The inputs of one counterexample, to confirm and explain it.
-    Replay(Vec<Draw>),
+pub struct Machine<'p> {
+    interp: Interpreter<'p>,
+    shims: Shims,
+    lifecycle: Lifecycle,
+    cycles: Cycles,
+    plan: Plan,
 }
 
-/// Why the current state goes no further.
-pub enum Stop {
-    Ended(state::Ended),
-    /// Nor does any other; [`Machine::halt`] says why.
-    Halted,
+/// How a pass explores.
+#[derive(Clone, Copy, Debug)]
+pub struct Plan {
+    pub policy: Policy,
+    pub loops: Loops,
+    /// The most iterations of a loop that depend on the inputs, unless the user gave a bound.
+    pub budget: u64,
 }
 
-pub type Step<T = ()> = Result<T, Stop>;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Halt {
-    OutOfTime,
-    /// There is a finding, and enough was spent looking for others.
-    Satisfied,
-    /// The lessons have changed.
-    Restart,
-    /// A loop could not be summarised; the inducer says why.
-    NotInductive,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Loops {
+    Unrolled,
+    /// Unrolled for at most this many iterations that depend on the inputs, whatever the budget.
+    Shallow(u64),
+    /// Summarised if more than this many depend on them.
+    Summarised {
+        after: u32,
+    },
 }
 
-pub struct Machine<'a> {
-    program: &'a mut dyn Program,
-    entry: SymbolId,
-    options: &'a Options,
-    lessons: Lessons,
-    task: Task<'a>,
-    values: Values,
-    solver: Solver,
-
-    state: state::State,
-    /// The registers of all frames, innermost last.
-    registers: Vec<Value>,
-    frames: Vec<stack::Frame>,
-    /// The instruction being run in the innermost frame.
-    pc: u32,
-    /// What the last call returned to the current state.
-    results: SmallVec<[Value; 2]>,
-    /// The other states that left a call, until its caller takes them.
-    exits: Vec<control::Exit>,
-    /// How many calls in progress would catch a panic.
-    catchers: u32,
-    /// The payloads of the panics that the harness has raised itself.
-    own_payloads: Vec<crate::value::ObjectId>,
-    merges: identity::Merges,
-    has_forked: bool,
-    /// In all frames together.
-    waiting_states: usize,
-    /// How many inputs, outputs and volatile or atomic accesses any state has come to.
-    side_effects: u64,
-
-    callees: code::Callees,
-    stubs: stubs::Stubs,
-    contracts: contracts::Contracts,
-    globals: globals::Globals,
-    serials: allocation::Serials,
-    lifetimes: Option<layout::Lifetimes>,
-    in_bounds: comparison::InBounds,
-    inputs: inputs::Inputs,
-    latest_input: Option<small_inputs::Latest>,
-    surroundings: surroundings::Surroundings,
-    variadic_sorts: variadic::Sorts,
-    covers: covers::Covers,
-    ledger: checks::Ledger,
-    approximations: libm::Approximations,
-    canonical_forms: floats::CanonicalForms,
-    inducer: induction::Inducer,
-    /// Present in a replay.
-    history: Option<replay::History>,
-
-    clock: clock::Clock,
-    halt: Option<Halt>,
-    stats: Stats,
+/// Why [`Machine::run`] has returned. It can be run again, unless it has finished.
+pub enum Pause {
+    /// Every state has ended.
+    Finished,
+    /// Some work has been done, or an obligation is urgent.
+    Checkpoint,
+    /// Only if loops are summarised. Either the state is ended, or [`Machine::repeat`] is called.
+    BackEdge(LoopId),
+    EndOfRange,
 }
 
-impl<'a> Machine<'a> {
-    pub fn new(
-        program: &'a mut dyn Program,
-        task: Task<'a>,
-        mode: Mode,
-        lessons: Lessons,
-    ) -> Machine<'a> {
-        let history = matches!(mode, Mode::Replay(_)).then(replay::History::default);
-        let Task { entry, options, deadline, .. } = task;
-        let mut values = Values::new(program.target());
-        values.terms.set_budgets(task.policy.budgets());
-        Machine {
-            task,
-            values,
-            solver: Solver::new(options.solver_library.clone()),
-            state: state::State::initial(),
-            registers: Vec::new(),
-            frames: Vec::new(),
-            pc: 0,
-            results: SmallVec::new(),
-            exits: Vec::new(),
-            catchers: 0,
-            own_payloads: Vec::new(),
-            merges: identity::Merges::default(),
-            has_forked: false,
-            waiting_states: 0,
-            side_effects: 0,
-            callees: code::Callees::default(),
-            stubs: stubs::Stubs::default(),
-            contracts: contracts::Contracts::default(),
-            globals: globals::Globals::default(),
-            serials: allocation::Serials::default(),
-            lifetimes: lessons.track_lifetimes.then(layout::Lifetimes::default),
-            in_bounds: comparison::InBounds::default(),
-            inputs: inputs::Inputs::new(mode),
-            latest_input: None,
-            surroundings: surroundings::Surroundings::default(),
-            variadic_sorts: variadic::Sorts::default(),
-            covers: covers::Covers::default(),
-            ledger: checks::Ledger::default(),
-            approximations: libm::Approximations::default(),
-            canonical_forms: floats::CanonicalForms::default(),
-            inducer: induction::Inducer::default(),
-            history,
-            clock: clock::Clock::new(deadline),
-            halt: None,
-            stats: Stats::default(),
-            program,
-            entry,
-            options,
-            lessons,
+impl<'p> Machine<'p> {
+    pub fn new(mut cx: Context<'p>, plan: Plan, source: Source) -> Machine<'p> {
+        let (lifecycle, options) = (Lifecycle::new(&mut cx), cx.options());
+        let looks_at_every_loop = options.unwind.is_some()
+            || options.termination == Termination::Required
+            || matches!(plan.loops, Loops::Summarised { .. });
+        let mut interp = Interpreter::new(Gate::new(cx), plan.policy);
+        if looks_at_every_loop {
+            interp.report_every_back_edge();
         }
-    }
-
-    pub fn stats(&self) -> Stats {
-        let mut stats = Stats {
-            terms: self.values.terms.len() as u64,
-            solver_calls: self.solver.calls(),
-            solver_time: self.solver.time(),
-            ..Stats::default()
-        };
-        stats += self.stats;
-        stats
-    }
-
-    pub fn into_lessons(self) -> Lessons {
-        self.lessons
+        Machine { interp, shims: Shims::new(source), lifecycle, cycles: Cycles::default(), plan }
     }
 
     #[inline]
-    fn terms(&mut self) -> &mut Terms {
-        &mut self.values.terms
+    pub fn cx(&mut self) -> &mut Context<'p> {
+        self.interp.cx()
     }
 
-    #[inline]
-    fn guard(&self) -> Cond {
-        self.state.guard
+    pub fn interp(&mut self) -> &mut Interpreter<'p> {
+        &mut self.interp
     }
 
-    /// The current runs in which `cond` holds.
-    fn within(&mut self, cond: Cond) -> Cond {
-        self.values.terms.and(self.state.guard, cond)
+    pub fn parts(&mut self) -> (&mut Interpreter<'p>, &Shims) {
+        (&mut self.interp, &self.shims)
     }
 
-    /// False only if `cond` holds in none of the current runs.
-    fn may(&mut self, cond: Cond) -> bool {
-        self.values.terms.intersects(self.state.guard, cond)
+    pub fn shims(&self) -> &Shims {
+        &self.shims
     }
 
-    #[inline]
-    fn pointer_width(&self) -> u32 {
-        self.values.target.pointer_width
+    pub fn plan(&self) -> Plan {
+        self.plan
     }
 
-    fn allows(&self, kind: FindingKind) -> bool {
-        self.options.allowed.contains(&kind)
-            || self.history.as_ref().is_some_and(|history| history.overlooked == Some(kind))
-    }
-
-    fn is_replay(&self) -> bool {
-        self.history.is_some()
-    }
-
-    fn halt(&mut self, why: Halt) -> Stop {
-        self.halt = Some(why);
-        Stop::Halted
+    pub async fn run(&mut self) -> Step<Pause> {
+        while !self.cx().is_checkpoint_due() {
+            let step = match self.interp.run()? {
+                Event::Call(symbol) => self.shims.call(&mut self.interp, symbol),
+                Event::Returned => self.shims.returned(&mut self.interp),
+                Event::BackEdge(of) if matches!(self.plan.loops, Loops::Summarised { .. }) => {
+                    return Ok(Pause::BackEdge(of));
+                }
+                Event::BackEdge(of) => self.repeat(of).await,
+                Event::Recursion => self.recurse().await,
+                Event::Checkpoint => break,
+                Event::Done if self.interp.cx_ref().thread().depth() > 0 => {
+                    return Ok(Pause::EndOfRange);
+                }
+                Event::Done => {
+                    match self.lifecycle.make_next_call(&mut self.interp, &mut self.shims)? {
+                        true => Ok(()),
+                        false => return Ok(Pause::Finished),
+                    }
+                }
+            };
+            survive(step)?;
+        }
+        self.cx().checkpoint().await?;
+        Ok(Pause::Checkpoint)
     }
 }

@@ -16,7 +16,7 @@ type Shelf = [Option<Rc<Chunk>>; SHELF];
 pub struct Heap {
     shelves: Option<Rc<Vec<Option<Rc<Shelf>>>>>,
     /// A hash of which blocks were made and not removed, leaving merges aside.
-    pub fingerprint: u64,
+    pub(super) fingerprint: u64,
 }
 
 impl Heap {

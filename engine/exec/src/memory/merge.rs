@@ -11,7 +11,7 @@ use super::write::Writer;
 use crate::value::{Value, Values};
 
 pub struct Merger<'a> {
-    pub values: &'a mut Values,
+    values: &'a mut Values,
     ours: Cond,
     theirs: Cond,
     /// Holds on our side and not on theirs.
@@ -20,12 +20,12 @@ pub struct Merger<'a> {
 
 impl<'a> Merger<'a> {
     pub fn new(values: &'a mut Values, ours: Cond, theirs: Cond) -> Merger<'a> {
-        let separator = values.terms.separator(ours, theirs);
+        let separator = values.terms().separator(ours, theirs);
         Merger { values, ours, theirs, separator }
     }
 
     pub fn guard(&mut self) -> Cond {
-        self.values.terms.or(self.ours, self.theirs)
+        self.values.terms().or(self.ours, self.theirs)
     }
 
     pub fn value(&mut self, ours: Value, theirs: Value, width: u32) -> Value {
@@ -41,7 +41,7 @@ impl<'a> Merger<'a> {
         if ours == theirs {
             return ours;
         }
-        let terms = &mut self.values.terms;
+        let terms = self.values.terms();
         let (ours, theirs) = (terms.and(self.separator, ours), terms.and(!self.separator, theirs));
         terms.or(ours, theirs)
     }

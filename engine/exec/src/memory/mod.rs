@@ -5,6 +5,7 @@ mod changes;
 mod contents;
 mod heap;
 mod merge;
+mod object;
 mod read;
 #[cfg(test)]
 mod tests;
@@ -17,61 +18,11 @@ use membound_term::Cond;
 pub use cells::{Cell, PAGE_BYTES};
 pub use contents::{Background, Contents, FILLER};
 pub use merge::Merger;
+pub use object::{Entry, Object, Storage};
 pub use read::Reader;
 pub use write::{SHORT_COPY, Source, Writer};
 
 use crate::value::{ObjectId, Region, Value};
-
-#[derive(Clone, Debug)]
-pub struct Object {
-    /// Defined, and without provenance.
-    pub size: Value,
-    pub storage: Storage,
-    pub contents: Contents,
-    /// In which runs it was written since the program last reset this. Always, if it never did.
-    pub modified: Cond,
-}
-
-impl Object {
-    #[inline]
-    pub fn new(size: Value, storage: Storage, contents: Contents) -> Object {
-        Object { size, storage, contents, modified: Cond::TRUE }
-    }
-
-    /// Whether a write within its bounds has nothing to check and nothing to note.
-    #[inline]
-    pub fn is_plainly_writable(&self) -> bool {
-        self.storage != Storage::Constant && self.modified == Cond::TRUE
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Storage {
-    Constant,
-    Static,
-    Stack,
-    Heap(Allocator),
-}
-
-/// A block must go back to the allocator that it came from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Allocator {
-    Rust,
-    Malloc,
-    New,
-    NewArray,
-    Mmap,
-    /// What the process is given, such as its arguments. It is never freed, and never a leak.
-    System,
-}
-
-#[derive(Clone, Debug)]
-pub struct Entry {
-    pub id: ObjectId,
-    /// In which of the state's runs the object was made and has not ended.
-    pub live: Cond,
-    pub object: Rc<Object>,
-}
 
 /// A stack slot or heap block without an entry is dead. A global without one has not been written.
 #[derive(Clone, Default)]
@@ -222,13 +173,7 @@ fn merge_entries(ours: Option<Entry>, theirs: Option<Entry>, merger: &mut Merger
     let entry = match (ours, theirs) {
         (Some(mut ours), Some(theirs)) => {
             if !Rc::ptr_eq(&ours.object, &theirs.object) {
-                let object = Rc::make_mut(&mut ours.object);
-                merger.contents(&mut object.contents, &theirs.object.contents);
-                object.modified = merger.cond(object.modified, theirs.object.modified);
-                // A `const` local is sealed only where that is needed, but is past its initializer.
-                if theirs.object.storage == Storage::Constant {
-                    object.storage = Storage::Constant;
-                }
+                ours.object_mut().merge(&theirs.object, merger);
             }
             ours
         }

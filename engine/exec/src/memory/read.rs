@@ -92,7 +92,7 @@ impl<'a> Reader<'a> {
         cells: &mut SmallVec<[Cell; 8]>,
     ) {
         // Aligned words keep any pointers whole.
-        let word = u64::from(self.values.target.pointer_width / 8);
+        let word = u64::from(self.values.target().pointer_width / 8);
         let unit = if background.is_undefined() { PAGE_BYTES } else { word };
         while at < end {
             let size = (unit - at % unit).min(end - at) as u32;
@@ -112,7 +112,7 @@ impl<'a> Reader<'a> {
         if contents.values().next().is_none() {
             return self.background(&contents.background, offset, size);
         }
-        if let Some(few) = self.values.terms.enumerate(offset, self.guard, FEW_OFFSETS) {
+        if let Some(few) = self.values.terms().enumerate(offset, self.guard, FEW_OFFSETS) {
             return self.read_each(contents, few, size, None);
         }
         let (low, high, stride) = self.spread(offset);
@@ -145,8 +145,8 @@ impl<'a> Reader<'a> {
 
     /// The least and greatest values of an offset, and a power of two that divides all.
     pub(super) fn spread(&mut self, offset: Term) -> (u64, u64, u64) {
-        let (low, high) = self.values.terms.range(offset, self.guard);
-        (low as u64, high as u64, 1 << self.values.terms.trailing_zeros(offset).min(31))
+        let (low, high) = self.values.terms().range(offset, self.guard);
+        (low as u64, high as u64, 1 << self.values.terms().trailing_zeros(offset).min(31))
     }
 
     pub(super) fn each_equal(
@@ -161,7 +161,7 @@ impl<'a> Reader<'a> {
     /// When the offset is from `first` to `last`, unless the guard rules that out.
     fn may_be_between(&mut self, offset: Term, first: u64, last: u64) -> Option<Cond> {
         let (low, high) = (self.values.word(first), self.values.word(last));
-        let terms = &mut self.values.terms;
+        let terms = self.values.terms();
         let when = if first == last {
             terms.compare(Comparison::Eq, offset, low)
         } else {
@@ -209,7 +209,7 @@ impl<'a> Reader<'a> {
 
     fn table(&mut self, background: &Background, len: u64, offset: Term, size: u32) -> Value {
         let contents = Contents::from(background.clone());
-        if let Some(few) = self.values.terms.enumerate(offset, self.guard, FEW_OFFSETS) {
+        if let Some(few) = self.values.terms().enumerate(offset, self.guard, FEW_OFFSETS) {
             return self.read_each(&contents, few, size, None);
         }
         let (low, high, stride) = self.spread(offset);
@@ -233,7 +233,7 @@ impl<'a> Reader<'a> {
         let mut pieces: SmallVec<[(Value, u32); 8]> = (0..size)
             .map(|index| {
                 let at = self.advanced(offset, index);
-                let terms = &mut self.values.terms;
+                let terms = self.values.terms();
                 let index = terms.zero_extend(at, 64);
                 let mut byte = terms.select(array, index);
                 if let Some(len) = len {
@@ -251,7 +251,7 @@ impl<'a> Reader<'a> {
 
     fn advanced(&mut self, offset: Term, by: u32) -> Term {
         let by = self.values.word(by.into());
-        self.values.terms.add(offset, by)
+        self.values.terms().add(offset, by)
     }
 
     fn layer(&mut self, layer: &Rc<Layer>, offset: Term, size: u32) -> Value {
@@ -268,11 +268,11 @@ impl<'a> Reader<'a> {
             ),
             Layer::Overlay { start, len, source, from, below } => {
                 let [start, len, from] =
-                    [*start, *len, *from].map(|term| self.values.terms.narrow(term, self.guard));
+                    [*start, *len, *from].map(|term| self.values.terms().narrow(term, self.guard));
                 match self.inside(start, len, offset, size) {
                     Some(inside) => {
-                        let relative = self.values.terms.sub(offset, start);
-                        let at = self.values.terms.add(from, relative);
+                        let relative = self.values.terms().sub(offset, start);
+                        let at = self.values.terms().add(from, relative);
                         self.branch(
                             inside,
                             size,
@@ -296,16 +296,17 @@ impl<'a> Reader<'a> {
 
     /// When the read lies within the range, or `None` if it may straddle one of its ends.
     fn inside(&mut self, start: Term, len: Term, offset: Term, size: u32) -> Option<Cond> {
-        let relative = self.values.terms.sub(offset, start);
+        let relative = self.values.terms().sub(offset, start);
         let first = self.below(relative, len);
-        let aligned = |term: Term| self.values.terms.trailing_zeros(term) >= size.trailing_zeros();
+        let aligned =
+            |term: Term| self.values.terms_ref().trailing_zeros(term) >= size.trailing_zeros();
         if size.is_power_of_two() && aligned(relative) && aligned(len) {
             return Some(first);
         }
         for index in 1..size {
             let next = self.advanced(relative, index);
             let next = self.below(next, len);
-            let terms = &mut self.values.terms;
+            let terms = self.values.terms();
             let (only_first, only_next) = (terms.and(first, !next), terms.and(!first, next));
             if terms.intersects(self.guard, only_first) || terms.intersects(self.guard, only_next) {
                 return None;
@@ -315,7 +316,7 @@ impl<'a> Reader<'a> {
     }
 
     fn below(&mut self, a: Term, b: Term) -> Cond {
-        self.values.terms.compare_under(Comparison::ULt, a, b, self.guard)
+        self.values.terms().compare_under(Comparison::ULt, a, b, self.guard)
     }
 
     fn branch(
@@ -325,10 +326,10 @@ impl<'a> Reader<'a> {
         then: impl FnOnce(&mut Self) -> Value,
         otherwise: impl FnOnce(&mut Self) -> Value,
     ) -> Value {
-        if !self.values.terms.intersects(self.guard, !cond) {
+        if !self.values.terms().intersects(self.guard, !cond) {
             return then(self);
         }
-        if !self.values.terms.intersects(self.guard, cond) {
+        if !self.values.terms().intersects(self.guard, cond) {
             return otherwise(self);
         }
         let (then, otherwise) = (then(self), otherwise(self));

@@ -46,31 +46,33 @@ impl World {
         let mut world = World { seed, rng, values, samples, variables: Vec::new(), size };
         for width in [1, 2, 3, 5, 8, 10, 10, 16] {
             let variable = world.variable(width);
-            world.variables.push(world.values.terms.zero_extend(variable, pointer_width));
+            world.variables.push(world.values.terms().zero_extend(variable, pointer_width));
         }
         world
     }
 
     fn variable(&mut self, width: u32) -> Term {
-        let (variable, all) = (self.values.terms.variable(width), u128::MAX >> (128 - width));
+        let (variable, all) = (self.values.terms().variable(width), u128::MAX >> (128 - width));
         for sample in &mut self.samples {
             let value = [0, all, self.rng.u128(..), self.rng.u128(..)][self.rng.usize(..4)];
-            sample.set(&self.values.terms, variable, value & all);
+            sample.set(self.values.terms_ref(), variable, value & all);
         }
         variable
     }
 
     fn number(&mut self, sample: usize, term: Term) -> usize {
-        self.samples[sample].value(&self.values.terms, term) as usize
+        self.samples[sample].value(self.values.terms_ref(), term) as usize
     }
 
     fn samples_in(&mut self, cond: Cond) -> Vec<usize> {
-        (0..SAMPLES).filter(|&index| self.samples[index].holds(&self.values.terms, cond)).collect()
+        (0..SAMPLES)
+            .filter(|&index| self.samples[index].holds(self.values.terms_ref(), cond))
+            .collect()
     }
 
     fn with(&mut self, op: BinaryOp, term: Term, constant: u64) -> Term {
         let constant = self.values.word(constant);
-        self.values.terms.binary(op, term, constant)
+        self.values.terms().binary(op, term, constant)
     }
 
     fn condition(&mut self) -> Cond {
@@ -79,7 +81,7 @@ impl World {
             true => self.variables[self.rng.usize(..self.variables.len())],
             false => self.values.word(1 << self.rng.u32(..8)),
         };
-        self.values.terms.compare(Comparison::ULt, a, b)
+        self.values.terms().compare(Comparison::ULt, a, b)
     }
 
     /// A number up to `most`: a constant, one of two, or one of many with some stride.
@@ -90,7 +92,7 @@ impl World {
             2 => {
                 let (cond, then) = (self.condition(), self.values.word(least));
                 let otherwise = self.up_to(most);
-                self.values.terms.ite(cond, then, otherwise)
+                self.values.terms().ite(cond, then, otherwise)
             }
             _ => {
                 let (least, stride) = (least / self.rng.u64(1..9), 1 << self.rng.u32(..4));
@@ -110,7 +112,7 @@ impl World {
         let width = size * 8;
         let bits = match self.rng.bool() {
             true => self.variable(width),
-            false => self.values.terms.constant(width, self.rng.u128(..) >> (128 - width)),
+            false => self.values.terms().constant(width, self.rng.u128(..) >> (128 - width)),
         };
         let value = self.values.plain(bits);
         match self.rng.u32(..8) {
@@ -126,14 +128,14 @@ impl World {
     /// What a value is in one sample, in memory order.
     fn bytes(&mut self, sample: usize, value: Value, size: u32) -> Bytes {
         let parts = self.values.expand(value, size * 8);
-        let mut evaluate = |term| self.samples[sample].value(&self.values.terms, term);
+        let mut evaluate = |term| self.samples[sample].value(self.values.terms_ref(), term);
         let (bits, undefined) = (evaluate(parts.bits), parts.undefined.map_or(0, evaluate));
         let byte = |index: u32| match (undefined >> (index * 8)) as u8 {
             0 => Some((bits >> (index * 8)) as u8),
             0xff => None,
             _ => panic!("seed {}: a byte is partly undefined", self.seed),
         };
-        match self.values.target.byte_order {
+        match self.values.target().byte_order {
             ByteOrder::Little => (0..size).map(byte).collect(),
             ByteOrder::Big => (0..size).rev().map(byte).collect(),
         }
@@ -156,7 +158,7 @@ impl World {
                 (Background::Bytes(table.into()), vec![bytes; SAMPLES])
             }
             _ => {
-                let array = self.values.terms.array();
+                let array = self.values.terms().array();
                 let arbitrary = |sample: &mut Model| {
                     let byte = |index| {
                         let byte = self.rng.u8(..);
@@ -220,7 +222,7 @@ impl World {
     /// Takes steps on each side of a condition, and merges the results.
     fn branch(&mut self, object: &mut Object, other: &Object, guard: Cond) {
         let cond = self.condition();
-        let [ours, theirs] = [cond, !cond].map(|side| self.values.terms.and(guard, side));
+        let [ours, theirs] = [cond, !cond].map(|side| self.values.terms().and(guard, side));
         if ours == Cond::FALSE || theirs == Cond::FALSE {
             return;
         }
@@ -334,7 +336,7 @@ fn long_copies_at_known_offsets_agree_with_arrays() {
 #[test]
 fn a_pointer_copied_in_pieces_keeps_its_object() {
     let object = ObjectId::new(Region::Heap, 1, Align(3), 64);
-    let pointer = Value::Known { object, bits: 24 };
+    let pointer = Value::pointer(object, 24);
     for byte_order in [ByteOrder::Little, ByteOrder::Big] {
         for piece in [1, 2, 4] {
             let mut world = World::new(0, byte_order);

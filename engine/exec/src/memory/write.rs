@@ -7,6 +7,7 @@ use membound_term::{Cond, Term};
 
 use super::cells::Cell;
 use super::contents::{Background, Contents, Layer};
+use super::object::Object;
 use super::read::Reader;
 use crate::value::{Value, Values};
 
@@ -19,20 +20,31 @@ pub const SHORT_COPY: u64 = 512;
 
 /// Writes to one object under one guard.
 pub struct Writer<'a> {
-    pub values: &'a mut Values,
-    pub guard: Cond,
-    pub contents: &'a mut Contents,
+    pub(super) values: &'a mut Values,
+    pub(super) guard: Cond,
+    pub(super) contents: &'a mut Contents,
     /// The size of the object.
-    pub size: Value,
+    pub(super) size: Value,
 }
 
 /// A snapshot to copy from, so that overlapping ranges need no care.
+#[derive(Clone, Copy)]
 pub struct Source<'a> {
     pub contents: &'a Contents,
     pub offset: Term,
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
+    #[inline]
+    pub fn new(values: &'a mut Values, guard: Cond, object: &'a mut Object) -> Writer<'a> {
+        Writer { values, guard, contents: &mut object.contents, size: object.size }
+    }
+
+    /// Gives all of the object other contents.
+    pub fn replace(&mut self, contents: Contents) {
+        *self.contents = contents;
+    }
+
     fn reader(&mut self) -> Reader<'_> {
         Reader::new(self.values, self.guard)
     }
@@ -93,27 +105,28 @@ impl Writer<'_> {
 
     fn largest_size(&mut self) -> u64 {
         match self.size {
-            Value::Plain(size) => self.values.terms.range(size, self.guard).1 as u64,
+            Value::Plain(size) => self.values.terms().range(size, self.guard).1 as u64,
             size => size.as_int().unwrap_or(0),
         }
     }
 
     /// A condition for each value is cheap only if the term is a choice between them already.
     fn enumerate(&mut self, term: Term, guard: Cond) -> Option<Vec<(Cond, u64)>> {
-        let limit = if self.values.terms.is_constant_set(term) { FEW_CASES } else { FEW_COMPUTED };
-        self.values.terms.enumerate(term, guard, limit)
+        let limit =
+            if self.values.terms().is_constant_set(term) { FEW_CASES } else { FEW_COMPUTED };
+        self.values.terms().enumerate(term, guard, limit)
     }
 
     /// The values of `term` that leave `spare` bytes of the object, each within `when`.
     fn few_values(&mut self, when: Cond, term: Term, spare: u64) -> Option<Vec<(Cond, u64)>> {
         let Some(last) = self.largest_size().checked_sub(spare) else { return Some(Vec::new()) };
-        let guard = self.values.terms.and(self.guard, when);
+        let guard = self.values.terms().and(self.guard, when);
         let mut cases = self.enumerate(term, guard)?;
         cases.retain(|&(_, value)| value <= last);
         Some(
             cases
                 .into_iter()
-                .map(|(cond, value)| (self.values.terms.and(when, cond), value))
+                .map(|(cond, value)| (self.values.terms().and(when, cond), value))
                 .collect(),
         )
     }
@@ -182,10 +195,10 @@ impl Writer<'_> {
         let mut segments = Vec::new();
         let mut placements = 0;
         for (when, to) in self.few_values(when, to, 1)? {
-            let guard = self.values.terms.and(self.guard, when);
+            let guard = self.values.terms().and(self.guard, when);
             for (cond, from) in self.enumerate(source.offset, guard)? {
                 placements += 1;
-                let when = self.values.terms.and(when, cond);
+                let when = self.values.terms().and(when, cond);
                 let mut done = 0;
                 // Each stretch between two possible lengths is written once.
                 for (_, end) in self.few_values(when, len, to)? {
@@ -201,10 +214,10 @@ impl Writer<'_> {
         }
         for (when, to, from, stretch) in segments {
             let (end, within) =
-                (self.values.word(stretch.end), self.values.terms.and(self.guard, when));
-            let reached = self.values.terms.compare_under(Comparison::ULe, end, len, within);
-            let when = self.values.terms.and(when, reached);
-            let within = self.values.terms.and(within, reached);
+                (self.values.word(stretch.end), self.values.terms().and(self.guard, when));
+            let reached = self.values.terms().compare_under(Comparison::ULe, end, len, within);
+            let when = self.values.terms().and(when, reached);
+            let within = self.values.terms().and(within, reached);
             let when = if within == self.guard { Cond::TRUE } else { when };
             let mut reader = Reader::new(self.values, within);
             for cell in
@@ -223,7 +236,7 @@ impl Writer<'_> {
     /// Writes as one layer, whatever is known of the offsets.
     pub fn overlay(&mut self, when: Cond, start: Term, source: &Source, len: Term) {
         let zero = self.values.word(0);
-        let len = self.values.terms.ite(when, len, zero);
+        let len = self.values.terms().ite(when, len, zero);
         if start == zero && source.offset == zero && self.values.plain(len) == self.size {
             *self.contents = source.contents.clone();
             return;

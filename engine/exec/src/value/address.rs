@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::object::MARGIN;
-use super::{ObjectId, Parts, Value, Values, Window};
+use super::{ObjectId, Parts, Provenance, Tag, Value, Values, Window};
 
 /// The lowest bits of a base are a small variable of their own. Code that tests alignment sees
 /// only that one, which conditions can decide without the solver.
@@ -37,29 +37,31 @@ pub struct Pointee {
     pub offset: Term,
     /// The part of the object that the pointer is good for, if not all of it.
     pub window: Option<Window>,
+    pub tag: Tag,
 }
 
+pub type Pointees = SmallVec<[Pointee; 2]>;
+
 impl Values {
-    pub fn pointees(&mut self, pointer: Parts, guard: Cond) -> SmallVec<[Pointee; 2]> {
-        let only = |object, window| {
-            smallvec![Pointee { when: Cond::TRUE, object, offset: pointer.bits, window }]
+    pub fn pointees(&mut self, pointer: Parts, guard: Cond) -> Pointees {
+        let at = |when, offset, Provenance { object, tag, window }| Pointee {
+            when,
+            object,
+            offset,
+            window,
+            tag,
         };
-        let Some(provenance) = pointer.provenance else { return only(ObjectId::NONE, None) };
-        if let Some(object) = self.terms.as_u128(provenance) {
-            return only(ObjectId::decode(object), self.windows.of(object));
+        let Some(number) = pointer.provenance else {
+            return smallvec![at(Cond::TRUE, pointer.bits, Provenance::NONE)];
+        };
+        if let Some(only) = self.numbered(number) {
+            return smallvec![at(Cond::TRUE, pointer.bits, only)];
         }
-        (self.terms.alternatives(provenance, guard).into_iter())
-            .map(|(when, object)| {
-                let object =
-                    self.terms.as_u128(object).expect("provenance is a choice of constants");
+        (self.terms.alternatives(number, guard).into_iter())
+            .map(|(when, number)| {
+                let provenance = self.numbered(number).expect("it is a choice of constants");
                 let within = self.terms.and(guard, when);
-                let offset = self.terms.narrow(pointer.bits, within);
-                Pointee {
-                    when,
-                    object: ObjectId::decode(object),
-                    offset,
-                    window: self.windows.of(object),
-                }
+                at(when, self.terms.narrow(pointer.bits, within), provenance)
             })
             .collect()
     }

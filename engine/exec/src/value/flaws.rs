@@ -7,7 +7,7 @@ use membound_ops::{BinaryOp, Comparison};
 use membound_term::{Cond, Term};
 
 use super::{Parts, Value, Values};
-use crate::FindingKind;
+use crate::outcome::FindingKind;
 
 const POISON_WIDTH: u32 = 8;
 

@@ -8,14 +8,17 @@ mod choice;
 mod flaws;
 mod object;
 mod pieces;
+mod provenance;
 mod window;
 
 use membound_ir::Target;
 use membound_term::{Term, Terms};
 use rustc_hash::FxHashMap;
 
-pub use address::Pointee;
+pub use address::{Pointee, Pointees};
 pub use object::{ObjectId, Region};
+pub use provenance::Tag;
+use provenance::{Provenance, Provenances};
 pub use window::Window;
 
 /// A value does not know its width; the instruction or cell that holds it does.
@@ -24,6 +27,7 @@ pub enum Value {
     /// At most 64 bits, zero-extended.
     Known {
         object: ObjectId,
+        tag: Tag,
         bits: u64,
     },
     /// Every bit is undefined.
@@ -42,13 +46,18 @@ pub enum Value {
 impl Value {
     #[inline]
     pub const fn int(bits: u64) -> Value {
-        Value::Known { object: ObjectId::NONE, bits }
+        Value::pointer(ObjectId::NONE, bits)
+    }
+
+    #[inline]
+    pub const fn pointer(object: ObjectId, offset: u64) -> Value {
+        Value::Known { object, tag: Tag::NONE, bits: offset }
     }
 
     #[inline]
     pub fn as_int(self) -> Option<u64> {
         match self {
-            Value::Known { object, bits } if object.region == Region::None => Some(bits),
+            Value::Known { object, bits, .. } if object.region == Region::None => Some(bits),
             _ => None,
         }
     }
@@ -64,7 +73,7 @@ impl Value {
 pub struct Parts {
     /// Meaningless where `undefined` has a one.
     pub bits: Term,
-    /// A choice between encoded [`ObjectId`]s.
+    /// A choice between the numbers of provenances.
     pub provenance: Option<Term>,
     pub undefined: Option<Term>,
     /// A choice between zero and the codes of the finding kinds that made the poison.
@@ -83,12 +92,12 @@ impl Parts {
 
 /// Owns what symbolic values refer to.
 pub struct Values {
-    pub terms: Terms,
-    pub target: Target,
+    terms: Terms,
+    target: Target,
     flawed: Vec<Parts>,
     flawed_index: FxHashMap<Parts, u32>,
     addresses: address::Addresses,
-    windows: window::Windows,
+    provenances: Provenances,
     /// Pointers that were cut up or widened, by the terms of their pieces.
     dismantled: FxHashMap<Vec<Term>, Value>,
 }
@@ -101,9 +110,24 @@ impl Values {
             flawed: Vec::new(),
             flawed_index: FxHashMap::default(),
             addresses: address::Addresses::default(),
-            windows: window::Windows::default(),
+            provenances: Provenances::default(),
             dismantled: FxHashMap::default(),
         }
+    }
+
+    #[inline]
+    pub fn terms(&mut self) -> &mut Terms {
+        &mut self.terms
+    }
+
+    #[inline]
+    pub fn terms_ref(&self) -> &Terms {
+        &self.terms
+    }
+
+    #[inline]
+    pub fn target(&self) -> Target {
+        self.target
     }
 
     /// A constant as wide as a pointer.
@@ -117,8 +141,9 @@ impl Values {
 
     pub fn expand(&mut self, value: Value, width: u32) -> Parts {
         match value {
-            Value::Known { object, bits } => Parts {
-                provenance: (object != ObjectId::NONE).then(|| self.provenance(object)),
+            Value::Known { object, tag, bits } => Parts {
+                provenance: (object != ObjectId::NONE)
+                    .then(|| self.number(Provenance { object, tag, window: None })),
                 ..Parts::plain(self.terms.constant(width, bits.into()))
             },
             Value::Undefined => Parts {
@@ -131,10 +156,6 @@ impl Values {
             }
             Value::Flawed(index) => self.flawed[index as usize],
         }
-    }
-
-    pub fn provenance(&mut self, object: ObjectId) -> Term {
-        self.terms.constant(object::PROVENANCE_WIDTH, object.encode())
     }
 
     pub fn plain(&self, bits: Term) -> Value {
@@ -157,9 +178,9 @@ impl Values {
             return self.pack_flawed(parts);
         }
         let Some(provenance) = parts.provenance else { return self.plain(parts.bits) };
-        match (self.terms.as_u128(provenance), self.as_word(parts.bits)) {
-            (Some(object), Some(bits)) if object >> object::OBJECT_BITS == 0 => {
-                Value::Known { object: ObjectId::decode(object), bits }
+        match (self.numbered(provenance), self.as_word(parts.bits)) {
+            (Some(Provenance { object, tag, window: None }), Some(bits)) => {
+                Value::Known { object, tag, bits }
             }
             _ => Value::Pointer { provenance, offset: parts.bits },
         }

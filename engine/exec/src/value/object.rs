@@ -6,11 +6,6 @@ use membound_ir::Align;
 /// `end - 32` on a small buffer without wrapping.
 pub const MARGIN: u64 = 4096;
 
-/// The terms that hold a provenance have an encoded [`ObjectId`] in their low bits, and above that
-/// the number of a [window](super::window), or zero.
-pub const PROVENANCE_WIDTH: u32 = 64;
-pub const OBJECT_BITS: u32 = 47;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Region {
     /// An integer. If it was computed from an address, using it as a pointer finds the object again.
@@ -27,7 +22,7 @@ pub enum Region {
 /// Never reused. It holds all that the object's address depends on, as that outlives the object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ObjectId {
-    /// The symbol for globals and code; otherwise the order of allocation within the region.
+    /// The order of allocation within the region, or for globals and code that of first use.
     pub serial: u32,
     pub region: Region,
     pub align: Align,
@@ -64,22 +59,5 @@ impl ObjectId {
     #[inline]
     pub fn reaches(self, offset: i128) -> bool {
         -i128::from(MARGIN) < offset && offset < i128::from(self.room() + MARGIN)
-    }
-
-    pub fn encode(self) -> u128 {
-        u128::from(self.serial)
-            | (self.region as u128) << 32
-            | u128::from(self.align.0) << 35
-            | u128::from(self.size_class) << 41
-    }
-
-    pub fn decode(bits: u128) -> ObjectId {
-        use Region::*;
-        ObjectId {
-            serial: bits as u32,
-            region: [None, Bare, Global, Code, Stack, Heap][(bits >> 32) as usize & 7],
-            align: Align((bits >> 35) as u8 & 63),
-            size_class: (bits >> 41) as u8 & 63,
-        }
     }
 }

@@ -12,7 +12,14 @@ pub(super) fn pointers(draft: &mut Draft) {
     let mut hold = |draft: &mut Draft, reg: Reg| {
         let dst = draft.new_register(width);
         entry.push((Inst::Slot { align, dst, size, count }, draft.location));
-        Inst::Store { width, align, src: reg.into(), ptr: dst.into(), offset: 0 }
+        Inst::Store {
+            mode: crate::AccessMode::Plain,
+            width,
+            align,
+            src: reg.into(),
+            ptr: dst.into(),
+            offset: 0,
+        }
     };
     let is_wide = |draft: &Draft, reg: Reg| draft.registers[reg.index()] == width;
     for index in 0..draft.blocks.len() {

@@ -114,7 +114,7 @@ impl Survey<'_> {
         let length = |len| draft.constants.as_int(len).and_then(|len| u64::try_from(len).ok());
         match *inst {
             Inst::Load { width, align, ptr, offset, .. } => self.scalar(ptr, offset, width, align),
-            Inst::Store { width, align, src, ptr, offset } => {
+            Inst::Store { width, align, src, ptr, offset, .. } => {
                 self.reject(src);
                 self.scalar(ptr, offset, width, align);
             }
@@ -284,12 +284,26 @@ impl Rewriter<'_> {
                     ),
                     (Some(to), None) => out.extend(to.map(|(offset, Field { width, reg, .. })| {
                         let align = from_align.at(offset.into());
-                        Inst::Load { width, align, dst: reg, ptr: from, offset }
+                        Inst::Load {
+                            mode: crate::AccessMode::Plain,
+                            width,
+                            align,
+                            dst: reg,
+                            ptr: from,
+                            offset,
+                        }
                     })),
                     (None, Some(from)) => {
                         out.extend(from.map(|(offset, Field { width, reg, .. })| {
                             let align = to_align.at(offset.into());
-                            Inst::Store { width, align, src: reg.into(), ptr: to, offset }
+                            Inst::Store {
+                                mode: crate::AccessMode::Plain,
+                                width,
+                                align,
+                                src: reg.into(),
+                                ptr: to,
+                                offset,
+                            }
                         }))
                     }
                     (None, None) => return None,

@@ -228,6 +228,9 @@ entry_points! {
     LLVMGetOrdering(access: LLVMValueRef) -> c_uint;
     LLVMGetStructName(ty: LLVMTypeRef) -> *const c_char;
     LLVMGetUnnamedAddress(global: LLVMValueRef) -> c_uint;
+    LLVMGetCmpXchgSuccessOrdering(exchange: LLVMValueRef) -> c_uint;
+    LLVMGetCmpXchgFailureOrdering(exchange: LLVMValueRef) -> c_uint;
+    LLVMIsAtomicSingleThread(atomic: LLVMValueRef) -> LLVMBool;
     LLVMGetVolatile(access: LLVMValueRef) -> LLVMBool;
     LLVMIsLiteralStruct(ty: LLVMTypeRef) -> LLVMBool;
 

@@ -136,6 +136,9 @@ getters!(Value {
     float_flags() -> u32 = LLVMGetFastMathFlags;
     is_volatile() -> bool = LLVMGetVolatile;
     ordering() -> u32 = LLVMGetOrdering;
+    success_ordering() -> u32 = LLVMGetCmpXchgSuccessOrdering;
+    failure_ordering() -> u32 = LLVMGetCmpXchgFailureOrdering;
+    is_single_threaded() -> bool = LLVMIsAtomicSingleThread;
     has_same_sign() -> bool = LLVMGetICmpSameSign;
     int_predicate() -> u32 = LLVMGetICmpPredicate;
     float_predicate() -> u32 = LLVMGetFCmpPredicate;

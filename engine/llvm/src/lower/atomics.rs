@@ -1,7 +1,8 @@
-//! Atomic updates, as plain sequential code. Atomic loads and stores need nothing of their own.
+//! Atomic operations and fences. An update becomes a load, plain arithmetic and a store.
 
+use llvm_sys::LLVMAtomicOrdering::*;
 use llvm_sys::LLVMAtomicRMWBinOp::*;
-use membound_ir::{self as ir, Flags, Style};
+use membound_ir::{self as ir, AccessMode, Flags, Inst, Ordering, Style};
 use membound_ops::{BinaryOp, Comparison, FloatOp, Signedness};
 use smallvec::smallvec;
 
@@ -10,29 +11,71 @@ use super::memory::align_of;
 use super::{Lanes, Lowerer, Result, Scalar};
 use crate::ffi::Value;
 
+/// None if the access is not atomic. `unordered` is for Java, and promises less than `monotonic`.
+fn ordering(code: u32) -> Option<Ordering> {
+    let known = [
+        (LLVMAtomicOrderingUnordered, Ordering::Relaxed),
+        (LLVMAtomicOrderingMonotonic, Ordering::Relaxed),
+        (LLVMAtomicOrderingAcquire, Ordering::Acquire),
+        (LLVMAtomicOrderingRelease, Ordering::Release),
+        (LLVMAtomicOrderingAcquireRelease, Ordering::AcqRel),
+        (LLVMAtomicOrderingSequentiallyConsistent, Ordering::SeqCst),
+    ];
+    known.into_iter().find(|&(known, _)| known as u32 == code).map(|(_, ordering)| ordering)
+}
+
+fn required_ordering(code: u32) -> Result<Ordering> {
+    Ok(ordering(code).ok_or("this atomic ordering")?)
+}
+
+/// Of a load or a store.
+pub(super) fn mode_of(access: Value) -> AccessMode {
+    let otherwise = if access.is_volatile() { AccessMode::Volatile } else { AccessMode::Plain };
+    ordering(access.ordering()).map_or(otherwise, AccessMode::Atomic)
+}
+
 impl Lowerer<'_> {
+    pub(super) fn fence(&mut self, inst: Value) -> Result<Lanes> {
+        if !inst.is_single_threaded() {
+            self.push(Inst::Fence { ordering: required_ordering(inst.ordering())? });
+        }
+        Ok(Lanes::new())
+    }
+
     pub(super) fn compare_exchange(&mut self, inst: Value) -> Result<Lanes> {
         let (pointer, align) = (self.scalar(inst.operand(0))?, align_of(inst));
         let (expected, new) = (self.scalar(inst.operand(1))?, self.scalar(inst.operand(2))?);
-        let old = self.load(new.width, pointer, 0, align);
-        let mut succeeds = self.compare(Comparison::Eq, old, expected);
+        let orderings = [
+            required_ordering(inst.success_ordering())?,
+            required_ordering(inst.failure_ordering())?,
+        ];
         // std's precompiled code tries again, so its spurious failures make no difference.
-        if inst.is_weak() && self.draft.style == Style::AsWritten {
+        let may_succeed = if inst.is_weak() && self.draft.style == Style::AsWritten {
             let bit = ir::Type { class: ir::Class::Int, width: 1 };
-            let is_lucky = self.call_named("membound.weak_exchange_works", &[], &[bit])[0];
-            succeeds = self.binary(BinaryOp::And, succeeds, is_lucky);
-        }
-        // One that fails needs to be able to write, too.
-        self.store(old, pointer, 0, align);
-        self.when(succeeds, |this| this.store(new, pointer, 0, align));
-        Ok(smallvec![old, succeeds])
+            self.call_named("membound.weak_exchange_works", &[], &[bit])[0]
+        } else {
+            self.int(1, 1)
+        };
+        let old = self.define(new.width, |dst| Inst::Exchange {
+            orderings,
+            width: new.width,
+            align,
+            dst,
+            ptr: pointer.operand,
+            expected: expected.operand,
+            new: new.operand,
+            may_succeed: may_succeed.operand,
+        });
+        let is_expected = self.compare(Comparison::Eq, old, expected);
+        Ok(smallvec![old, self.binary(BinaryOp::And, is_expected, may_succeed)])
     }
 
     pub(super) fn read_modify_write(&mut self, inst: Value) -> Result<Lanes> {
         let (pointer, value) = (self.scalar(inst.operand(0))?, self.scalar(inst.operand(1))?);
-        let old = self.load(value.width, pointer, 0, align_of(inst));
+        let mode = AccessMode::Update(required_ordering(inst.ordering())?);
+        let old = self.load_as(mode, value.width, pointer, 0, align_of(inst));
         let new = self.updated(inst, old, value)?;
-        self.store(new, pointer, 0, align_of(inst));
+        self.store_as(mode, new, pointer, 0, align_of(inst));
         Ok(smallvec![old])
     }
 

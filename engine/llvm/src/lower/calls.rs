@@ -11,7 +11,14 @@ use crate::ffi::{Block, Linkage, Value};
 
 pub(super) fn param(ty: ir::Type, traits: &Traits, style: Style) -> Param {
     let promises = Some(&traits.promises).filter(|promises| binds(promises, style));
-    Param { ty, passing: traits.passing, promises: promises.cloned().unwrap_or_default() }
+    let Traits { passing, is_exclusive, is_read_only, .. } = *traits;
+    Param {
+        ty,
+        passing,
+        promises: promises.cloned().unwrap_or_default(),
+        is_exclusive,
+        is_read_only,
+    }
 }
 
 impl Lowerer<'_> {
@@ -157,10 +164,8 @@ impl Lowerer<'_> {
         args: &[(ir::Class, Scalar)],
         results: &[ir::Type],
     ) -> Lanes {
-        let param = |&(class, Scalar { width, .. }): &(ir::Class, Scalar)| Param {
-            ty: ir::Type { class, width },
-            passing: Passing::Direct,
-            promises: Promises::default(),
+        let param = |&(class, Scalar { width, .. }): &(ir::Class, Scalar)| {
+            Param::plain(ir::Type { class, width })
         };
         let params = args.iter().map(param).collect();
         let callee = Callee::Direct(self.importer.linker.resolve_function(name, self.origin));

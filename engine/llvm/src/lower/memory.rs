@@ -1,9 +1,12 @@
 //! Stack slots, loads, stores and address computations.
 
-use membound_ir::{Align, Class, Constant, Draft, Flags, Inst, Language, Overlap, Passing, Style};
+use membound_ir::{
+    AccessMode, Align, Class, Constant, Draft, Flags, Inst, Language, Overlap, Passing, Style,
+};
 use membound_ops::Signedness;
 use smallvec::smallvec;
 
+use super::atomics::mode_of;
 use super::{Lanes, Lowerer, Result, Scalar};
 use crate::annotate::marker;
 use crate::attributes::Traits;
@@ -101,28 +104,73 @@ impl Lowerer<'_> {
         offset: u32,
         align: Align,
     ) -> Scalar {
-        let align = align.at(offset.into());
-        self.define(width, |dst| Inst::Load { width, align, dst, ptr: pointer.operand, offset })
+        self.load_as(AccessMode::Plain, width, pointer, offset, align)
     }
 
     pub(super) fn store(&mut self, value: Scalar, pointer: Scalar, offset: u32, align: Align) {
-        let (width, align) = (value.width, align.at(offset.into()));
-        self.push(Inst::Store { width, align, src: value.operand, ptr: pointer.operand, offset });
+        self.store_as(AccessMode::Plain, value, pointer, offset, align);
     }
 
-    pub(super) fn load_value(&mut self, ty: Type, pointer: Scalar, align: Align) -> Result<Lanes> {
+    pub(super) fn load_as(
+        &mut self,
+        mode: AccessMode,
+        width: u32,
+        pointer: Scalar,
+        offset: u32,
+        align: Align,
+    ) -> Scalar {
+        let align = align.at(offset.into());
+        self.define(width, |dst| Inst::Load {
+            mode,
+            width,
+            align,
+            dst,
+            ptr: pointer.operand,
+            offset,
+        })
+    }
+
+    pub(super) fn store_as(
+        &mut self,
+        mode: AccessMode,
+        value: Scalar,
+        pointer: Scalar,
+        offset: u32,
+        align: Align,
+    ) {
+        let (width, align) = (value.width, align.at(offset.into()));
+        self.push(Inst::Store {
+            mode,
+            width,
+            align,
+            src: value.operand,
+            ptr: pointer.operand,
+            offset,
+        });
+    }
+
+    pub(super) fn load_value(
+        &mut self,
+        mode: AccessMode,
+        ty: Type,
+        pointer: Scalar,
+        align: Align,
+    ) -> Result<Lanes> {
         let parts = self.importer.layouts.parts(ty)?;
         if is_bit_packed(ty, &parts)? {
             let width = parts[0].ty.width;
-            let whole = self.load(width * parts.len() as u32, pointer, 0, align);
+            let whole = self.load_as(mode, width * parts.len() as u32, pointer, 0, align);
             return Ok(self.regroup(&[whole], width));
         }
-        Ok(parts.iter().map(|part| self.load(part.ty.width, pointer, part.offset, align)).collect())
+        Ok(parts
+            .iter()
+            .map(|part| self.load_as(mode, part.ty.width, pointer, part.offset, align))
+            .collect())
     }
 
     pub(super) fn load_instruction(&mut self, inst: Value) -> Result<Lanes> {
         let pointer = self.scalar(inst.operand(0))?;
-        let lanes = self.load_value(inst.ty(), pointer, align_of(inst))?;
+        let lanes = self.load_value(mode_of(inst), inst.ty(), pointer, align_of(inst))?;
         self.require(&lanes, &self.importer.attributes.of_load(inst));
         Ok(lanes)
     }
@@ -135,7 +183,7 @@ impl Lowerer<'_> {
             lanes = self.regroup(&lanes, parts[0].ty.width * parts.len() as u32);
         }
         for (lane, part) in lanes.into_iter().zip(parts.iter()) {
-            self.store(lane, pointer, part.offset, align_of(inst));
+            self.store_as(mode_of(inst), lane, pointer, part.offset, align_of(inst));
         }
         Ok(Lanes::new())
     }

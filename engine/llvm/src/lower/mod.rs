@@ -217,7 +217,7 @@ impl Lowerer<'_> {
             Load => self.load_instruction(inst),
             Store => self.store_instruction(inst),
             GetElementPtr => self.element_pointer(inst),
-            Fence => Ok(Lanes::new()),
+            Fence => self.fence(inst),
             CmpXchg => self.compare_exchange(inst),
             AtomicRmw => self.read_modify_write(inst),
             ExtractValue | InsertValue => self.aggregate_member(inst, opcode),

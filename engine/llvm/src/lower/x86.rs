@@ -38,9 +38,12 @@ impl Lowerer<'_> {
             ("bmi", _, [[a], [b]]) => {
                 self.bit_manipulation(rest, *a, *b).map(|bits| smallvec![bits])
             }
-            ("sse3" | "avx", "ldu.dq", [[pointer]]) => {
-                Some(self.load_value(call.ty(), *pointer, Align(0))?)
-            }
+            ("sse3" | "avx", "ldu.dq", [[pointer]]) => Some(self.load_value(
+                membound_ir::AccessMode::Plain,
+                call.ty(),
+                *pointer,
+                Align(0),
+            )?),
             // A 64-bit vector is MMX, whose lanes its type does not show.
             ("ssse3", _, [[_], ..]) => None,
             ("sse" | "sse2" | "sse3" | "ssse3" | "sse41" | "avx" | "avx2", _, _) => {

@@ -164,6 +164,15 @@ impl Machine<'_> {
                 let bytes = self.get(src).to_bytes(width as usize / 8);
                 self.bytes(ptr, offset, bytes.len())?.copy_from_slice(&bytes);
             }
+            Inst::Exchange { width, dst, ptr, expected, new, may_succeed, .. } => {
+                let old = Word::from_bytes(self.bytes(ptr, 0, width as usize / 8)?);
+                if old.bits == self.bits(expected) && self.bits(may_succeed) == 1 {
+                    let bytes = self.get(new).to_bytes(width as usize / 8);
+                    self.bytes(ptr, 0, bytes.len())?.copy_from_slice(&bytes);
+                }
+                self.set(dst, old);
+            }
+            Inst::Fence { .. } => {}
             Inst::Copy { to, from, len, .. } => {
                 let bytes = self.bytes(from, 0, self.bits(len) as usize)?.to_vec();
                 self.bytes(to, 0, bytes.len())?.copy_from_slice(&bytes);

@@ -15,9 +15,10 @@ use nodes::{Exhausted, Function, Level, Nodes};
 use order::{MOST_INPUTS, Order, ROOT};
 use stand_ins::StandIns;
 
-use crate::backend::{Backend, Stop, Timer};
+use crate::backend::{Backend, Decision, Stop};
 use crate::query::{Query, Solution};
 use crate::sat::{Blaster, Gate, Wire, significant};
+use crate::work::Budget;
 
 /// A query without an input of this many bits is left to the other back ends.
 const WIDE: u32 = 20;
@@ -28,14 +29,14 @@ const SELECTOR: usize = 2;
 #[derive(Default)]
 pub struct Diagrams {
     manager: Option<ManagerId>,
-    work: Work,
+    built: Built,
     /// The queries that it could not decide, however long it might try.
     hopeless: FxHashSet<Vec<Cond>>,
 }
 
-/// What has been built. A query that ran out of time goes on from here.
+/// A query that was paused goes on from here.
 #[derive(Default)]
-struct Work {
+struct Built {
     blaster: Blaster,
     stand_ins: StandIns,
     nodes: Nodes,
@@ -61,17 +62,12 @@ impl Diagrams {
 }
 
 impl Backend for Diagrams {
-    fn check(
-        &mut self,
-        terms: &mut Terms,
-        query: &Query,
-        timer: Timer,
-    ) -> Result<Option<Solution>, Stop> {
+    fn check(&mut self, terms: &mut Terms, query: &Query, budget: Budget) -> Decision {
         if self.manager != Some(terms.id()) {
             *self = Diagrams { manager: Some(terms.id()), ..Diagrams::default() };
         }
         loop {
-            match self.work.decide(terms, query, &timer) {
+            match self.built.decide(terms, query, budget) {
                 Ok(None) => return Ok(None),
                 Ok(Some(solution)) => {
                     // Stand-ins allow solutions that the query does not have.
@@ -80,8 +76,8 @@ impl Backend for Diagrams {
                     }
                     break;
                 }
-                Err(Exhausted::Time) => return Err(Stop::OutOfTime),
-                Err(Exhausted::Room) if std::mem::take(&mut self.work).queries.len() > 1 => {}
+                Err(Exhausted::Budget) => return Err(Stop::Exhausted),
+                Err(Exhausted::Room) if std::mem::take(&mut self.built).queries.len() > 1 => {}
                 Err(Exhausted::Room) => break,
             }
         }
@@ -90,12 +86,12 @@ impl Backend for Diagrams {
     }
 }
 
-impl Work {
+impl Built {
     fn decide(
         &mut self,
         terms: &mut Terms,
         query: &Query,
-        timer: &Timer,
+        budget: Budget,
     ) -> Result<Option<Solution>, Exhausted> {
         self.queries.insert(query.conds.clone());
         let order = Order::of(terms, query);
@@ -110,8 +106,8 @@ impl Work {
 
         let mut all = Function::TRUE;
         for wire in wires {
-            let next = self.function(wire, timer)?;
-            all = self.nodes.choose([all, next, Function::FALSE], timer)?;
+            let next = self.function(wire, budget)?;
+            all = self.nodes.choose([all, next, Function::FALSE], budget)?;
             if all == Function::FALSE {
                 return Ok(None);
             }
@@ -152,7 +148,7 @@ impl Work {
         if self.levels.len() < MOST_INPUTS { Ok(()) } else { Err(Exhausted::Room) }
     }
 
-    fn function(&mut self, wire: Wire, timer: &Timer) -> Result<Function, Exhausted> {
+    fn function(&mut self, wire: Wire, budget: Budget) -> Result<Function, Exhausted> {
         let mut pending = vec![wire.gate()];
         while let Some(&gate) = pending.last() {
             let waiting = pending.len();
@@ -164,7 +160,7 @@ impl Work {
                 if pending.len() > waiting {
                     continue;
                 }
-                let function = self.output(gate, timer)?;
+                let function = self.output(gate, budget)?;
                 self.functions.insert(gate, function);
             }
             pending.pop();
@@ -173,9 +169,9 @@ impl Work {
     }
 
     /// The gate's operands have their functions.
-    fn output(&mut self, gate: usize, timer: &Timer) -> Result<Function, Exhausted> {
+    fn output(&mut self, gate: usize, budget: Budget) -> Result<Function, Exhausted> {
         let of = |wire: Wire| self.functions[&wire.gate()].negated_if(wire.is_negated());
-        let mut choose = |operands| self.nodes.choose(operands, timer);
+        let mut choose = |operands| self.nodes.choose(operands, budget);
         match self.blaster.circuit.gates[gate] {
             Gate::False => Ok(Function::FALSE),
             Gate::Input => self.nodes.input(*self.levels.get(&gate).ok_or(Exhausted::Room)?),

@@ -3,12 +3,13 @@
 
 use std::ops::Not;
 
-use crate::backend::Timer;
+use crate::work::{Budget, Work};
 
 /// With their tables, about 110 MB.
 const MOST_NODES: usize = 4_000_000;
 const MOST_RESULTS: usize = 1 << 20;
-const STEPS_BETWEEN_LOOKS_AT_THE_CLOCK: u32 = 1 << 14;
+const STEPS_PER_CHARGE: u32 = 1 << 10;
+const STEP: Work = Work::nanos(70);
 
 /// A Boolean function: a node, or its negation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,7 +48,7 @@ struct Node {
 }
 
 pub enum Exhausted {
-    Time,
+    Budget,
     Room,
 }
 
@@ -87,10 +88,10 @@ impl Nodes {
     pub fn choose(
         &mut self,
         [condition, mut then, mut otherwise]: [Function; 3],
-        timer: &Timer,
+        budget: Budget,
     ) -> Result<Function, Exhausted> {
         if condition.is_negated() {
-            return self.choose([!condition, otherwise, then], timer);
+            return self.choose([!condition, otherwise, then], budget);
         }
         if then.0 >> 1 == condition.0 >> 1 {
             then = Function::TRUE.negated_if(then != condition);
@@ -106,18 +107,21 @@ impl Nodes {
         if operands[1..] == [Function::TRUE, Function::FALSE] {
             return Ok(condition.negated_if(negate));
         }
-        Ok(self.expand(operands, timer)?.negated_if(negate))
+        Ok(self.expand(operands, budget)?.negated_if(negate))
     }
 
-    fn expand(&mut self, operands: [Function; 3], timer: &Timer) -> Result<Function, Exhausted> {
+    fn expand(&mut self, operands: [Function; 3], budget: Budget) -> Result<Function, Exhausted> {
         let key = operands.map(|operand| operand.0);
         let [known @ .., result] = self.results[place(key, self.results.len())];
         if known == operands {
             return Ok(result);
         }
-        self.steps = (self.steps + 1) % STEPS_BETWEEN_LOOKS_AT_THE_CLOCK;
-        if self.steps == 0 && timer.is_up() {
-            return Err(Exhausted::Time);
+        self.steps = (self.steps + 1) % STEPS_PER_CHARGE;
+        if self.steps == 0 {
+            budget.spend(STEP * STEPS_PER_CHARGE.into());
+            if budget.is_up() {
+                return Err(Exhausted::Budget);
+            }
         }
         let tops = operands.map(|operand| self.top(operand));
         let level = tops[0].level.max(tops[1].level).max(tops[2].level);
@@ -125,7 +129,7 @@ impl Nodes {
         for (index, top) in tops.iter().enumerate().filter(|(_, top)| top.level == level) {
             (clear[index], set[index]) = (top.clear, top.set);
         }
-        let (clear, set) = (self.choose(clear, timer)?, self.choose(set, timer)?);
+        let (clear, set) = (self.choose(clear, budget)?, self.choose(set, budget)?);
         let result = self.node(level, clear, set)?;
         let index = place(key, self.results.len());
         self.results[index] = [operands[0], operands[1], operands[2], result];

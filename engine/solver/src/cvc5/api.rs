@@ -167,6 +167,7 @@ functions! {
     fn result_is_unsat(Outcome) -> bool;
     fn result_to_string(Outcome) -> *const c_char;
     fn get_value(*mut Solver, Term) -> Term;
+    fn term_to_string(Term) -> *const c_char;
     fn term_get_bv_value(Term, u32) -> *const c_char;
 }
 

@@ -1,5 +1,6 @@
 //! One cvc5 solver with its terms, behind a safe interface.
 
+use std::cell::RefCell;
 use std::ffi::{CStr, CString};
 use std::marker::PhantomData;
 
@@ -20,6 +21,9 @@ pub struct Session<'a> {
     api: &'a Api,
     manager: *mut api::TermManager,
     solver: *mut api::Solver,
+    /// The width of each variable.
+    variables: RefCell<Vec<u32>>,
+    assertions: RefCell<Vec<api::Term>>,
 }
 
 impl<'a> Session<'a> {
@@ -27,7 +31,8 @@ impl<'a> Session<'a> {
         // SAFETY: neither call has a precondition beyond a live manager.
         unsafe {
             let manager = (api.term_manager_new)();
-            Self { api, manager, solver: (api.new)(manager) }
+            let (variables, assertions) = Default::default();
+            Self { api, manager, solver: (api.new)(manager), variables, assertions }
         }
     }
 
@@ -63,8 +68,11 @@ impl<'a> Session<'a> {
     pub fn variable(&self, width: u32) -> Built<'_> {
         // SAFETY: the manager is live.
         let sort = self.checked(unsafe { (self.api.mk_bv_sort)(self.manager, width) })?;
-        // SAFETY: the sort is this manager's. Constants are distinct whatever their names.
-        self.built(unsafe { (self.api.mk_const)(self.manager, sort, c"x".as_ptr()) })
+        let mut variables = self.variables.borrow_mut();
+        let name = CString::new(format!("x{}", variables.len())).expect("it has no NUL");
+        variables.push(width);
+        // SAFETY: the sort is this manager's, and the name ends in NUL.
+        self.built(unsafe { (self.api.mk_const)(self.manager, sort, name.as_ptr()) })
     }
 
     /// The low `width` bits of `value`.
@@ -130,7 +138,22 @@ impl<'a> Session<'a> {
     pub fn assert(&self, formula: Expr<'_>) -> Result<(), Stop> {
         // SAFETY: the solver and the term are live.
         unsafe { (self.api.assert_formula)(self.solver, formula.0) };
+        self.assertions.borrow_mut().push(formula.0);
         self.checked(())
+    }
+
+    /// All that has been asserted, in SMT-LIB.
+    pub fn script(&self, logic: &CStr) -> Result<String, Stop> {
+        let mut script = format!("(set-logic {})\n", logic.to_string_lossy());
+        for (index, width) in self.variables.borrow().iter().enumerate() {
+            script += &format!("(declare-const x{index} (_ BitVec {width}))\n");
+        }
+        for &formula in self.assertions.borrow().iter() {
+            // SAFETY: the term is live, and its text is copied at once.
+            let formula = self.checked(unsafe { text((self.api.term_to_string)(formula)) })?;
+            script += &format!("(assert {formula})\n");
+        }
+        Ok(script + "(check-sat)\n")
     }
 
     pub fn is_satisfiable(&self) -> Result<bool, Stop> {
@@ -145,8 +168,8 @@ impl<'a> Session<'a> {
             }
             text((self.api.result_to_string)(outcome))
         };
-        Err(if unknown.contains("TIMEOUT") {
-            Stop::OutOfTime
+        Err(if unknown.contains("TIMEOUT") || unknown.contains("RESOURCEOUT") {
+            Stop::Exhausted
         } else {
             Stop::Failed(format!("cvc5 answered {unknown}"))
         })

@@ -16,8 +16,9 @@ use rustc_hash::FxHashMap;
 
 use encode::Encoding;
 
-use crate::backend::{Backend, Stop, Timer};
+use crate::backend::{Backend, Decision, Stop};
 use crate::query::{Query, Setting, Solution};
+use crate::work::Budget;
 
 /// Splitting on fractions need not end.
 const MOST_REFINEMENTS: usize = 60;
@@ -40,7 +41,7 @@ pub fn suits(terms: &mut Terms, query: &Query) -> bool {
     })
 }
 
-/// The work on one query, which goes on where its time ran out.
+/// The work on one query, which goes on where it was paused.
 #[derive(Default)]
 pub struct Linear {
     encoding: Option<Encoding>,
@@ -48,19 +49,14 @@ pub struct Linear {
 }
 
 impl Backend for Linear {
-    fn check(
-        &mut self,
-        terms: &mut Terms,
-        query: &Query,
-        timer: Timer,
-    ) -> Result<Option<Solution>, Stop> {
+    fn check(&mut self, terms: &mut Terms, query: &Query, budget: Budget) -> Decision {
         let not_linear = || Stop::Failed("the query is not linear".to_owned());
         let encoding = match &mut self.encoding {
             Some(encoding) => encoding,
             empty => empty.insert(Encoding::new(terms, query).ok_or_else(not_linear)?),
         };
         while self.refinements < MOST_REFINEMENTS {
-            if !encoding.problem.may_hold(timer).ok_or(Stop::OutOfTime)? {
+            if !encoding.problem.may_hold(budget).ok_or(Stop::Exhausted)? {
                 return Ok(None);
             }
             let mut model = encoding.candidate(terms, query).ok_or_else(not_linear)?;

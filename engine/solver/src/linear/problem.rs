@@ -7,8 +7,11 @@ use rustc_hash::FxHashMap;
 use super::fraction::{Fraction, greatest_common_divisor};
 use super::simplex::{Bound, Side, Unknown};
 use super::theory::Arithmetic;
-use crate::backend::Timer;
 use crate::sat::{Circuit, Clauses, Wire};
+use crate::work::{Budget, Work};
+
+/// What it takes to make a gate with its bounds, and to load it.
+const ENCODING: Work = Work::nanos(1500);
 
 /// A constant plus multiples of unknowns, with bounds on its value.
 #[derive(Clone, Debug)]
@@ -160,16 +163,17 @@ impl Problem {
         self.require_between(when, &a.plus(-1, b)?, (0, 0))
     }
 
-    /// Whether there may be a solution; `None` if time runs out.
-    pub fn may_hold(&mut self, timer: Timer) -> Option<bool> {
+    /// Whether there may be a solution; `None` if the budget runs out.
+    pub fn may_hold(&mut self, budget: Budget) -> Option<bool> {
         let gates: Vec<usize> = (self.loaded_gates..self.circuit.gates.len()).collect();
         self.loaded_gates = self.circuit.gates.len();
+        budget.spend(ENCODING * gates.len() as u64);
         self.clauses.load(&self.circuit, &gates);
         self.new_clauses.drain(..).for_each(|clause| self.clauses.assert(&clause));
         for (wire, bound) in self.new_bounds.drain(..) {
             self.arithmetic.attach(self.clauses.literal(wire).expect("it was loaded"), bound);
         }
-        self.clauses.can_hold_in(&mut self.arithmetic, &[], timer)
+        self.clauses.can_hold_in(&mut self.arithmetic, &[], budget)
     }
 
     /// In the latest solution, rounded down.

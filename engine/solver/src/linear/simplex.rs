@@ -64,6 +64,8 @@ pub struct Simplex {
     rows: Vec<Row>,
     /// Has every subject that is outside its limits.
     suspects: BTreeSet<Unknown>,
+    /// How many bounds and entries of rows have been worked on.
+    steps: u64,
     replaced: Vec<(Unknown, Side, Limit)>,
 }
 
@@ -127,6 +129,10 @@ impl Simplex {
     }
 
     /// What [`retract`](Self::retract) takes to come back to the present bounds.
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
     pub fn mark(&self) -> usize {
         self.replaced.len()
     }
@@ -139,6 +145,7 @@ impl Simplex {
 
     /// Finds only a conflict with the opposite bound.
     pub fn impose(&mut self, bound: Bound, reason: Lit) -> Option<Verdict> {
+        self.steps += 1;
         let Bound { unknown, side, value } = bound;
         let old = self.limit(unknown, side);
         if old.is_some_and(|(old, _)| old.cmp(&value) != side.beyond()) {
@@ -162,6 +169,7 @@ impl Simplex {
 
     /// Moves an unknown that is no subject.
     fn shift(&mut self, unknown: Unknown, by: Fraction) -> Option<()> {
+        self.steps += 1 + self.column(unknown).users.len() as u64;
         self.column_mut(unknown).value = self.value(unknown).plus(by)?;
         for index in 0..self.column(unknown).users.len() {
             let row = &self.rows[self.column(unknown).users[index]];
@@ -225,6 +233,7 @@ impl Simplex {
                 continue;
             }
             let combination = &mut self.rows[user].combination;
+            self.steps += (combination.len() + solved.len()) as u64;
             let factor = combination.remove(position(combination, entering)).1;
             *combination = combine(combination, factor, &solved, |unknown, is_present| {
                 let users = &mut self.columns[unknown.0 as usize].users;

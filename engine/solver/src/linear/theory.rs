@@ -4,6 +4,10 @@ use batsat::{Lit, Theory, TheoryArg};
 use rustc_hash::FxHashMap;
 
 use super::simplex::{Bound, Simplex, Verdict};
+use crate::sat::MeteredTheory;
+use crate::work::Work;
+
+const SIMPLEX_STEP: Work = Work::nanos(40);
 
 /// One check cannot be interrupted, so it must not be long.
 const MOST_PIVOTS: usize = 2000;
@@ -37,6 +41,12 @@ impl Arithmetic {
             self.imposed += 1;
         }
         self.simplex.check(MOST_PIVOTS)
+    }
+}
+
+impl MeteredTheory for Arithmetic {
+    fn work(&self) -> Work {
+        SIMPLEX_STEP * self.simplex.steps()
     }
 }
 

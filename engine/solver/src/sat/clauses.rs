@@ -1,35 +1,53 @@
 //! The gates that queries have needed, as clauses in a SAT solver that keeps what it learns.
 
 use std::cell::Cell;
-use std::time::{Duration, Instant};
 
-use batsat::{Callbacks, EmptyTheory, Lit, Solver, SolverInterface, SolverOpts, Theory, lbool};
+use batsat::{
+    Callbacks, ClauseKind, EmptyTheory, Lit, Solver, SolverInterface, SolverOpts, Theory, lbool,
+};
 use membound_ops::Signedness;
 use membound_term::Term;
 use rustc_hash::FxHashSet;
 
 use super::gates::{Circuit, Gate, Wire};
-use crate::backend::Timer;
+use crate::work::{Budget, Work};
 
-/// The solver asks at every decision, which is too often to read the clock.
-const DECISIONS_PER_LOOK: u32 = 128;
+const PROPAGATION: Work = Work::nanos(50);
+const CONFLICT: Work = Work::nanos(4000);
 
-/// The search is interrupted after this long, and then ever more rarely, for the caller to pause.
-const FIRST_STRETCH: Duration = Duration::from_millis(10);
+/// What a decision or a conflict is taken to cost, until the solver has a history.
+const FIRST_EVENT: Work = Work::nanos(3000);
 
+/// An interruption restarts the search, so the deadline is looked at only this often.
+const LONGEST_STRETCH: Work = Work::millis(500);
+
+/// Stops the search after so many decisions and conflicts, which is all that a callback can see.
 #[derive(Default)]
 struct Alarm {
-    deadline: Option<Instant>,
-    asked: Cell<u32>,
-    expired: Cell<bool>,
+    events: Cell<u64>,
+    rings_at: u64,
 }
 
 impl Callbacks for Alarm {
+    fn on_new_clause(&mut self, _: &[Lit], _: ClauseKind) {
+        self.events.update(|events| events + 1);
+    }
+
     fn stop(&self) -> bool {
-        if self.asked.replace(self.asked.get().wrapping_add(1)).is_multiple_of(DECISIONS_PER_LOOK) {
-            self.expired.set(self.deadline.is_some_and(|deadline| Instant::now() >= deadline));
-        }
-        self.expired.get()
+        self.events.update(|events| events + 1);
+        self.events.get() > self.rings_at
+    }
+}
+
+/// The part of a theory's effort that the SAT solver does not see.
+pub trait MeteredTheory: Theory {
+    /// All so far.
+    fn work(&self) -> Work;
+}
+
+impl MeteredTheory for EmptyTheory {
+    fn work(&self) -> Work {
+        Work::NONE
     }
 }
 
@@ -138,25 +156,28 @@ impl Clauses {
         self.solver.add_clause_reuse(&mut self.buffer);
     }
 
-    /// Whether the loaded wires can all hold; `None` if time runs out.
-    pub fn can_hold(&mut self, wires: &[Wire], timer: Timer) -> Option<bool> {
-        self.can_hold_in(&mut EmptyTheory::new(), wires, timer)
+    /// Whether the loaded wires can all hold; `None` if the budget runs out.
+    pub fn can_hold(&mut self, wires: &[Wire], budget: Budget) -> Option<bool> {
+        self.can_hold_in(&mut EmptyTheory::new(), wires, budget)
     }
 
     /// The same, with only the assignments that the theory accepts.
     pub fn can_hold_in(
         &mut self,
-        theory: &mut impl Theory,
+        theory: &mut impl MeteredTheory,
         wires: &[Wire],
-        timer: Timer,
+        budget: Budget,
     ) -> Option<bool> {
         let assumptions: Vec<Lit> =
             wires.iter().map(|&wire| self.literal(wire).expect("it was loaded")).collect();
-        let mut stretch = FIRST_STRETCH;
         loop {
-            *self.solver.cb_mut() =
-                Alarm { deadline: Some(timer.at_most(stretch).deadline), ..Alarm::default() };
+            let (before, events) = (self.work() + theory.work(), self.solver.cb().events.get());
+            let per_event = ((before + FIRST_EVENT * 100) / (events + 100)).units().max(1);
+            // A search stops being cheap as it goes deeper, so no estimate is trusted far ahead.
+            let stretch = budget.left().min(LONGEST_STRETCH).units() / per_event;
+            self.solver.cb_mut().rings_at = events + stretch.clamp(64, events + 4000);
             let answer = self.solver.solve_limited_th(theory, &assumptions);
+            budget.spend(self.work() + theory.work() - before);
             if answer == lbool::FALSE {
                 // Later queries build on this one.
                 self.add(&assumptions.iter().map(|&literal| !literal).collect::<Vec<Lit>>());
@@ -164,11 +185,14 @@ impl Clauses {
             if answer != lbool::UNDEF {
                 return Some(answer == lbool::TRUE);
             }
-            if timer.is_up() {
+            if budget.is_up() {
                 return None;
             }
-            stretch += stretch / 2;
         }
+    }
+
+    fn work(&self) -> Work {
+        PROPAGATION * self.solver.num_propagations() + CONFLICT * self.solver.num_conflicts()
     }
 
     /// For loaded wires of which one holds in every model of every query.

@@ -8,26 +8,27 @@ mod orders;
 mod simulate;
 mod words;
 
-use std::time::Duration;
-
 use membound_term::{Cond, ManagerId, Node, Part, Terms};
 
 pub use blast::Blaster;
-pub use clauses::Clauses;
+pub use clauses::{Clauses, MeteredTheory};
 pub use gates::{Circuit, Gate, Wire};
 use simulate::Simulation;
 pub use words::{Word, constant, resized, significant};
 
-use crate::backend::{Backend, Stop, Timer};
-use crate::query::{Query, Solution};
+use crate::backend::{Backend, Decision, Stop};
+use crate::query::Query;
+use crate::work::{Budget, Work};
 
 /// A solution assigns every loaded gate, so the solver starts afresh when a query needs only this
 /// share of them.
 const LEAST_SHARE: usize = 6;
 const ALWAYS_KEPT: usize = 2000;
 
-/// About what it takes to give the SAT solver one gate.
-const LOADING: Duration = Duration::from_nanos(400);
+/// What it takes to make a gate, to find it in a query's cone, and to give it to the SAT solver.
+const MAKING: Work = Work::nanos(150);
+const FINDING: Work = Work::nanos(30);
+const LOADING: Work = Work::nanos(400);
 
 /// The circuit is forgotten at this size, to bound its memory.
 const MOST_GATES: usize = 2_000_000;
@@ -43,16 +44,29 @@ pub struct Sat {
 }
 
 impl Backend for Sat {
-    fn check(
+    fn check(&mut self, terms: &mut Terms, query: &Query, budget: Budget) -> Decision {
+        self.take_turn(terms, query, Turn { length: Work::UNLIMITED, earlier: Work::NONE }, budget)
+    }
+}
+
+/// How much a search may take now, and how much it has had for this query.
+pub struct Turn {
+    pub length: Work,
+    pub earlier: Work,
+}
+
+impl Sat {
+    pub fn take_turn(
         &mut self,
         terms: &mut Terms,
         query: &Query,
-        timer: Timer,
-    ) -> Result<Option<Solution>, Stop> {
+        turn: Turn,
+        budget: Budget,
+    ) -> Decision {
         if self.is_stale(terms) {
             *self = Sat { manager: Some(terms.id()), ..Sat::default() };
         }
-        let Some((goals, axioms)) = self.blaster.blast(terms, query) else {
+        let Some((goals, axioms)) = self.blast(terms, query, budget) else {
             return Err(Stop::Failed("floats are not bit-blasted".to_owned()));
         };
         // The solution reads these, whether or not the goals still depend on them.
@@ -63,20 +77,21 @@ impl Backend for Sat {
         let read = indices.flat_map(|index| self.blaster.words[&index].iter().copied());
         let cone = self
             .cone(goals.iter().chain(&axioms).copied().chain(read).chain([Wire::FALSE]).collect());
+        budget.spend(FINDING * cone.len() as u64);
         // A search often ends at once, so it gets a share of what trying all inputs would take.
         let exhaustive =
-            simulate::cost(&self.blaster.circuit, &cone).filter(|&cost| cost * 2 < timer.left());
-        if exhaustive.is_none_or(|cost| cost > cone.len() as u32 * LOADING) {
+            simulate::cost(&self.blaster.circuit, &cone).filter(|&cost| cost * 2 < budget.left());
+        if exhaustive.is_none_or(|cost| cost > LOADING * cone.len() as u64) {
             if self.clauses.loaded() > LEAST_SHARE * cone.len() + ALWAYS_KEPT {
                 self.clauses = Clauses::default();
             }
+            let loaded = self.clauses.loaded();
             self.clauses.load(&self.blaster.circuit, &cone);
             axioms.iter().for_each(|&axiom| self.clauses.assert(&[axiom]));
             self.add_order_lemmas(terms, query);
-            match self
-                .clauses
-                .can_hold(&goals, exhaustive.map_or(timer, |cost| timer.at_most(cost / 2)))
-            {
+            budget.spend(LOADING * (self.clauses.loaded() - loaded) as u64);
+            let share = exhaustive.map_or(Work::UNLIMITED, |cost| cost / 2 - turn.earlier);
+            match self.clauses.can_hold(&goals, budget.at_most(turn.length.min(share))) {
                 // An input that no loaded gate reads may be anything.
                 Some(holds) => {
                     return Ok(holds.then(|| {
@@ -84,12 +99,12 @@ impl Backend for Sat {
                             .solution(terms, query, |wire| self.clauses.value(wire) == Some(true))
                     }));
                 }
-                None if exhaustive.is_none() => return Err(Stop::OutOfTime),
+                None if exhaustive.is_none() || share > turn.length => return Err(Stop::Exhausted),
                 None => {}
             }
         }
         let simulation = Simulation::new(&self.blaster.circuit, &cone, &[goals, axioms].concat());
-        let Some(set) = simulation.solve(timer).ok_or(Stop::OutOfTime)? else { return Ok(None) };
+        let Some(set) = simulation.solve(budget).ok_or(Stop::Exhausted)? else { return Ok(None) };
         let mut values = vec![false; self.blaster.circuit.gates.len()];
         for &gate in &cone {
             values[gate] = set.contains(&gate)
@@ -100,23 +115,34 @@ impl Backend for Sat {
             self.blaster.solution(terms, query, |wire| values[wire.gate()] != wire.is_negated()),
         ))
     }
-}
 
-impl Sat {
+    fn blast(
+        &mut self,
+        terms: &mut Terms,
+        query: &Query,
+        budget: Budget,
+    ) -> Option<(Vec<Wire>, Vec<Wire>)> {
+        let made = self.blaster.circuit.gates.len();
+        let wires = self.blaster.blast(terms, query);
+        budget.spend(MAKING * (self.blaster.circuit.gates.len() - made) as u64);
+        wires
+    }
+
     /// Whether the conditions contradict each other, at a cost that follows only what is new in
     /// them. Axioms that relate new parts to old ones are left out, so false means nothing.
-    pub fn refutes(&mut self, terms: &mut Terms, conds: Vec<Cond>, timer: Timer) -> bool {
+    pub fn refutes(&mut self, terms: &mut Terms, conds: Vec<Cond>, budget: Budget) -> bool {
         if self.is_stale(terms) {
             return false;
         }
         let roots = conds.iter().copied().map(Part::Cond);
         let query = Query { parts: terms.new_parts(roots, |part| self.blaster.has(part)), conds };
-        let Some((goals, axioms)) = self.blaster.blast(terms, &query) else { return false };
+        let Some((goals, axioms)) = self.blast(terms, &query, budget) else { return false };
         let wires = [&goals[..], &axioms].concat();
         let gates = self.cone_until(wires, |sat, wire| sat.clauses.literal(wire).is_some());
         self.clauses.load(&self.blaster.circuit, &gates);
+        budget.spend(LOADING * gates.len() as u64);
         axioms.iter().for_each(|&axiom| self.clauses.assert(&[axiom]));
-        self.clauses.can_hold(&goals, timer) == Some(false)
+        self.clauses.can_hold(&goals, budget) == Some(false)
     }
 
     fn is_stale(&self, terms: &Terms) -> bool {

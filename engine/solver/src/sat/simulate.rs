@@ -1,18 +1,16 @@
 //! Running a circuit on all of its inputs, hundreds at a time. Where the inputs are few and the
 //! arithmetic is dense, that is far quicker than any search.
 
-use std::time::Duration;
-
 use rustc_hash::FxHashMap;
 
 use super::gates::{Circuit, Gate, Wire};
-use crate::backend::Timer;
+use crate::work::{Budget, Work};
 
 const WORDS: usize = 8;
 /// The inputs that vary within one run.
 const LANE_INPUTS: usize = 6 + WORDS.trailing_zeros() as usize;
 const MOST_INPUTS: usize = 32;
-const NANOSECONDS_PER_GATE: u64 = 4;
+const GATE: Work = Work::nanos(4);
 
 type Lanes = [u64; WORDS];
 
@@ -39,11 +37,10 @@ fn inputs<'a>(circuit: &'a Circuit, cone: &'a [usize]) -> impl Iterator<Item = u
     cone.iter().copied().filter(|&gate| circuit.gates[gate] == Gate::Input)
 }
 
-/// About how long it takes to try all inputs of the cone.
-pub fn cost(circuit: &Circuit, cone: &[usize]) -> Option<Duration> {
+/// What it takes to try all inputs of the cone.
+pub fn cost(circuit: &Circuit, cone: &[usize]) -> Option<Work> {
     let count = Some(inputs(circuit, cone).count()).filter(|&count| count <= MOST_INPUTS)?;
-    let run = cone.len() as u64 * NANOSECONDS_PER_GATE;
-    Some(Duration::from_nanos(run << count.saturating_sub(LANE_INPUTS)))
+    Some(GATE * ((cone.len() as u64) << count.saturating_sub(LANE_INPUTS)))
 }
 
 impl Simulation {
@@ -74,15 +71,16 @@ impl Simulation {
         }
     }
 
-    /// The input gates that are set in the least solution, if there is one. `None` if time runs out.
-    pub fn solve(&self, timer: Timer) -> Option<Option<Vec<usize>>> {
+    /// The input gates that are set in the least solution, if there is one. `None` if the budget runs out.
+    pub fn solve(&self, budget: Budget) -> Option<Option<Vec<usize>>> {
         let mut slots = vec![[0; WORDS]; 1 + self.inputs.len() + self.steps.len()];
         for (index, slot) in slots[1..=self.inputs.len()].iter_mut().take(LANE_INPUTS).enumerate() {
             (0..64 * WORDS)
                 .for_each(|lane| slot[lane / 64] |= (lane as u64 >> index & 1) << (lane % 64));
         }
         for run in 0..1u64 << self.inputs.len().saturating_sub(LANE_INPUTS) {
-            if run % 16 == 15 && timer.is_up() {
+            budget.spend(GATE * slots.len() as u64);
+            if run % 16 == 15 && budget.is_up() {
                 return None;
             }
             for index in LANE_INPUTS..self.inputs.len() {

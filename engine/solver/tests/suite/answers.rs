@@ -6,11 +6,11 @@ use std::time::Instant;
 
 use membound_ops::{BinaryOp, Comparison, FloatOp, Signedness};
 use membound_solver::Procedure;
-use membound_solver::{Answer, LINKED, Solver, probe};
+use membound_solver::{Answer, LINKED, Limit, Solver, Work, probe};
 use membound_term::{Cond, Model, Node, Part, Term, Terms};
 
 use crate::world::World;
-use crate::{deadline, seeds, solver};
+use crate::{seeds, solver, unlimited};
 
 fn model_of(answer: Answer) -> Option<Model> {
     match answer {
@@ -48,12 +48,12 @@ fn answers_match_brute_force() {
             let cond = truths.iter().fold(Cond::TRUE, |all, truth| terms.and(all, truth.cond));
             assert!(expected || solver.guess(terms, cond).is_none(), "seed {seed}");
             assert_eq!(
-                model_of(solver.solve(terms, cond, deadline())).is_some(),
+                model_of(solver.solve(terms, cond, unlimited())).is_some(),
                 expected,
                 "seed {seed}"
             );
             for procedure in PROCEDURES.into_iter().take(if round < 8 { 2 } else { 1 }) {
-                let answer = solver.ask_backend(procedure, terms, cond, deadline());
+                let answer = solver.ask_backend(procedure, terms, cond, unlimited());
                 assert_eq!(model_of(answer).is_some(), expected, "seed {seed}");
             }
         }
@@ -84,7 +84,7 @@ fn the_encoding_matches_evaluation() {
         }
         let query = terms.and(fixed, wrong);
         for procedure in PROCEDURES {
-            let mut ask = |cond| solver.ask_backend(procedure, terms, cond, deadline());
+            let mut ask = |cond| solver.ask_backend(procedure, terms, cond, unlimited());
             match ask(fixed) {
                 Answer::Failed(why) if why.contains("not bit-blasted") => continue,
                 answer => assert!(model_of(answer).is_some(), "{procedure:?}, seed {seed}"),
@@ -99,7 +99,7 @@ fn the_encoding_matches_evaluation() {
 
 #[test]
 fn reads_at_equal_indices_agree() {
-    // The first bound lets all inputs be tried, the second needs cvc5.
+    // The first bound lets all inputs be tried, the second needs a back end.
     for (high, calls) in [(3, 0), (u64::MAX, 1)] {
         let (mut terms, mut solver) = (Terms::new(), solver());
         let (array, index) = (terms.array(), terms.bounded_variable(64, 0, high, 0));
@@ -110,11 +110,11 @@ fn reads_at_equal_indices_agree() {
         // Verbatim, so that it does not show in the index's range.
         let same = terms.verbatim_compare(Comparison::Eq, index, two);
         let clash = terms.and(differ, same);
-        assert!(model_of(solver.solve(&mut terms, clash, deadline())).is_none());
+        assert!(model_of(solver.solve(&mut terms, clash, unlimited())).is_none());
         assert_eq!(solver.calls(), calls);
 
         let mut model =
-            model_of(solver.solve(&mut terms, differ, deadline())).expect("they can differ");
+            model_of(solver.solve(&mut terms, differ, unlimited())).expect("they can differ");
         let mut expected = vec![(2, 7), (model.value(&terms, index) as u64, 9)];
         expected.sort_unstable();
         assert_eq!(model.bytes(array), expected);
@@ -138,17 +138,17 @@ fn easy_queries_need_no_library() {
     // A small contradiction beside a part that is too large to try out.
     let (prime, _) = factoring(&mut terms, 6, 1009);
     let both = terms.and(cond, prime);
-    assert!(model_of(solver.solve(&mut terms, both, deadline())).is_none());
+    assert!(model_of(solver.solve(&mut terms, both, unlimited())).is_none());
     assert_eq!(solver.calls(), 0);
 }
 
 #[test]
-fn a_hard_query_goes_to_cvc5_once() {
+fn a_hard_query_goes_to_a_back_end_once() {
     let (mut terms, mut solver) = (Terms::new(), solver());
     let (cond, factors) = factoring(&mut terms, 16, 3571 * 2903);
     for _ in 0..2 {
         let mut model =
-            model_of(solver.solve(&mut terms, cond, deadline())).expect("it has factors");
+            model_of(solver.solve(&mut terms, cond, unlimited())).expect("it has factors");
         assert_eq!(factors.map(|factor| model.value(&terms, factor)).iter().min(), Some(&2903));
     }
     assert_eq!(solver.calls(), 1);
@@ -164,7 +164,7 @@ fn all_inputs_are_tried_where_cvc5_gives_up() {
     let remainder = terms.float(FloatOp::Rem, &[a, b]);
     let too_large = terms.float(FloatOp::Le, &[b, remainder]);
     let cond = terms.non_zero(too_large);
-    assert!(model_of(solver.solve(&mut terms, cond, deadline())).is_none());
+    assert!(model_of(solver.solve(&mut terms, cond, unlimited())).is_none());
     assert_eq!(solver.calls(), 2, "each back end is asked once");
 }
 
@@ -172,17 +172,61 @@ fn all_inputs_are_tried_where_cvc5_gives_up() {
 fn a_passed_deadline_gives_no_answer_and_is_not_remembered() {
     let (mut terms, mut solver) = (Terms::new(), solver());
     let (cond, _) = factoring(&mut terms, 16, 3571 * 2903);
-    assert!(matches!(solver.solve(&mut terms, cond, Instant::now()), Answer::OutOfTime));
-    assert!(model_of(solver.solve(&mut terms, cond, deadline())).is_some());
+    let passed = Limit { deadline: Instant::now(), ..unlimited() };
+    assert!(matches!(solver.solve(&mut terms, cond, passed), Answer::OutOfTime));
+    assert!(model_of(solver.solve(&mut terms, cond, unlimited())).is_some());
+}
+
+/// Of the back ends, only cvc5 knows floats.
+#[test]
+fn a_query_on_floats_goes_to_cvc5_once() {
+    let mut terms = Terms::new();
+    let (number, zero) = (terms.variable(32), terms.constant(32, 0));
+    let square = terms.float(FloatOp::Mul, &[number, number]);
+    let is_negative = terms.float(FloatOp::Lt, &[square, zero]);
+    let cond = terms.non_zero(is_negative);
+    let without = Solver::new(Some("no-such-library".into())).solve(&mut terms, cond, unlimited());
+    assert_eq!(matches!(without, Answer::Failed(_)), !LINKED);
+
+    let mut solver = solver();
+    for _ in 0..2 {
+        assert!(model_of(solver.solve(&mut terms, cond, unlimited())).is_none());
+        assert_eq!(solver.calls(), 2, "the built-in back ends are asked first");
+    }
 }
 
 #[test]
-fn cvc5_stops_at_the_deadline() {
+fn each_back_end_stops_at_its_budget_and_at_the_deadline() {
     let (mut terms, mut solver) = (Terms::new(), solver());
     // A prime: showing that it has no factors is far beyond a SAT solver.
     let (cond, _) = factoring(&mut terms, 32, (1 << 61) - 1);
-    let soon = Instant::now() + std::time::Duration::from_millis(300);
-    assert!(matches!(solver.solve(&mut terms, cond, soon), Answer::OutOfTime));
+    for procedure in PROCEDURES {
+        let little = Limit { whole: Work::millis(50), ..unlimited() };
+        let answer = solver.ask_backend(procedure, &mut terms, cond, little);
+        assert!(matches!(answer, Answer::OutOfWork), "{procedure:?}: {answer:?}");
+        let deadline = Instant::now() + std::time::Duration::from_millis(300);
+        let answer =
+            solver.ask_backend(procedure, &mut terms, cond, Limit { deadline, ..unlimited() });
+        assert!(matches!(answer, Answer::OutOfTime), "{procedure:?}: {answer:?}");
+    }
+}
+
+#[test]
+fn a_paused_query_goes_on_and_takes_the_same_work_each_time() {
+    let run = || {
+        let (mut terms, mut solver, mut pauses) = (Terms::new(), solver(), 0);
+        let (cond, _) = factoring(&mut terms, 18, 17_179_869_143);
+        let limit = Limit { turn: Work::millis(1), ..unlimited() };
+        loop {
+            match solver.solve(&mut terms, cond, limit) {
+                Answer::Paused => pauses += 1,
+                answer => return (model_of(answer).is_none(), pauses, solver.work()),
+            }
+        }
+    };
+    let first = run();
+    assert!(first.0 && first.1 > 0, "{first:?}");
+    assert_eq!(run(), first);
 }
 
 #[test]
@@ -191,7 +235,7 @@ fn answers_do_not_carry_over_to_another_manager() {
     for (product, expected) in [(1009, false), (31 * 37, true)] {
         let mut terms = Terms::new();
         let (cond, _) = factoring(&mut terms, 6, product);
-        assert_eq!(model_of(solver.solve(&mut terms, cond, deadline())).is_some(), expected);
+        assert_eq!(model_of(solver.solve(&mut terms, cond, unlimited())).is_some(), expected);
     }
 }
 
@@ -222,7 +266,7 @@ fn a_row_of_refutations_changes_no_later_answer() {
             let ordered = terms.compare(Comparison::ULe, low, high);
             cond = terms.and(cond, ordered);
         }
-        let model = model_of(solver.solve(&mut terms, cond, deadline()));
+        let model = model_of(solver.solve(&mut terms, cond, unlimited()));
         assert_eq!(model.is_some(), is_solvable, "round {round}");
     }
 }

@@ -5,12 +5,12 @@ use membound_solver::{Answer, Procedure, Solver};
 use membound_term::{Cond, Terms};
 
 use crate::world::World;
-use crate::{deadline, seeds};
+use crate::{seeds, unlimited};
 
 /// Whether the conditions can all hold, if it can tell.
 fn ask(solver: &mut Solver, terms: &mut Terms, conds: &[Cond]) -> Option<bool> {
     let cond = conds.iter().fold(Cond::TRUE, |all, &cond| terms.and(all, cond));
-    match solver.ask_backend(Procedure::Diagrams, terms, cond, deadline()) {
+    match solver.ask_backend(Procedure::Diagrams, terms, cond, unlimited()) {
         Answer::Satisfiable(_) => Some(true),
         Answer::Unsatisfiable => Some(false),
         Answer::Failed(why) if why.contains("diagrams cannot") => None,

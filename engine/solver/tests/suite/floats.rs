@@ -5,7 +5,7 @@ use membound_ops::{Comparison, FloatOp, Rounding};
 use membound_solver::Answer;
 use membound_term::{Cond, Node, Terms};
 
-use crate::{deadline, solver};
+use crate::{solver, unlimited};
 
 const SINGLES: [f32; 13] = [
     0.0,
@@ -35,7 +35,7 @@ fn check(op: FloatOp, width: u32, operand_lists: impl Iterator<Item = Vec<u128>>
     }
     let wrong = terms.any(&wrong);
     let answer =
-        solver().ask_backend(membound_solver::Procedure::Cvc5, &mut terms, wrong, deadline());
+        solver().ask_backend(membound_solver::Procedure::Cvc5, &mut terms, wrong, unlimited());
     assert!(matches!(answer, Answer::Unsatisfiable), "{op:?} at {width} bits: {answer:?}");
 }
 
@@ -90,7 +90,7 @@ fn symbolic_floats_are_solved_or_refused_by_name() {
     let (integer, wanted) = (terms.float(FloatOp::ToInt(Signed, 32), &[x]), terms.constant(32, 77));
     let cond = terms.compare(Comparison::Eq, integer, wanted);
     let Answer::Satisfiable(mut model) =
-        solver().ask_backend(membound_solver::Procedure::Cvc5, &mut terms, cond, deadline())
+        solver().ask_backend(membound_solver::Procedure::Cvc5, &mut terms, cond, unlimited())
     else {
         panic!("77.0 is such a float");
     };
@@ -100,7 +100,7 @@ fn symbolic_floats_are_solved_or_refused_by_name() {
     let remainder = terms.float(FloatOp::Rem, &[y, y]);
     let cond: Cond = terms.non_zero(remainder);
     let answer =
-        solver().ask_backend(membound_solver::Procedure::Cvc5, &mut terms, cond, deadline());
+        solver().ask_backend(membound_solver::Procedure::Cvc5, &mut terms, cond, unlimited());
     assert!(
         matches!(&answer, Answer::Failed(reason) if reason.contains("remainder")),
         "{answer:?}"

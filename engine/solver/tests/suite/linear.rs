@@ -5,7 +5,7 @@ use membound_solver::{Answer, Procedure, Solver};
 use membound_term::{Cond, Node, Term, Terms};
 
 use crate::world::World;
-use crate::{deadline, seeds};
+use crate::{seeds, unlimited};
 
 fn all(terms: &mut Terms, conds: &[Cond]) -> Cond {
     conds.iter().fold(Cond::TRUE, |all, &cond| terms.and(all, cond))
@@ -14,7 +14,7 @@ fn all(terms: &mut Terms, conds: &[Cond]) -> Cond {
 /// Whether the conditions can all hold, if it can tell.
 fn ask(terms: &mut Terms, conds: &[Cond]) -> Option<bool> {
     let cond = all(terms, conds);
-    match Solver::new(None).ask_backend(Procedure::Linear, terms, cond, deadline()) {
+    match Solver::new(None).ask_backend(Procedure::Linear, terms, cond, unlimited()) {
         Answer::Satisfiable(_) => Some(true),
         Answer::Unsatisfiable => Some(false),
         Answer::Failed(why) if why.contains("not linear") => None,

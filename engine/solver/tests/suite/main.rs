@@ -10,7 +10,7 @@ mod world;
 
 use std::time::{Duration, Instant};
 
-use membound_solver::{LINKED, Solver, installed_library};
+use membound_solver::{LINKED, Limit, Solver, Work, installed_library};
 
 fn solver() -> Solver {
     let library = installed_library();
@@ -22,8 +22,8 @@ fn solver() -> Solver {
 }
 
 /// So far off that no test depends on the machine's speed.
-fn deadline() -> Instant {
-    Instant::now() + Duration::from_secs(3600)
+fn unlimited() -> Limit {
+    Limit::of(Work::UNLIMITED, Instant::now() + Duration::from_secs(3600))
 }
 
 /// The seeds of a property test. `MEMBOUND_TEST_ROUNDS=50` runs fifty times as many.

@@ -6,7 +6,7 @@ use membound_solver::Answer;
 use membound_solver::Procedure;
 use membound_term::{Cond, Node, Rule, Term, Terms};
 
-use crate::{deadline, solver};
+use crate::{solver, unlimited};
 
 /// A rule, expressions whose outermost operator fires it, and ones where that does not.
 ///
@@ -379,7 +379,7 @@ fn both_back_ends_prove_each_example() {
             let mut parser = Parser::new(rule, text);
             let differ = parser.difference();
             for procedure in [Procedure::Cvc5, Procedure::BitBlasting] {
-                match solver.ask_backend(procedure, &mut parser.terms, differ, deadline()) {
+                match solver.ask_backend(procedure, &mut parser.terms, differ, unlimited()) {
                     Answer::Unsatisfiable => {}
                     Answer::Failed(why) if why.contains("not bit-blasted") => {}
                     answer => panic!("{procedure:?}, {rule:?}, `{text}`: {answer:?}"),

@@ -6,6 +6,7 @@
 mod apply;
 mod decompose;
 
+use std::cell::Cell;
 use std::fmt;
 use std::hash::BuildHasher;
 use std::ops::Not;
@@ -117,13 +118,14 @@ pub(crate) struct Diagrams {
     intersections: Memo<(Cond, Cond), bool>,
     projections: Memo<(Cond, u32), Cond>,
     separators: Memo<(Cond, Cond), Cond>,
-    /// Conjunctions that ran over the budget. Kept for good, so that they come out alike each time.
     budgets: Budgets,
+    /// Conjunctions that ran over the budget. Kept for good, so that they come out alike each time.
     oversized: FxHashMap<(Cond, Cond), Cond>,
     /// The operands of costly conjunctions.
     origins: Memo<Cond, (Cond, Cond)>,
     /// The opaque atom that stands for a condition.
     wrappers: FxHashMap<Cond, Cond>,
+    pub visits: Cell<u64>,
 }
 
 impl Default for Diagrams {
@@ -145,6 +147,7 @@ impl Default for Diagrams {
             oversized: FxHashMap::default(),
             origins: Memo::default(),
             wrappers: FxHashMap::default(),
+            visits: Cell::new(0),
         }
     }
 }
@@ -175,6 +178,7 @@ impl Diagrams {
 
     #[inline]
     fn decision(&self, cond: Cond) -> &Decision {
+        self.visits.update(|visits| visits + 1);
         &self.decisions[cond.index()]
     }
 

@@ -22,14 +22,7 @@ pub use region::Region;
 pub use values::Native;
 
 use crate::__private::Values;
-
-/// The numbers are known to the checker.
-#[repr(u32)]
-enum Clause {
-    Requires = 0,
-    Ensures = 1,
-    Modifies = 2,
-}
+use crate::protocol::Clause;
 
 unsafe extern "C" {
     /// Whether the innermost contract is being proved, as opposed to used.

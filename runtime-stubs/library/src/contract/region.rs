@@ -5,28 +5,24 @@ use core::ptr::NonNull;
 
 use super::stand_in::{overwrite_elements, overwrite_value};
 use crate::__private::Values;
+use crate::protocol::RegionKind;
 
 /// The checker reads the first three fields.
 #[repr(C)]
 pub struct Region {
     pub(super) start: *mut u8,
     pub(super) len: usize,
-    pub(super) kind: Kind,
+    pub(super) kind: RegionKind,
     pub(super) overwrite: unsafe fn(*mut u8, usize),
-}
-
-#[repr(usize)]
-#[derive(Clone, Copy)]
-pub(super) enum Kind {
-    /// A parameter itself, which may lie in the caller's frame but is the function's to change.
-    Parameter = 0,
-    Written = 1,
-    Freed = 2,
 }
 
 impl Region {
     pub fn parameter<T>(parameter: &T) -> Region {
-        Region::never_overwritten(parameter as *const T as *mut u8, size_of::<T>(), Kind::Parameter)
+        Region::never_overwritten(
+            parameter as *const T as *mut u8,
+            size_of::<T>(),
+            RegionKind::Parameter,
+        )
     }
 
     pub fn written<V: Values, T: Target<Pointee: Extent>>(target: &T) -> Region {
@@ -34,10 +30,10 @@ impl Region {
     }
 
     pub fn freed<T: Target>(target: &T) -> Region {
-        Region::never_overwritten(target.pointer() as *mut u8, 0, Kind::Freed)
+        Region::never_overwritten(target.pointer() as *mut u8, 0, RegionKind::Freed)
     }
 
-    fn never_overwritten(start: *mut u8, len: usize, kind: Kind) -> Region {
+    fn never_overwritten(start: *mut u8, len: usize, kind: RegionKind) -> Region {
         Region { start, len, kind, overwrite: |_, _| {} }
     }
 }
@@ -84,14 +80,14 @@ pub trait Extent {
 impl<T> Extent for T {
     fn region<V: Values>(pointer: *const T) -> Region {
         let (start, len) = (pointer as *mut u8, size_of::<T>());
-        Region { start, len, kind: Kind::Written, overwrite: overwrite_value::<V, T> }
+        Region { start, len, kind: RegionKind::Written, overwrite: overwrite_value::<V, T> }
     }
 }
 
 impl<T> Extent for [T] {
     fn region<V: Values>(pointer: *const [T]) -> Region {
         let (start, len) = (pointer as *mut u8, crate::mem::bytes::<T>(pointer.len()));
-        Region { start, len, kind: Kind::Written, overwrite: overwrite_elements::<V, T> }
+        Region { start, len, kind: RegionKind::Written, overwrite: overwrite_elements::<V, T> }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use core::mem::MaybeUninit;
 
-use super::region::{Kind, Region};
+use super::region::Region;
 use super::values::{are_any_bytes_valid, maker};
 use super::*;
 use crate::any_by_contract::{
@@ -10,7 +10,7 @@ use crate::any_by_contract::{
 };
 use crate::mem::havoc;
 use crate::primitives::*;
-use crate::tag;
+use crate::protocol::{RegionKind, tag};
 
 pub fn stand_in<R, V: Values>(regions: &[Region], can_unwind: bool) -> R {
     let Some(make) = maker::<V, R>() else {
@@ -21,7 +21,7 @@ pub fn stand_in<R, V: Values>(regions: &[Region], can_unwind: bool) -> R {
     while let [Region { start, len, kind, overwrite }, others @ ..] = rest {
         rest = others;
         match kind {
-            Kind::Written if !start.is_null() => {
+            RegionKind::Written if !start.is_null() => {
                 let is_writable = membound_can_write(*start, *len);
                 membound_contract_clause(Clause::Modifies, is_writable, core::ptr::null(), 0);
                 // Only the modified flag can tell a write of the old bytes from none.
@@ -30,7 +30,7 @@ pub fn stand_in<R, V: Values>(regions: &[Region], can_unwind: bool) -> R {
                     unsafe { overwrite(*start, *len) };
                 }
             }
-            Kind::Freed => membound_contract_require_block(*start),
+            RegionKind::Freed => membound_contract_require_block(*start),
             _ => {}
         }
     }
@@ -38,7 +38,7 @@ pub fn stand_in<R, V: Values>(regions: &[Region], can_unwind: bool) -> R {
     let mut rest = regions;
     while let [Region { start, kind, .. }, others @ ..] = rest {
         rest = others;
-        if matches!(kind, Kind::Freed) && membound_is_live(*start) && any_is_freed() {
+        if matches!(kind, RegionKind::Freed) && membound_is_live(*start) && any_is_freed() {
             membound_contract_free(*start);
         }
     }

@@ -1,0 +1,313 @@
+//! What every operation of one pass works on: the current state and thread, the terms, the ledger and
+//! the solver. It knows no instruction.
+
+mod checks;
+mod clauses;
+mod endings;
+mod meter;
+mod objects;
+mod program;
+mod ration;
+mod refinements;
+mod state;
+
+use std::rc::Rc;
+use std::time::Instant;
+
+use membound_ir::{Location, Origin, SymbolId};
+use membound_solver::Audit;
+use membound_solver::Solver;
+use membound_term::{Cond, Term, Terms};
+
+use crate::ledger::{Ledger, Witness};
+use crate::memory::Memory;
+use crate::options::Options;
+use crate::outcome::{FindingKind, Stack};
+use crate::thread::{Code, Thread};
+use crate::value::{Parts, Value, Values};
+pub use clauses::StandIn;
+pub use endings::{Ending, Halt, Step, Stop, survive};
+pub use meter::Reply;
+pub use program::SharedProgram;
+pub use ration::{Ration, Standing};
+pub use refinements::Refinements;
+pub use state::State;
+
+/// What all passes of one search have in common.
+#[derive(Clone)]
+pub struct Setup<'p> {
+    program: Rc<SharedProgram<'p>>,
+    options: Rc<Options>,
+    entry: SymbolId,
+    /// Which of the sampled seeds `RandomState` gets.
+    hash_seed: u32,
+    ration: Rc<Ration>,
+}
+
+impl<'p> Setup<'p> {
+    pub fn new(
+        program: Rc<SharedProgram<'p>>,
+        options: Rc<Options>,
+        entry: SymbolId,
+        hash_seed: u32,
+        deadline: Instant,
+    ) -> Setup<'p> {
+        Setup { program, options, entry, hash_seed, ration: Rc::new(Ration::new(deadline)) }
+    }
+
+    /// The same for another search.
+    pub fn with_new_ration(&self) -> Setup<'p> {
+        Setup { ration: Rc::new(Ration::new(self.ration.deadline())), ..self.clone() }
+    }
+
+    #[inline]
+    pub fn program(&self) -> &SharedProgram<'p> {
+        &self.program
+    }
+
+    #[inline]
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    pub fn entry(&self) -> SymbolId {
+        self.entry
+    }
+
+    pub fn hash_seed(&self) -> u32 {
+        self.hash_seed
+    }
+
+    pub fn ration(&self) -> &Rc<Ration> {
+        &self.ration
+    }
+
+    pub fn harness_stack(&self) -> Stack {
+        let location = self.program.function(self.entry).map(|function| function.location);
+        self.program.source_stack(&[(self.entry, location.unwrap_or(Location::UNKNOWN))])
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Search,
+    /// Confirming and explaining one counterexample. The kind, if any, is allowed in this run only.
+    Replay(Option<FindingKind>),
+}
+
+pub struct Context<'p> {
+    setup: Setup<'p>,
+    purpose: Purpose,
+    refinements: Refinements,
+    values: Values,
+    state: State,
+    thread: Thread,
+    globals: objects::Globals,
+    ledger: Ledger,
+    solver: Solver,
+    meter: meter::Meter,
+    stand_in: Option<StandIn>,
+    open_clauses: usize,
+    /// How many inputs, outputs and volatile or atomic accesses any state has come to.
+    side_effects: u64,
+}
+
+impl<'p> Context<'p> {
+    pub fn new(setup: Setup<'p>, purpose: Purpose, refinements: Refinements) -> Context<'p> {
+        let Options { cross_check, ref dump_queries, ref solver_library, .. } = *setup.options;
+        let audit = Audit { cross_check, dump: dump_queries.clone() };
+        Context {
+            values: Values::new(setup.program.with(|program| program.target())),
+            state: State::initial(),
+            thread: Thread::default(),
+            globals: objects::Globals::default(),
+            ledger: Ledger::default(),
+            solver: Solver::audited(solver_library.clone(), audit),
+            meter: meter::Meter::default(),
+            stand_in: None,
+            open_clauses: 0,
+            side_effects: 0,
+            setup,
+            purpose,
+            refinements,
+        }
+    }
+
+    pub fn setup(&self) -> &Setup<'p> {
+        &self.setup
+    }
+
+    #[inline]
+    pub fn program(&self) -> &SharedProgram<'p> {
+        &self.setup.program
+    }
+
+    #[inline]
+    pub fn options(&self) -> &Options {
+        &self.setup.options
+    }
+
+    pub fn ration(&self) -> &Ration {
+        &self.setup.ration
+    }
+
+    #[inline]
+    pub fn refinements(&mut self) -> &mut Refinements {
+        &mut self.refinements
+    }
+
+    #[inline]
+    pub fn is_replay(&self) -> bool {
+        self.purpose != Purpose::Search
+    }
+
+    pub fn allows(&self, kind: FindingKind) -> bool {
+        self.options().allowed.contains(&kind) || self.purpose == Purpose::Replay(Some(kind))
+    }
+
+    #[inline]
+    pub fn ledger(&mut self) -> &mut Ledger {
+        &mut self.ledger
+    }
+
+    pub fn ledger_and_values(&mut self) -> (&mut Ledger, &mut Values) {
+        (&mut self.ledger, &mut self.values)
+    }
+
+    pub fn witnessed(&mut self, any_of: &[Witness]) -> Cond {
+        self.ledger.witnessed(any_of, &mut self.values)
+    }
+
+    /// Whether a loop has been summarised, so that values may stand for others.
+    #[inline]
+    pub fn is_generalised(&self) -> bool {
+        self.ledger.is_generalised()
+    }
+
+    pub fn note_side_effect(&mut self) {
+        self.side_effects += 1;
+    }
+
+    pub fn side_effects(&self) -> u64 {
+        self.side_effects
+    }
+
+    #[inline(always)]
+    pub fn thread(&self) -> &Thread {
+        &self.thread
+    }
+
+    #[inline(always)]
+    pub fn thread_mut(&mut self) -> &mut Thread {
+        &mut self.thread
+    }
+
+    /// That of the innermost frame.
+    #[inline]
+    pub fn code(&self) -> &Rc<Code> {
+        self.thread.frame().code()
+    }
+
+    pub fn name(&self, symbol: SymbolId) -> &str {
+        &self.program().symbol(symbol).name
+    }
+
+    /// Whether the current instruction is in a function with such a name, inlined or not.
+    pub fn is_within(&self, name: &str) -> bool {
+        let frames = self.program().frames(self.code().location_near(self.thread.pc()));
+        self.name(self.code().symbol()).contains(name)
+            || frames.iter().any(|frame| frame.function.contains(name))
+    }
+
+    pub fn is_of_std(&self, code: &Code) -> bool {
+        code.is_of_std(|| {
+            let place = || self.program().frames(code.function().location).pop();
+            code.origin() == Origin::Std || place().is_some_and(|place| place.is_std)
+        })
+    }
+
+    pub fn state(&mut self) -> &mut State {
+        &mut self.state
+    }
+
+    #[inline]
+    pub fn memory(&self) -> &Memory {
+        &self.state.memory
+    }
+
+    #[inline]
+    pub fn guard(&self) -> Cond {
+        self.state.guard
+    }
+
+    /// The current runs in which `cond` holds.
+    pub fn within(&mut self, cond: Cond) -> Cond {
+        self.values.terms().and(self.state.guard, cond)
+    }
+
+    /// False only if `cond` holds in none of the current runs.
+    pub fn may(&mut self, cond: Cond) -> bool {
+        self.values.terms().intersects(self.state.guard, cond)
+    }
+
+    /// The value as it is in the current runs.
+    #[inline]
+    pub fn narrow(&mut self, value: Value) -> Value {
+        self.values.narrow(value, self.state.guard)
+    }
+
+    /// The value with its provenance folded into its bits.
+    pub fn integer(&mut self, value: Value, width: u32) -> Parts {
+        self.values.integer(value, width, self.state.guard)
+    }
+
+    #[inline]
+    pub fn values(&mut self) -> &mut Values {
+        &mut self.values
+    }
+
+    #[inline]
+    pub fn values_ref(&self) -> &Values {
+        &self.values
+    }
+
+    #[inline]
+    pub fn terms(&mut self) -> &mut Terms {
+        self.values.terms()
+    }
+
+    #[inline]
+    pub fn pointer_width(&self) -> u32 {
+        self.values.target().pointer_width
+    }
+
+    pub fn expand(&mut self, value: Value, width: u32) -> Parts {
+        self.values.expand(value, width)
+    }
+
+    pub fn pack(&mut self, parts: Parts) -> Value {
+        self.values.pack(parts)
+    }
+
+    pub fn plain(&self, bits: Term) -> Value {
+        self.values.plain(bits)
+    }
+
+    /// One bit that is set where `cond` holds.
+    pub fn flag(&mut self, cond: Cond) -> Value {
+        let bit = self.terms().bit(cond);
+        self.plain(bit)
+    }
+
+    pub fn word(&mut self, bits: u64) -> Term {
+        self.values.word(bits)
+    }
+
+    pub fn as_word(&self, term: Term) -> Option<u64> {
+        self.values.as_word(term)
+    }
+
+    pub fn any_of(&mut self, conds: &[Cond]) -> Cond {
+        self.values.any_of(conds)
+    }
+}

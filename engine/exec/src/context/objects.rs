@@ -1,0 +1,151 @@
+//! Looking up objects. Globals are loaded on first use, and a state has only those that it wrote.
+
+use membound_ir::{Align, SymbolId, SymbolKind};
+use membound_ops::word_mask;
+use membound_term::{Cond, Term};
+use rustc_hash::FxHashMap;
+
+use super::{Context, State};
+use crate::memory::Cell;
+use crate::memory::{
+    Background, Contents, Entry, Memory, Object, PAGE_BYTES, Reader, Storage, Writer,
+};
+use crate::value::{ObjectId, Region, Value};
+
+/// The program's own numbers depend on what it was asked for earlier, so they are not used as
+/// serial numbers, whose order has an effect on the search.
+#[derive(Default)]
+pub(super) struct Globals {
+    serials: FxHashMap<SymbolId, u32>,
+    /// By serial number, each with its entry at the program's start once that is loaded.
+    all: Vec<(SymbolId, Option<Entry>)>,
+}
+
+impl Globals {
+    #[inline]
+    pub(super) fn initial(&self, id: ObjectId) -> Option<&Entry> {
+        if id.region == Region::Global { self.all[id.serial as usize].1.as_ref() } else { None }
+    }
+
+    #[inline]
+    fn own_copy<'m>(&self, memory: &'m mut Memory, id: ObjectId) -> &'m mut Object {
+        if id.region == Region::Global && memory.get(id).is_none() {
+            memory.insert(self.initial(id).expect("checking the access loaded it").clone());
+        }
+        memory.get_mut(id).expect("checking the access found it").object_mut()
+    }
+}
+
+impl Context<'_> {
+    pub fn address_of(&mut self, symbol: SymbolId, offset: u64) -> Value {
+        let layout = match self.program().symbol(symbol).kind {
+            SymbolKind::Data => self.program().layout(symbol),
+            SymbolKind::Function | SymbolKind::Missing => None,
+        };
+        let Globals { serials, all } = &mut self.globals;
+        let serial = *serials.entry(symbol).or_insert_with(|| {
+            all.push((symbol, None));
+            all.len() as u32 - 1
+        });
+        let object = match layout {
+            Some((size, align)) => ObjectId::new(Region::Global, serial, align, size),
+            None => ObjectId::new(Region::Code, serial, Align(0), 1),
+        };
+        Value::pointer(object, offset & word_mask(self.pointer_width()))
+    }
+
+    /// None unless it is a global or code.
+    pub fn symbol_of(&self, id: ObjectId) -> Option<SymbolId> {
+        matches!(id.region, Region::Global | Region::Code)
+            .then(|| self.globals.all[id.serial as usize].0)
+    }
+
+    /// The object, unless it is dead in all of the current runs or is a global not loaded yet.
+    #[inline]
+    pub fn loaded_entry(&self, id: ObjectId) -> Option<&Entry> {
+        self.state.memory.get(id).or_else(|| self.globals.initial(id))
+    }
+
+    /// The object, unless it is dead in all of the current runs.
+    pub fn entry(&mut self, id: ObjectId) -> Option<&Entry> {
+        if id.region == Region::Global && self.globals.initial(id).is_none() {
+            self.load_global(id);
+        }
+        self.loaded_entry(id)
+    }
+
+    /// Absent if the object is dead in all of that state's runs.
+    pub fn entry_in(&self, state: &State, id: ObjectId) -> Option<Entry> {
+        state.memory.get(id).or_else(|| self.globals.initial(id)).cloned()
+    }
+
+    /// The object, if it is loaded and live in all of the current runs.
+    #[inline(always)]
+    pub fn surely_live(&mut self, id: ObjectId) -> Option<&Object> {
+        let entry = self.state.memory.get(id).or_else(|| self.globals.initial(id))?;
+        let may_be_dead = entry.live() != Cond::TRUE
+            && self.values.terms().intersects(self.state.guard, !entry.live());
+        (!may_be_dead).then_some(entry.object())
+    }
+
+    /// When the object is live, and its size. Absent if it is dead, code or no object.
+    pub fn extent(&mut self, id: ObjectId) -> Option<(Cond, Term)> {
+        let (live, size) = self.entry(id).map(|entry| (entry.live(), entry.object().size()))?;
+        Some((live, self.expand(size, self.pointer_width()).bits))
+    }
+
+    /// For the runs of `guard`, with the contents of an object that [`Context::entry`] has.
+    #[inline]
+    pub fn reader(&mut self, id: ObjectId, guard: Cond) -> (Reader<'_>, &Contents) {
+        let entry = self.state.memory.get(id).or_else(|| self.globals.initial(id));
+        (Reader::new(&mut self.values, guard), entry.expect("it was looked up").object().contents())
+    }
+
+    fn load_global(&mut self, id: ObjectId) {
+        let symbol = self.globals.all[id.serial as usize].0;
+        let data = self.program().data(symbol).expect("its address came from its data");
+        let pointer_size = self.pointer_width() / 8;
+        let mut cells = Vec::new();
+        for gap in &data.undefined {
+            cells.extend(gap.clone().step_by(PAGE_BYTES as usize).map(|offset| Cell {
+                offset,
+                size: (gap.end - offset).min(PAGE_BYTES) as u32,
+                value: Value::Undefined,
+            }));
+        }
+        for pointer in &data.pointers {
+            let value = self.address_of(pointer.symbol, pointer.offset);
+            cells.push(Cell { offset: pointer.at, size: pointer_size, value });
+        }
+        let storage = if data.writable { Storage::Static } else { Storage::Constant };
+        let mut object = Object::new(
+            Value::int(data.size),
+            storage,
+            Background::Bytes(data.bytes.clone()).into(),
+        );
+        let mut writer = Writer::new(&mut self.values, Cond::TRUE, &mut object);
+        cells.into_iter().for_each(|cell| writer.put(cell));
+        self.globals.all[id.serial as usize].1 = Some(Entry::new(id, Cond::TRUE, object));
+    }
+
+    /// For the gate alone, like the next two: it has checked the access.
+    #[inline]
+    pub fn memory_mut(&mut self) -> &mut Memory {
+        &mut self.state.memory
+    }
+
+    pub fn object_mut(&mut self, id: ObjectId) -> &mut Object {
+        self.globals.own_copy(&mut self.state.memory, id)
+    }
+
+    #[inline]
+    pub fn writer(&mut self, id: ObjectId) -> Writer<'_> {
+        let object = self.globals.own_copy(&mut self.state.memory, id);
+        Writer::new(&mut self.values, self.state.guard, object)
+    }
+
+    /// For a state that is being made up, as a loop's summary is. No run makes these writes.
+    pub fn writer_in<'s>(&'s mut self, state: &'s mut State, id: ObjectId) -> Writer<'s> {
+        Writer::new(&mut self.values, state.guard, self.globals.own_copy(&mut state.memory, id))
+    }
+}

@@ -1,0 +1,83 @@
+//! What one pass over a harness has learnt, for the next to do differently.
+
+use membound_ir::SymbolId;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::thread::Site;
+use crate::value::ObjectId;
+
+#[derive(Clone, Default)]
+pub struct Refinements {
+    /// Branches that were taken to be impossible, and are not.
+    possible_branches: FxHashSet<Site>,
+    /// For places that draw a wide input and then assume it small, how many bits are left.
+    small_inputs: FxHashMap<Site, u32>,
+    /// Loops that are summarised after their first iteration.
+    long_loops: FxHashSet<Site>,
+    /// Functions that were in progress at an `exit`, where what their locals point to is no leak.
+    keeping_locals: FxHashSet<SymbolId>,
+    /// Whether to record when objects begin and end, which tells which ones cannot overlap.
+    tracks_lifetimes: bool,
+    /// In a replay, the object whose beginning and end the finding will show.
+    watched: Option<ObjectId>,
+}
+
+impl Refinements {
+    /// Those that hold for a concrete run too.
+    pub fn for_replay(&self) -> Refinements {
+        let (tracks_lifetimes, keeping_locals) =
+            (self.tracks_lifetimes, self.keeping_locals.clone());
+        Refinements { tracks_lifetimes, keeping_locals, ..Refinements::default() }
+    }
+
+    pub fn follows_branch(&self, site: Site) -> bool {
+        self.possible_branches.contains(&site)
+    }
+
+    pub fn follow_branch(&mut self, site: Site) {
+        self.possible_branches.insert(site);
+    }
+
+    pub fn input_bits(&self, place: Site) -> Option<u32> {
+        self.small_inputs.get(&place).copied()
+    }
+
+    pub fn set_input_bits(&mut self, place: Site, bits: u32) {
+        self.small_inputs.insert(place, bits);
+    }
+
+    pub fn summarises(&self, site: Site) -> bool {
+        self.long_loops.contains(&site)
+    }
+
+    pub fn summarise(&mut self, site: Site) {
+        self.long_loops.insert(site);
+    }
+
+    pub fn keeps_locals(&self, function: SymbolId) -> bool {
+        self.keeping_locals.contains(&function)
+    }
+
+    /// Tells whether that is a change.
+    pub fn keep_locals(&mut self, function: SymbolId) -> bool {
+        self.keeping_locals.insert(function)
+    }
+
+    #[inline]
+    pub fn tracks_lifetimes(&self) -> bool {
+        self.tracks_lifetimes
+    }
+
+    pub fn track_lifetimes(&mut self) {
+        self.tracks_lifetimes = true;
+    }
+
+    #[inline]
+    pub fn watched(&self) -> Option<ObjectId> {
+        self.watched
+    }
+
+    pub fn watch(&mut self, object: ObjectId) {
+        self.watched = Some(object);
+    }
+}

@@ -1,0 +1,56 @@
+//! The ways in which a verdict leaves runs out, each of which is listed under it.
+
+use crate::outcome::FindingKind;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Assumption {
+    AllocationsSucceed,
+    GlobalAllocator,
+    HashSeeds,
+    HostLibm,
+    LoopMayNotEnd,
+    MostArguments(u16),
+    LongestArgument(u16),
+    Allowed(FindingKind),
+    Stub {
+        real: String,
+        fake: String,
+    },
+    CallByContract,
+    /// The function is used by its contract within its own proof.
+    RecursiveInputs(String),
+    Returns(String),
+    /// In the words of a model.
+    Described(String),
+}
+
+impl Assumption {
+    pub fn message(&self) -> String {
+        use Assumption::*;
+        match self {
+            AllocationsSucceed => "allocations below 2^47 bytes succeed".into(),
+            GlobalAllocator => {
+                "the `#[global_allocator]` is replaced by the checker's allocator".into()
+            }
+            HashSeeds => "the seeds of `HashMap` and `HashSet` are sampled".into(),
+            HostLibm => "libm's functions give the results of this machine's libm".into(),
+            LoopMayNotEnd => {
+                "a loop that was summarised may not end; `--termination` checks that".into()
+            }
+            MostArguments(most) => format!("the program is given at most {most} arguments"),
+            LongestArgument(most) => format!("arguments and variables have at most {most} bytes"),
+            Allowed(kind) => format!("`{}` is allowed", kind.name()),
+            Stub { real, fake } => format!("`{real}` is replaced by `{fake}`"),
+            CallByContract => {
+                "a call by contract returns and writes only whole values that `Arbitrary` makes, \
+                 and hands on no other allocation"
+                    .into()
+            }
+            RecursiveInputs(name) => {
+                format!("the harness's inputs to `{name}` include those of its recursive calls")
+            }
+            Returns(name) => format!("`{name}` returns"),
+            Described(text) => text.clone(),
+        }
+    }
+}

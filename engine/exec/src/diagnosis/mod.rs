@@ -1,0 +1,13 @@
+//! Faults, doubts and assumptions as typed data, and the only place where they are put into words.
+
+mod assumption;
+mod doubt;
+mod fault;
+mod rule;
+mod wording;
+
+pub use assumption::Assumption;
+pub use doubt::{Activity, Approximation, Doubt, Gap, Obstacle, Repetition};
+pub use fault::{Access, Breach, Fault, Place, Use};
+pub use rule::Rule;
+pub use wording::Wording;

@@ -1,0 +1,160 @@
+//! What a harness says about other functions: stubs, and contracts to prove or to use.
+//!
+//! The attributes leave calls in the harness's body (`directives.rs` in the library). Reading them
+//! from the program keeps them within what the result cache compares.
+
+mod paths;
+mod shells;
+
+use membound_ir::{Callee, Constant, Function, Inst, Operand, OperandKind, Program, SymbolId};
+
+pub(crate) use shells::{ENSURES_FUNCTION, hide_shells, library_function};
+
+use crate::outcome::ContractRole;
+
+const MARKERS: &str = "membound::directives::";
+
+/// What the code of a contract starts with.
+pub(crate) const CONTRACT_APPLIES: &str = "membound::contract::applies";
+
+/// Follows the name of a `#[track_caller]` function in the symbol that a pointer to it has.
+const POINTER_SHIM: &str = "::{shim:reify";
+
+pub struct Directive {
+    target: Target,
+    effect: Effect,
+}
+
+impl Directive {
+    pub fn target(&self) -> &Target {
+        &self.target
+    }
+
+    pub fn effect(&self) -> Effect {
+        self.effect
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    Stub { fake: SymbolId },
+    Contract(ContractRole),
+}
+
+pub enum Target {
+    Instance {
+        symbol: SymbolId,
+        name: String,
+        tracks_caller: bool,
+    },
+    /// Every instance of the functions with a contract whose paths end like this.
+    Path(String),
+}
+
+impl Target {
+    pub fn name(&self) -> &str {
+        match self {
+            Target::Instance { name, .. } | Target::Path(name) => name,
+        }
+    }
+
+    /// Each crate may have its own copy of an inline or generic function, so a path counts for more
+    /// than a symbol. Any other name may be that of a `static` function in C.
+    pub(crate) fn is(&self, id: SymbolId, its_name: &str) -> bool {
+        match self {
+            Target::Instance { name, .. } if name.contains("::") => name == its_name,
+            Target::Instance { symbol, .. } => *symbol == id,
+            Target::Path(path) => paths::names(path, its_name),
+        }
+    }
+}
+
+/// The error says what is wrong with the harness's attributes.
+pub fn directives(program: &mut dyn Program, harness: SymbolId) -> Result<Vec<Directive>, String> {
+    let Ok(function) = program.function(harness) else { return Ok(Vec::new()) };
+    let mut found: Vec<Directive> = Vec::new();
+    for inst in &function.code {
+        let Inst::Call(call) = inst else { continue };
+        let Some(marker) = callee_name(program, inst).strip_prefix(MARKERS).map(str::to_owned)
+        else {
+            continue;
+        };
+        let directive = decode(program, &function, &marker, &call.args).ok_or_else(|| {
+            format!("`{}` must name functions by their paths", marker.trim_end_matches("_at_path"))
+        })?;
+        let name = directive.target.name();
+        let proves = |it: &Directive| it.effect == Effect::Contract(ContractRole::Checked);
+        if found.iter().any(|it| it.target.name() == name && it.effect != directive.effect) {
+            return Err(format!("two attributes say different things about `{name}`"));
+        }
+        if proves(&directive) && found.iter().any(proves) {
+            return Err("a harness takes one `proof_for_contract` at most".to_owned());
+        }
+        if let (Effect::Contract(_), &Target::Instance { symbol, tracks_caller: false, .. }) =
+            (directive.effect, &directive.target)
+            && program.function(symbol).is_ok_and(|body| !has_contract(program, &body))
+        {
+            return Err(lacks_contract(name));
+        }
+        found.push(directive);
+    }
+    Ok(found)
+}
+
+fn decode(
+    program: &mut dyn Program,
+    harness: &Function,
+    marker: &str,
+    arguments: &[Operand],
+) -> Option<Directive> {
+    let constant = |operand: &Operand| match operand.kind() {
+        OperandKind::Const(id) => Some(&harness.constants[id.index()]),
+        OperandKind::Reg(_) => None,
+    };
+    let arguments: Vec<&Constant> = arguments.iter().map(constant).collect::<Option<_>>()?;
+    let (&Constant::Address { symbol, offset: 0 }, rest) = (*arguments.first()?, &arguments[1..])
+    else {
+        return None;
+    };
+    let role = match marker.starts_with("proof_for_contract") {
+        true => ContractRole::Checked,
+        false => ContractRole::Used,
+    };
+    let instance = |program: &dyn Program| {
+        let name = &program.symbol(symbol).name;
+        let behind_shim = name.rsplit_once(POINTER_SHIM).map(|(name, _)| name);
+        let tracks_caller = behind_shim.is_some();
+        Target::Instance { symbol, name: behind_shim.unwrap_or(name).to_owned(), tracks_caller }
+    };
+    let (target, effect) = match *rest {
+        [] => (instance(program), Effect::Contract(role)),
+        [&Constant::Address { symbol: fake, offset: 0 }] => {
+            (instance(program), Effect::Stub { fake })
+        }
+        [Constant::Bits { .. }] if marker.ends_with("_at_path") => {
+            let text = String::from_utf8_lossy(&program.data(symbol).ok()?.bytes).into_owned();
+            (Target::Path(paths::tidy(&text)), Effect::Contract(role))
+        }
+        _ => return None,
+    };
+    Some(Directive { target, effect })
+}
+
+pub(crate) fn has_contract(program: &dyn Program, function: &Function) -> bool {
+    function.code.iter().any(|inst| callee_name(program, inst) == CONTRACT_APPLIES)
+}
+
+pub(crate) fn lacks_contract(name: &str) -> String {
+    format!("`{name}` has no contract: give it `requires`, `ensures`, `modifies` or `frees`")
+}
+
+/// Empty unless it is a direct call.
+pub(crate) fn callee_name<'p>(program: &'p dyn Program, inst: &Inst) -> &'p str {
+    match inst {
+        Inst::Call(call) => match call.callee {
+            Callee::Direct(symbol) => &program.symbol(symbol).name,
+            Callee::Indirect(_) => "",
+        },
+        _ => "",
+    }
+}

@@ -1,0 +1,99 @@
+//! From a failed obligation of a replay to a finding.
+
+use membound_ir::std_name::{self, PANIC_MACHINERY, is_among};
+use membound_ops::sign_extend_word;
+use membound_term::Model;
+
+use crate::context::Context;
+use crate::diagnosis::Fault;
+use crate::diagnosis::Wording;
+use crate::machine::Machine;
+use crate::outcome::{Extent, Finding, FindingKind};
+use crate::shims::precondition_kind;
+use crate::thread::Trace;
+
+/// The model fixes the addresses of the failing run.
+pub(super) fn finding(machine: &mut Machine, obligation: usize, model: &mut Model) -> Finding {
+    let (interp, shims) = machine.parts();
+    let watched = interp.cx().refinements().watched();
+    let (ledger, values) = interp.cx().ledger_and_values();
+    let obligation = ledger.obligations().get(obligation);
+    let fault = obligation.fault().expect("a replay follows every branch").clone();
+    let (kind, moment, mut trace) = (fault.kind(), obligation.moment(), obligation.trace().clone());
+    let (mut allocated, mut freed) = (Trace::new(), Trace::new());
+    if fault.object() == watched {
+        allocated.clone_from(ledger.lifetimes().watched_birth());
+        if matches!(kind, FindingKind::UseAfterFree | FindingKind::DoubleFree) {
+            freed.extend(
+                ledger.lifetimes().watched_death(values.terms(), model).into_iter().flatten(),
+            );
+        }
+    }
+    if kind == FindingKind::Leak {
+        trace = std::mem::take(&mut allocated);
+    }
+    let cx = interp.cx_ref();
+    let name = |symbol| cx.name(symbol).to_owned();
+    let [stack, allocated, freed] =
+        [trace, allocated, freed].map(|it| cx.program().source_stack(&it));
+    let mut finding = Finding {
+        kind,
+        message: Wording::new(cx.values_ref(), model, &name).message(&fault),
+        stack,
+        allocated,
+        freed,
+        inputs: shims.inputs().reported(cx, moment),
+        route: interp.journal().map(|it| it.route(cx, moment, model)).unwrap_or_default(),
+        extent: faulty_bytes(cx, &fault, model),
+    };
+    classify_panic(&mut finding);
+    if finding.stack.is_empty() {
+        finding.stack = cx.setup().harness_stack();
+    }
+    finding
+}
+
+fn faulty_bytes(cx: &Context, fault: &Fault, model: &mut Model) -> Option<Extent> {
+    let mut number = |term| model.value(cx.values_ref().terms_ref(), term) as u64;
+    let (place, distance, len) = match *fault {
+        Fault::OutOfBounds(_, len, place)
+        | Fault::PastArray(_, len, place, _)
+        | Fault::Dead(_, len, place)
+        | Fault::ReadOnly(len, place)
+        | Fault::UnlistedWrite(len, place, _)
+        | Fault::OverlappingCopy { len, to: place, .. } => (place, 0, number(len)),
+        Fault::OffsetLeaves(by, place) => (place, number(by), 0),
+        Fault::Misaligned(.., place) | Fault::FreeOfNonBlock(place) => (place, 0, 0),
+        _ => return None,
+    };
+    let start = cx.as_word(place.offset).filter(|_| place.object.is_object())?;
+    let offset = sign_extend_word(start.wrapping_add(distance), cx.pointer_width());
+    Some(Extent { size: place.size.map(number), offset, len })
+}
+
+/// Tells assertions and std's precondition checks from other panics, and drops the frames that say
+/// only how a panic is raised. std gives nothing but the text to tell them by.
+fn classify_panic(finding: &mut Finding) {
+    let machinery =
+        finding.stack.iter().take_while(|frame| is_among(PANIC_MACHINERY, &frame.function)).count();
+    let dropped: Vec<_> = finding.stack.drain(..machinery).collect();
+    if finding.kind != FindingKind::Panic {
+        return;
+    }
+    let is_fatal = dropped.iter().any(|frame| std_name::PANIC_NOUNWIND.matches(&frame.function));
+    let checker = finding.stack.first().map_or("", |frame| &frame.function);
+    let is_check = is_fatal || std_name::PRECONDITION_CHECK.matches(checker);
+    if is_check
+        && let Some(broken) = finding.message.strip_prefix("unsafe precondition(s) violated: ")
+    {
+        finding.kind = precondition_kind(checker).unwrap_or(FindingKind::Precondition);
+        // The paragraph after it is the same advice for every precondition.
+        finding.message = broken.split("\n\n").next().unwrap_or_default().to_owned();
+    } else if finding.message.starts_with("assertion failed")
+        || dropped.iter().any(|frame| std_name::ASSERT_FAILED.matches(&frame.function))
+    {
+        finding.kind = FindingKind::Assertion;
+    } else if finding.message.is_empty() {
+        finding.message = "a panic without a message".to_owned();
+    }
+}

@@ -1,0 +1,115 @@
+//! Splitting a state between the targets of a branch, or between the values of an index.
+
+use membound_ir::{BlockId, Fate, Inst, Operand, OperandKind};
+use membound_term::Cond;
+use membound_term::Part;
+use smallvec::SmallVec;
+
+use super::{Interpreter, Policy};
+use crate::context::{Ending, Step};
+use crate::semantics::hints::switch_edges;
+use crate::semantics::truth;
+use crate::thread::Code;
+use crate::value::Value;
+
+/// An index with more values than this stays symbolic.
+const MOST_VALUES: usize = 16;
+
+impl Interpreter<'_> {
+    /// For a branch or a switch. Other targets get states of their own.
+    #[inline(never)]
+    pub(super) fn choose_target(&mut self, code: &Code, base: usize, inst: &Inst) -> Step<BlockId> {
+        match *inst {
+            Inst::Branch { cond, then, otherwise } => {
+                let cond = self.operand(code, base, cond);
+                if let Some(bit) = cond.as_int() {
+                    return Ok(if bit == 0 { otherwise } else { then });
+                }
+                let cond = truth(self.cx(), cond)?;
+                self.fork(code, &mut [(cond, then), (!cond, otherwise)])
+            }
+            Inst::Switch { width, value, ref cases, default } => {
+                let value = self.operand(code, base, value);
+                if let Some(bits) = value.as_int() {
+                    return Ok(cases
+                        .iter()
+                        .find(|case| case.0 == bits.into())
+                        .map_or(default, |case| case.1));
+                }
+                let mut edges = switch_edges(self.cx(), width, value, cases, default)?;
+                self.fork(code, &mut edges)
+            }
+            _ => unreachable!("{inst:?} has no choice of targets"),
+        }
+    }
+
+    /// Splits the current state between edges whose conditions partition it. It takes one of them
+    /// itself, whose target is returned.
+    fn fork(&mut self, code: &Code, edges: &mut [(Cond, BlockId)]) -> Step<BlockId> {
+        let cx = self.cx();
+        cx.count_symbolic_instruction();
+        cx.ration().report(|standing| standing.has_forked |= !cx.is_replay());
+        edges.sort_by_key(|&(_, target)| target);
+        let mut possible: SmallVec<[(Cond, BlockId); 2]> = SmallVec::new();
+        for &(cond, target) in edges.iter() {
+            match possible.last_mut() {
+                _ if !cx.may(cond) => {}
+                Some((earlier, last)) if *last == target => {
+                    *earlier = cx.terms().or(*earlier, cond)
+                }
+                _ => possible.push((cond, target)),
+            }
+        }
+        let fate = |target: BlockId| code.function().blocks[target.index()].fate;
+        let Some(best) = possible.iter().map(|&(_, target)| fate(target)).max() else {
+            return Err(cx.end(Ending::Impossible));
+        };
+        let mut taken: SmallVec<[(Cond, BlockId); 2]> = SmallVec::new();
+        for (cond, target) in possible {
+            let is_doomed = fate(target) < best && fate(target) != Fate::Continues;
+            if !(is_doomed && cx.rule_out(cond, target, fate(target))?) {
+                taken.push((cond, target));
+            }
+        }
+        for &(cond, target) in &taken[1..] {
+            if let Some(state) = self.cx().copy_where(cond) {
+                self.wait_at(code, target, state);
+            }
+        }
+        // The first edge also gets the runs that were ruled out, so the guards join up again.
+        taken[1..].iter().try_for_each(|&(cond, _)| self.cx().restrict(!cond))?;
+        Ok(taken[0].1)
+    }
+
+    /// Gives each of the few values of an index a state of its own, which runs the current
+    /// instruction again. Returns the index in the current state.
+    #[inline(never)]
+    pub(super) fn split_on(&mut self, operand: Operand, index: Value) -> Step<Value> {
+        let (Policy::ByShape, OperandKind::Reg(reg), Value::Plain(bits)) =
+            (self.policy, operand.kind(), index)
+        else {
+            return Ok(index);
+        };
+        let guard = self.cx().guard();
+        let Some(mut cases) = self.cx().terms().enumerate(bits, guard, MOST_VALUES) else {
+            return Ok(index);
+        };
+        // A position that depends on bytes read earlier decides which are read next, so its
+        // condition would compound. One that depends only on sizes does not.
+        let terms = &*self.cx().terms();
+        let is_read = |part: &Part| matches!(*part, Part::Term(term) if terms.width(term) == 8 && terms.is_input(term));
+        if cases.len() > 1 && !terms.parts([Part::Term(bits)]).iter().any(is_read) {
+            return Ok(index);
+        }
+        let Some((own, value)) = cases.pop() else { return Ok(index) };
+        let (pc, base) = (self.cx().thread().pc(), self.cx().thread().frame().base());
+        for (cond, value) in cases {
+            if let Some(state) = self.cx().copy_where(cond) {
+                self.wait_within_block(pc, state, [(reg, Value::int(value))]);
+            }
+        }
+        self.cx().restrict(own)?;
+        self.set(base, reg, Value::int(value));
+        Ok(Value::int(value))
+    }
+}

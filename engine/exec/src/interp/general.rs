@@ -1,0 +1,177 @@
+//! Instructions whose operands are not all concrete, or that may fail.
+
+use membound_ir::{Inst, Operand};
+
+use super::Interpreter;
+use crate::context::Step;
+use crate::diagnosis::Gap;
+use crate::semantics::truth;
+use crate::semantics::{
+    arithmetic, compare, computed_with, floats, hints, integer_to_pointer, known, offset,
+};
+use crate::thread::Code;
+use crate::value::Value;
+
+impl Interpreter<'_> {
+    /// Kept apart so that the loop's own code stays small.
+    #[inline(never)]
+    pub(super) fn general_instruction(&mut self, code: &Code, base: usize, inst: &Inst) -> Step {
+        let guard = self.cx().guard();
+        let mut get = |operand: Operand| self.operand(code, base, operand);
+        let (dst, value) = match *inst {
+            // Narrowing may have made the operands concrete.
+            Inst::Binary { op, flags, width, dst, lhs, rhs } => {
+                let (lhs, rhs) = (get(lhs), get(rhs));
+                match known::binary(op, flags, width, lhs, rhs) {
+                    Some(value) => (dst, value),
+                    None => (dst, arithmetic::binary(self.cx(), op, flags, width, lhs, rhs)?),
+                }
+            }
+            Inst::Compare { op, width, dst, lhs, rhs } => {
+                let (lhs, rhs) = (get(lhs), get(rhs));
+                match known::compare(op, width, lhs, rhs) {
+                    Some(holds) => (dst, Value::int(holds.into())),
+                    None => {
+                        let (lhs, rhs) = (
+                            computed_with(self.cx(), lhs, width)?,
+                            computed_with(self.cx(), rhs, width)?,
+                        );
+                        (dst, compare(self.cx(), op, width, lhs, rhs))
+                    }
+                }
+            }
+            Inst::Overflows { op, width, dst, lhs, rhs } => {
+                let (lhs, rhs) = (get(lhs), get(rhs));
+                match (lhs.as_int(), rhs.as_int()) {
+                    (Some(a), Some(b)) => (dst, Value::int(op.on_word(width, a, b).into())),
+                    _ => (dst, arithmetic::overflows(self.cx(), op, width, lhs, rhs)),
+                }
+            }
+            Inst::Unary { op, width, dst, src } => {
+                let src = get(src);
+                match src.as_int() {
+                    Some(bits) => (dst, Value::int(op.on_word(width, bits))),
+                    None => (dst, arithmetic::unary(self.cx(), op, width, src)),
+                }
+            }
+            Inst::Cast { op, flags, from, to, dst, src } => {
+                let src = get(src);
+                match known::cast(op, flags, from, to, src) {
+                    Some(value) => (dst, value),
+                    None => (dst, arithmetic::cast(self.cx(), op, flags, from, to, src)?),
+                }
+            }
+            Inst::Select { width, dst, cond, then, otherwise } => {
+                let cond = get(cond);
+                match cond.as_int() {
+                    Some(0) => (dst, *self.stored(code, base, otherwise)),
+                    Some(_) => (dst, *self.stored(code, base, then)),
+                    None => {
+                        let (then, otherwise) = (get(then), get(otherwise));
+                        (dst, arithmetic::select(self.cx(), width, cond, then, otherwise))
+                    }
+                }
+            }
+            Inst::Offset { flags, dst, base: pointer, index: index_operand, scale } => {
+                let (pointer, index) = (get(pointer), get(index_operand));
+                match offset::known_offset(self.cx(), flags, pointer, index, scale) {
+                    Some(value) => (dst, value),
+                    None => {
+                        let index = self.split_on(index_operand, index)?;
+                        let pointer = self.cx().narrow(pointer);
+                        (dst, offset::offset(self.cx(), flags, pointer, index, scale)?)
+                    }
+                }
+            }
+            Inst::Load { width, align, dst, ptr, offset, .. } => {
+                let pointer = get(ptr);
+                (dst, self.gate.load(pointer, offset, width, align)?)
+            }
+            Inst::Store { width, align, src, ptr, offset, .. } => {
+                let (pointer, value) = (get(ptr), get(src));
+                return self.gate.store(pointer, offset, width, align, value);
+            }
+            Inst::Exchange { width, align, dst, ptr, expected, new, may_succeed, .. } => {
+                let (pointer, values, may_succeed) =
+                    (get(ptr), [get(expected), get(new)], get(may_succeed));
+                let may_succeed = truth(self.cx(), may_succeed)?;
+                (dst, self.gate.exchange(pointer, width, align, values, may_succeed)?)
+            }
+            // One thread sees its own accesses in order.
+            Inst::Fence { .. } => return Ok(()),
+            Inst::Require { width, src, ref promises } => {
+                let value = get(src);
+                if self.gate.plainly_keeps(value, promises) {
+                    return Ok(());
+                }
+                return self.gate.require(value, width, promises);
+            }
+            Inst::Slice { from, low, to, dst, src } => {
+                let src = get(src);
+                (dst, self.cx().values().slice(src, from, low, to, guard))
+            }
+            Inst::Join { width, dst, ref parts } => {
+                let parts: Vec<(Value, u32)> =
+                    parts.iter().map(|&part| (get(part), width)).collect();
+                (dst, self.cx().values().join(&parts, guard))
+            }
+            Inst::Freeze { width, dst, src } => {
+                let src = get(src);
+                (dst, self.cx().values().freeze(src, width, guard))
+            }
+            Inst::Float { op, width, dst, ref args } => {
+                let mut args: Vec<Value> = args.iter().map(|&arg| get(arg)).collect();
+                for arg in &mut args {
+                    *arg = computed_with(self.cx(), *arg, width)?;
+                }
+                (dst, floats::float(self.cx(), op, width, &args))
+            }
+            Inst::PoisonIf { cause, width, dst, src, cond } => {
+                let (src, cond) = (get(src), get(cond));
+                (dst, arithmetic::poison_if(self.cx(), cause, width, src, cond)?)
+            }
+            Inst::Recover { dst, src } => {
+                let src = get(src);
+                (dst, integer_to_pointer(self.cx(), src))
+            }
+            Inst::Slot { align, dst, size, count } => {
+                let count = get(count);
+                (dst, self.gate.new_array_slot(size, count, align)?)
+            }
+            Inst::Caught { dst } => (dst, self.cx().state().take_exception()),
+            Inst::SameAllocation { lhs, rhs } => {
+                let (lhs, rhs) = (get(lhs), get(rhs));
+                return offset::require_same_allocation(self.cx(), lhs, rhs);
+            }
+            Inst::Copy { overlap, to_align, from_align, to, from, len } => {
+                let (to, from, len) = (get(to), get(from), get(len));
+                return self.gate.copy((to, to_align), (from, from_align), len, overlap);
+            }
+            Inst::Fill { align, to, byte, len } => {
+                let (to, byte, len) = (get(to), get(byte), get(len));
+                return self.gate.fill(to, align, byte, len);
+            }
+            Inst::ClearSlot { slot } => {
+                let slot = get(slot);
+                self.gate.clear_slot(slot);
+                return Ok(());
+            }
+            Inst::Assume { cond } => {
+                let cond = get(cond);
+                return hints::check_assumption(self.cx(), cond);
+            }
+            Inst::Resume { exception } => {
+                let exception = get(exception);
+                self.cx().state().set_exception(exception);
+                return Err(self.unwind());
+            }
+            Inst::Unreachable => return Err(hints::reach_unreachable(self.cx())),
+            Inst::Unsupported { ref what } => {
+                return Err(self.cx().give_up(Gap::Described(what.to_string())));
+            }
+            _ => unreachable!("the loop runs {inst:?} itself"),
+        };
+        self.set(base, dst, value);
+        Ok(())
+    }
+}

@@ -1,0 +1,172 @@
+//! The interpreter: runs the states of one call stack, and merges them where they meet.
+//!
+//! It calls nothing above it. Whatever it cannot do by itself is an [`Event`], after which it can be
+//! resumed.
+
+mod branches;
+mod calls;
+mod concrete;
+mod exits;
+mod general;
+mod journal;
+mod policy;
+mod signature;
+mod variadic;
+mod worklist;
+
+use std::rc::Rc;
+
+use calls::Dispatch;
+use membound_ir::{LoopId, Operand, OperandKind, Reg, SymbolId};
+use membound_term::Cond;
+
+use crate::access::Gate;
+use crate::context::{Context, Step, Stop};
+use crate::thread::Code;
+use crate::value::Value;
+pub use exits::{Exit, Results};
+pub use journal::{Journal, OWN_SOURCES};
+pub use policy::Policy;
+pub use variadic::IN_REGISTERS;
+pub use worklist::Worklist;
+
+pub enum Event {
+    /// A call of a function that has not been [defined](Interpreter::define). The thread has the
+    /// arguments. The answer is a frame that is entered, or results, or the end of the state.
+    Call(SymbolId),
+    /// A frame that was [awaited](Interpreter::await_return) has been left by all of its states.
+    Returned,
+    /// The current state is at a back edge, which [`Interpreter::repeat`] takes.
+    BackEdge(LoopId),
+    /// The frame just entered is of a function that was in progress.
+    Recursion,
+    Checkpoint,
+    /// No state is left in the outermost call, or in the innermost [range](Interpreter::enter_range).
+    Done,
+}
+
+/// Where [`Interpreter::run`] goes on.
+#[derive(Clone, Copy)]
+enum Next {
+    /// At the thread's instruction, or with a waiting state if the current one has ended.
+    Instruction,
+    Recursion,
+    /// With the states that have left the call at the thread's instruction.
+    Delivery,
+}
+
+pub struct Interpreter<'p> {
+    gate: Gate<'p>,
+    policy: Policy,
+    /// By symbol, the functions that a call simply enters.
+    defined: Vec<Option<Rc<Code>>>,
+    next: Next,
+    /// For the frames that have forked, innermost last.
+    worklists: Vec<Worklist>,
+    /// The calls in progress through pointers with several targets, innermost last.
+    dispatches: Vec<Dispatch>,
+    /// What the last call returned to the current state.
+    results: Results,
+    /// The other states that left it.
+    exits: Vec<Exit>,
+    /// Whether even a back edge that all runs take is an event.
+    reports_every_back_edge: bool,
+    /// Present in a replay.
+    journal: Option<Journal>,
+}
+
+impl<'p> Interpreter<'p> {
+    pub fn new(mut gate: Gate<'p>, policy: Policy) -> Interpreter<'p> {
+        gate.cx().terms().set_budgets(policy.budgets());
+        Interpreter {
+            journal: gate.cx().is_replay().then(Journal::default),
+            gate,
+            policy,
+            defined: Vec::new(),
+            next: Next::Delivery,
+            worklists: Vec::new(),
+            dispatches: Vec::new(),
+            results: Results::new(),
+            exits: Vec::new(),
+            reports_every_back_edge: false,
+        }
+    }
+
+    #[inline(always)]
+    pub fn cx(&mut self) -> &mut Context<'p> {
+        self.gate.cx()
+    }
+
+    #[inline(always)]
+    pub fn cx_ref(&self) -> &Context<'p> {
+        self.gate.cx_ref()
+    }
+
+    pub fn gate(&mut self) -> &mut Gate<'p> {
+        &mut self.gate
+    }
+
+    pub fn journal(&self) -> Option<&Journal> {
+        self.journal.as_ref()
+    }
+
+    pub fn report_every_back_edge(&mut self) {
+        self.reports_every_back_edge = true;
+    }
+
+    /// From now on, a call of its symbol enters it without an event.
+    pub fn define(&mut self, code: Rc<Code>) {
+        let index = code.symbol().index();
+        if self.defined.len() <= index {
+            self.defined.resize(index + 1, None);
+        }
+        self.defined[index] = Some(code);
+    }
+
+    pub fn run(&mut self) -> Step<Event> {
+        loop {
+            let step = match self.next {
+                Next::Instruction if self.cx_ref().guard() == Cond::FALSE => self.wake(),
+                Next::Instruction => self.interpret(),
+                Next::Delivery => self.deliver(),
+                Next::Recursion => {
+                    self.next = Next::Instruction;
+                    Ok(Some(Event::Recursion))
+                }
+            };
+            match step {
+                Ok(Some(event)) => return Ok(event),
+                Ok(None) | Err(Stop::Ended(_)) => {}
+                Err(halted) => return Err(halted),
+            }
+        }
+    }
+
+    /// Takes the back edge of an [`Event::BackEdge`].
+    pub fn repeat(&mut self, of: LoopId) {
+        let code = self.cx_ref().code();
+        let head = code.visit(code.function().loops[of.index()].head);
+        self.cx().thread_mut().set_pc(head);
+    }
+
+    /// The operand as it is stored.
+    #[inline(always)]
+    fn stored<'v>(&'v self, code: &'v Code, base: usize, operand: Operand) -> &'v Value {
+        match operand.kind() {
+            OperandKind::Reg(reg) => self.cx_ref().thread().register(base, reg),
+            OperandKind::Const(constant) => code.constant(constant),
+        }
+    }
+
+    /// The operand as it is in the current runs.
+    #[inline(always)]
+    fn operand(&mut self, code: &Code, base: usize, operand: Operand) -> Value {
+        let value = *self.stored(code, base, operand);
+        self.cx().narrow(value)
+    }
+
+    #[inline(always)]
+    fn set(&mut self, base: usize, reg: Reg, value: Value) {
+        self.cx().thread_mut().set_register(base, reg, value);
+    }
+}

@@ -1,0 +1,63 @@
+//! When objects begin and end, which tells the ones that cannot share an address.
+
+use membound_term::{Cond, Model, Terms};
+use rustc_hash::FxHashMap;
+
+use crate::thread::Trace;
+use crate::value::{ObjectId, Value};
+
+#[derive(Default)]
+pub struct Lifetimes {
+    objects: FxHashMap<ObjectId, Lifetime>,
+    /// Where the object that a replay watches began, and where it ended in which runs.
+    allocated: Trace,
+    freed: Vec<(Cond, Trace)>,
+}
+
+struct Lifetime {
+    /// The runs in which the object is made.
+    born: Cond,
+    size: Value,
+    /// The runs in which it ended, each before the object with that serial number began.
+    deaths: Vec<(Cond, u32)>,
+}
+
+impl Lifetimes {
+    pub fn note_birth(&mut self, id: ObjectId, born: Cond, size: Value) {
+        self.objects.insert(id, Lifetime { born, size, deaths: Vec::new() });
+    }
+
+    pub fn note_death(&mut self, id: ObjectId, runs: Cond, next_serial: u32) {
+        if let Some(lifetime) = self.objects.get_mut(&id) {
+            lifetime.deaths.push((runs, next_serial));
+        }
+    }
+
+    /// The runs in which the object is made, and its size.
+    pub fn birth(&self, id: ObjectId) -> Option<(Cond, Value)> {
+        self.objects.get(&id).map(|lifetime| (lifetime.born, lifetime.size))
+    }
+
+    /// Sets of runs in which `older` had ended when `newer` began.
+    pub fn ends_before(&self, older: ObjectId, newer: ObjectId) -> Vec<Cond> {
+        let lifetime = self.objects.get(&older).filter(|_| older.region == newer.region);
+        let deaths = lifetime.into_iter().flat_map(|lifetime| &lifetime.deaths);
+        deaths.filter(|(_, next)| *next <= newer.serial).map(|(runs, _)| *runs).collect()
+    }
+
+    pub fn note_watched_birth(&mut self, trace: Trace) {
+        self.allocated = trace;
+    }
+
+    pub fn note_watched_death(&mut self, runs: Cond, trace: Trace) {
+        self.freed.push((runs, trace));
+    }
+
+    pub fn watched_birth(&self) -> &Trace {
+        &self.allocated
+    }
+
+    pub fn watched_death(&self, terms: &Terms, model: &mut Model) -> Option<&Trace> {
+        self.freed.iter().find(|(runs, _)| model.holds(terms, *runs)).map(|(_, trace)| trace)
+    }
+}

@@ -1,0 +1,135 @@
+//! One allocation, and what a state knows of it besides its bytes.
+
+use std::rc::Rc;
+
+use membound_ir::protocol::Allocator;
+use membound_term::{Cond, Terms};
+
+use super::{Contents, Merger};
+use crate::value::{ObjectId, Value};
+
+#[derive(Clone, Debug)]
+pub struct Object {
+    /// Defined, and without provenance.
+    pub(super) size: Value,
+    storage: Storage,
+    pub(super) contents: Contents,
+    shadow: Shadow,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Storage {
+    Constant,
+    Static,
+    Stack,
+    Heap(Allocator),
+}
+
+/// What monitors keep for an object. It differs between runs, so it merges as the bytes do.
+#[derive(Clone, Debug)]
+struct Shadow {
+    /// In which runs it was written since the program last reset this. Always, if it never did.
+    modified: Cond,
+}
+
+impl Object {
+    #[inline]
+    pub fn new(size: Value, storage: Storage, contents: Contents) -> Object {
+        Object { size, storage, contents, shadow: Shadow { modified: Cond::TRUE } }
+    }
+
+    #[inline]
+    pub fn size(&self) -> Value {
+        self.size
+    }
+
+    #[inline]
+    pub fn storage(&self) -> Storage {
+        self.storage
+    }
+
+    #[inline]
+    pub fn contents(&self) -> &Contents {
+        &self.contents
+    }
+
+    /// Whether a monitor has something to do when it is accessed.
+    #[inline]
+    pub fn is_watched(&self) -> bool {
+        let Shadow { modified } = self.shadow;
+        modified != Cond::TRUE
+    }
+
+    pub fn modified(&self) -> Cond {
+        self.shadow.modified
+    }
+
+    pub fn set_modified(&mut self, runs: Cond) {
+        self.shadow.modified = runs;
+    }
+
+    /// The runs in which what monitors keep is not as in the `other`.
+    pub fn shadow_differs(&self, other: &Object, terms: &mut Terms) -> Cond {
+        let Shadow { modified } = self.shadow;
+        terms.xor(modified, other.shadow.modified)
+    }
+
+    pub fn make_constant(&mut self) {
+        self.storage = Storage::Constant;
+    }
+
+    /// Makes a stack slot as it was when new.
+    pub fn clear_slot(&mut self) {
+        (self.contents, self.storage) = (Contents::default(), Storage::Stack);
+    }
+
+    pub(super) fn merge(&mut self, other: &Object, merger: &mut Merger) {
+        merger.contents(&mut self.contents, &other.contents);
+        let Shadow { modified } = &mut self.shadow;
+        *modified = merger.cond(*modified, other.shadow.modified);
+        // A `const` local is sealed only where that is needed, but is past its initializer.
+        if other.storage == Storage::Constant {
+            self.make_constant();
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub(super) id: ObjectId,
+    /// In which of the state's runs the object was made and has not ended.
+    pub(super) live: Cond,
+    pub(super) object: Rc<Object>,
+}
+
+impl Entry {
+    #[inline]
+    pub fn new(id: ObjectId, live: Cond, object: Object) -> Entry {
+        Entry { id, live, object: Rc::new(object) }
+    }
+
+    #[inline]
+    pub fn id(&self) -> ObjectId {
+        self.id
+    }
+
+    #[inline]
+    pub fn live(&self) -> Cond {
+        self.live
+    }
+
+    pub fn set_live(&mut self, runs: Cond) {
+        self.live = runs;
+    }
+
+    #[inline]
+    pub fn object(&self) -> &Rc<Object> {
+        &self.object
+    }
+
+    /// Copies the object first if another state shares it.
+    #[inline]
+    pub fn object_mut(&mut self) -> &mut Object {
+        Rc::make_mut(&mut self.object)
+    }
+}

@@ -1,0 +1,71 @@
+//! Objects that exist at the same time do not overlap. The solver is told so only for the pairs
+//! that one of its models puts in the same place.
+
+use membound_ops::Comparison;
+use membound_solver::Work;
+use membound_term::{Cond, Model, Term};
+
+use crate::context::{Context, Halt, Reply, Step};
+use crate::value::{ObjectId, Value};
+
+/// Looks for a run in which `cond` holds, with a layout of memory that is possible.
+pub async fn find_run(cx: &mut Context<'_>, mut cond: Cond, most: Work) -> Step<Reply> {
+    let end = cx.work() + most;
+    loop {
+        let mut reply = cx.ask(cond, end - cx.work()).await?;
+        let Reply::Run(model) = &mut reply else { return Ok(reply) };
+        let broken = broken_axioms(cx, cond, model)?;
+        if broken == Cond::TRUE {
+            return Ok(reply);
+        }
+        cond = cx.terms().and(cond, broken);
+    }
+}
+
+/// The conjunction of the axioms that the model breaks.
+fn broken_axioms(cx: &mut Context, cond: Cond, model: &mut Model) -> Step<Cond> {
+    let mut placed: Vec<(u128, ObjectId)> = (cx.values().objects_tested_by(cond).into_iter())
+        .map(|object| {
+            let base = cx.values().base(object);
+            (model.value(cx.terms(), base), object)
+        })
+        .collect();
+    placed.sort_unstable();
+    let mut broken = Cond::TRUE;
+    for (index, &(start, first)) in placed.iter().enumerate() {
+        let end = start + u128::from(first.room());
+        for &(_, second) in placed[index + 1..].iter().take_while(|(start, _)| *start < end) {
+            if !cx.refinements().tracks_lifetimes() {
+                cx.refinements().track_lifetimes();
+                return Err(Halt::Restart.into());
+            }
+            let axiom = separation(cx, first.min(second), first.max(second));
+            if !model.holds(cx.terms(), axiom) {
+                broken = cx.terms().and(broken, axiom);
+            }
+        }
+    }
+    Ok(broken)
+}
+
+/// `older` was made before `newer`, if they are of one region.
+fn separation(cx: &mut Context, older: ObjectId, newer: ObjectId) -> Cond {
+    let mut excused = cx.ledger().lifetimes().ends_before(older, newer);
+    for (one, other) in [(older, newer), (newer, older)] {
+        let (born, size) = birth(cx, one);
+        let (start, other_start) = (cx.values().base(one), cx.values().base(other));
+        let end = cx.terms().add(start, size);
+        excused.push(!born);
+        excused.push(!cx.terms().non_zero(size));
+        excused.push(cx.terms().compare(Comparison::ULe, end, other_start));
+    }
+    cx.any_of(&excused)
+}
+
+/// The runs in which the object exists at some time, and its size.
+fn birth(cx: &mut Context, id: ObjectId) -> (Cond, Term) {
+    let (born, size) = cx.ledger().lifetimes().birth(id).unwrap_or_else(|| {
+        (Cond::TRUE, cx.entry(id).map_or(Value::int(1), |entry| entry.object().size()))
+    });
+    (born, cx.expand(size, cx.pointer_width()).bits)
+}

@@ -1,0 +1,136 @@
+//! The rules of C that no instruction stands for. The importer adds a call wherever one applies.
+
+use membound_ops::Comparison;
+
+use super::arguments::Arguments;
+use crate::access::Gate;
+use crate::context::{Context, Step};
+use crate::diagnosis::{Fault, Rule, Use};
+use crate::outcome::FindingKind;
+use crate::semantics::defined_integer;
+use crate::semantics::known;
+use crate::value::{Region, Value};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Element {
+    Accessed,
+    PointedTo,
+}
+
+#[derive(Clone, Copy)]
+pub enum Marker {
+    /// The argument must not be zero.
+    Holds(Rule),
+    /// The first argument compares so with the second, which is the length of an array.
+    Index(Comparison, Element),
+    /// The argument is an unsigned count that is added, or the negation of one that is subtracted.
+    Forwards,
+    Backwards,
+    /// Gives a pointer that is good for the array at its start, of so many bytes.
+    Confine,
+    /// A `const` local has got its value.
+    Seal,
+    /// What a variable holds before it is assigned.
+    Garbage,
+    SaveStack,
+    RestoreStack,
+    SideEffect,
+}
+
+impl Marker {
+    pub fn named(name: &str) -> Option<Marker> {
+        use Marker::*;
+        if name == "membound_side_effect" {
+            return Some(SideEffect);
+        }
+        Some(match name.strip_prefix("membound.")? {
+            "check.division" => Holds(Rule::Division),
+            "check.float_cast" => Holds(Rule::FloatCast),
+            "check.shift" => Holds(Rule::ShiftCount),
+            "check.shifted" => Holds(Rule::SignedShift),
+            "check.array_length" => Holds(Rule::ArrayLength),
+            "check.argument" => Holds(Rule::NonNullArgument),
+            "check.constant_index" => Holds(Rule::ConstantIndex),
+            "check.assigned" => Holds(Rule::ReadBeforeAssignment),
+            "check.index" => Index(Comparison::ULt, Element::Accessed),
+            "check.far_index" => Index(Comparison::ULe, Element::Accessed),
+            "check.position" => Index(Comparison::ULe, Element::PointedTo),
+            "check.forwards" => Forwards,
+            "check.backwards" => Backwards,
+            "confine" => Confine,
+            "seal" => Seal,
+            "garbage" => Garbage,
+            "save_stack" => SaveStack,
+            "restore_stack" => RestoreStack,
+            _ => return None,
+        })
+    }
+
+    pub fn apply(self, gate: &mut Gate, arguments: &Arguments) -> Step<Option<Value>> {
+        use Marker::*;
+        let (width, guard) = (arguments.width(0), gate.cx().guard());
+        let (next_slot, cx) = (gate.serials().next(Region::Stack), gate.cx());
+        match (self, arguments.values(), arguments.results()) {
+            (Holds(rule), &[holds], []) => check_rule(cx, rule, width, holds)?,
+            (Index(op, element), &[index, len], []) => {
+                check_index(cx, op, element, width, [index, len])?
+            }
+            (Forwards | Backwards, &[count], []) => check_direction(cx, self, width, count)?,
+            (Seal, &[slot], []) => gate.seal(slot),
+            (RestoreStack, &[saved], []) => gate.restore_stack(saved)?,
+            (SideEffect, [], []) => cx.note_side_effect(),
+            (Confine, &[start, Value::Known { bits: len, .. }], [_]) => {
+                let start = cx.expand(start, cx.pointer_width());
+                let confined = cx.values().confined(start, len, guard);
+                return Ok(Some(cx.pack(confined)));
+            }
+            (Garbage, [], [result]) if cx.allows(FindingKind::Uninitialized) => {
+                return Ok(Some(cx.values().freeze(Value::Undefined, result.width, guard)));
+            }
+            (Garbage, [], [_]) => return Ok(Some(Value::Undefined)),
+            (SaveStack, [], [_]) => return Ok(Some(Value::int(next_slot.into()))),
+            _ => return Err(arguments.unexpected(cx)),
+        }
+        Ok(None)
+    }
+}
+
+fn check_rule(cx: &mut Context, rule: Rule, width: u32, holds: Value) -> Step {
+    if cx.allows(rule.kind()) || holds.as_int().is_some_and(|bits| bits != 0) {
+        return Ok(());
+    }
+    let holds = defined_integer(cx, holds, width, Use::Operand)?;
+    let fails = !cx.terms().non_zero(holds);
+    cx.check(fails, || Fault::Breaks(rule))
+}
+
+fn check_index(
+    cx: &mut Context,
+    op: Comparison,
+    element: Element,
+    width: u32,
+    [index, len]: [Value; 2],
+) -> Step {
+    let is_accessed = element == Element::Accessed;
+    if known::compare(op, width, index, len) == Some(true)
+        || !is_accessed && cx.allows(FindingKind::PointerArithmetic)
+    {
+        return Ok(());
+    }
+    let index = defined_integer(cx, index, width, Use::Address)?;
+    let (len, guard) = (defined_integer(cx, len, width, Use::Length)?, cx.guard());
+    let fails = !cx.terms().compare_under(op, index, len, guard);
+    cx.check(fails, || Fault::Index { index, len, is_accessed })
+}
+
+fn check_direction(cx: &mut Context, marker: Marker, width: u32, count: Value) -> Step {
+    if cx.allows(FindingKind::PointerArithmetic) {
+        return Ok(());
+    }
+    let (count, guard) = (defined_integer(cx, count, width, Use::Address)?, cx.guard());
+    let zero = cx.terms().constant(width, 0);
+    let (low, high) =
+        if matches!(marker, Marker::Forwards) { (count, zero) } else { (zero, count) };
+    let fails = cx.terms().compare_under(Comparison::SLt, low, high, guard);
+    cx.check(fails, || Fault::Breaks(Rule::UnsignedOffset))
+}

@@ -1,0 +1,169 @@
+//! What the executor does in the place of a call: primitives, stubs and contracts.
+//!
+//! Each shim checks its signature, decodes its arguments, acts, and gives its result.
+
+mod allocation;
+mod arguments;
+mod c_rules;
+mod callees;
+mod contracts;
+mod covers;
+mod inputs;
+mod leaks;
+mod libm;
+mod panics;
+mod primitives;
+mod questions;
+mod ranges;
+mod samples;
+mod stubs;
+mod surroundings;
+mod variadic;
+mod verifier;
+mod waivers;
+
+use std::rc::Rc;
+
+use arguments::Arguments;
+use callees::{Callee, Callees};
+use contracts::Contracts;
+use membound_ir::{Call, SymbolId};
+use stubs::Stubs;
+
+use crate::context::Step;
+use crate::diagnosis::Gap;
+use crate::interp::Interpreter;
+use crate::thread::Code;
+use crate::value::Value;
+pub use covers::Covers;
+pub use inputs::{Inputs, Source};
+pub use leaks::check_leaks;
+pub use panics::Panics;
+pub use samples::Sampler;
+pub use stubs::have_same_shape;
+pub use waivers::precondition_kind;
+
+pub struct Shims {
+    callees: Callees,
+    stubs: Stubs,
+    contracts: Contracts,
+    inputs: Inputs,
+    panics: Panics,
+    covers: Covers,
+    /// What is to be done when each awaited frame is left, with how many frames there are in it.
+    epilogues: Vec<(usize, Epilogue)>,
+}
+
+enum Epilogue {
+    EndInput,
+    Contract(contracts::Epilogue),
+}
+
+impl Shims {
+    pub fn new(source: Source) -> Shims {
+        let (callees, stubs, contracts, panics, covers, epilogues) = Default::default();
+        Shims { inputs: Inputs::new(source), callees, stubs, contracts, panics, covers, epilogues }
+    }
+
+    pub fn inputs(&self) -> &Inputs {
+        &self.inputs
+    }
+
+    pub fn covers(&self) -> &Covers {
+        &self.covers
+    }
+
+    pub fn panics(&self) -> &Panics {
+        &self.panics
+    }
+
+    /// Answers an [`crate::interp::Event::Call`].
+    pub fn call(&mut self, interp: &mut Interpreter, symbol: SymbolId) -> Step {
+        let (caller, pc) = (interp.cx().code().clone(), interp.cx().thread().pc());
+        let callee = self.callee(interp, symbol);
+        self.call_callee(interp, callee, symbol, caller.call_at(pc))
+    }
+
+    fn call_callee(
+        &mut self,
+        interp: &mut Interpreter,
+        callee: Callee,
+        symbol: SymbolId,
+        call: &Call,
+    ) -> Step {
+        match callee {
+            Callee::Code(code) => {
+                self.enter(interp, code, |interp, code| interp.enter_as_called(code, call))
+            }
+            Callee::Primitive(primitive) => self.call_primitive(
+                interp,
+                primitive,
+                Arguments::new(interp.cx_ref(), symbol, call),
+            ),
+            Callee::Stub(stub) => self.call_stub(interp, &stub, call),
+            Callee::Contracted(contracted) => self.call_contracted(interp, &contracted, call),
+            Callee::Hook(hook) => self.call_hook(interp, hook, call),
+            Callee::Unavailable(gap) => Err(interp.cx().give_up(Gap::clone(&gap))),
+        }
+    }
+
+    /// Calls a function from outside the program, as the system does.
+    pub fn start(
+        &mut self,
+        interp: &mut Interpreter,
+        symbol: SymbolId,
+        arguments: &[Value],
+    ) -> Step {
+        let gap = match self.callee(interp, symbol) {
+            Callee::Code(code) => {
+                interp.cx().thread_mut().set_arguments(arguments);
+                return self.enter(interp, code, enter_directly);
+            }
+            Callee::Unavailable(gap) => Gap::clone(&gap),
+            _ => Gap::Undefined(interp.cx().name(symbol).to_owned()),
+        };
+        Err(interp.cx().give_up(gap))
+    }
+
+    /// `how` pushes the frame.
+    fn enter(
+        &mut self,
+        interp: &mut Interpreter,
+        code: Rc<Code>,
+        how: impl FnOnce(&mut Interpreter, Rc<Code>) -> Step,
+    ) -> Step {
+        let symbol = code.symbol();
+        how(interp, code)?;
+        if self.callees.makes_input(symbol) {
+            let cx = interp.cx();
+            cx.thread_mut().frame_mut().begin_drawing();
+            self.inputs.begin(cx, symbol, 1);
+            if cx.is_replay() {
+                self.await_return(interp, Epilogue::EndInput);
+            }
+        }
+        Ok(())
+    }
+
+    fn await_return(&mut self, interp: &mut Interpreter, epilogue: Epilogue) {
+        interp.await_return();
+        self.epilogues.push((interp.cx().thread().depth(), epilogue));
+    }
+
+    /// Answers an [`crate::interp::Event::Returned`].
+    pub fn returned(&mut self, interp: &mut Interpreter) -> Step {
+        let depth = interp.cx().thread().depth();
+        while let Some((_, epilogue)) = self.epilogues.pop_if(|(of, _)| *of > depth) {
+            match epilogue {
+                Epilogue::EndInput => self.inputs.end(),
+                Epilogue::Contract(epilogue) => self.contracts.finish(interp, epilogue)?,
+            }
+        }
+        Ok(())
+    }
+}
+
+fn enter_directly(interp: &mut Interpreter, code: Rc<Code>) -> Step {
+    interp.enter(code);
+    Ok(())
+}

@@ -1,0 +1,164 @@
+//! Which panics are failures, and gathering the text of one in a replay.
+
+use membound_ir::Origin;
+use membound_ir::std_name::{self, PANIC_MACHINERY, StdName, is_among};
+use membound_term::Cond;
+
+use crate::context::{Context, Ending, Step, Stop};
+use crate::diagnosis::{Fault, Rule};
+use crate::interp::Interpreter;
+use crate::memory::Reader;
+use crate::options;
+use crate::options::PanicStrategy;
+use crate::outcome::FindingKind;
+use crate::thread::{Code, Trace};
+use crate::value::{ObjectId, Pointee, Region, Value};
+
+/// The compiler calls these itself, for an overflow or an index; no macro does.
+const NOT_MACROS: &[StdName] = &[std_name::ARITHMETIC_PANIC, std_name::BOUNDS_PANIC];
+
+/// What `assert!` without a message and `assert_eq!` call, and `panic!` does not.
+const ASSERTIONS: &[StdName] = &[std_name::PANIC_WITH_LITERAL, std_name::ASSERT_FAILED];
+
+#[derive(Default)]
+pub struct Panics {
+    /// The payloads of the panics that the harness has raised itself.
+    own_payloads: Vec<ObjectId>,
+    has_thrown: bool,
+    /// The obligation whose message a model is writing, and the runs that it writes for.
+    explaining: Option<(usize, Cond)>,
+    /// The text of a panic that is about to be thrown.
+    text: String,
+    last_thrown: (String, Trace),
+}
+
+/// Whether the panic that is starting may turn out to be no failure.
+pub(super) fn may_be_survived(cx: &Context) -> bool {
+    let is_accepted = || cx.options().panics != options::Panics::Fail && !is_own_panic(cx);
+    let is_caught =
+        cx.thread().would_catch() && cx.options().panic_strategy == PanicStrategy::Unwind;
+    (is_caught || is_accepted()) && !cx.is_in_clause()
+}
+
+/// Under `may_panic`, whether a macro in the harness's own text is panicking.
+fn is_own_panic(cx: &Context) -> bool {
+    if cx.options().panics != options::Panics::Accepted {
+        return false;
+    }
+    let codes = cx.thread().callers();
+    let callers =
+        codes.filter(|code| code.origin() != Origin::Model).map(|code| cx.name(code.symbol()));
+    let is_within = |name: &str, path: &str| {
+        name.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with("::"))
+    };
+    let (harness, mut called) = (cx.name(cx.setup().entry()), "");
+    for name in callers {
+        if is_among(PANIC_MACHINERY, name) && !is_among(NOT_MACROS, name) {
+            called = name;
+            continue;
+        }
+        // A type of the harness's own may panic on purpose, in `clone` or `drop`, to try the
+        // code that is checked.
+        let is_own_method = name.strip_prefix('<').is_some_and(|it| is_within(it, harness));
+        return is_within(name, harness) || is_own_method && is_among(ASSERTIONS, called);
+    }
+    false
+}
+
+/// The blocks that an exception points to, one of which is its panic's payload.
+fn payloads(cx: &mut Context, exception: Value) -> Vec<Pointee> {
+    let Value::Known { object, .. } = exception else { return Vec::new() };
+    let Some(object) = cx.loaded_entry(object).map(|entry| entry.object().clone()) else {
+        return Vec::new();
+    };
+    let (width, guard, mut blocks) = (cx.pointer_width(), cx.guard(), Vec::new());
+    for offset in (0..object.size().as_int().unwrap_or(0)).step_by(width as usize / 8) {
+        let word = Reader::new(cx.values(), guard).read_known(object.contents(), offset, width / 8);
+        let word = cx.expand(word, width);
+        let pointees = cx.values().pointees(word, guard).into_iter();
+        blocks.extend(pointees.filter(|pointee| pointee.object.region == Region::Heap));
+    }
+    blocks
+}
+
+impl Panics {
+    /// Whether a panic was thrown that did not have to be a failure.
+    pub fn has_thrown(&self) -> bool {
+        self.has_thrown
+    }
+
+    /// The runs in which the panic is the harness's own. One that is resumed is known by its payload.
+    fn ownership(&mut self, cx: &mut Context, exception: Value) -> Cond {
+        if cx.options().panics != options::Panics::Accepted {
+            return Cond::FALSE;
+        }
+        let payloads = payloads(cx, exception);
+        if is_own_panic(cx) {
+            self.own_payloads.extend(payloads.iter().map(|payload| payload.object));
+            return Cond::TRUE;
+        }
+        let own = payloads.iter().filter(|payload| self.own_payloads.contains(&payload.object));
+        cx.any_of(&own.map(|payload| payload.when).collect::<Vec<_>>())
+    }
+
+    pub(super) fn throw(&mut self, interp: &mut Interpreter, exception: Value) -> Stop {
+        let cx = interp.cx();
+        self.has_thrown = true;
+        if cx.is_in_clause() {
+            return cx.fail(Fault::Breaks(Rule::ClausePanics));
+        }
+        let is_own = self.ownership(cx, exception);
+        // A panic that will be caught says nothing of an earlier one, which may be unwinding
+        // around it.
+        if !cx.thread().would_catch() {
+            cx.state().set_own_panic(is_own);
+        }
+        let resumes = |code: &Code| std_name::RESUME_UNWIND.matches(cx.name(code.symbol()));
+        if cx.is_replay()
+            && (self.last_thrown.1.is_empty() || !cx.thread().callers().take(8).any(resumes))
+        {
+            self.last_thrown = (std::mem::take(&mut self.text), cx.thread().trace());
+        }
+        match cx.options().panic_strategy {
+            PanicStrategy::Unwind => interp.throw(exception),
+            PanicStrategy::Abort => self.abort(cx),
+        }
+    }
+
+    /// The process ends here, so no destructor runs and nothing counts as leaked.
+    fn abort(&self, cx: &mut Context) -> Stop {
+        let is_accepted = cx.options().panics != options::Panics::Fail
+            && !is_own_panic(cx)
+            && cx.thread().callers().any(|code| code.symbol() == cx.setup().entry());
+        let checked = self.fail_by_last(cx, (!is_accepted).into());
+        checked.err().unwrap_or_else(|| cx.end(Ending::Panicked))
+    }
+
+    /// The runs in which `when` holds fail, by the panic that has just unwound the harness.
+    pub fn fail_by_last(&self, cx: &mut Context, when: Cond) -> Step {
+        let (text, trace) = self.last_thrown.clone();
+        cx.check_at(trace, when, Fault::Reported(FindingKind::Panic, text))
+    }
+
+    /// A search ends here. A replay goes on, for the model to write the message and then stop.
+    pub(super) fn begin_failure(&mut self, cx: &mut Context, kind: FindingKind) -> Step {
+        let fault = Fault::Reported(kind, String::new());
+        if !cx.is_replay() {
+            return Err(cx.fail(fault));
+        }
+        self.explaining = Some((cx.ledger().obligations().count(), cx.guard()));
+        cx.record_fault(Cond::TRUE, fault);
+        Ok(())
+    }
+
+    /// Adds to the message of the failure that has begun, or else of the panic about to be thrown.
+    pub(super) fn add_to_message(&mut self, cx: &mut Context, text: &str) {
+        match self.explaining {
+            _ if !cx.is_replay() => {}
+            Some((index, runs)) if runs == cx.guard() => {
+                cx.ledger().obligations().extend_message(index, text)
+            }
+            _ => self.text.push_str(text),
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! Functions that a harness has replaced by others.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use membound_ir::{Call, Function, Inst, Language, Location, Signature, SymbolId, SymbolKind};
+use rustc_hash::FxHashMap;
+
+use super::Shims;
+use super::callees::Callee;
+use crate::context::{Context, Step};
+use crate::diagnosis::{Assumption, Doubt, Gap};
+use crate::directives::{Directive, Effect, Target, directives};
+use crate::interp::Interpreter;
+use crate::options::UnnamedContracts;
+use crate::outcome::ContractRole;
+
+#[derive(Default)]
+pub(super) struct Stubs {
+    directives: Rc<[Directive]>,
+    /// The replaced functions that a run has called.
+    reached: Vec<String>,
+}
+
+pub(super) struct Stub {
+    real: SymbolId,
+    fake: SymbolId,
+    tracks_caller: bool,
+    /// For the stub's own calls of the real function.
+    original: OnceCell<Callee>,
+}
+
+/// Whether the same values go in and come out. Both sides are compiled by rustc.
+pub fn have_same_shape(ours: &Signature, theirs: &Signature) -> bool {
+    let params = |signature: &Signature| -> Vec<_> {
+        signature.params.iter().map(|param| (param.ty, param.passing)).collect()
+    };
+    params(ours) == params(theirs) && ours.results == theirs.results
+}
+
+impl Shims {
+    /// Must come before any call.
+    pub fn read_directives(&mut self, cx: &mut Context) -> Step {
+        let found = cx.program().with(|program| directives(program, cx.setup().entry()));
+        self.stubs.directives =
+            found.map_err(|problem| cx.give_up(Gap::Described(problem)))?.into();
+        for directive in self.stubs.directives.iter() {
+            if let Effect::Stub { fake } = directive.effect() {
+                let (real, fake) = (directive.target().name().to_owned(), cx.name(fake).to_owned());
+                cx.ledger().assume(Assumption::Stub { real, fake });
+            }
+        }
+        Ok(())
+    }
+
+    pub fn stubbed(&self) -> &[String] {
+        &self.stubs.reached
+    }
+
+    /// The function whose contract the harness is to prove.
+    pub fn contract_to_prove(&self) -> Option<&str> {
+        let proves = Effect::Contract(ContractRole::Checked);
+        Some(self.stubs.directives.iter().find(|it| it.effect() == proves)?.target().name())
+    }
+
+    /// What a call of the symbol runs, if the harness has a say in that.
+    pub(super) fn substitute(&mut self, cx: &mut Context, symbol: SymbolId) -> Option<Callee> {
+        let asserts = cx.options().unnamed_contracts == UnnamedContracts::Asserted;
+        if self.stubs.directives.is_empty() && !asserts {
+            return None;
+        }
+        let directives = self.stubs.directives.clone();
+        let Some(directive) = directives.iter().find(|it| it.target().is(symbol, cx.name(symbol)))
+        else {
+            return match self.contract_hook(cx, symbol) {
+                Some(hook) => Some(Callee::Hook(hook)),
+                None if asserts => self.prepare_asserted(cx, symbol),
+                None => None,
+            };
+        };
+        Some(match directive.effect() {
+            Effect::Contract(role) => {
+                self.prepare_contracted(cx, symbol, directive.target(), Some(role))
+            }
+            Effect::Stub { fake } => {
+                let tracks_caller =
+                    matches!(directive.target(), Target::Instance { tracks_caller: true, .. });
+                Callee::Stub(Rc::new(Stub {
+                    real: symbol,
+                    fake,
+                    tracks_caller,
+                    original: OnceCell::new(),
+                }))
+            }
+        })
+    }
+
+    pub(super) fn call_stub(&mut self, interp: &mut Interpreter, stub: &Stub, call: &Call) -> Step {
+        let cx = interp.cx();
+        let (caller, name) = (cx.code().clone(), cx.name(stub.real).to_owned());
+        if caller.symbol() == stub.fake {
+            let real = stub.original.get_or_init(|| self.prepare(cx, stub.real, |it| it));
+            return self.call_callee(interp, real.clone(), stub.real, call);
+        }
+        // The stub gets neither a caller's location nor variadic arguments.
+        let mut call = call.clone();
+        let count = (call.fixed_args as usize).saturating_sub(stub.tracks_caller.into());
+        call.signature.params.truncate(count);
+        call.signature.variadic = false;
+        let arguments = cx.thread().arguments()[..count].to_vec();
+        cx.thread_mut().set_arguments(&arguments);
+        let (fake, cx) = (self.callee(interp, stub.fake), interp.cx());
+        if let Callee::Code(fake) = &fake
+            && caller.function().language == Language::Rust
+            && !have_same_shape(&call.signature, &fake.function().signature)
+        {
+            return Err(cx.give_up(Gap::StubSignature(name)));
+        }
+        if !self.stubs.reached.contains(&name) {
+            self.stubs.reached.push(name);
+        }
+        match fake {
+            // Stubs that name each other would never get to any code.
+            Callee::Stub(_) => Err(cx.give_up(Gap::StubOfStub(cx.name(stub.fake).to_owned()))),
+            // As through a pointer, so that what the stub expects of its parameters is checked.
+            Callee::Code(code) => {
+                self.enter(interp, code, |it, code| it.enter_checked(code, &call))
+            }
+            fake => self.call_callee(interp, fake, stub.fake, &call),
+        }
+    }
+}
+
+impl Stubs {
+    /// No stub can take the place of code that a compiler has inlined, as in std.
+    pub fn refuse_inlined_copies(
+        &self,
+        cx: &Context,
+        mut function: Arc<Function>,
+    ) -> Arc<Function> {
+        let inlinable = |directive: &Directive| match (directive.target(), directive.effect()) {
+            (&Target::Instance { symbol, ref name, .. }, Effect::Stub { .. })
+                if cx.program().symbol(symbol).kind == SymbolKind::Function =>
+            {
+                Some(name.clone())
+            }
+            _ => None,
+        };
+        let reals: Vec<String> = self.directives.iter().filter_map(inlinable).collect();
+        if reals.is_empty() {
+            return function;
+        }
+        let mut copies: FxHashMap<Location, Option<&String>> = FxHashMap::default();
+        for pc in 0..function.code.len() {
+            let location = function.locations[pc];
+            let copy = copies.entry(location).or_insert_with(|| {
+                let mut inlined = cx.program().frames(location);
+                inlined.pop();
+                reals.iter().find(|&real| inlined.iter().any(|frame| frame.function == *real))
+            });
+            if let Some(real) = copy {
+                let what = Doubt::from(Gap::InlinedStub((*real).clone())).message();
+                Arc::make_mut(&mut function).code[pc] = Inst::Unsupported { what: what.into() };
+            }
+        }
+        function
+    }
+}

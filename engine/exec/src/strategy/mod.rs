@@ -1,0 +1,94 @@
+//! Which searches run, in what order and for how long. Only here is the clock read to end them.
+
+mod conclusion;
+mod covers;
+mod pass;
+mod portfolio;
+mod schedule;
+mod searches;
+mod shortfall;
+
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use membound_ir::std_name;
+use membound_ir::{Program, SymbolId};
+use portfolio::Portfolio;
+use searches::with_covers_of;
+
+use crate::context::{Setup, SharedProgram};
+use crate::diagnosis::Assumption;
+use crate::options::{Leaks, Options};
+use crate::outcome::{FindingKind, Outcome, Verdict};
+
+/// SipHash under symbolic keys is beyond any solver, so the seeds of `RandomState` are sampled. Two
+/// keys come in the same order under all of them once in 128 programs.
+const HASH_SEEDS: u32 = 8;
+
+/// A deadline that far off is as good as none, and cannot overflow.
+const LONGEST_TIMEOUT: Duration = Duration::from_secs(1 << 30);
+
+/// Checks the harness `entry`.
+pub fn check(program: &mut dyn Program, entry: SymbolId, options: &Options) -> Outcome {
+    let deadline = Instant::now() + options.timeout.min(LONGEST_TIMEOUT);
+    let program = Rc::new(SharedProgram::new(program));
+    let mut first = check_with_each_seed(&program, entry, options.clone(), deadline);
+    if options.leaks == Leaks::Fail {
+        return first;
+    }
+    let findings = std::mem::take(&mut first.findings).into_iter();
+    let (notes, findings): (Vec<_>, Vec<_>) = findings.partition(|it| it.kind == FindingKind::Leak);
+    if notes.is_empty() || !findings.is_empty() {
+        return Outcome { findings, notes, ..first };
+    }
+    // The search stopped at a leak that is only to be noted, so all else is still open.
+    let allowed = [&options.allowed[..], &[FindingKind::Leak]].concat();
+    let mut second =
+        check_with_each_seed(&program, entry, Options { allowed, ..options.clone() }, deadline);
+    second.stats += first.stats;
+    Outcome { notes, ..second }
+}
+
+/// Each seed has a check of its own. Merged, their tables would have symbolic layouts.
+fn check_with_each_seed(
+    program: &Rc<SharedProgram>,
+    entry: SymbolId,
+    options: Options,
+    deadline: Instant,
+) -> Outcome {
+    let options = Rc::new(options);
+    let check = |seed| {
+        Portfolio::new(
+            &Setup::new(program.clone(), options.clone(), entry, seed, deadline),
+            deadline,
+        )
+        .run()
+    };
+    let mut outcome = check(0);
+    if outcome.verdict() != Verdict::Proved || !may_depend_on_seed(&outcome, program) {
+        return outcome;
+    }
+    for seed in 1..HASH_SEEDS {
+        let mut other = check(seed);
+        if other.verdict() != Verdict::Proved {
+            other.stats += outcome.stats;
+            return with_covers_of(other, &outcome);
+        }
+        outcome.stats += other.stats;
+        other.assumptions.retain(|assumption| !outcome.assumptions.contains(assumption));
+        outcome.assumptions.append(&mut other.assumptions);
+        outcome = with_covers_of(outcome, &other);
+    }
+    outcome
+}
+
+/// What std's tables answer to a lookup is the same under every seed.
+fn may_depend_on_seed(outcome: &Outcome, program: &SharedProgram) -> bool {
+    if !outcome.assumptions.contains(&Assumption::HashSeeds.message()) {
+        return false;
+    }
+    let names = outcome.reached.iter().map(|&(symbol, _)| &*program.symbol(symbol).name);
+    let of_tables: Vec<&str> = names.filter(|name| std_name::HASH_TABLE.matches(name)).collect();
+    let show_order = [std_name::HASH_ITERATOR, std_name::HASH_RETAIN];
+    of_tables.is_empty() || of_tables.iter().any(|name| std_name::is_among(&show_order, name))
+}

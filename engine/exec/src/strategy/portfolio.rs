@@ -1,0 +1,356 @@
+//! Several searches take turns on one thread, and the first to settle the matter gives the outcome.
+//!
+//! Turns are measured in work, so they follow each other in the same way on every machine. The clock
+//! only ends them.
+
+use std::pin::Pin;
+use std::task::{self, Poll, Waker};
+use std::time::Instant;
+
+use membound_solver::Work;
+
+use super::schedule;
+use super::searches::{
+    explore, has_reason, induct, is_final, is_final_induction, sample, with_covers_of,
+};
+use super::shortfall::shortfall;
+use crate::context::Standing;
+use crate::context::{Halt, Setup};
+use crate::diagnosis::Activity;
+use crate::diagnosis::Doubt;
+use crate::interp::Policy;
+use crate::machine::Loops;
+use crate::options::{Merging, Options};
+use crate::outcome::{Cover, CoverStatus, Outcome, ReasonKind, Stack, Verdict};
+
+const LEAD_TURN: Work = Work::millis(1);
+const TURN: Work = Work::millis(4);
+
+/// A search other than the lead gives up at this size, to leave it the memory.
+const LARGEST_RIVAL: usize = 800_000;
+const LARGEST_BY_PATH: usize = 150_000;
+
+const LAST_SHALLOW_BOUND: u64 = 32;
+
+/// A loop that seems endless is unrolled for what takes about this part of the time allowed.
+const PATIENCE: u64 = 12;
+
+/// What unrolling still gets to decide the covers that a proof by induction has left open.
+const FOR_COVERS: Work = Work::millis(3000);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Role {
+    /// The one that sets the pace, and whose reasons are given if none settles the matter.
+    Lead,
+    ByShape,
+    ByPath,
+    Induction,
+    /// It unrolls loops this far, and then starts again with twice the bound.
+    Shallow(Policy, u64),
+    Samples,
+}
+
+type Task<'p> = Pin<Box<dyn Future<Output = Option<Outcome>> + 'p>>;
+
+struct Search<'p> {
+    role: Role,
+    setup: Setup<'p>,
+    /// Absent before its first turn, and after its last.
+    task: Option<Task<'p>>,
+    is_over: bool,
+}
+
+impl<'p> Search<'p> {
+    fn standing(&self) -> Standing {
+        self.setup.ration().standing()
+    }
+
+    fn begin(&self) -> Task<'p> {
+        let (setup, role) = (self.setup.clone(), self.role);
+        Box::pin(async move {
+            let (policy, loops) = match (role, setup.options().merging) {
+                (Role::Samples, _) => return sample(setup).await,
+                (Role::Induction, _) | (Role::Lead, Merging::Inductive) => {
+                    return Some(induct(setup).await);
+                }
+                (Role::Shallow(policy, bound), _) => (policy, Loops::Shallow(bound)),
+                (Role::ByShape, _) | (Role::Lead, Merging::ByShape) => {
+                    (Policy::ByShape, Loops::Unrolled)
+                }
+                (Role::ByPath, _) | (Role::Lead, Merging::Never) => {
+                    (Policy::Never, Loops::Unrolled)
+                }
+                (Role::Lead, Merging::Adaptive | Merging::Always) => {
+                    (Policy::Always, Loops::Unrolled)
+                }
+            };
+            Some(explore(setup, policy, loops).await)
+        })
+    }
+
+    /// Gives its outcome if it has ended with one.
+    fn resume(&mut self) -> Option<Outcome> {
+        let _span = tracing::debug_span!("search", role = ?self.role).entered();
+        let mut task = self.task.take().unwrap_or_else(|| self.begin());
+        let Poll::Ready(outcome) =
+            task.as_mut().poll(&mut task::Context::from_waker(Waker::noop()))
+        else {
+            self.task = Some(task);
+            return None;
+        };
+        tracing::debug!(verdict = ?outcome.as_ref().map(Outcome::verdict), "ended");
+        self.is_over = true;
+        outcome
+    }
+
+    fn take_turn(&mut self) -> Option<Outcome> {
+        self.setup.ration().grant(if self.role == Role::Lead { LEAD_TURN } else { TURN });
+        self.resume()
+    }
+
+    /// Has it say what it has got, unless it is over.
+    fn stop(&mut self, why: Halt) -> Option<Outcome> {
+        self.setup.ration().stop(why);
+        if self.is_over { None } else { self.resume() }
+    }
+
+    fn abandon(&mut self) {
+        (self.task, self.is_over) = (None, true);
+    }
+}
+
+pub(super) struct Portfolio<'p> {
+    /// The lead is first.
+    searches: Vec<Search<'p>>,
+    deadline: Instant,
+    /// The lead's work, which goes on growing after the lead has ended.
+    pace: Work,
+    /// The pace at which induction became due.
+    induction_since: Option<Work>,
+    /// Of those that have ended without settling the matter.
+    lead: Option<Outcome>,
+    induction: Option<Outcome>,
+    /// A proof that has left covers open, and the pace at which it is accepted so.
+    provisional: Option<(Outcome, Work)>,
+}
+
+impl<'p> Portfolio<'p> {
+    pub fn new(setup: &Setup<'p>, deadline: Instant) -> Portfolio<'p> {
+        let mut roles = vec![Role::Lead];
+        if setup.options().merging == Merging::Adaptive {
+            roles.extend([Role::ByShape, Role::ByPath, Role::Induction, Role::Samples]);
+            roles.extend([Policy::ByShape, Policy::Always].map(|policy| Role::Shallow(policy, 1)));
+        }
+        let search =
+            |role| Search { role, setup: setup.with_new_ration(), task: None, is_over: false };
+        let (pace, induction_since, lead, induction, provisional) = Default::default();
+        Portfolio {
+            searches: roles.into_iter().map(search).collect(),
+            deadline,
+            pace,
+            induction_since,
+            lead,
+            induction,
+            provisional,
+        }
+    }
+
+    pub fn run(mut self) -> Outcome {
+        let mut outcome = loop {
+            if let Some(outcome) = self.step() {
+                break outcome;
+            }
+        };
+        for search in &mut self.searches {
+            search.abandon();
+            let Standing { spent, solving, .. } = search.standing();
+            tracing::debug!(role = ?search.role, work = spent.units(), solving = solving.units(), "total");
+            outcome.stats += search.setup.ration().stats();
+        }
+        if has_reason(&outcome, ReasonKind::Timeout) {
+            let checked_bound =
+                self.searches.iter().filter_map(|it| it.standing().checked_bound).max();
+            let busiest = if self.lead.is_some() && self.induction_since.is_some() {
+                Role::Induction
+            } else {
+                Role::Lead
+            };
+            let busiest =
+                self.searches.iter().find(|it| it.role == busiest).expect("it was started");
+            outcome.shortfall = Some(shortfall(&busiest.setup, checked_bound));
+        }
+        outcome
+    }
+
+    fn options(&self) -> &Options {
+        self.searches[0].setup.options()
+    }
+
+    /// Gives one turn. Returns the outcome once there is one.
+    fn step(&mut self) -> Option<Outcome> {
+        if Instant::now() >= self.deadline {
+            return Some(self.time_out());
+        }
+        let lead = self.searches[0].standing();
+        let is_hopeless = lead.seems_endless && !lead.has_finding && !self.searches[0].is_over;
+        if let Some((proof, _)) =
+            self.provisional.take_if(|it| self.pace > it.1 || is_hopeless || self.lead.is_some())
+        {
+            return Some(proof);
+        }
+        if is_hopeless && self.pace > Work::taking(self.options().timeout) / PATIENCE {
+            let outcome = self.searches[0].stop(Halt::Enough)?;
+            return self.judge(0, outcome);
+        }
+        if self.induction_since.is_none() && self.is_induction_due() {
+            self.induction_since = Some(self.pace);
+        }
+        let Some(index) = self.next() else {
+            self.pace += TURN;
+            return if self.may_yet_settle() { None } else { Some(self.unsettled()) };
+        };
+        let search = &mut self.searches[index];
+        let outcome = search.take_turn();
+        let largest = if search.role == Role::ByPath { LARGEST_BY_PATH } else { LARGEST_RIVAL };
+        let standing = search.standing();
+        if index == 0 {
+            self.pace = standing.spent;
+        } else if standing.size > largest && !standing.has_finding {
+            search.abandon();
+        }
+        self.judge(index, outcome?)
+    }
+
+    fn longest(&self, of: fn(Standing) -> u32) -> u32 {
+        self.searches.iter().map(|search| of(search.standing())).max().unwrap_or(0)
+    }
+
+    fn is_induction_due(&self) -> bool {
+        let total = self.searches.iter().fold(Work::NONE, |sum, it| sum + it.standing().spent);
+        let total = if self.lead.is_some() { Work::UNLIMITED } else { total };
+        self.options().unwind.is_none()
+            && schedule::is_induction_due(self.longest(|it| it.longest_loop), total)
+    }
+
+    /// The search whose turn it is. None if the lead has ended and no other is behind.
+    fn next(&self) -> Option<usize> {
+        let running = || self.searches.iter().enumerate().filter(|(_, search)| !search.is_over);
+        let is_behind = |search: &Search| search.standing().spent < self.share(search);
+        // One with a finding has little left to do.
+        (running().find(|(_, search)| search.standing().has_finding))
+            .or_else(|| running().find(|(_, search)| is_behind(search)))
+            .or_else(|| running().find(|(_, search)| search.role == Role::Lead))
+            .map(|(index, _)| index)
+    }
+
+    /// How much work the search should have had by now. The lead has none: it goes on whenever no
+    /// other is behind.
+    fn share(&self, search: &Search) -> Work {
+        let (lead, pace) = (self.searches[0].standing(), self.pace);
+        match search.role {
+            Role::Samples if lead.has_forked || lead.solving > Work::NONE => {
+                schedule::samples(pace)
+            }
+            Role::ByShape if lead.has_forked => {
+                schedule::by_shape(pace, search.standing().solving, lead.solving)
+            }
+            Role::ByPath if lead.has_forked => schedule::by_path(pace),
+            Role::Induction => {
+                self.induction_since.map_or(Work::NONE, |since| schedule::induction(pace - since))
+            }
+            // A bound that no loop has passed would only repeat what the others do.
+            Role::Shallow(_, bound)
+                if bound < self.longest(|it| it.longest_loop.max(it.deepest_recursion)).into() =>
+            {
+                schedule::shallow(pace)
+            }
+            _ => Work::NONE,
+        }
+    }
+
+    /// The outcome of the whole, if that of this search settles it.
+    fn judge(&mut self, index: usize, outcome: Outcome) -> Option<Outcome> {
+        let role = self.searches[index].role;
+        let is_final =
+            if role == Role::Induction { is_final_induction(&outcome) } else { is_final(&outcome) };
+        let is_open = |cover: &Cover| cover.status == CoverStatus::Undetermined;
+        match role {
+            Role::Induction
+                if outcome.verdict() == Verdict::Proved && outcome.covers.iter().any(is_open) =>
+            {
+                self.provisional = Some((outcome, self.pace + FOR_COVERS));
+            }
+            _ if is_final => {
+                let proof = self.provisional.take().map(|(proof, _)| proof);
+                let best =
+                    proof.filter(|_| outcome.verdict() == Verdict::Inconclusive).unwrap_or(outcome);
+                return Some(self.lead.iter().fold(best, with_covers_of));
+            }
+            Role::Lead => {
+                // What stopped it would stop the other ways of unrolling too, unless the solver failed.
+                let unrolls =
+                    |it: &&mut Search| !matches!(it.role, Role::Induction | Role::Samples);
+                if !has_reason(&outcome, ReasonKind::InternalError) {
+                    self.searches.iter_mut().filter(unrolls).for_each(Search::abandon);
+                }
+                self.lead = Some(outcome);
+            }
+            Role::Induction => self.induction = Some(outcome),
+            Role::Shallow(policy, bound) if bound < LAST_SHALLOW_BOUND => {
+                let search = &mut self.searches[index];
+                (search.role, search.is_over) = (Role::Shallow(policy, bound * 2), false);
+            }
+            _ => {}
+        }
+        None
+    }
+
+    /// Whether a search that could give a proof is left, after the lead has ended.
+    fn may_yet_settle(&self) -> bool {
+        self.searches.iter().any(|search| match search.role {
+            _ if search.is_over => false,
+            Role::Induction => self.induction_since.is_some(),
+            Role::ByShape | Role::ByPath => self.searches[0].standing().has_forked,
+            _ => false,
+        })
+    }
+
+    /// The lead's outcome, with why induction did not get beyond the bound either.
+    fn unsettled(&mut self) -> Outcome {
+        let mut outcome = self.lead.clone().expect("the lead has ended");
+        for mut reason in self.induction.take().into_iter().flat_map(|it| it.reasons) {
+            let is_timeout = reason.kind == ReasonKind::Timeout;
+            if is_timeout && !has_reason(&outcome, ReasonKind::Timeout) {
+                outcome.reasons.insert(0, reason);
+            } else if !is_timeout && !outcome.reasons.contains(&reason) {
+                if reason.kind != ReasonKind::InternalError {
+                    reason.kind = ReasonKind::BoundReached;
+                }
+                outcome.reasons.push(reason);
+            }
+        }
+        outcome
+    }
+
+    fn time_out(&mut self) -> Outcome {
+        let with_finding =
+            self.searches.iter_mut().find(|it| it.standing().has_finding && !it.is_over);
+        let finder = with_finding.and_then(|search| search.stop(Halt::OutOfTime));
+        if let Some(failure) = finder.filter(|it| it.verdict() == Verdict::Failed) {
+            return failure;
+        }
+        let lead = self.searches[0].stop(Halt::OutOfTime);
+        let was_running = lead.is_some();
+        self.lead = lead.or(self.lead.take());
+        let mut outcome = self.unsettled();
+        if was_running {
+            self.lead = None;
+        }
+        if outcome.verdict() == Verdict::Inconclusive && !has_reason(&outcome, ReasonKind::Timeout)
+        {
+            let doubt = Doubt::Timeout(self.options().timeout, Activity::Solving);
+            outcome.reasons.insert(0, doubt.into_reason(Stack::new()));
+        }
+        outcome
+    }
+}

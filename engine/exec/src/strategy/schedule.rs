@@ -1,0 +1,75 @@
+//! How much work each search gets, as a function of the work of the one that merges everything.
+//!
+//! Merging everything is best when branches only choose data. Keeping states apart is best when they
+//! choose the shape of the heap or a position in a buffer. Either can be a thousand times slower
+//! than the other, and which is not known beforehand.
+
+use membound_solver::Work;
+
+/// Most harnesses are done by then, and never start a second search.
+const HEAD_START: Work = Work::millis(3);
+
+/// Keeping states apart pays by sparing the solver. While it does, it gains `FAVOUR` times what
+/// the others spend there. If it needs the solver anyway, it sits out `HANDICAP` times that.
+const FREE_SOLVING: Work = Work::millis(20);
+const FAVOUR: u64 = 3;
+const HANDICAP: u64 = 16;
+const MOST_UNEVEN: Work = Work::millis(500);
+
+/// When the search that never merges starts, and for how long it keeps pace.
+const BY_PATH_STARTS: Work = Work::millis(450);
+const BY_PATH_FAVOURED: Work = Work::millis(500);
+
+/// Induction starts once a loop has had so many iterations that depend on the inputs, and all
+/// searches have done so much. A harness that unrolling finishes sooner pays nothing for it.
+const INDUCTION_STARTS: [(u32, Work); 2] = [(64, Work::millis(150)), (4, Work::millis(1200))];
+
+/// When the searches for bugs alone start.
+const HUNTS_START: Work = Work::millis(100);
+
+/// `solving` is its own work in the solver, and `others_solving` that of the other searches.
+pub(super) fn by_shape(pace: Work, solving: Work, others_solving: Work) -> Work {
+    let even = pace - HEAD_START;
+    match solving > FREE_SOLVING {
+        false => even + MOST_UNEVEN.min(others_solving * FAVOUR),
+        true => even - MOST_UNEVEN.min((solving - FREE_SOLVING) * HANDICAP),
+    }
+}
+
+/// Path by path, a search ends soon or never, so it gets its larger share for a short while only.
+pub(super) fn by_path(pace: Work) -> Work {
+    let since = pace - BY_PATH_STARTS;
+    since.min(BY_PATH_FAVOURED) + since / 8
+}
+
+pub(super) fn is_induction_due(longest_loop: u32, total: Work) -> bool {
+    INDUCTION_STARTS.iter().any(|&(iterations, work)| longest_loop >= iterations && total >= work)
+}
+
+pub(super) fn induction(since_due: Work) -> Work {
+    since_due * 2
+}
+
+/// Of each of the two searches at small bounds.
+pub(super) fn shallow(pace: Work) -> Work {
+    (pace - HUNTS_START) / 4
+}
+
+pub(super) fn samples(pace: Work) -> Work {
+    (pace - HUNTS_START) / 8
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_share_by_shape_follows_who_needs_the_solver_and_is_never_far_from_even() {
+        let share = |works: [u64; 3]| {
+            let [pace, solving, others] = works.map(Work::millis);
+            by_shape(pace, solving, others).units() / 1_000_000
+        };
+        assert_eq!([[103, 0, 0], [103, 0, 50], [103, 25, 50]].map(share), [100, 250, 20]);
+        assert_eq!([[9003, 0, 9000], [9003, 9000, 0]].map(share), [9500, 8500]);
+    }
+}

@@ -1,0 +1,130 @@
+//! The searches. Each makes passes over the harness: one that guessed wrong, or ran out of iterations,
+//! leaves a refinement for the next.
+
+use membound_solver::Work;
+
+use super::conclusion::Conclusion;
+use super::pass::Pass;
+use crate::context::{Halt, Refinements, Setup, Stop};
+use crate::interp::Policy;
+use crate::machine::{Loops, Plan};
+use crate::outcome::{CoverStatus, Outcome, ReasonKind};
+use crate::shims::{Sampler, Source};
+
+const FIRST_BUDGET: u64 = 64;
+const LAST_BUDGET: u64 = 1 << 20;
+
+/// When induction fails, either a fault is real, and a few iterations often show it, or it lost facts
+/// about a short loop that can be unrolled.
+const INDUCTION_ATTEMPTS: [Loops; 3] =
+    [Loops::Summarised { after: 4 }, Loops::Shallow(5), Loops::Summarised { after: 40 }];
+
+/// What a concrete run may take. Every second gets twice that, every fourth four times, and so on.
+const SHORTEST_SAMPLE: Work = Work::millis(2);
+
+/// Setting up a pass, which matters only for the shortest.
+const NEW_PASS: Work = Work::nanos(20_000);
+
+pub(super) async fn explore(setup: Setup<'_>, policy: Policy, loops: Loops) -> Outcome {
+    let budget = setup.options().unwind_hint.clamp(FIRST_BUDGET, LAST_BUDGET);
+    let (mut plan, mut refinements) = (Plan { policy, loops, budget }, Refinements::default());
+    let mut last_whole: Option<Outcome> = None;
+    loop {
+        tracing::debug!(?plan, "pass");
+        let mut pass = Pass::new(&setup, plan, Source::Symbolic, refinements);
+        match pass.conclude().await {
+            Conclusion::Again => {}
+            Conclusion::OverBudget(outcome)
+                if plan.budget < LAST_BUDGET && loops == Loops::Unrolled =>
+            {
+                plan.budget *= 4;
+                last_whole = Some(outcome);
+            }
+            Conclusion::Final(outcome) | Conclusion::OverBudget(outcome) => return outcome,
+            // How far the last whole pass got says more than where this one was.
+            Conclusion::Interrupted(outcome) => {
+                let Some(mut whole) = last_whole else { return outcome };
+                let timeouts =
+                    outcome.reasons.into_iter().filter(|it| it.kind == ReasonKind::Timeout);
+                whole.reasons.splice(..0, timeouts);
+                return whole;
+            }
+        }
+        refinements = std::mem::take(pass.cx().refinements());
+    }
+}
+
+pub(super) async fn induct(setup: Setup<'_>) -> Outcome {
+    let mut best: Option<Outcome> = None;
+    for loops in INDUCTION_ATTEMPTS {
+        let outcome = explore(setup.clone(), Policy::Always, loops).await;
+        let is_last = is_final_induction(&outcome) || has_reason(&outcome, ReasonKind::Timeout);
+        let outcome = match best {
+            Some(earlier) if !is_last && matches!(loops, Loops::Shallow(_)) => {
+                with_covers_of(earlier, &outcome)
+            }
+            Some(earlier) => with_covers_of(outcome, &earlier),
+            None => outcome,
+        };
+        if is_last {
+            return outcome;
+        }
+        best = Some(outcome);
+    }
+    best.expect("there are attempts")
+}
+
+/// Runs the harness on one concrete input after another, until one fails.
+pub(super) async fn sample(setup: Setup<'_>) -> Option<Outcome> {
+    let plan = Plan { policy: Policy::Always, loops: Loops::Unrolled, budget: FIRST_BUDGET };
+    let (mut number, mut refinements) = (1u64, Refinements::default());
+    loop {
+        let mut pass = Pass::new(&setup, plan, Source::Sampled(Sampler::new(number)), refinements);
+        pass.cx().spend(NEW_PASS);
+        pass.cx().allow(SHORTEST_SAMPLE * (1 << number.trailing_zeros()));
+        let ended = pass.run().await;
+        // Constants take a recursive call into its body, where other inputs use its contract.
+        if !pass.machine.shims().contracts_met().is_empty() {
+            return None;
+        }
+        match ended {
+            Err(Stop::Halted(Halt::OutOfTime)) if pass.findings.is_empty() => return None,
+            Err(Stop::Halted(Halt::Restart)) if pass.findings.is_empty() => {}
+            _ => {
+                pass.glance_for_findings().await;
+                number += 1;
+            }
+        }
+        if !pass.findings.is_empty() {
+            return Some(pass.failure().await);
+        }
+        refinements = std::mem::take(pass.cx().refinements());
+    }
+}
+
+pub(super) fn has_reason(outcome: &Outcome, kind: ReasonKind) -> bool {
+    outcome.reasons.iter().any(|reason| reason.kind == kind)
+}
+
+/// Whether another search could do no better.
+pub(super) fn is_final(outcome: &Outcome) -> bool {
+    outcome
+        .reasons
+        .iter()
+        .all(|reason| matches!(reason.kind, ReasonKind::Unsupported | ReasonKind::Vacuous))
+}
+
+/// What is unsupported may have been reached by a run that is not real.
+pub(super) fn is_final_induction(outcome: &Outcome) -> bool {
+    outcome.reasons.iter().all(|reason| reason.kind == ReasonKind::Vacuous)
+}
+
+/// The first outcome, with the covers that the other satisfied.
+pub(super) fn with_covers_of(mut outcome: Outcome, other: &Outcome) -> Outcome {
+    for shown in other.covers.iter().filter(|cover| cover.status == CoverStatus::Satisfied) {
+        let twins = outcome.covers.iter_mut();
+        let twins = twins.filter(|cover| cover.text == shown.text && cover.stack == shown.stack);
+        twins.for_each(|cover| cover.status = CoverStatus::Satisfied);
+    }
+    outcome
+}

@@ -1,0 +1,1 @@
+../../../engine/ir/src/protocol.rs
