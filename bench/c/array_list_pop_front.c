@@ -84,7 +84,7 @@ int main(void) {
     bool some_left = next != NULL;
     uint8_t expected = some_left ? next[k] : 0;
 
-    list_pop_front_n(&l, n);
+    list_pop_front_n(&l, n); // fails here
     const uint8_t *front = list_at(&l, 0);
     assert((front != NULL) == some_left);
     if (front)

@@ -86,7 +86,7 @@ int main(void) {
     size_t index = __VERIFIER_nondet_size_t();
     size_t k = any_size(0, l.item_size - 1);
 
-    if (list_duplicate(&l, index) == 0)
+    if (list_duplicate(&l, index) == 0) // fails here
         assert(l.data[(l.length - 1) * l.item_size + k] == l.data[index * l.item_size + k]);
     assert(list_is_valid(&l));
     list_clean_up(&l);

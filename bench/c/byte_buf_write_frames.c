@@ -65,7 +65,7 @@ int main(void) {
         struct cursor payload = {source, any_size(0, sizeof source)};
         uint8_t tag = __VERIFIER_nondet_uchar();
         size_t mark = out.len;
-        if (buf_write_frame(&out, tag, payload))
+        if (buf_write_frame(&out, tag, payload)) // fails here
             assert(out.data[mark] == tag);
         else
             assert(out.len == mark);

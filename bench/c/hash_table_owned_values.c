@@ -83,7 +83,7 @@ int main(void) {
     for (int step = 0; step < STEPS; step++) {
         uint8_t key = __VERIFIER_nondet_uchar();
         if (__VERIFIER_nondet_bool()) {
-            int *value = malloc(sizeof *value);
+            int *value = malloc(sizeof *value); // fails here
             *value = step;
             table_put(&t, key, value);
             assert(*table_find(&t, key)->value == step);

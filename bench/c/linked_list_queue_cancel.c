@@ -77,7 +77,7 @@ int main(void) {
     for (int step = 0; step < STEPS; step++) {
         uint8_t key = __VERIFIER_nondet_uchar();
         if (__VERIFIER_nondet_bool()) {
-            queue_push(&q, key);
+            queue_push(&q, key); // fails here
             count += key == watched;
         } else if (queue_cancel(&q, key)) {
             count -= key == watched;

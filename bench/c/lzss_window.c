@@ -79,7 +79,7 @@ int main(void) {
     uint8_t *in = any_bytes(d.in_len);
     d.in = in;
     d.out = malloc(d.capacity);
-    if (lzss_decode(&d))
+    if (lzss_decode(&d)) // fails here
         assert(d.in_pos == d.in_len);
     assert(d.out_pos <= d.capacity);
     free(d.out);

@@ -102,7 +102,7 @@ int main(void) {
         assert(e.id == id && h.length == length - 1);
     else
         assert(id >= length);
-    check_heap(&h);
+    check_heap(&h); // fails here
     free(h.items);
     return 0;
 }

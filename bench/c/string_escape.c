@@ -71,7 +71,7 @@ static char *any_string(size_t max_len) {
 int main(void) {
     char *s = any_string(MAX_LEN);
     size_t len;
-    char *escaped = string_escape(s, &len);
+    char *escaped = string_escape(s, &len); // fails here
     size_t k = any_size(0, len);
     assert(k == len ? escaped[k] == 0 : escaped[k] >= 0x20);
     assert(len >= strlen(s));

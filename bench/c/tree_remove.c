@@ -77,7 +77,7 @@ int main(void) {
     tree_insert(&root, 64);
     tree_insert(&root, 32);
     for (int i = 0; i < KEYS; i++)
-        tree_insert(&root, __VERIFIER_nondet_uchar());
+        tree_insert(&root, __VERIFIER_nondet_uchar()); // fails here
     uint8_t key = __VERIFIER_nondet_uchar();
     tree_remove(&root, key);
     assert(*tree_slot(&root, key) == NULL);

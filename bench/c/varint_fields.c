@@ -81,7 +81,7 @@ int main(void) {
     struct cursor c = {data, size};
     for (int i = 0; i < FIELDS; i++) {
         size_t left = c.len;
-        if (!skip_field(&c))
+        if (!skip_field(&c)) // fails here
             break;
         assert(c.len + 2 <= left);
     }

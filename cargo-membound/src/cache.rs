@@ -13,7 +13,8 @@ use membound_ir::Origin;
 use object::Object;
 use serde::{Deserialize, Serialize};
 
-use crate::build::{Build, Module, sealed, sha256};
+use crate::build::{Build, Module, sealed};
+use crate::digest::sha256;
 use crate::harness::Harness;
 use crate::solver::Solver;
 use crate::worker::pool::Job;

@@ -9,7 +9,6 @@ use clap::builder::FalseyValueParser;
 use clap::{ArgAction, Args, ColorChoice, Parser, ValueEnum};
 use membound_exec::{FindingKind, Merging};
 
-use crate::config::Settings;
 use crate::partition::Partition;
 
 /// Check the harnesses of a package on all their inputs.
@@ -258,20 +257,6 @@ pub struct EngineArgs {
     /// Keep to one policy of merging states, to test it against the others
     #[arg(long, hide = true, value_parser = merging)]
     pub merging: Option<Merging>,
-}
-
-impl EngineArgs {
-    pub fn settings(&self) -> Settings {
-        Settings {
-            unwind: self.unwind,
-            timeout: self.timeout,
-            memory_limit: self.memory_limit,
-            allow: self.allow.clone(),
-            malloc_may_fail: self.malloc_may_fail.then_some(true),
-            termination: self.termination.then_some(true),
-            require_covers: self.require_covers.then_some(true),
-        }
-    }
 }
 
 #[derive(Args)]

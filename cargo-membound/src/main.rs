@@ -1,8 +1,8 @@
 //! `cargo membound`: builds a crate to bitcode, checks its harnesses and reports on them.
 //!
 //! One executable plays four parts: the command, the rustc wrapper that cargo runs for it
-//! (`build::wrapper`, or `replay::wrapper` in a native build), the C compiler of build scripts (`build::capture`), and the workers that
-//! hold the engine (`worker::serve`).
+//! (`build::wrapper`, or `replay::wrapper` in a native build), the C compiler of build scripts
+//! (`build::capture`), and the workers that hold the engine (`worker::serve`).
 
 mod build;
 mod cache;
@@ -10,12 +10,14 @@ mod cli;
 mod commands;
 mod config;
 mod coverage;
+mod digest;
 mod harness;
 mod partition;
 mod replay;
 mod report;
 mod run;
 mod self_check;
+mod settings;
 mod shell;
 mod solver;
 mod subprocess;

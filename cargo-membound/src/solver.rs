@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use crate::build::{cache, sha256};
+use crate::build::{Network, cache};
+use crate::digest::sha256;
 use crate::shell::Shell;
 use crate::subprocess;
 
@@ -28,18 +29,6 @@ const LIBRARY_DIGESTS: [&str; 2] = [
 const LIBRARIES: &str = "cvc5.libs";
 
 const BY_HAND: &str = "or set MEMBOUND_CVC5 to the path of a cvc5 1.4 shared library";
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Network {
-    Allowed,
-    Forbidden,
-}
-
-impl Network {
-    pub fn unless(offline: bool) -> Network {
-        if offline { Network::Forbidden } else { Network::Allowed }
-    }
-}
 
 pub struct Solver {
     pub version: String,

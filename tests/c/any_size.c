@@ -35,7 +35,7 @@ static void carve_thrice(size_t slack) {
 void pieces_stay_in_the_arena(void) { carve_thrice(0); }
 
 // expect: failed pointer-arithmetic
-void a_piece_is_one_byte_too_long(void) { carve_thrice(1); }
+void a_piece_is_one_byte_too_long(void) { carve_thrice(1); } // fails here
 
 static void remove_record(size_t extra) {
     size_t count = __VERIFIER_nondet_size_t(), index = __VERIFIER_nondet_size_t();
@@ -53,4 +53,4 @@ static void remove_record(size_t extra) {
 void the_tail_moves_up(void) { remove_record(0); }
 
 // expect: failed out-of-bounds
-void one_record_too_many_moves(void) { remove_record(1); }
+void one_record_too_many_moves(void) { remove_record(1); } // fails here

@@ -9,12 +9,12 @@ static int counted;
 __attribute__((constructor)) static void count(int argc, char **argv) { counted = argv[0] ? argc : 0; }
 
 // expect: failed null-dereference
-int first_argument_taken_for_granted(int argc, char **argv) { return argv[1][0]; }
+int first_argument_taken_for_granted(int argc, char **argv) { return argv[1][0]; } // fails here
 
 // expect: failed out-of-bounds
 int argument_copied_unchecked(int argc, char **argv) {
     char copy[1000];
-    if (argc > 2) strcpy(copy, argv[2]);
+    if (argc > 2) strcpy(copy, argv[2]); // fails here
     return 0;
 }
 
@@ -28,17 +28,17 @@ int argument_copied_if_it_fits(int argc, char **argv) {
 // expect: failed out-of-bounds
 int name_printed_into_a_buffer(int argc, char **argv) {
     char usage[32];
-    return sprintf(usage, "usage: %s FILE", argv[0]);
+    return sprintf(usage, "usage: %s FILE", argv[0]); // fails here
 }
 
 // expect: failed assertion
-int arguments_taken_to_be_few(int argc, char **argv) { assert(argc < 1000); }
+int arguments_taken_to_be_few(int argc, char **argv) { assert(argc < 1000); } // fails here
 
 // expect: failed assertion
 int argument_is_shorter_once_it_is_cut(int argc, char **argv) {
     size_t len = strlen(argv[0]);
     argv[0][0] = 0;
-    assert(strlen(argv[0]) == len);
+    assert(strlen(argv[0]) == len); // fails here
 }
 
 // expect: inconclusive unsupported
@@ -49,18 +49,18 @@ int whole_environment(int argc, char **argv, char **envp) { return envp[0] == NU
 
 // expect: failed invalid-free
 int argument_freed(int argc, char **argv) {
-    if (argc > 1) free(argv[1]);
+    if (argc > 1) free(argv[1]); // fails here
     return 0;
 }
 
 // expect: failed out-of-bounds
 void variable_copied_unchecked(void) {
     char path[16], *home = getenv("HOME");
-    if (home) strcpy(path, home);
+    if (home) strcpy(path, home); // fails here
 }
 
 // expect: failed null-dereference
-void variable_taken_for_granted(void) { strlen(getenv("HOME")); }
+void variable_taken_for_granted(void) { strlen(getenv("HOME")); } // fails here
 
 // expect: proved
 void variable_stays_as_it_is(void) {

@@ -20,5 +20,5 @@ void high_byte_comes_first(void) {
 void low_byte_taken_to_come_first(void) {
     union word word = {__VERIFIER_nondet_uint()};
     if (word.bytes[0] != (uint8_t)word.whole)
-        reach_error();
+        reach_error(); // fails here
 }

@@ -8,7 +8,7 @@ static int is_nan(float x) { return x != x; }
 // expect: failed arithmetic
 int test_for_nan(void) {
     union { unsigned bits; float value; } any = {__VERIFIER_nondet_uint()};
-    return is_nan(any.value);
+    return is_nan(any.value); // fails here
 }
 
 // expect: proved

@@ -24,39 +24,39 @@ static void fill(char *start, size_t count) {
 }
 
 // expect: failed out-of-bounds
-void index_past_a_member(void) { known.name[up_to(8)] = 'x'; }
+void index_past_a_member(void) { known.name[up_to(8)] = 'x'; } // fails here
 
 // expect: proved
 void index_within_a_member(void) { known.name[up_to(7)] = 'x'; }
 
 // expect: failed out-of-bounds
-void element_past_a_member_is_incremented(void) { known.name[up_to(8)]++; }
+void element_past_a_member_is_incremented(void) { known.name[up_to(8)]++; } // fails here
 
 // expect: failed out-of-bounds
-void constant_element_past_a_member_is_incremented(void) { known.name[8]++; }
+void constant_element_past_a_member_is_incremented(void) { known.name[8]++; } // fails here
 
 // expect: proved
 void end_of_a_member_is_pointed_to(void) { fill(&known.name[up_to(8)], 0), fill(&known.name[8], 0); }
 
 // expect: failed out-of-bounds
-void index_before_a_member(void) { known.tag[(int)up_to(1) - 1] = 'x'; }
+void index_before_a_member(void) { known.tag[(int)up_to(1) - 1] = 'x'; } // fails here
 
 // expect: failed out-of-bounds
 void index_far_past_a_variable(void) {
     static int counts[4];
-    counts[up_to(1) * 100]++;
+    counts[up_to(1) * 100]++; // fails here
 }
 
 // expect: failed out-of-bounds
 void column_past_its_row(void) {
     int grid[3][4];
-    grid[up_to(1)][up_to(4)] = 1;
+    grid[up_to(1)][up_to(4)] = 1; // fails here
 }
 
 // expect: failed out-of-bounds
 void string_copied_past_a_member(void) {
     struct user *user = calloc(1, sizeof *user);
-    strcpy(user->name, __VERIFIER_nondet_bool() ? "eight ch" : "seven c");
+    strcpy(user->name, __VERIFIER_nondet_bool() ? "eight ch" : "seven c"); // fails here
     free(user);
 }
 
@@ -68,34 +68,34 @@ void string_copied_into_a_member(void) {
 }
 
 // expect: failed out-of-bounds
-void string_copied_past_the_first_member_of_a_static(void) { strcpy(known.name, "eight ch"); }
+void string_copied_past_the_first_member_of_a_static(void) { strcpy(known.name, "eight ch"); } // fails here
 
 // expect: failed out-of-bounds
 void string_printed_past_the_last_member_of_an_element(void) {
-    sprintf(users[up_to(0)].tag, "%d", 1000);
+    sprintf(users[up_to(0)].tag, "%d", 1000); // fails here
 }
 
 // expect: failed out-of-bounds
 void string_printed_past_the_last_member_of_the_first_element(void) {
-    sprintf(users[0].tag, "%d", 1000);
+    sprintf(users[0].tag, "%d", 1000); // fails here
 }
 
 // expect: failed out-of-bounds
 void member_without_terminator_is_measured(void) {
     struct user user = {"eight ch"};
-    strlen(user.name);
+    strlen(user.name); // fails here
 }
 
 // expect: failed out-of-bounds
 void bytes_copied_past_a_member(void) {
     struct user user;
-    memcpy(&user.name, "long enough", up_to(9));
+    memcpy(&user.name, "long enough", up_to(9)); // fails here
 }
 
 // expect: failed out-of-bounds
 void callee_walks_past_a_member(void) {
     struct user user;
-    fill(user.name, up_to(9));
+    fill(user.name, up_to(9)); // fails here
 }
 
 // expect: proved
@@ -107,25 +107,25 @@ void callee_walks_to_the_end_of_a_member(void) {
 // expect: failed out-of-bounds
 void number_is_cleared_with_too_many_bytes(void) {
     struct user user;
-    memset(&user.is_admin, 0, sizeof(long));
+    memset(&user.is_admin, 0, sizeof(long)); // fails here
 }
 
 // expect: failed out-of-bounds
 void callee_walks_past_the_first_row(void) {
     char grid[3][4];
-    fill(grid[0], 5);
+    fill(grid[0], 5); // fails here
 }
 
 // expect: failed out-of-bounds
 void string_copied_past_a_row(void) {
     char names[3][4];
-    strcpy(names[up_to(1)], "four");
+    strcpy(names[up_to(1)], "four"); // fails here
 }
 
 // expect: failed out-of-bounds
 void string_copied_past_a_row_of_a_static(void) {
     static char names[3][4];
-    strcpy(names[1], "four");
+    strcpy(names[1], "four"); // fails here
 }
 
 // expect: proved

@@ -11,7 +11,7 @@
 long kept;
 
 // expect: failed arithmetic
-void constants_overflow(void) { kept = 4 * GIB; }
+void constants_overflow(void) { kept = 4 * GIB; } // fails here
 
 // expect: proved
 void constants_are_widened_first(void) { kept = 4L * GIB; }
@@ -19,25 +19,25 @@ void constants_are_widened_first(void) { kept = 4L * GIB; }
 // expect: failed arithmetic
 void const_locals_overflow(void) {
     const int days = 30, day = 24 * 60 * 60 * 1000;
-    kept = days * day;
+    kept = days * day; // fails here
 }
 
 // expect: failed arithmetic
-void constant_is_divided_by_zero(void) { kept = 100 / WORKERS; }
+void constant_is_divided_by_zero(void) { kept = 100 / WORKERS; } // fails here
 
 // expect: failed arithmetic
-void least_int_is_negated(void) { kept = -INT32_MIN; }
+void least_int_is_negated(void) { kept = -INT32_MIN; } // fails here
 
 // expect: failed arithmetic
-void constant_float_does_not_fit(void) { kept = (int)1e30; }
+void constant_float_does_not_fit(void) { kept = (int)1e30; } // fails here
 
 // expect: failed arithmetic
-void constant_is_shifted_too_far(void) { kept |= 1u << 40; }
+void constant_is_shifted_too_far(void) { kept |= 1u << 40; } // fails here
 
 // expect: failed arithmetic
 void wide_count_is_tested_in_part(void) {
     unsigned long count = __VERIFIER_nondet_ulong();
-    if ((unsigned)count < 32) kept = 1u << count;
+    if ((unsigned)count < 32) kept = 1u << count; // fails here
 }
 
 // expect: proved
@@ -54,7 +54,7 @@ static char moved_back(size_t least) {
 }
 
 // expect: failed pointer-arithmetic
-void unsigned_distance_wraps(void) { moved_back(3); }
+void unsigned_distance_wraps(void) { moved_back(3); } // fails here
 
 // expect: proved
 void unsigned_distance_is_small(void) { moved_back(4); }
@@ -63,7 +63,7 @@ void unsigned_distance_is_small(void) { moved_back(4); }
 void unsigned_index_stands_for_minus_one(void) {
     char bytes[2] = {0}, *second = bytes + 1;
     size_t index = __VERIFIER_nondet_bool() ? 0 : SIZE_MAX;
-    kept = second[index];
+    kept = second[index]; // fails here
 }
 
 // expect: proved
@@ -81,7 +81,7 @@ void first_set_bit_of_zero(void) {
 }
 
 // expect: failed arithmetic
-void trailing_zeros_of_zero(void) { kept = __builtin_ctz(__VERIFIER_nondet_uint()); }
+void trailing_zeros_of_zero(void) { kept = __builtin_ctz(__VERIFIER_nondet_uint()); } // fails here
 
 #define OWNS(pool, p) ((uintptr_t)(p) - (uintptr_t)(pool) < sizeof(pool))
 #define DISTANCE(a, b) ((a) - (b))
@@ -97,11 +97,11 @@ void addresses_are_subtracted_in_a_macro(void) {
 // expect: failed pointer-arithmetic
 void pointers_are_subtracted_in_a_macro(void) {
     char local[1], *start = local;
-    kept = DISTANCE(start, pool);
+    kept = DISTANCE(start, pool); // fails here
 }
 
 // expect: failed arithmetic
-void array_of_no_elements(void) { char none[__VERIFIER_nondet_uchar() % 2]; }
+void array_of_no_elements(void) { char none[__VERIFIER_nondet_uchar() % 2]; } // fails here
 
 // expect: failed null-dereference
-void nothing_is_copied_from_null(void) { memcpy(pool, NULL, 0); }
+void nothing_is_copied_from_null(void) { memcpy(pool, NULL, 0); } // fails here

@@ -9,13 +9,13 @@
 #include <string.h>
 
 // expect: failed assertion
-void comparison_taken_never_to_return_minus_one(void) { assert(strcmp("a", "b") != -1); }
+void comparison_taken_never_to_return_minus_one(void) { assert(strcmp("a", "b") != -1); } // fails here
 
 // expect: failed assertion
-void comparison_taken_never_to_return_the_difference(void) { assert(memcmp("c", "a", 1) != 2); }
+void comparison_taken_never_to_return_the_difference(void) { assert(memcmp("c", "a", 1) != 2); } // fails here
 
 // expect: failed assertion
-void comparison_kept_in_a_byte(void) { assert((char)strcasecmp("b", "A") != 0); }
+void comparison_kept_in_a_byte(void) { assert((char)strcasecmp("b", "A") != 0); } // fails here
 
 // expect: proved
 void comparison_has_its_sign(void) {
@@ -39,13 +39,13 @@ static struct job jobs[] = {{1, 0}, {1, 1}, {0, 2}};
 // expect: failed assertion
 void sort_taken_to_be_stable(void) {
     qsort(jobs, 3, sizeof *jobs, by_priority);
-    assert(jobs[1].id == 0);
+    assert(jobs[1].id == 0); // fails here
 }
 
 // expect: failed assertion
 void sort_taken_to_reverse_ties(void) {
     qsort(jobs, 3, sizeof *jobs, by_priority);
-    assert(jobs[1].id == 1);
+    assert(jobs[1].id == 1); // fails here
 }
 
 // expect: proved
@@ -56,12 +56,12 @@ void sort_orders_any_priorities(void) {
 }
 
 // expect: failed precondition
-void comparator_is_never_negative(void) { qsort(jobs, 3, sizeof *jobs, is_later); }
+void comparator_is_never_negative(void) { qsort(jobs, 3, sizeof *jobs, is_later); } // fails here
 
 // expect: failed precondition
 void comparator_of_many_is_never_negative(void) {
     struct job many[9] = {{1}};
-    qsort(many, 9, sizeof *many, is_later);
+    qsort(many, 9, sizeof *many, is_later); // fails here
 }
 
 static int unless_close(const void *a, const void *b) {
@@ -72,7 +72,7 @@ static int unless_close(const void *a, const void *b) {
 // expect: failed precondition
 void ties_of_a_comparator_are_not_transitive(void) {
     jobs[0].priority = 2;
-    qsort(jobs, 3, sizeof *jobs, unless_close);
+    qsort(jobs, 3, sizeof *jobs, unless_close); // fails here
 }
 
 static struct job *find(int priority, size_t count) {
@@ -80,13 +80,13 @@ static struct job *find(int priority, size_t count) {
 }
 
 // expect: failed assertion
-void search_taken_to_find_the_later_tie(void) { assert(find(1, 2)->id == 1); }
+void search_taken_to_find_the_later_tie(void) { assert(find(1, 2)->id == 1); } // fails here
 
 // expect: proved
 void search_finds_a_tie(void) { assert(find(1, 2)->priority == 1 && !find(2, 2)); }
 
 // expect: failed precondition
-void search_of_unsorted_jobs(void) { find(1, 3); }
+void search_of_unsorted_jobs(void) { find(1, 3); } // fails here
 
 static int error_of(double (*function)(double), double operand) {
     errno = 0;
@@ -104,13 +104,13 @@ void libm_sets_errno(void) {
 
 // expect: failed assertion
 void libm_taken_to_leave_errno_alone(void) {
-    assert(error_of(log, __VERIFIER_nondet_bool() ? -1 : -2) == 0);
+    assert(error_of(log, __VERIFIER_nondet_bool() ? -1 : -2) == 0); // fails here
 }
 
 // expect: failed out-of-bounds
 void text_of_an_error_is_too_long(void) {
     char message[24];
-    strcpy(message, strerror(ENOTCONN));
+    strcpy(message, strerror(ENOTCONN)); // fails here
 }
 
 // expect: proved
@@ -130,7 +130,7 @@ void memalign_rounds_the_alignment_up(void) {
 // expect: failed null-dereference
 void aligned_alloc_may_refuse_such_an_alignment(void) {
     char *block = aligned_alloc(24, 48);
-    *block = 1;
+    *block = 1; // fails here
     free(block);
 }
 
@@ -143,7 +143,7 @@ static void touch_up_to(size_t most) {
 }
 
 // expect: failed null-dereference
-void request_beyond_the_address_space(void) { touch_up_to(1ul << 47); }
+void request_beyond_the_address_space(void) { touch_up_to(1ul << 47); } // fails here
 
 // expect: proved
 void request_within_the_address_space(void) { touch_up_to((1ul << 47) - 1); }

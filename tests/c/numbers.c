@@ -9,39 +9,39 @@
 #include <string.h>
 
 // expect: failed arithmetic
-int signed_overflow(void) { return __VERIFIER_nondet_int() + 1; }
+int signed_overflow(void) { return __VERIFIER_nondet_int() + 1; } // fails here
 
 // expect: proved
 int unsigned_wraps(void) { return __VERIFIER_nondet_uint() + 1 == 0; }
 
 // expect: failed arithmetic
-int division_by_zero(void) { return 1 / __VERIFIER_nondet_uchar(); }
+int division_by_zero(void) { return 1 / __VERIFIER_nondet_uchar(); } // fails here
 
 // expect: failed arithmetic
-int division_overflows(void) { return __VERIFIER_nondet_int() / -1; }
+int division_overflows(void) { return __VERIFIER_nondet_int() / -1; } // fails here
 
 // expect: failed arithmetic
-unsigned shift_by_the_width(void) { return 1u << __VERIFIER_nondet_uint() % 33; }
+unsigned shift_by_the_width(void) { return 1u << __VERIFIER_nondet_uint() % 33; } // fails here
 
 // expect: failed arithmetic
-int shift_into_the_sign(void) { return __VERIFIER_nondet_uchar() << 24; }
+int shift_into_the_sign(void) { return __VERIFIER_nondet_uchar() << 24; } // fails here
 
 // expect: proved
 int shift_below_the_sign(void) { return __VERIFIER_nondet_uchar() << 23; }
 
 // expect: failed arithmetic
-int float_too_large_for_int(void) { return (int)__VERIFIER_nondet_double(); }
+int float_too_large_for_int(void) { return (int)__VERIFIER_nondet_double(); } // fails here
 
 // expect: failed arithmetic
-int abs_of_the_minimum(void) { return abs(__VERIFIER_nondet_int()); }
+int abs_of_the_minimum(void) { return abs(__VERIFIER_nondet_int()); } // fails here
 
 // expect: failed arithmetic
-int atoi_overflows(void) { return atoi("2147483648"); }
+int atoi_overflows(void) { return atoi("2147483648"); } // fails here
 
 // expect: failed out-of-bounds
 void strtol_without_terminator(void) {
     char digits[2] = {'1', '2'};
-    strtol(digits, NULL, 10);
+    strtol(digits, NULL, 10); // fails here
 }
 
 // expect: proved
@@ -63,7 +63,7 @@ void floats_are_read_and_printed(void) {
 // expect: failed out-of-bounds
 void sprintf_without_room_for_the_sign(void) {
     char text[4];
-    sprintf(text, "%d", (signed char)__VERIFIER_nondet_char());
+    sprintf(text, "%d", (signed char)__VERIFIER_nondet_char()); // fails here
 }
 
 // expect: proved
@@ -77,24 +77,24 @@ void sprintf_round_trip(void) {
 // expect: failed overlapping-copy
 void sprintf_appends_to_itself(void) {
     char text[8] = "ab";
-    sprintf(text, "%s!", text);
+    sprintf(text, "%s!", text); // fails here
 }
 
 // expect: failed use-after-free
 void printf_of_a_freed_string(void) {
     char *text = strdup("a");
     free(text);
-    printf("%s\n", text);
+    printf("%s\n", text); // fails here
 }
 
 // expect: failed out-of-bounds
-void printf_with_too_few_arguments(void) { printf("%d %d\n", 1); }
+void printf_with_too_few_arguments(void) { printf("%d %d\n", 1); } // fails here
 
 // expect: failed uninitialized
-void printf_of_an_int_as_a_string(void) { fprintf(stderr, "%s\n", 1); }
+void printf_of_an_int_as_a_string(void) { fprintf(stderr, "%s\n", 1); } // fails here
 
 // expect: failed precondition
-void printf_with_an_unknown_conversion(void) { printf("100%"); }
+void printf_with_an_unknown_conversion(void) { printf("100%"); } // fails here
 
 // expect: proved
 void printing_any_values(void) {
@@ -115,7 +115,7 @@ static char *formatted(bool copies_the_list, const char *format, ...) {
 }
 
 // expect: failed uninitialized
-void va_list_used_twice(void) { free(formatted(false, "%d", 12)); }
+void va_list_used_twice(void) { free(formatted(false, "%d", 12)); } // fails here
 
 // expect: proved
 void va_list_copied(void) {
@@ -151,7 +151,7 @@ static int by_value(const void *a, const void *b) {
 // expect: failed arithmetic
 void qsort_by_difference(void) {
     int items[2] = {__VERIFIER_nondet_int(), __VERIFIER_nondet_int()};
-    qsort(items, 2, sizeof(int), by_difference);
+    qsort(items, 2, sizeof(int), by_difference); // fails here
 }
 
 // expect: proved
@@ -164,5 +164,5 @@ void bsearch_finds_what_qsort_sorted(void) {
 // expect: failed out-of-bounds
 void bsearch_with_too_large_a_count(void) {
     int items[3] = {1, 2, 3};
-    bsearch(&items[2], items, 4, sizeof(int), by_value);
+    bsearch(&items[2], items, 4, sizeof(int), by_value); // fails here
 }

@@ -8,16 +8,16 @@
 #include <vector>
 
 // expect: failed invalid-free
-void array_given_to_delete() { delete new int[2]; }
+void array_given_to_delete() { delete new int[2]; } // fails here
 
 // expect: failed invalid-free
-void malloc_paired_with_delete() { delete static_cast<int *>(std::malloc(4)); }
+void malloc_paired_with_delete() { delete static_cast<int *>(std::malloc(4)); } // fails here
 
 // expect: failed double-free
 void deleted_twice() {
     int *number = new int;
     delete number;
-    delete number;
+    delete number; // fails here
 }
 
 struct alignas(64) Line { char bytes[64]; };
@@ -42,7 +42,7 @@ struct Derived : Base {
 };
 
 // expect: failed invalid-call
-void pure_virtual_called_by_a_constructor() { Derived derived; }
+void pure_virtual_called_by_a_constructor() { Derived derived; } // fails here
 
 static int made;
 static std::vector<int> global{1, 2, 3};
@@ -60,14 +60,14 @@ void reference_kept_while_a_vector_grows() {
     std::vector<int> numbers{1};
     int &first = numbers[0];
     numbers.push_back(2);
-    first = 3;
+    first = 3; // fails here
 }
 
 // expect: failed precondition
 void index_within_the_capacity_only() {
     std::vector<int> numbers(2);
     numbers.pop_back();
-    numbers[__VERIFIER_nondet_bool()] = 1;
+    numbers[__VERIFIER_nondet_bool()] = 1; // fails here
 }
 
 // expect: proved

@@ -21,5 +21,5 @@ void it_is_no_failure(void) {
 // expect: failed assertion
 void the_run_goes_on_after_it(void) {
     count_error();
-    assert(errors == 0);
+    assert(errors == 0); // fails here
 }

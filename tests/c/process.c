@@ -26,7 +26,7 @@ __attribute__((destructor(200))) static void last_destructor(void) {
 void steps_run_in_the_order_of_glibc(void) {}
 
 // expect: failed assertion
-void last_step_runs_after_exit(void) { expects_nothing = true, exit(0); }
+void last_step_runs_after_exit(void) { expects_nothing = true, exit(0); } // fails here
 
 static char *line;
 
@@ -34,13 +34,13 @@ static void give_up(void) { exit(1); }
 
 // expect: failed leak
 void block_is_lost_before_exit(void) {
-    for (int i = 0; i < 2; i++) line = malloc(8);
+    for (int i = 0; i < 2; i++) line = malloc(8); // fails here
     exit(0);
 }
 
 // expect: failed leak
 void local_is_overwritten_before_exit(void) {
-    char *block = malloc(8);
+    char *block = malloc(8); // fails here
     block = NULL;
     give_up();
 }
@@ -93,5 +93,5 @@ void weak_function_that_assembly_may_replace(void) { replaced(); }
 
 // expect: failed non-termination
 void loop_waits_for_what_nothing_changes(void) {
-    while (!expects_nothing) {}
+    while (!expects_nothing) {} // fails here
 }

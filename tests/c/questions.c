@@ -20,7 +20,7 @@ void libc_modifies_its_target(void) {
     char name[4];
     membound_reset_modified(name);
     strcpy(name, "ab");
-    assert(!membound_is_modified(name));
+    assert(!membound_is_modified(name)); // fails here
 }
 
 // expect: proved

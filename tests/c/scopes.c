@@ -15,7 +15,7 @@ void literal_used_after_its_block(void) {
     if (__VERIFIER_nondet_bool()) {
         size = &(struct size){132, 43};
     }
-    kept = size->width;
+    kept = size->width; // fails here
 }
 
 // expect: proved
@@ -33,7 +33,7 @@ void literal_of_an_earlier_iteration(void) {
     int *previous = 0;
     for (int i = 0; i < 2; i++) {
         int *current = &(int){i};
-        if (previous) kept = *previous;
+        if (previous) kept = *previous; // fails here
         previous = current;
     }
 }
@@ -46,7 +46,7 @@ void local_after_a_label_used_after_its_block(void) {
         char text[4] = "bad";
         message = text;
     }
-    kept = message[0];
+    kept = message[0]; // fails here
 }
 
 // expect: proved
@@ -74,7 +74,7 @@ void local_of_a_switch_used_after_it(void) {
     case 1:
         kept = *chosen;
     }
-    kept = *chosen;
+    kept = *chosen; // fails here
 }
 
 // expect: proved
@@ -95,7 +95,7 @@ void local_after_a_label_keeps_nothing_from_an_earlier_iteration(void) {
     for (int i = 0; i < 2; i++) {
     next:;
         int last[1];
-        if (i == 1 && last[0] == 7) kept = 1;
+        if (i == 1 && last[0] == 7) kept = 1; // fails here
         last[0] = 7;
     }
 }
@@ -124,7 +124,7 @@ static int last_of_second_array(bool reads_late) {
 }
 
 // expect: failed use-after-free
-void second_variable_array_used_after_its_block(void) { last_of_second_array(true); }
+void second_variable_array_used_after_its_block(void) { last_of_second_array(true); } // fails here
 
 // expect: proved
 void second_variable_array_used_within_its_block(void) { last_of_second_array(false); }
@@ -142,7 +142,7 @@ static struct parser new_parser(void) {
 // expect: failed use-after-free
 void returned_struct_points_into_the_callee(void) {
     struct parser parser = new_parser();
-    kept = *parser.cursor;
+    kept = *parser.cursor; // fails here
 }
 
 // expect: proved
@@ -158,26 +158,26 @@ static int area(const struct size *size) { return size->width * size->height; }
 // expect: failed read-only-write
 void const_array_written_by_a_callee(void) {
     const char name[] = {__VERIFIER_nondet_char(), 'b', 0};
-    capitalize((char *)name);
+    capitalize((char *)name); // fails here
 }
 
 // expect: failed read-only-write
 void const_scalar_written_through_a_cast(void) {
     const int limit = __VERIFIER_nondet_int();
-    *(int *)&limit = 1;
+    *(int *)&limit = 1; // fails here
 }
 
 // expect: failed read-only-write
 void const_array_written_through_a_cast(void) {
     const int limits[2] = {1, 2};
-    ((int *)limits)[1] = 3;
+    ((int *)limits)[1] = 3; // fails here
 }
 
 // expect: failed read-only-write
 void const_struct_written_through_a_cast(void) {
     typedef const struct size fixed;
     fixed size = {__VERIFIER_nondet_int(), 1};
-    ((struct size *)&size)->height = 2;
+    ((struct size *)&size)->height = 2; // fails here
 }
 
 // expect: proved

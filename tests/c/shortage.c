@@ -9,7 +9,7 @@
 // expect: failed null-dereference
 void malloc_unchecked(void) {
     char *block = malloc(1);
-    *block = 0;
+    *block = 0; // fails here
     free(block);
 }
 
@@ -22,14 +22,14 @@ void malloc_checked(void) {
 
 // expect: failed leak
 void first_block_lost_when_the_second_fails(void) {
-    char *first = strdup("a"), *second = strdup("b");
+    char *first = strdup("a"), *second = strdup("b"); // fails here
     if (first && second)
         free(first), free(second);
 }
 
 // expect: failed leak
 void realloc_overwrites_the_only_pointer(void) {
-    char *block = malloc(1);
+    char *block = malloc(1); // fails here
     block = realloc(block, 2);
     free(block);
 }
@@ -49,5 +49,5 @@ void failed_realloc_keeps_the_block(void) {
 void mmap_compared_with_null(void) {
     char *start = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start)
-        *start = 1, munmap(start, 1);
+        *start = 1, munmap(start, 1); // fails here
 }

@@ -16,5 +16,5 @@ void length_check_wraps_at_32_bits(void) {
     char bytes[8];
     size_t start = __VERIFIER_nondet_uint();
     if (start + 4 <= sizeof bytes)
-        bytes[start] = 0;
+        bytes[start] = 0; // fails here
 }

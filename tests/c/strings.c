@@ -12,7 +12,7 @@
 void strlen_without_terminator(void) {
     char text[4];
     __VERIFIER_nondet_memory(text, 4);
-    strlen(text);
+    strlen(text); // fails here
 }
 
 // expect: proved
@@ -26,20 +26,20 @@ void strnlen_without_terminator(void) {
 void strlen_of_fresh_memory(void) {
     char text[4];
     text[3] = 0;
-    strlen(text);
+    strlen(text); // fails here
 }
 
 // expect: failed null-dereference
-void strcmp_of_null(void) { strcmp("a", __VERIFIER_nondet_bool() ? "a" : NULL); }
+void strcmp_of_null(void) { strcmp("a", __VERIFIER_nondet_bool() ? "a" : NULL); } // fails here
 
 // expect: failed assertion
-void strcmp_taken_to_return_one(void) { assert(strcmp("b", "a") == 1); }
+void strcmp_taken_to_return_one(void) { assert(strcmp("b", "a") == 1); } // fails here
 
 // expect: failed out-of-bounds
 void strcpy_without_room_for_terminator(void) {
     ANY_STRING(text);
     char copy[4];
-    strcpy(copy, text);
+    strcpy(copy, text); // fails here
 }
 
 // expect: proved
@@ -52,7 +52,7 @@ void strcpy_with_room(void) {
 // expect: failed overlapping-copy
 void strcpy_onto_itself(void) {
     char text[] = "abc";
-    strcpy(text, text + 1);
+    strcpy(text, text + 1); // fails here
 }
 
 // expect: proved
@@ -62,20 +62,20 @@ void strcpy_within_one_buffer(void) {
 }
 
 // expect: failed read-only-write
-void strtok_of_a_literal(void) { strtok((char *)"a b", " "); }
+void strtok_of_a_literal(void) { strtok((char *)"a b", " "); } // fails here
 
 // expect: failed out-of-bounds
 void strncpy_leaves_no_terminator(void) {
     ANY_STRING(text);
     char copy[4];
-    strlen(strncpy(copy, text, sizeof copy));
+    strlen(strncpy(copy, text, sizeof copy)); // fails here
 }
 
 // expect: failed out-of-bounds
 void strncat_given_the_size_of_the_buffer(void) {
     ANY_STRING(text);
     char both[5] = "a";
-    strncat(both, text, sizeof both);
+    strncat(both, text, sizeof both); // fails here
 }
 
 // expect: proved
@@ -88,11 +88,11 @@ void strncat_given_the_room_that_is_left(void) {
 // expect: failed overlapping-copy
 void strcat_of_itself(void) {
     char text[8] = "ab";
-    strcat(text, text);
+    strcat(text, text); // fails here
 }
 
 // expect: failed leak
-void strdup_never_freed(void) { strdup("a"); }
+void strdup_never_freed(void) { strdup("a"); } // fails here
 
 // expect: proved
 void searches_agree(void) {
@@ -106,14 +106,14 @@ void searches_agree(void) {
 // expect: failed overlapping-copy
 void memcpy_between_overlapping_ranges(void) {
     char bytes[4] = {0};
-    memcpy(bytes, bytes + 1, 2);
+    memcpy(bytes, bytes + 1, 2); // fails here
 }
 
 // expect: failed out-of-bounds
-void memcmp_past_an_early_difference(void) { memcmp("a", "bcd", 4); }
+void memcmp_past_an_early_difference(void) { memcmp("a", "bcd", 4); } // fails here
 
 // expect: failed precondition
-void isspace_of_a_negative_char(void) { isspace((signed char)__VERIFIER_nondet_char()); }
+void isspace_of_a_negative_char(void) { isspace((signed char)__VERIFIER_nondet_char()); } // fails here
 
 // expect: proved
 void classes_agree(void) {

@@ -17,20 +17,20 @@ void mapping_is_whole_zeroed_pages(void) {
 }
 
 // expect: failed out-of-bounds
-void access_past_the_last_page(void) { map(10)[4096] = 1; }
+void access_past_the_last_page(void) { map(10)[4096] = 1; } // fails here
 
 // expect: failed use-after-free
 void access_after_munmap(void) {
     char *start = map(10);
     munmap(start, 10);
-    *start = 1;
+    *start = 1; // fails here
 }
 
 // expect: failed invalid-free
-void mapping_given_to_free(void) { free(map(10)); }
+void mapping_given_to_free(void) { free(map(10)); } // fails here
 
 // expect: failed invalid-free
-void munmap_of_too_much(void) { munmap(map(10), 8192); }
+void munmap_of_too_much(void) { munmap(map(10), 8192); } // fails here
 
 // expect: inconclusive unsupported
 void munmap_of_a_part(void) { munmap(map(8192), 4096); }
@@ -47,21 +47,21 @@ void mutex_locked_and_unlocked(void) {
 }
 
 // expect: failed precondition
-void mutex_locked_twice(void) { pthread_mutex_lock(&mutex), pthread_mutex_lock(&mutex); }
+void mutex_locked_twice(void) { pthread_mutex_lock(&mutex), pthread_mutex_lock(&mutex); } // fails here
 
 // expect: failed precondition
-void mutex_unlocked_without_lock(void) { pthread_mutex_unlock(&mutex); }
+void mutex_unlocked_without_lock(void) { pthread_mutex_unlock(&mutex); } // fails here
 
 // expect: failed precondition
-void mutex_destroyed_while_locked(void) { pthread_mutex_lock(&mutex), pthread_mutex_destroy(&mutex); }
+void mutex_destroyed_while_locked(void) { pthread_mutex_lock(&mutex), pthread_mutex_destroy(&mutex); } // fails here
 
 // expect: failed precondition
-void mutex_used_after_destruction(void) { pthread_mutex_destroy(&mutex), pthread_mutex_lock(&mutex); }
+void mutex_used_after_destruction(void) { pthread_mutex_destroy(&mutex), pthread_mutex_lock(&mutex); } // fails here
 
 // expect: failed uninitialized
 void mutex_never_initialized(void) {
     pthread_mutex_t fresh;
-    pthread_mutex_lock(&fresh);
+    pthread_mutex_lock(&fresh); // fails here
 }
 
 static int calls;
@@ -76,7 +76,7 @@ void once_runs_once(void) {
 
 static bool constructed, destructor_fails;
 __attribute__((constructor)) static void construct(void) { constructed = true; }
-__attribute__((destructor)) static void destruct(void) { assert(!destructor_fails); }
+__attribute__((destructor)) static void destruct(void) { assert(!destructor_fails); } // fails here
 
 // expect: proved
 void constructor_has_run(void) { assert(constructed); }
@@ -90,13 +90,13 @@ static void expect_one_call(void) { assert(calls == 1); }
 void handlers_run_newest_first(void) { atexit(expect_one_call), atexit(count); }
 
 // expect: failed assertion
-void exit_runs_handlers(void) { atexit(expect_one_call), exit(0); }
+void exit_runs_handlers(void) { atexit(expect_one_call), exit(0); } // fails here
 
 // expect: proved
 void exit_at_once_runs_none(void) { atexit(expect_one_call), _Exit(0); }
 
 // expect: failed panic
-void abort_is_a_failure(void) { abort(); }
+void abort_is_a_failure(void) { abort(); } // fails here
 
 // expect: inconclusive unsupported
 void function_without_a_model(void) { fopen("a", "r"); }
@@ -108,6 +108,6 @@ void nothing_is_assumed(void) { __VERIFIER_assume(0); }
 void assumption_hides_no_earlier_failure(void) {
     int value = __VERIFIER_nondet_int();
     if (value == 1)
-        reach_error();
+        reach_error(); // fails here
     __VERIFIER_assume(value != 1);
 }

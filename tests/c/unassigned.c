@@ -14,7 +14,7 @@ struct record {
 unsigned kept;
 
 // expect: failed uninitialized
-int main(void) {
+int main(void) { // fails here
     struct record result;
     if (__VERIFIER_nondet_bool()) result.value = 0;
     return result.value;
@@ -24,7 +24,7 @@ int main(void) {
 void variable_is_stored_before_it_is_assigned(void) {
     unsigned value;
     if (__VERIFIER_nondet_bool()) value = 1;
-    kept = value;
+    kept = value; // fails here
 }
 
 // expect: proved
@@ -40,21 +40,21 @@ void variable_is_stored_only_if_it_is_assigned(void) {
 void fresh_memory_is_summed(void) {
     unsigned *values = malloc(2 * sizeof *values);
     values[0] = 1;
-    kept = values[0] + values[1];
+    kept = values[0] + values[1]; // fails here
     free(values);
 }
 
 // expect: failed uninitialized
 void fresh_memory_is_compared(void) {
     struct record record;
-    kept = record.value == 1;
+    kept = record.value == 1; // fails here
 }
 
 // expect: failed uninitialized
 void fresh_float_is_scaled(void) {
     double values[2];
     static double scaled;
-    scaled = values[1] * 2;
+    scaled = values[1] * 2; // fails here
 }
 
 // expect: proved
@@ -78,7 +78,7 @@ static void echo(size_t most) {
 }
 
 // expect: failed uninitialized
-void more_is_written_than_was_received(void) { echo(5001); }
+void more_is_written_than_was_received(void) { echo(5001); } // fails here
 
 // expect: proved
 void what_was_received_is_written(void) { echo(5000); }
@@ -87,5 +87,5 @@ void what_was_received_is_written(void) { echo(5000); }
 void padding_is_written(void) {
     struct record record;
     record.kind = record.value = 1;
-    fwrite(&record, sizeof record, 1, stdout);
+    fwrite(&record, sizeof record, 1, stdout); // fails here
 }

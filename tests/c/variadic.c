@@ -34,16 +34,16 @@ void each_is_read_as_it_was_passed(void) {
 }
 
 // expect: failed invalid-call
-void double_is_read_as_a_long(void) { total("l", 0.0); }
+void double_is_read_as_a_long(void) { total("l", 0.0); } // fails here
 
 // expect: failed invalid-call
-void long_is_read_as_a_double(void) { total("d", 0L); }
+void long_is_read_as_a_double(void) { total("d", 0L); } // fails here
 
 // expect: failed invalid-call
-void double_is_printed_as_a_long(void) { printf("%lu %s", 1.5, "name"); }
+void double_is_printed_as_a_long(void) { printf("%lu %s", 1.5, "name"); } // fails here
 
 // expect: failed invalid-call
-void long_is_printed_as_a_double(void) { printf("%f", 1L); }
+void long_is_printed_as_a_double(void) { printf("%f", 1L); } // fails here
 
 // expect: proved
 void each_is_printed_as_it_was_passed(void) { printf("%lu %f %s", 1UL, 1.5, "name"); }

@@ -10,5 +10,5 @@ void counter_falls(void) {
 // expect: failed non-termination
 void counter_stays(void) {
     unsigned char left;
-    while (left > 0) left |= 1;
+    while (left > 0) left |= 1; // fails here
 }

@@ -8,14 +8,14 @@ use anyhow::{Context, Result, bail};
 use cargo_config2::Config;
 use cargo_metadata::{Artifact, Message, Metadata, MetadataCommand, PackageId};
 
+use super::Network;
 use super::freshness::Freshness;
 use super::toolchain::Toolchain;
 use super::wrapper::Settings;
 use super::{capture, kani, selection};
 use crate::cli::CargoArgs;
-use crate::config;
+use crate::settings;
 use crate::shell::Shell;
-use crate::solver::Network;
 use crate::subprocess;
 
 pub struct Cargo<'a> {
@@ -46,7 +46,7 @@ impl<'a> Cargo<'a> {
             self.metadata.packages.iter().filter(|package| ids.contains(&package.id)).collect();
         let manifests = selected.iter().map(|package| package.manifest_path.as_std_path());
         let root = self.metadata.workspace_root.as_std_path();
-        self.args.kani |= config::wants_kani(root, manifests.filter_map(Path::parent))?;
+        self.args.kani |= settings::wants_kani(root, manifests.filter_map(Path::parent))?;
         if self.args.kani {
             kani::choose_targets(&mut self.args, &self.metadata, &selected);
         }

@@ -8,16 +8,26 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use membound_ir::Origin;
 
+use super::Network;
 use super::clang::{self, Clang};
 use super::flags::{self, Semantics};
 use super::injected::{self, Injected};
 use super::toolchain::Toolchain;
 use super::{Build, Module, Unit, cache, kani};
 use crate::cli::SourceArgs;
-use crate::config;
+use crate::settings;
 use crate::shell::Shell;
-use crate::solver::Network;
-use crate::worker::{Launcher, Worker};
+
+/// Reads bitcode that may be damaged, which only another process can do safely.
+pub trait Inspector: Sized {
+    fn launch(toolchain: &Toolchain, shell: &Shell) -> Result<Self>;
+
+    /// Reads all of the modules, and returns their target.
+    fn inspect(&mut self, modules: &[Module]) -> Result<membound_ir::Target>;
+
+    /// A name that two of the modules define, with their indices.
+    fn clash(&mut self, modules: &[Module]) -> Result<Option<(String, [usize; 2])>>;
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Language {
@@ -46,7 +56,7 @@ pub fn have_harnesses(args: &SourceArgs) -> bool {
 }
 
 /// One unit for each Rust file, or else one in all. The bitcode goes into `scratch`.
-pub fn build(args: &SourceArgs, scratch: &Path, shell: &Shell) -> Result<Build> {
+pub fn build<I: Inspector>(args: &SourceArgs, scratch: &Path, shell: &Shell) -> Result<Build> {
     let languages = args.paths.iter().map(|path| language_of(path)).collect::<Result<Vec<_>>>()?;
     let of = |wanted| {
         let files = args.paths.iter().zip(&languages);
@@ -67,13 +77,15 @@ pub fn build(args: &SourceArgs, scratch: &Path, shell: &Shell) -> Result<Build> 
     let given = of(Language::Llvm).map(|path| Module::new(path.to_owned(), Origin::User));
     let given = given.collect::<Result<Vec<_>>>()?;
     if !given.is_empty() || shared.len() > 1 {
-        let mut worker = Worker::start(&Launcher::new(&toolchain, shell)?)?;
-        if !given.is_empty() && worker.inspect(&given)? != Toolchain::HOST && args.target.is_none()
+        let mut inspector = I::launch(&toolchain, shell)?;
+        if !given.is_empty()
+            && inspector.inspect(&given)? != Toolchain::HOST
+            && args.target.is_none()
         {
             lacks_core = Some("name the module's Rust target with --target".to_owned());
         }
         shared.extend(given);
-        if let Some((name, modules)) = worker.clash(&shared)? {
+        if let Some((name, modules)) = inspector.clash(&shared)? {
             let paths: Vec<&Path> = of(Language::C).chain(of(Language::Llvm)).collect();
             let [first, second] = modules.map(|index| paths[index].display());
             bail!(
@@ -84,7 +96,7 @@ pub fn build(args: &SourceArgs, scratch: &Path, shell: &Shell) -> Result<Build> 
     }
 
     let root = std::env::current_dir().context("could not find the current directory")?;
-    let kani = args.kani || config::wants_kani(&root, [&*root])?;
+    let kani = args.kani || settings::wants_kani(&root, [&*root])?;
     let mut units = Vec::new();
     if have_harnesses(args) {
         let mut injected = Injected::prepare(&toolchain, &cache, shell)?;

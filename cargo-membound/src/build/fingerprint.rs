@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
 use super::clang::{self, has_extension};
-use super::sha256;
+use crate::digest::sha256;
 
 /// With those of sources, the extensions of what C is made from.
 const INCLUDED: [&str; 13] =

@@ -25,17 +25,29 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, anyhow};
 use membound_ir::Origin;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use crate::cli::CargoArgs;
+use crate::digest::sha256;
 use crate::shell::Shell;
-use crate::solver::Network;
 pub use cargo::build_afresh;
 use clang::Clang;
 use flags::Semantics;
 use injected::Injected;
 pub use injected::{SOURCE_PREFIX, native_kani, native_library};
 use toolchain::Toolchain;
+
+/// Whether the user lets cargo, and so membound, download anything.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Network {
+    Allowed,
+    Forbidden,
+}
+
+impl Network {
+    pub fn unless(offline: bool) -> Network {
+        if offline { Network::Forbidden } else { Network::Allowed }
+    }
+}
 
 pub struct Build {
     pub toolchain: Toolchain,
@@ -218,10 +230,9 @@ fn support(toolchain: &Toolchain, injected: &Injected) -> Result<Vec<Module>> {
 }
 
 /// In hexadecimal, of the parts one after the other.
-pub fn sha256(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
-    let mut hasher = Sha256::new();
-    parts.into_iter().for_each(|part| hasher.update(part));
-    hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+/// The root of the git repository around a directory.
+pub fn repository_of(directory: &Path) -> Option<&Path> {
+    directory.ancestors().find(|ancestor| ancestor.join(".git").exists())
 }
 
 /// A short name for a directory that is good for exactly these parts.

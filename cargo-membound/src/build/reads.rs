@@ -7,7 +7,8 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::clang::has_extension;
-use super::{sealed, sha256};
+use super::sealed;
+use crate::digest::sha256;
 
 const EXTENSION: &str = "reads";
 

@@ -7,7 +7,7 @@ use std::{fs, io};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::sha256;
+use crate::digest::sha256;
 
 /// None unless the file is as [`write`] left it: a line with a checksum, and then JSON.
 pub fn read<T: DeserializeOwned>(path: &Path) -> Option<T> {

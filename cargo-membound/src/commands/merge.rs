@@ -7,20 +7,20 @@ use anyhow::{Context, Result, ensure};
 
 use crate::cli::MergeArgs;
 use crate::report::{self, Labels, Printers, Report, Sources, Verdict};
+use crate::settings;
 use crate::shell::Shell;
-use crate::{config, partition};
 
 pub fn run(args: &MergeArgs, shell: &Shell) -> Result<ExitCode> {
     report::withdraw_earlier(&args.output, &args.reports)?;
     let reports = args.reports.iter().map(|path| Ok((path.display().to_string(), read(path)?)));
-    let mut report = partition::merge(reports.collect::<Result<_>>()?)?;
+    let mut report = report::merge(reports.collect::<Result<_>>()?)?;
     report.account_for_contracts();
     ensure!(
         report.coverage.is_some() || !args.output.needs_coverage(),
         "the reports have no coverage\nhelp: make each of them with --coverage"
     );
     let here = std::env::current_dir().context("could not find the current directory")?;
-    let root = report::repository_of(&here).unwrap_or(&here).join(&report.workspace);
+    let root = crate::build::repository_of(&here).unwrap_or(&here).join(&report.workspace);
     let sources = Sources::new(&root);
     let labels = Labels::new(report.harnesses.iter().map(|it| (&*it.package, &*it.target)));
     let mut printers = Printers::open(&args.output, labels, &sources, shell)?;
@@ -32,7 +32,7 @@ pub fn run(args: &MergeArgs, shell: &Shell) -> Result<ExitCode> {
 fn read(path: &Path) -> Result<Report> {
     let name = path.display().to_string();
     let bytes = std::fs::read(path).with_context(|| format!("could not read {name}"))?;
-    let text = config::decode(bytes, &name)?;
+    let text = settings::decode(bytes, &name)?;
     let foreign = || format!("{name} is not a report of `cargo membound --format json`");
     let document: serde_json::Value = serde_json::from_str(&text).with_context(foreign)?;
     let schema = document["schema"].as_u64().context("it has no whole number for `schema`");

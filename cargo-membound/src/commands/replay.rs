@@ -11,11 +11,11 @@ use membound_exec::FindingKind;
 
 use super::check::Project;
 use crate::cli::{CargoArgs, ReplayArgs};
-use crate::config::suggestion;
 use crate::harness::Harness;
 use crate::replay::Native;
 use crate::report::{Diagnostics, Finding, HarnessReport, Verdict, printable};
 use crate::run::{Recipe, Run};
+use crate::settings::suggestion;
 use crate::shell::{self, Shell};
 use crate::subprocess;
 

@@ -5,11 +5,12 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 
+use crate::build::Network;
 use crate::build::{self, toolchain::Toolchain};
 use crate::cli::SetupArgs;
 use crate::self_check;
 use crate::shell::Shell;
-use crate::solver::{self, Network};
+use crate::solver;
 
 pub fn run(args: &SetupArgs, shell: &Shell) -> Result<ExitCode> {
     let config = cargo_config2::Config::load().context("could not read cargo's configuration")?;

@@ -5,22 +5,9 @@ mod regions;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
-
 use crate::build::{Build, Unit};
-use crate::report::Sources;
+use crate::report::{FileCoverage, Lines, Sources};
 use crate::shell::Shell;
-
-/// By file and line, whether it was executed. It has the lines of entered functions only.
-pub type Lines = BTreeMap<String, BTreeMap<u32, bool>>;
-
-/// The lines of one file that are in `unsafe` blocks and functions.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct FileCoverage {
-    pub file: String,
-    pub reached: BTreeSet<u32>,
-    pub unreached: BTreeSet<u32>,
-}
 
 pub fn add(all: &mut Lines, more: Lines, sources: &Sources) {
     for (mut file, lines) in more {
@@ -49,7 +36,9 @@ pub fn measure(
     }
     let mut result = Vec::new();
     for file in files {
-        let Some(regions) = sources.read(&file).and_then(|text| regions::find(&text)) else {
+        let Some(regions) =
+            sources.read(&file).and_then(|source| source.tokens().map(regions::find))
+        else {
             shell.warn(format_args!("could not read {file} as Rust, so coverage leaves it out"));
             continue;
         };
@@ -84,19 +73,4 @@ fn source_files(unit: &Unit) -> Vec<String> {
     };
     let files = rules.lines().filter_map(|line| line.strip_suffix(':'));
     files.map(|file| file.replace("\\ ", " ")).collect()
-}
-
-/// A line is unreached only if it is in every part.
-pub fn merge(parts: Vec<Vec<FileCoverage>>) -> Vec<FileCoverage> {
-    let mut files = BTreeMap::<String, FileCoverage>::new();
-    for part in parts.into_iter().flatten() {
-        match files.get_mut(&part.file) {
-            Some(whole) => {
-                whole.reached.extend(part.reached);
-                whole.unreached.retain(|line| part.unreached.contains(line));
-            }
-            None => drop(files.insert(part.file.clone(), part)),
-        }
-    }
-    files.into_values().collect()
 }

@@ -13,11 +13,11 @@ pub struct Region {
     pub function: RangeInclusive<u32>,
 }
 
-/// None if the text is not made of Rust's tokens. Tests and harnesses are left out.
-pub fn find(text: &str) -> Option<Vec<Region>> {
+/// Tests and harnesses are left out.
+pub fn find(file: &TokenStream) -> Vec<Region> {
     let mut regions = Vec::new();
-    search(text.parse().ok()?, None, &mut regions);
-    Some(regions)
+    search(file.clone(), None, &mut regions);
+    regions
 }
 
 /// What the tokens so far say of the next pair of braces.
@@ -132,7 +132,7 @@ mod tests {
             mod more { #![cfg(membound)] fn f() { unsafe { one() } } }
         "#;
         let marked = text.lines().zip(1..).filter(|(line, _)| line.ends_with("//!!"));
-        let regions = find(&text.replace("//!!", "")).unwrap();
+        let regions = find(&text.replace("//!!", "").parse().unwrap());
         let found: Vec<_> = regions.iter().flat_map(|region| region.lines.clone()).collect();
         assert_eq!(found, marked.map(|(_, number)| number).collect::<Vec<u32>>());
         assert_eq!(regions[0].function, 4..=12);

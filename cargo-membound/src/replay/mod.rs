@@ -10,8 +10,9 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use cargo_metadata::{Message, Target};
 
-use crate::build::{self, Build, Unit, sha256};
+use crate::build::{self, Build, Unit};
 use crate::cli::CargoArgs;
+use crate::digest::sha256;
 use crate::harness::Harness;
 use crate::shell::Shell;
 use crate::subprocess;

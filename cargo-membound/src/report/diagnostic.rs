@@ -3,8 +3,8 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use membound_exec::FindingKind;
 
+use super::Sources;
 use super::model::*;
-use super::{Sources, syntax};
 use crate::shell::Verbosity;
 
 /// Without `-v`, longer lists of frames or inputs lose their middle.
@@ -67,11 +67,10 @@ impl Diagnostics<'_> {
             let origin = Origin::path(&frame.file).line(frame.line as usize);
             return group.element(origin.char_column(frame.column as usize));
         };
-        let lead = position.before().rsplit('\n').next().unwrap_or_default();
-        let rest = position.after().lines().next().unwrap_or_default();
-        let span = lead.len()..lead.len() + syntax::expression_length(rest);
+        let [lead, expression, rest] = position.line();
+        let span = lead.len()..lead.len() + expression.len();
         let label = Some(label).filter(|label| !label.is_empty());
-        let snippet = Snippet::source(format!("{lead}{rest}"))
+        let snippet = Snippet::source(format!("{lead}{expression}{rest}"))
             .path(&frame.file)
             .line_start(frame.line as usize)
             .annotation(AnnotationKind::Primary.span(span).label(label));

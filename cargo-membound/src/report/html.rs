@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::model::*;
 use super::problem::{Problem, Subject, escape};
-use super::{Style, advice, human, picture, syntax};
+use super::{Style, advice, human, picture};
 
 /// Shown on each side of a marked line.
 const CONTEXT_LINES: u32 = 3;
@@ -111,12 +111,9 @@ fn excerpt(heading: &str, stack: &[Frame], class: &str, style: &Style) -> String
     let mut html = format!("<h4>{heading}: <code>{place}</code></h4>");
     let Some(position) = style.sources.position(frame) else { return html };
     html += "<div class=\"code\">";
-    for (text, number) in position.text.lines().zip(1u32..) {
+    for (text, number) in position.file_text().lines().zip(1u32..) {
         if number == frame.line {
-            let lead = position.before().rsplit('\n').next().unwrap_or_default();
-            let rest = position.after().lines().next().unwrap_or_default();
-            let (expression, rest) = rest.split_at(syntax::expression_length(rest));
-            let [lead, expression, rest] = [lead, expression, rest].map(escape);
+            let [lead, expression, rest] = position.line().map(escape);
             html += &line(number, class, &format!("{lead}<mark>{expression}</mark>{rest}"));
         } else if number.abs_diff(frame.line) <= CONTEXT_LINES {
             html += &line(number, "", &escape(text));
@@ -155,8 +152,8 @@ fn files(report: &Report, problems: &[Problem], style: &Style) -> String {
     }
     let mut html = String::new();
     for (file, marks) in marks {
-        let Some(text) = style.sources.read(&file) else { continue };
-        let lines = text.lines().zip(1..).map(|(text, number)| {
+        let Some(source) = style.sources.read(&file) else { continue };
+        let lines = source.text().lines().zip(1..).map(|(text, number)| {
             let (class, remark) = marks.get(&number).cloned().unwrap_or_default();
             line(number, class, &(escape(text) + &remark))
         });

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::ops::RangeInclusive;
 
+use super::FileCoverage;
 use super::model::*;
 use super::{Style, printable};
-use crate::coverage::FileCoverage;
 use crate::shell::{self, BAD, FAINT, GOOD, UNSURE, Verbosity};
 
 /// Adds the package and the target to a harness's name only where a run has several.

@@ -9,6 +9,7 @@ mod html;
 mod human;
 mod junit;
 mod lcov;
+mod merge;
 mod model;
 mod picture;
 mod problem;
@@ -26,8 +27,9 @@ use anyhow::{Context, Result};
 
 pub use diagnostic::{Diagnostics, printable};
 pub use human::Labels;
+pub use merge::merge;
 pub use model::*;
-pub use sources::{Sources, is_library_file, repository_of};
+pub use sources::{Sources, is_library_file};
 
 use crate::cli::{Format, OutputArgs};
 use crate::shell::{self, Shell, Verbosity};

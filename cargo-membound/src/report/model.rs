@@ -1,5 +1,6 @@
 //! The data of a report. Serialised, it is the JSON format, whose fields may only be added to.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::process::ExitCode;
 use std::time::Duration;
@@ -8,7 +9,7 @@ use membound_exec::{Bottleneck, FindingKind};
 use serde::{Deserialize, Serialize};
 
 use super::contracts::Contract;
-use crate::coverage::{FileCoverage, Lines};
+
 use crate::partition::{Identity, Share};
 
 pub const SCHEMA: u32 = 1;
@@ -336,6 +337,17 @@ pub struct Stats {
     pub merges: u64,
     pub solver_calls: u64,
     pub solver_seconds: f64,
+}
+
+/// By file and line, whether it was executed. It has the lines of entered functions only.
+pub type Lines = BTreeMap<String, BTreeMap<u32, bool>>;
+
+/// The lines of one file that are in `unsafe` blocks and functions.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct FileCoverage {
+    pub file: String,
+    pub reached: BTreeSet<u32>,
+    pub unreached: BTreeSet<u32>,
 }
 
 /// The name that a verdict, reason or status has in JSON, for the other formats to share.

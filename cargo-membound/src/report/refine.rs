@@ -3,7 +3,7 @@
 use membound_exec::FindingKind;
 use membound_ir::std_name::{PANIC_MACHINERY, is_among};
 
-use super::syntax::{self, Destination};
+use super::syntax::Destination;
 use super::{Finding, Frame, Input, Outcome, Sources};
 
 impl Outcome {
@@ -24,8 +24,7 @@ fn is_failed_assertion(finding: &Finding, sources: &Sources) -> bool {
     let raises = |frame: &&Frame| !is_among(PANIC_MACHINERY, &frame.function);
     let asserts = |frame: &Frame| {
         let position = sources.position(frame).filter(|_| sources.is_users(frame));
-        frame.function == "kani::assert"
-            || position.is_some_and(|position| syntax::is_assertion(position.after()))
+        frame.function == "kani::assert" || position.is_some_and(|position| position.is_assertion())
     };
     finding.kind == FindingKind::Panic && finding.stack.iter().find(raises).is_some_and(asserts)
 }
@@ -36,9 +35,7 @@ fn name_input(input: &mut Input, sources: &Sources) {
     for depth in caller..input.stack.len() {
         let frame = Some(&input.stack[depth]).filter(|frame| sources.is_users(frame));
         let Some(position) = frame.and_then(|frame| sources.position(frame)) else { return };
-        let is_rust = input.stack[depth].file.ends_with(".rs");
-        let read = if is_rust { syntax::destination } else { syntax::c_destination };
-        match read(position.before(), position.after()) {
+        match position.destination() {
             Some(Destination::Bound(name) | Destination::Used(name)) => {
                 input.name = name;
                 input.stack.drain(..depth);

@@ -6,30 +6,43 @@ use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
-use super::{Finding, Frame, Step, syntax};
-use crate::build::SOURCE_PREFIX;
+use super::syntax::{Destination, Source};
+use super::{Finding, Frame, Step};
+use crate::build::{SOURCE_PREFIX, repository_of};
 
 pub struct Sources {
     root: PathBuf,
     /// The root of the repository that holds it, or else the same.
     repository: PathBuf,
-    files: RefCell<HashMap<String, Option<Rc<str>>>>,
+    files: RefCell<HashMap<String, Option<Rc<Source>>>>,
 }
 
 /// A place in a file that could be read.
 pub struct Position {
-    pub text: Rc<str>,
+    source: Rc<Source>,
     /// On a character boundary.
-    pub offset: usize,
+    offset: usize,
 }
 
 impl Position {
-    pub fn before(&self) -> &str {
-        &self.text[..self.offset]
+    pub fn file_text(&self) -> &str {
+        self.source.text()
     }
 
-    pub fn after(&self) -> &str {
-        &self.text[self.offset..]
+    /// Its line in three parts: before the expression that starts here, that, and the rest.
+    pub fn line(&self) -> [&str; 3] {
+        let (before, after) = self.file_text().split_at(self.offset);
+        let (expression, rest) =
+            (self.source.expression(self.offset), after.lines().next().unwrap_or_default());
+        [before.rsplit('\n').next().unwrap_or_default(), expression, &rest[expression.len()..]]
+    }
+
+    pub fn is_assertion(&self) -> bool {
+        self.source.is_assertion(self.offset)
+    }
+
+    pub fn destination(&self) -> Option<Destination> {
+        self.source.destination(self.offset)
     }
 }
 
@@ -45,11 +58,6 @@ pub fn is_library_file(file: &str) -> bool {
     ];
     starts.iter().any(|start| file.starts_with(start))
         || ["/lib/rustlib/src/", "/include/c++/"].iter().any(|part| file.contains(part))
-}
-
-/// The root of the git repository around a directory.
-pub fn repository_of(directory: &Path) -> Option<&Path> {
-    directory.ancestors().find(|ancestor| ancestor.join(".git").exists())
 }
 
 impl Sources {
@@ -101,8 +109,8 @@ impl Sources {
     }
 
     pub fn position(&self, frame: &Frame) -> Option<Position> {
-        let text = self.read(&frame.file)?;
-        let mut lines = text.split_inclusive('\n');
+        let source = self.read(&frame.file)?;
+        let mut lines = source.text().split_inclusive('\n');
         let start: usize =
             lines.by_ref().take(frame.line.checked_sub(1)? as usize).map(str::len).sum();
         let line = lines.next()?;
@@ -110,21 +118,22 @@ impl Sources {
         let column = (frame.column as usize).checked_sub(1);
         let column = column.filter(|&column| column < line.len() && line.is_char_boundary(column));
         let offset = start + column.unwrap_or(indent);
-        Some(Position { text, offset })
+        Some(Position { source, offset })
     }
 
     /// Those of the expression at the frame, in characters from one.
     pub fn columns(&self, frame: &Frame) -> Option<Range<usize>> {
         let position = self.position(frame)?;
-        let lead = position.before().rsplit('\n').next().unwrap_or_default();
-        let expression = &position.after()[..syntax::expression_length(position.after())];
+        let [lead, expression, _] = position.line();
         let start = lead.chars().count() + 1;
         Some(start..start + expression.chars().count())
     }
 
     /// Without its indentation.
     pub fn line(&self, file: &str, number: u32) -> Option<String> {
-        Some(self.read(file)?.lines().nth(number.checked_sub(1)? as usize)?.trim().to_owned())
+        Some(
+            self.read(file)?.text().lines().nth(number.checked_sub(1)? as usize)?.trim().to_owned(),
+        )
     }
 
     /// Each with its code. A closing brace, where values are dropped, is left out.
@@ -155,10 +164,13 @@ impl Sources {
     }
 
     /// The text as rustc counts positions in it: with no byte order mark, and LF for CRLF.
-    pub fn read(&self, file: &str) -> Option<Rc<str>> {
+    pub fn read(&self, file: &str) -> Option<Rc<Source>> {
         let load = || {
             let text = std::fs::read_to_string(self.root.join(file)).ok()?;
-            Some(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").into())
+            Some(Rc::new(Source::new(
+                file,
+                text.trim_start_matches('\u{feff}').replace("\r\n", "\n"),
+            )))
         };
         self.files.borrow_mut().entry(file.to_owned()).or_insert_with(load).clone()
     }

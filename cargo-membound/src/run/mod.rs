@@ -14,11 +14,12 @@ use membound_exec::{
 use crate::build::{Build, Unit};
 use crate::cache::{Cache, Found, Slot};
 use crate::cli::{CargoArgs, EngineArgs, ReportArgs, SourceArgs};
-use crate::config::{Config, Settings};
-use crate::coverage::{self, Lines};
+use crate::config::Config;
+use crate::coverage;
 use crate::harness::Harness;
 use crate::partition::{self, Identity, Partition, Share};
-use crate::report::{self, HarnessReport, Labels, Printers, ReasonKind, Report, Sources};
+use crate::report::{self, HarnessReport, Labels, Lines, Printers, ReasonKind, Report, Sources};
+use crate::settings::Settings;
 use crate::shell::{self, Shell};
 use crate::solver::{self, Solver};
 use crate::worker::Launcher;
@@ -240,7 +241,9 @@ impl<'a> Run<'a> {
             termination: harness.attributes.terminates.then_some(true),
             ..Settings::default()
         };
-        self.engine.settings().over(&attributes).over(&self.config.settings(self.build, harness))
+        Settings::of_flags(self.engine)
+            .over(&attributes)
+            .over(&self.config.settings(self.build, harness))
     }
 
     fn job(&self, harness: &Harness, extras: Extras) -> Job<'_> {

@@ -15,8 +15,8 @@ use crate::build::{self, files};
 use crate::cli::{CargoArgs, SourceArgs};
 use crate::coverage;
 use crate::harness::{self, Harness};
-use crate::report::{HarnessReport, Outcome, ReasonKind, Verdict};
-use crate::worker::Launcher;
+use crate::report::{HarnessReport, Lines, Outcome, ReasonKind, Verdict};
+use crate::worker::{Launcher, Worker};
 
 const PREFIX: &str = "in the release build: ";
 
@@ -69,7 +69,7 @@ impl Run<'_> {
     ) -> Result<()> {
         let built = match recipe {
             Recipe::Cargo(args) => build::build(args, self.shell),
-            Recipe::Files(args) => files::build(args, scratch, self.shell),
+            Recipe::Files(args) => files::build::<Worker>(args, scratch, self.shell),
         };
         let build = match built {
             Ok(build) => build,
@@ -100,7 +100,7 @@ impl Run<'_> {
         debug.seconds += release.seconds;
         debug.peak_bytes = debug.peak_bytes.max(release.peak_bytes);
         debug.cached &= release.cached;
-        let mut lines = coverage::Lines::new();
+        let mut lines = Lines::new();
         for outcome in [&mut debug.outcome, &mut release.outcome] {
             coverage::add(&mut lines, std::mem::take(&mut outcome.lines), &self.sources);
         }

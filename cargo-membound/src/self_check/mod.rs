@@ -12,7 +12,8 @@ use membound_ir::std_name::{self, Role, StdName};
 use membound_llvm::NEWEST_LLVM;
 
 use crate::build::toolchain::Toolchain;
-use crate::build::{self, Build, cache, sha256};
+use crate::build::{self, Build, cache};
+use crate::digest::sha256;
 use crate::harness::{self, Harness};
 use crate::report::{Outcome, Verdict, name_of};
 use crate::shell::Shell;

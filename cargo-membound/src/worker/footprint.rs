@@ -16,7 +16,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::build::sha256;
+use crate::digest::sha256;
 
 /// The numbers are the program's own while recording, and a [`Survey`]'s in a [`Footprint`].
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use membound_ir::{Location, Program, SymbolId};
 
-use crate::coverage::Lines;
+use crate::report::Lines;
 use crate::report::is_library_file;
 
 /// Every line that has code in a function that was entered, and whether it was executed.

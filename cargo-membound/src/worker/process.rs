@@ -18,6 +18,7 @@ use super::memory::Gauge;
 use super::pool::{Job, Measured};
 use super::protocol::{self, Record, Request, Response};
 use super::serve::PRINT_PANICS;
+use crate::build::files::Inspector;
 use crate::build::toolchain::Toolchain;
 use crate::build::{HOW_TO_REBUILD, Module};
 use crate::report::{Outcome, ReasonKind};
@@ -57,6 +58,32 @@ pub struct Worker {
     /// Resident bytes right after loading.
     baseline: u64,
     reusable: bool,
+}
+
+impl Inspector for Worker {
+    fn launch(toolchain: &Toolchain, shell: &Shell) -> Result<Worker> {
+        Worker::start(&Launcher::new(toolchain, shell)?)
+    }
+
+    fn inspect(&mut self, modules: &[Module]) -> Result<Target> {
+        let mut target = None;
+        for module in modules {
+            self.open(std::slice::from_ref(module))?;
+            let answer = self.ask(&Request::Inspect, &module.path.display())?;
+            if let Response::Inspected(theirs) = answer {
+                target.get_or_insert(theirs);
+            }
+        }
+        target.context("the worker named no target")
+    }
+
+    fn clash(&mut self, modules: &[Module]) -> Result<Option<(String, [usize; 2])>> {
+        self.open(modules)?;
+        let Response::Clashes(clashes) = self.ask(&Request::Clashes, &"the files")? else {
+            bail!("the worker did not link the files");
+        };
+        Ok(clashes.into_iter().next())
+    }
 }
 
 impl Worker {
@@ -99,28 +126,6 @@ impl Worker {
         };
         self.baseline = Gauge::start(self.child.id()).sample();
         Ok(records)
-    }
-
-    /// Reads all of modules that may be damaged, and returns their target.
-    pub fn inspect(&mut self, modules: &[Module]) -> Result<Target> {
-        let mut target = None;
-        for module in modules {
-            self.open(std::slice::from_ref(module))?;
-            let answer = self.ask(&Request::Inspect, &module.path.display())?;
-            if let Response::Inspected(theirs) = answer {
-                target.get_or_insert(theirs);
-            }
-        }
-        target.context("the worker named no target")
-    }
-
-    /// A name that two of the modules define, with their indices.
-    pub fn clash(&mut self, modules: &[Module]) -> Result<Option<(String, [usize; 2])>> {
-        self.open(modules)?;
-        let Response::Clashes(clashes) = self.ask(&Request::Clashes, &"the files")? else {
-            bail!("the worker did not link the files");
-        };
-        Ok(clashes.into_iter().next())
     }
 
     /// The patterns in the table of std's names that nothing in the loaded program matches.

@@ -1,7 +1,9 @@
 //! Compares each harness of `tests/cases` and `examples` with the `expect:` line above it.
+//!
+//! A case that fails has `// fails here` on the line of its harness from which it gets to the fault.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
@@ -48,22 +50,40 @@ impl Case {
         Case { name: name.to_owned(), verdict, kinds, merging_only: false }
     }
 
-    fn is_met_by(&self, harness: &Value) -> bool {
-        let is_expected = |entry: &Value| {
-            let stack = entry["stack"].as_array().map(Vec::as_slice).unwrap_or_default();
-            (self.kinds.is_empty() || self.kinds.iter().any(|kind| entry["kind"] == **kind))
-                && (harness["verdict"] != "failed" || stack.iter().any(|frame| frame["line"] != 0))
-        };
+    pub fn is_decided(&self) -> bool {
+        matches!(&*self.verdict, "proved" | "failed")
+    }
+
+    fn is_met_by(&self, directory: &Path, harness: &Value) -> bool {
         let verdict = text(&harness["verdict"]);
-        let crashed =
-            harness["reasons"].as_array().unwrap().iter().any(|r| r["kind"] == "internal-error");
-        !crashed
+        let is_expected = |entry: &Value| {
+            (self.kinds.is_empty() || self.kinds.iter().any(|kind| entry["kind"] == **kind))
+                && (verdict != "failed" || is_marked(directory, entry))
+        };
+        let has_reason =
+            |kind| harness["reasons"].as_array().unwrap().iter().any(|it| it["kind"] == kind);
+        !has_reason("internal-error")
             && match self.verdict.as_str() {
                 "proved" => verdict == "proved",
-                "not-proved" => verdict != "proved",
+                // Any harness times out on a machine that is slow enough.
+                "not-proved" => verdict != "proved" && !has_reason("timeout"),
                 expected => verdict == expected && explanations(harness).iter().any(is_expected),
             }
     }
+}
+
+/// The outermost frame that is in one of the case's own files.
+fn outermost_line(directory: &Path, entry: &Value) -> Option<(PathBuf, usize)> {
+    let frames = entry["stack"].as_array()?.iter().rev().filter(|frame| frame["line"] != 0);
+    let places = frames.map(|it| (directory.join(text(&it["file"])), it["line"].as_u64().unwrap()));
+    let mut own = places.filter(|(file, _)| file.starts_with(directory) && file.is_file());
+    own.next().map(|(file, line)| (file, line as usize))
+}
+
+fn is_marked(directory: &Path, finding: &Value) -> bool {
+    outermost_line(directory, finding).is_some_and(|(file, line)| {
+        fs::read_to_string(file).unwrap().lines().nth(line - 1).unwrap().contains("// fails here")
+    })
 }
 
 #[track_caller]
@@ -71,33 +91,50 @@ pub fn check(directory: &Path, cases: &[Case], flags: &str) {
     assert!(!cases.is_empty(), "no case in {}", directory.display());
     let mut command = membound_in_repository(directory, &format!("--format json --exact {flags}"));
     command.args(cases.iter().flat_map(|case| ["--harness", &case.name]));
-    assert_met(cases, &finish(&mut command).harnesses());
+    assert_none(&unmet(directory, cases, &finish(&mut command).harnesses()));
 }
 
+/// What is wrong, for each case that is not met.
 #[track_caller]
-pub fn assert_met(cases: &[Case], harnesses: &[Value]) {
+pub fn unmet(directory: &Path, cases: &[Case], harnesses: &[Value]) -> Vec<String> {
     assert_eq!(harnesses.len(), cases.len());
 
     let mut wrong = Vec::new();
     for (case, harness) in cases.iter().zip(harnesses) {
         assert_eq!(harness["name"], *case.name);
-        if !case.is_met_by(harness) {
+        if !case.is_met_by(directory, harness) {
             let Case { name, verdict, kinds, .. } = case;
             let mut line =
                 format!("{name}: expected {verdict} {kinds:?}, got {}", harness["verdict"]);
             for entry in explanations(harness) {
                 line += &format!("\n    {}: {}", text(&entry["kind"]), text(&entry["message"]));
+                if let Some((file, number)) = outermost_line(directory, entry) {
+                    line += &format!("\n      at {}:{number}", file.display());
+                }
             }
             wrong.push(line);
         }
     }
-    assert!(wrong.is_empty(), "{} of {} wrong:\n{}", wrong.len(), cases.len(), wrong.join("\n"));
+    wrong
+}
+
+#[track_caller]
+pub fn assert_none(wrong: &[String]) {
+    assert!(wrong.is_empty(), "{} wrong:\n{}", wrong.len(), wrong.join("\n"));
 }
 
 #[test]
 fn with_merging() {
     let directory = repository().join("tests/cases");
     check(&directory, &cases(&directory), "");
+}
+
+#[test]
+#[ignore = "takes minutes; `.ci/run` runs it"]
+fn cvc5_confirms_each_refutation() {
+    let directory = repository().join("tests/cases");
+    check(&directory, &cases(&directory), "--cross-check");
+    crate::files::check_programs("tests/c", "--cross-check");
 }
 
 /// Each policy of merging must give the same verdicts, down to following each path on its own.

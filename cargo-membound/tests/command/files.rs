@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use crate::cases::{Case, assert_met};
+use crate::cases::{Case, assert_none, unmet};
 use crate::support::*;
 
 /// Each `// expect:` line is about the function below it, or as a first line about `main`.
@@ -22,21 +22,31 @@ fn cases_in(source: &str) -> Vec<Case> {
 
 #[track_caller]
 pub fn check_programs(directory: &str, flags: &str) {
+    check_some_programs(directory, flags, |_| true);
+}
+
+#[track_caller]
+pub fn check_some_programs(directory: &str, flags: &str, is_chosen: fn(&Case) -> bool) {
     let directory = repository().join(directory);
     let mut programs = files_below(&directory);
     programs.retain(|program| program.parent() == Some(&directory));
     assert!(!programs.is_empty());
+    let mut wrong = Vec::new();
     for program in programs {
         let source = fs::read_to_string(&program).unwrap();
-        let cases = cases_in(&source);
+        let mut cases = cases_in(&source);
         assert!(!cases.is_empty(), "no case in {}", program.display());
+        cases.retain(is_chosen);
+        if cases.is_empty() {
+            continue;
+        }
         let own = source.lines().find_map(|line| line.strip_prefix("// membound: ")).unwrap_or("");
         let mut command = membound(&directory, &format!("file --format json {flags}"));
         command.arg(&program).args(cases.iter().flat_map(|case| ["--entry", &case.name]));
         command.args(own.split_whitespace());
-        println!("{}", program.display());
-        assert_met(&cases, &finish(&mut command).harnesses());
+        wrong.extend(unmet(&directory, &cases, &finish(&mut command).harnesses()));
     }
+    assert_none(&wrong);
 }
 
 #[test]

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use fastrand::Rng;
 
+use crate::cases::Case;
 use crate::support::*;
 
 const QUICK_ROUND: Range<u64> = 0..40;
@@ -23,6 +24,16 @@ fn rust_cases() {
 #[test]
 fn c_cases() {
     crate::files::check_programs("tests/unbounded", "--merging inductive");
+}
+
+/// The fault of a `not-proved` case is so deep that unrolling would go on until the timeout.
+#[test]
+fn the_default_strategy_decides_the_cases_too() {
+    let directory = repository().join("tests/unbounded/rust");
+    let mut cases = crate::cases::cases(&directory);
+    cases.retain(Case::is_decided);
+    crate::cases::check(&directory, &cases, "");
+    crate::files::check_some_programs("tests/unbounded", "", Case::is_decided);
 }
 
 const COUNT_DOWN: &str = "

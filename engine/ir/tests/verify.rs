@@ -2,8 +2,8 @@
 //! importer's crate.
 
 use membound_ir::{
-    BlockId, ByteOrder, Class, Draft, Function, Inst, Language, Location, Param, Passing, Promises,
-    Reg, Signature, Style, Target, Type, verify,
+    BlockId, ByteOrder, Class, Draft, Function, Inst, Language, Location, Param, Reg, Signature,
+    Style, Target, Type, verify,
 };
 
 const TARGET: Target = Target { pointer_width: 64, byte_order: ByteOrder::Little };

@@ -69,6 +69,28 @@ mod tests {
 
     use super::*;
 
+    /// If cvc5 is resumed after an interruption, it finds a solution to this and then aborts.
+    #[test]
+    fn no_limit_makes_cvc5_solve_what_has_no_solution() {
+        use membound_ops::{BinaryOp, Comparison};
+        let (mut terms, mut cvc5) = (Terms::new(), Cvc5::new(None));
+        let (low, high, one) = (terms.variable(32), terms.variable(32), terms.constant(32, 1));
+        let distance = terms.sub(high, low);
+        let half = terms.binary(BinaryOp::LShr, distance, one);
+        let middle = terms.add(low, half);
+        let wraps = terms.compare(Comparison::ULt, middle, low);
+        let in_order = terms.compare(Comparison::ULe, low, high);
+        let query = Query::new(&mut terms, vec![in_order, wraps]);
+        let deadline = Instant::now() + Duration::from_secs(3600);
+        let answers = [1, 4, 16, 32, 64, 128, 100_000].map(|millis| {
+            let meter = Cell::new(Work::NONE);
+            let budget = Budget::new(&meter, Limit::of(Work::millis(millis), deadline));
+            cvc5.check(&mut terms, &query, budget)
+        });
+        assert!(answers.iter().all(|it| matches!(it, Ok(None) | Err(Stop::Exhausted))));
+        assert!(matches!(answers, [Err(_), .., Ok(None)]));
+    }
+
     #[test]
     fn cvc5_objects_to_a_wrong_refutation_only() {
         let (mut terms, mut cvc5) = (Terms::new(), Cvc5::new(None));

@@ -59,7 +59,7 @@ mod proofs {
     /// expect: failed use-after-free
     #[membound::proof]
     fn buggy() {
-        repeats_any_range(Arena::repeat_buggy);
+        repeats_any_range(Arena::repeat_buggy); // fails here
     }
 
     /// expect: proved

@@ -35,7 +35,7 @@ mod proofs {
     #[membound::proof]
     fn buggy() {
         let bytes: [u8; 2] = membound::any();
-        super::escape_buggy(&bytes);
+        super::escape_buggy(&bytes); // fails here
     }
 
     /// expect: proved

@@ -43,7 +43,7 @@ mod proofs {
     #[membound::proof]
     fn buggy() {
         let bytes = membound::any_vec::<u8, 8>();
-        super::parse_buggy(&bytes);
+        super::parse_buggy(&bytes); // fails here
     }
 
     /// expect: proved

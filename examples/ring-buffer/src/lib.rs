@@ -76,7 +76,7 @@ mod proofs {
     /// expect: failed double-free|use-after-free
     #[membound::proof]
     fn buggy() {
-        used_ring().clear_buggy();
+        used_ring().clear_buggy(); // fails here
     }
 
     /// expect: proved

@@ -24,7 +24,7 @@ fn vector_moves() {
     let mut items = vec![any::<u8>()];
     let first = items.as_ptr();
     items.push(1);
-    black_box(unsafe { *first });
+    black_box(unsafe { *first }); // fails here
 }
 
 /// expect: proved
@@ -41,7 +41,7 @@ fn element(index: usize) -> u8 {
 /// expect: failed panic
 #[membound::proof]
 fn index_panics() {
-    element(any());
+    element(any()); // fails here
 }
 
 /// The box is not freed, as the process ends.
@@ -63,7 +63,7 @@ fn panic_is_expected() {
 /// expect: failed missing-panic
 #[membound::proof]
 #[membound::should_panic]
-fn panic_is_missing() {
+fn panic_is_missing() { // fails here
     element(1);
 }
 
@@ -71,7 +71,7 @@ fn panic_is_missing() {
 #[membound::proof]
 #[membound::may_panic]
 fn own_assertion_is_not_accepted() {
-    assert!(element(any()) == 1);
+    assert!(element(any()) == 1); // fails here
 }
 
 #[cfg(panic = "abort")]
@@ -82,7 +82,7 @@ fn replace_with(slot: &mut Box<u8>, make: impl FnOnce(Box<u8>) -> Box<u8>) {
 /// expect: failed double-free|use-after-free
 #[membound::proof]
 fn code_for_aborting_is_checked() {
-    replace_with(&mut Box::new(any()), |old| old);
+    replace_with(&mut Box::new(any()), |old| old); // fails here
 }
 
 #[cfg(target_pointer_width = "32")]
@@ -111,7 +111,7 @@ mod with_std {
     /// expect: failed panic
     #[membound::proof]
     fn nothing_is_caught() {
-        let _ = std::panic::catch_unwind(|| element(any()));
+        let _ = std::panic::catch_unwind(|| element(any())); // fails here
     }
 
     fn throw() {
@@ -121,7 +121,7 @@ mod with_std {
     /// expect: failed panic
     #[membound::proof]
     fn payload_is_thrown() {
-        throw();
+        throw(); // fails here
     }
 
     /// expect: proved

@@ -11,21 +11,21 @@ fn library_panics() {
 #[membound::proof]
 #[membound::may_panic]
 fn own_panic_with_one_argument() {
-    panic!("{}", any::<u8>());
+    panic!("{}", any::<u8>()); // fails here
 }
 
 /// expect: failed panic
 #[membound::proof]
 #[membound::may_panic]
 fn own_unreachable_in_a_closure() {
-    any::<Option<u8>>().unwrap_or_else(|| unreachable!());
+    any::<Option<u8>>().unwrap_or_else(|| unreachable!()); // fails here
 }
 
 /// expect: failed assertion
 #[membound::proof]
 #[membound::may_panic]
 fn own_comparison() {
-    assert_eq!(any::<u8>(), 3, "with {}", "words");
+    assert_eq!(any::<u8>(), 3, "with {}", "words"); // fails here
 }
 
 /// expect: proved
@@ -42,13 +42,13 @@ fn own_index_overflow_and_unwrap_are_no_macros() {
 fn own_assertion_in_an_async_block() {
     use std::task::{Context, Waker};
     let future = std::pin::pin!(async { assert!(any::<bool>()) });
-    let _ = std::future::Future::poll(future, &mut Context::from_waker(Waker::noop()));
+    let _ = std::future::Future::poll(future, &mut Context::from_waker(Waker::noop())); // fails here
 }
 
 /// expect: failed panic
 #[membound::proof]
 fn old_edition_panic() {
-    edition_2018::require(any());
+    edition_2018::require(any()); // fails here
 }
 
 /// expect: proved
@@ -63,7 +63,7 @@ fn old_edition_panic_accepted_or_caught() {
 #[membound::proof]
 #[membound::may_panic]
 fn own_old_edition_panic() {
-    edition_2018::require!(any::<bool>());
+    edition_2018::require!(any::<bool>()); // fails here
 }
 
 /// Catches a panic, cleans up in a way that catches another, and lets the first go on.
@@ -79,7 +79,7 @@ fn with_cleanup(body: impl FnOnce()) {
 #[membound::proof]
 #[membound::may_panic]
 fn own_assertion_resumed_by_a_library() {
-    with_cleanup(|| assert!(any::<u8>() != 7));
+    with_cleanup(|| assert!(any::<u8>() != 7)); // fails here
 }
 
 /// expect: proved
@@ -101,7 +101,7 @@ fn own_panic_caught_before_a_library_panic() {
 #[membound::proof]
 fn payload_resumed_out_of_the_harness() {
     if any() {
-        resume_unwind(Box::new(7u8));
+        resume_unwind(Box::new(7u8)); // fails here
     }
 }
 
@@ -127,7 +127,7 @@ fn one_input_panics() {
 /// expect: failed missing-panic
 #[membound::proof]
 #[membound::should_panic]
-fn the_only_panic_is_caught() {
+fn the_only_panic_is_caught() { // fails here
     assert!(panics(library_panics));
 }
 
@@ -143,7 +143,7 @@ fn no_run_gets_to_the_panic() {
 #[membound::proof]
 #[membound::should_panic]
 fn leaked_by_the_expected_panic() {
-    let block = Box::into_raw(Box::new(1u8));
+    let block = Box::into_raw(Box::new(1u8)); // fails here
     library_panics();
     drop(unsafe { Box::from_raw(block) });
 }
@@ -152,7 +152,7 @@ fn leaked_by_the_expected_panic() {
 #[membound::proof]
 #[membound::should_panic]
 fn abort_is_not_the_expected_panic() {
-    std::process::abort();
+    std::process::abort(); // fails here
 }
 
 struct OnDrop(fn());
@@ -166,7 +166,7 @@ impl Drop for OnDrop {
 /// expect: failed panic
 #[membound::proof]
 fn second_panic_while_unwinding() {
-    panics(|| {
+    panics(|| { // fails here
         let _guard = OnDrop(library_panics);
         if any() {
             library_panics();
@@ -177,7 +177,7 @@ fn second_panic_while_unwinding() {
 /// expect: failed panic
 #[membound::proof]
 #[membound::should_panic]
-fn second_panic_is_not_the_expected_one() {
+fn second_panic_is_not_the_expected_one() { // fails here
     let _guard = OnDrop(library_panics);
     library_panics();
 }
@@ -202,14 +202,14 @@ extern "C-unwind" fn unwinding_callback(code: u8) {
 /// expect: failed panic
 #[membound::proof]
 fn panic_at_a_c_boundary() {
-    panics(|| callback(any()));
+    panics(|| callback(any())); // fails here
 }
 
 /// expect: failed panic
 #[membound::proof]
 #[membound::may_panic]
 fn panic_at_a_c_boundary_is_not_accepted() {
-    callback(any());
+    callback(any()); // fails here
 }
 
 /// expect: proved
@@ -240,7 +240,7 @@ fn assertion_in_a_nested_function() {
     fn check(half: u8) {
         assert!(half < 100, "too large");
     }
-    check(halve(any()));
+    check(halve(any())); // fails here
 }
 
 /// expect: failed assertion
@@ -253,7 +253,7 @@ fn assertion_in_a_nested_method() {
             assert!(self.0 < 100);
         }
     }
-    Half(halve(any())).check();
+    Half(halve(any())).check(); // fails here
 }
 
 /// expect: proved
@@ -284,6 +284,6 @@ fn resumed_panic_is_the_librarys() {
 #[membound::may_panic]
 fn resumed_panic_is_the_earlier_own_one() {
     let own = std::panic::catch_unwind(|| panic!("caught"));
-    let _library = std::panic::catch_unwind(|| halve(1));
+    let _library = std::panic::catch_unwind(|| halve(1)); // fails here
     std::panic::resume_unwind(own.unwrap_err());
 }

@@ -15,7 +15,7 @@ fn leak_allowed() {
 #[membound::allow(leak)]
 fn leak_allowed_but_freed_twice() {
     let block = Box::into_raw(Box::new(1u8));
-    unsafe { drop((Box::from_raw(block), Box::from_raw(block))) };
+    unsafe { drop((Box::from_raw(block), Box::from_raw(block))) }; // fails here
 }
 
 /// expect: proved
@@ -37,7 +37,7 @@ fn misaligned_allowed() {
 #[membound::allow(misaligned)]
 fn misaligned_allowed_but_too_far() {
     let bytes = [1u8; 8];
-    black_box(unsafe { *bytes.as_ptr().add(upto(5)).cast::<u32>() });
+    black_box(unsafe { *bytes.as_ptr().add(upto(5)).cast::<u32>() }); // fails here
 }
 
 /// expect: proved
@@ -58,7 +58,7 @@ fn pointer_arithmetic_allowed() {
 #[membound::allow(pointer_arithmetic)]
 fn pointer_arithmetic_allowed_but_read() {
     let words = [7u32; 2];
-    black_box(unsafe { *words.as_ptr().add(upto(9)) });
+    black_box(unsafe { *words.as_ptr().add(upto(9)) }); // fails here
 }
 
 /// expect: proved
@@ -77,7 +77,7 @@ fn arithmetic_allowed() {
 #[membound::proof]
 #[membound::allow(arithmetic)]
 fn arithmetic_allowed_but_checked_overflow() {
-    black_box(any::<u8>() + 1);
+    black_box(any::<u8>() + 1); // fails here
 }
 
 /// expect: proved
@@ -107,5 +107,5 @@ fn uninitialized_locals_allowed() {
 #[membound::allow(uninitialized)]
 #[allow(invalid_value)]
 fn uninitialized_allowed_but_not_zero() {
-    assert!(unsafe { MaybeUninit::<u8>::uninit().assume_init() } == 0);
+    assert!(unsafe { MaybeUninit::<u8>::uninit().assume_init() } == 0); // fails here
 }

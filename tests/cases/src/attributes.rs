@@ -54,12 +54,12 @@ fn allowances_add_up() {
 #[membound::proof]
 fn assertion_with_its_own_message() {
     let byte: u8 = any();
-    assert!(byte != 7, "unlucky {byte}");
+    assert!(byte != 7, "unlucky {byte}"); // fails here
 }
 
 /// expect: failed panic
 #[membound::proof]
 fn overflow_inside_an_assertion() {
     let byte: u8 = any();
-    assert!(byte + 1 != 0, "cannot be zero");
+    assert!(byte + 1 != 0, "cannot be zero"); // fails here
 }

@@ -12,13 +12,13 @@ fn free_by_length(bytes: Vec<u8>) {
 /// expect: failed invalid-free|leak
 #[membound::proof]
 fn vector_is_freed_by_its_length() {
-    free_by_length(any_vec::<u8, 4>());
+    free_by_length(any_vec::<u8, 4>()); // fails here
 }
 
 /// expect: failed invalid-free|leak
 #[membound::proof]
 fn string_is_freed_by_its_length() {
-    free_by_length(any_string::<2>().into_bytes());
+    free_by_length(any_string::<2>().into_bytes()); // fails here
 }
 
 /// expect: proved
@@ -32,6 +32,6 @@ fn vector_is_shrunk_first() {
 fn spare_room_is_read() {
     let bytes = any_vec::<u8, 2>();
     if bytes.capacity() > 0 {
-        std::hint::black_box(unsafe { *bytes.as_ptr() });
+        std::hint::black_box(unsafe { *bytes.as_ptr() }); // fails here
     }
 }

@@ -27,7 +27,7 @@ fn config(verbose: Option<bool>) -> MaybeUninit<Config> {
 /// expect: failed uninitialized (by reasoning)
 #[membound::proof]
 fn struct_misses_a_field() {
-    assert!(unsafe { config(any()).assume_init() }.retries == 3);
+    assert!(unsafe { config(any()).assume_init() }.retries == 3); // fails here
 }
 
 /// expect: proved
@@ -39,7 +39,7 @@ fn struct_has_every_field() {
 /// expect: failed uninitialized (by reasoning)
 #[membound::proof]
 fn borrowed_struct_misses_a_field() {
-    assert!(unsafe { config(any()).assume_init_ref() }.retries == 3);
+    assert!(unsafe { config(any()).assume_init_ref() }.retries == 3); // fails here
 }
 
 /// expect: proved
@@ -51,7 +51,7 @@ fn borrowed_struct_has_every_field() {
 /// expect: failed uninitialized (by reasoning)
 #[membound::proof]
 fn boxed_struct_misses_a_field() {
-    assert!(unsafe { Box::new(config(any())).assume_init() }.retries == 3);
+    assert!(unsafe { Box::new(config(any())).assume_init() }.retries == 3); // fails here
 }
 
 /// expect: proved
@@ -63,7 +63,7 @@ fn boxed_struct_has_every_field() {
 /// expect: failed uninitialized (by reasoning)
 #[membound::proof]
 fn shared_struct_misses_a_field() {
-    assert!(unsafe { std::rc::Rc::new(config(any())).assume_init() }.retries == 3);
+    assert!(unsafe { std::rc::Rc::new(config(any())).assume_init() }.retries == 3); // fails here
 }
 
 /// expect: proved
@@ -75,7 +75,7 @@ fn shared_struct_has_every_field() {
 /// expect: failed uninitialized (by reasoning)
 #[membound::proof]
 fn dropped_struct_misses_a_field() {
-    unsafe { config(any()).assume_init_drop() };
+    unsafe { config(any()).assume_init_drop() }; // fails here
 }
 
 /// expect: proved
@@ -101,7 +101,7 @@ fn points<const N: usize>(written: usize) -> [Point; N] {
 /// expect: failed uninitialized (by reasoning)
 #[membound::proof]
 fn short_array_misses_an_element() {
-    assert!(points::<3>(2)[0].x == 1);
+    assert!(points::<3>(2)[0].x == 1); // fails here
 }
 
 /// expect: proved
@@ -113,7 +113,7 @@ fn short_array_has_every_element() {
 /// expect: failed uninitialized (by reasoning)
 #[membound::proof]
 fn long_array_misses_an_element() {
-    assert!(points::<100>(99)[0].x == 1);
+    assert!(points::<100>(99)[0].x == 1); // fails here
 }
 
 /// expect: proved
@@ -133,7 +133,7 @@ fn boxed_points(len: usize, written: usize) -> Box<[Point]> {
 /// expect: failed uninitialized (by reasoning)
 #[membound::proof]
 fn slice_misses_an_element() {
-    boxed_points(3, upto(3));
+    boxed_points(3, upto(3)); // fails here
 }
 
 /// expect: proved
@@ -155,7 +155,7 @@ fn popped(len: usize) -> Option<[u64; 3]> {
 /// expect: failed uninitialized (by reasoning)
 #[membound::proof]
 fn vector_grown_over_half_an_element() {
-    assert!(popped(2).is_some());
+    assert!(popped(2).is_some()); // fails here
 }
 
 /// expect: proved
@@ -184,7 +184,7 @@ fn decode<T: Copy>(bytes: &[u8]) -> T {
 /// expect: failed invalid-value (by reasoning)
 #[membound::proof]
 fn header_read_from_any_bytes() {
-    black_box(decode::<Header>(&ending_in(2)).id[0]);
+    black_box(decode::<Header>(&ending_in(2)).id[0]); // fails here
 }
 
 /// expect: proved
@@ -201,7 +201,7 @@ fn first_of_copy(bytes: [u8; 8]) -> u8 {
 /// expect: failed invalid-value (by reasoning)
 #[membound::proof]
 fn header_cloned_from_any_bytes() {
-    first_of_copy(ending_in(2));
+    first_of_copy(ending_in(2)); // fails here
 }
 
 /// expect: proved
@@ -217,7 +217,7 @@ fn first_of_temporary(bytes: [u8; 8]) -> u8 {
 /// expect: failed invalid-value (by reasoning)
 #[membound::proof]
 fn header_never_bound_from_any_bytes() {
-    first_of_temporary(ending_in(2));
+    first_of_temporary(ending_in(2)); // fails here
 }
 
 /// expect: proved
@@ -237,7 +237,7 @@ fn first_of_union(bytes: [u8; 8]) -> u8 {
 /// expect: failed invalid-value (by reasoning)
 #[membound::proof]
 fn header_in_a_union_with_any_bytes() {
-    first_of_union(ending_in(2));
+    first_of_union(ending_in(2)); // fails here
 }
 
 /// expect: proved
@@ -270,13 +270,13 @@ fn command(tag: u8, slope: i8) {
 /// expect: failed invalid-value (by reasoning)
 #[membound::proof]
 fn nested_tag_is_no_variant() {
-    command(any(), 1);
+    command(any(), 1); // fails here
 }
 
 /// expect: failed invalid-value (by reasoning)
 #[membound::proof]
 fn field_of_a_variant_lies_between_values() {
-    command(1, any::<i8>().signum());
+    command(1, any::<i8>().signum()); // fails here
 }
 
 /// expect: proved
@@ -300,7 +300,7 @@ fn key(symbol: u32) {
 /// expect: failed invalid-value (by reasoning)
 #[membound::proof]
 fn surrogate_in_a_niche() {
-    key(any::<u16>().into());
+    key(any::<u16>().into()); // fails here
 }
 
 /// expect: proved
@@ -317,7 +317,7 @@ fn width_of(code: u32) -> usize {
 /// expect: failed invalid-value (by reasoning)
 #[membound::proof]
 fn code_unit_becomes_a_char() {
-    width_of(any::<u16>().into());
+    width_of(any::<u16>().into()); // fails here
 }
 
 /// expect: proved
@@ -330,7 +330,7 @@ fn scalar_value_becomes_a_char() {
 #[membound::proof]
 fn surrogate_read_through_a_pointer() {
     let code = u32::from(any::<u16>());
-    black_box(unsafe { *(&raw const code).cast::<char>() });
+    black_box(unsafe { *(&raw const code).cast::<char>() }); // fails here
 }
 
 fn zeroed<T>() {
@@ -340,25 +340,25 @@ fn zeroed<T>() {
 /// expect: failed invalid-value (by reasoning)
 #[membound::proof]
 fn zeroed_function_pointer() {
-    zeroed::<fn(u8)>();
+    zeroed::<fn(u8)>(); // fails here
 }
 
 /// expect: failed invalid-value (by reasoning)
 #[membound::proof]
 fn zeroed_non_zero() {
-    zeroed::<[NonZeroU16; 2]>();
+    zeroed::<[NonZeroU16; 2]>(); // fails here
 }
 
 /// expect: failed invalid-value (by reasoning)
 #[membound::proof]
 fn zeroed_vector() {
-    zeroed::<Vec<u8>>();
+    zeroed::<Vec<u8>>(); // fails here
 }
 
 /// expect: failed invalid-value (by reasoning)
 #[membound::proof]
 fn zeroed_reference_kept_from_dropping() {
-    zeroed::<ManuallyDrop<&u8>>();
+    zeroed::<ManuallyDrop<&u8>>(); // fails here
 }
 
 /// expect: proved
@@ -415,7 +415,7 @@ fn look_inside<T: Copy>() {
 /// expect: failed invalid-value (by reasoning)
 #[membound::proof]
 fn value_of_an_empty_type() {
-    look_inside::<std::convert::Infallible>();
+    look_inside::<std::convert::Infallible>(); // fails here
 }
 
 /// expect: proved
@@ -427,7 +427,7 @@ fn value_of_a_type_without_bytes() {
 /// expect: failed invalid-value (by reasoning)
 #[membound::proof]
 fn reference_to_a_pair_that_cannot_exist() {
-    let _pair = unsafe { &*(&raw const *&1u32).cast::<(u32, Never)>() };
+    let _pair = unsafe { &*(&raw const *&1u32).cast::<(u32, Never)>() }; // fails here
 }
 
 /// expect: proved
@@ -457,7 +457,7 @@ decoders!(i8, bool, u8);
 /// expect: failed invalid-value (by reasoning)
 #[membound::proof]
 fn one_of_a_macros_functions_needs_more() {
-    bool::decode(any());
+    bool::decode(any()); // fails here
 }
 
 /// expect: proved

@@ -8,7 +8,7 @@ use membound::any;
 #[membound::proof]
 fn square_may_be_a_negative_nan() {
     let x = any::<f32>();
-    black_box([0u8; 256][((x * x).to_bits() >> 23) as usize]);
+    black_box([0u8; 256][((x * x).to_bits() >> 23) as usize]); // fails here
 }
 
 /// expect: proved
@@ -22,7 +22,7 @@ fn exponent_of_a_square_is_masked() {
 #[membound::proof]
 fn payload_may_be_passed_on() {
     let boxed = f64::from_bits(0x7ff8_0000_0000_0001);
-    assert!((black_box(boxed) + 1.0).to_bits() << 13 == 0);
+    assert!((black_box(boxed) + 1.0).to_bits() << 13 == 0); // fails here
 }
 
 /// NaN-boxing relies on this.
@@ -37,7 +37,7 @@ fn new_nan_has_no_payload() {
 /// expect: failed assertion
 #[membound::proof]
 fn minimum_of_two_zeros_is_either() {
-    assert!(black_box(-0.0f32).min(black_box(0.0)).is_sign_negative());
+    assert!(black_box(-0.0f32).min(black_box(0.0)).is_sign_negative()); // fails here
 }
 
 /// expect: proved

@@ -18,7 +18,7 @@ fn chars_are_valid() {
 /// expect: failed assertion
 #[membound::proof]
 fn chars_reach_their_limits() {
-    assert!(any::<[char; 4]>() != ['\0', '\u{D7FF}', '\u{E000}', char::MAX]);
+    assert!(any::<[char; 4]>() != ['\0', '\u{D7FF}', '\u{E000}', char::MAX]); // fails here
 }
 
 /// expect: proved
@@ -30,13 +30,13 @@ fn non_zero_is_not_zero() {
 /// expect: failed assertion
 #[membound::proof]
 fn floats_include_nan() {
-    assert!(!(any::<f32>().is_nan() && any::<f64>().is_nan()));
+    assert!(!(any::<f32>().is_nan() && any::<f64>().is_nan())); // fails here
 }
 
 /// expect: failed assertion
 #[membound::proof]
 fn integers_reach_their_limits() {
-    assert!(any::<(i8, u128, isize, Wrapping<u16>)>() != (-128, !0, isize::MIN, Wrapping(!0)));
+    assert!(any::<(i8, u128, isize, Wrapping<u16>)>() != (-128, !0, isize::MIN, Wrapping(!0))); // fails here
 }
 
 /// expect: failed assertion
@@ -45,14 +45,14 @@ fn every_variant_of_stds_enums() {
     let options = any::<[Option<u8>; 2]>() == [None, Some(1)];
     let results = any::<[Result<u8, bool>; 2]>() == [Ok(2), Err(true)];
     let bounds = any::<[Bound<u8>; 3]>() == [Included(3), Excluded(4), Unbounded];
-    assert!(!(options && results && bounds));
+    assert!(!(options && results && bounds)); // fails here
 }
 
 /// expect: failed assertion
 #[membound::proof]
 fn ranges_may_run_backwards() {
     let (open, closed): (Range<u8>, RangeInclusive<u8>) = any();
-    assert!(open.start <= open.end || closed.start() <= closed.end());
+    assert!(open.start <= open.end || closed.start() <= closed.end()); // fails here
 }
 
 /// expect: proved
@@ -65,7 +65,7 @@ fn vectors_keep_to_their_bound() {
 /// expect: failed assertion
 #[membound::proof]
 fn vectors_reach_both_lengths() {
-    assert!(!(any_vec::<u8, 3>().is_empty() && any_vec::<u8, 3>() == [1, 2, 3]));
+    assert!(!(any_vec::<u8, 3>().is_empty() && any_vec::<u8, 3>() == [1, 2, 3])); // fails here
 }
 
 /// expect: proved
@@ -84,7 +84,7 @@ fn strings_are_utf8() {
 /// expect: failed assertion
 #[membound::proof]
 fn strings_reach_the_last_character() {
-    assert!(any_string::<4>() != "\u{10FFFF}");
+    assert!(any_string::<4>() != "\u{10FFFF}"); // fails here
 }
 
 /// expect: proved
@@ -100,21 +100,21 @@ fn slices_of_any_length() {
 #[membound::proof]
 fn slices_end_at_their_length() {
     let slice = any_slice::<u32>(between(1, 1 << 30));
-    black_box(unsafe { slice.as_ptr().wrapping_add(slice.len()).read() });
+    black_box(unsafe { slice.as_ptr().wrapping_add(slice.len()).read() }); // fails here
 }
 
 /// expect: failed assertion
 #[membound::proof]
 fn slice_elements_differ() {
     let slice = any_slice::<i16>(1 << 20);
-    assert!(slice[7] != -1 || slice[70_000] != 2);
+    assert!(slice[7] != -1 || slice[70_000] != 2); // fails here
 }
 
 /// expect: failed assertion
 #[membound::proof]
 fn long_array_elements_differ() {
     let array: [u16; 4096] = any();
-    assert!(array[0] != 1 || array[4095] != 0xFFFF);
+    assert!(array[0] != 1 || array[4095] != 0xFFFF); // fails here
 }
 
 /// expect: proved
@@ -156,12 +156,12 @@ enum Command {
 #[membound::proof]
 fn derived_enums_reach_every_variant() {
     let resize = Command::Resize { to: Pair(1, Err(2)) };
-    assert!(any::<[Command; 3]>() != [Command::Stop, Command::Move(-1, Unit), resize]);
+    assert!(any::<[Command; 3]>() != [Command::Stop, Command::Move(-1, Unit), resize]); // fails here
 }
 
 /// expect: failed assertion
 #[membound::proof]
 fn derived_structs_fill_every_field() {
     let table: Table = any();
-    assert!(!(table.r#type == [1, 2] && table.last));
+    assert!(!(table.r#type == [1, 2] && table.last)); // fails here
 }

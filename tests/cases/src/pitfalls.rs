@@ -29,7 +29,7 @@ fn no_run_is_unsupported() {
 #[membound::proof]
 fn assumed_after_the_access() {
     let (bytes, index) = ([1u8; 4], any::<usize>());
-    black_box(unsafe { *bytes.as_ptr().wrapping_add(index) });
+    black_box(unsafe { *bytes.as_ptr().wrapping_add(index) }); // fails here
     assume(index < 4);
 }
 
@@ -44,7 +44,7 @@ fn assumed_before_the_access() {
 /// expect: failed assertion
 #[membound::proof]
 fn failure_before_a_contradiction() {
-    assert!(any::<u64>() != 1 << 40);
+    assert!(any::<u64>() != 1 << 40); // fails here
     assume(false);
 }
 
@@ -60,7 +60,7 @@ fn fact_from_one_side_of_a_join() {
         assume(x < 8);
         assert!(is_small(x));
     }
-    assert!(is_small(x));
+    assert!(is_small(x)); // fails here
 }
 
 /// expect: proved
@@ -79,14 +79,14 @@ fn fact_from_both_sides_of_a_join() {
 #[membound::proof]
 fn bytes_taken_to_be_aligned() {
     let block = Box::new([0u8; 64]);
-    assert!(block.as_ptr() as usize % 2 == 0);
+    assert!(block.as_ptr() as usize % 2 == 0); // fails here
 }
 
 /// expect: failed assertion (by reasoning)
 #[membound::proof]
 fn end_of_one_block_taken_for_no_other() {
     let (a, b) = (Box::new([0u8; 8]), Box::new([0u8; 8]));
-    assert!(a.as_ptr_range().end != b.as_ptr());
+    assert!(a.as_ptr_range().end != b.as_ptr()); // fails here
 }
 
 fn freed_byte() -> *const u8 {
@@ -99,7 +99,7 @@ fn freed_byte() -> *const u8 {
 fn freed_address_taken_for_unique() {
     let old = freed_byte();
     let new = Box::new(2);
-    assert!(old != &raw const *new);
+    assert!(old != &raw const *new); // fails here
 }
 
 /// expect: proved
@@ -119,7 +119,7 @@ fn fill_range(offset: usize, len: usize) {
 fn end_of_range_wraps() {
     let (offset, len) = (upto(16), any::<usize>());
     assume(offset.wrapping_add(len) <= 16);
-    fill_range(offset, len);
+    fill_range(offset, len); // fails here
 }
 
 /// expect: proved
@@ -135,7 +135,7 @@ fn end_of_range_checked() {
 fn size_of_fill_wraps() {
     let (mut words, count) = ([1u32; 4], any::<usize>());
     assume(count.wrapping_mul(4) <= 16);
-    unsafe { words.as_mut_ptr().write_bytes(0, count) };
+    unsafe { words.as_mut_ptr().write_bytes(0, count) }; // fails here
 }
 
 /// expect: failed precondition|arithmetic (rustc 1.99 marks the multiplication itself)
@@ -144,7 +144,7 @@ fn size_of_move_wraps() {
     let (mut words, count) = ([1u32; 4], any::<usize>());
     assume(count.wrapping_mul(4) <= 12);
     let start = words.as_mut_ptr();
-    unsafe { ptr::copy(start, start.add(1), count) };
+    unsafe { ptr::copy(start, start.add(1), count) }; // fails here
 }
 
 /// expect: proved
@@ -166,7 +166,7 @@ fn written_on_one_side() {
     if any() {
         slot.write(7);
     }
-    assert!(unsafe { slot.assume_init() } == 7);
+    assert!(unsafe { slot.assume_init() } == 7); // fails here
 }
 
 /// expect: failed use-after-free
@@ -177,7 +177,7 @@ fn freed_on_one_side() {
     if early {
         drop(unsafe { Box::from_raw(block) });
     }
-    black_box(unsafe { *block });
+    black_box(unsafe { *block }); // fails here
     if !early {
         drop(unsafe { Box::from_raw(block) });
     }
@@ -187,7 +187,7 @@ fn freed_on_one_side() {
 #[membound::proof]
 fn made_on_one_side() {
     if any() {
-        Box::leak(Box::new(7u32));
+        Box::leak(Box::new(7u32)); // fails here
     }
 }
 
@@ -223,7 +223,7 @@ fn long_copy_taken_to_follow_its_source() {
     let copy = source.clone();
     let at = below(len);
     source[at] = 0;
-    assert!(copy[at] == 0);
+    assert!(copy[at] == 0); // fails here
 }
 
 /// expect: failed use-after-free
@@ -232,7 +232,7 @@ fn shrunk_block_through_its_old_pointer() {
     let old = allocate(bytes(8));
     unsafe {
         let new = std::alloc::realloc(old, bytes(8), between(1, 8));
-        *old = 1;
+        *old = 1; // fails here
         black_box(new);
     }
 }
@@ -241,7 +241,7 @@ fn shrunk_block_through_its_old_pointer() {
 #[membound::proof]
 fn one_call_draws_anew_each_time() {
     let draws: [u8; 2] = std::array::from_fn(|_| any());
-    assert!(draws[0] == draws[1]);
+    assert!(draws[0] == draws[1]); // fails here
 }
 
 /// expect: proved
@@ -258,13 +258,13 @@ fn arbitrary_byte_read_twice() {
 fn quotient_of_any_two() {
     let (a, b): (i64, i64) = any();
     assume(b != 0);
-    black_box(a / b);
+    black_box(a / b); // fails here
 }
 
 /// expect: failed arithmetic
 #[membound::proof]
 fn unchecked_shift_by_the_width() {
-    black_box(unsafe { 1u32.unchecked_shl(upto(32) as u32) });
+    black_box(unsafe { 1u32.unchecked_shl(upto(32) as u32) }); // fails here
 }
 
 /// expect: proved
@@ -285,7 +285,7 @@ fn single_precision_is_rounded_once() {
 #[membound::proof]
 fn freed_text_printed() {
     let text: *const str = String::from("gone").as_str();
-    eprintln!("{}", unsafe { &*text });
+    eprintln!("{}", unsafe { &*text }); // fails here
 }
 
 struct Dangling(*const u8);
@@ -301,20 +301,20 @@ impl std::fmt::Display for Dangling {
 #[membound::should_panic]
 fn freed_byte_in_a_panic_message() {
     let dangling = Dangling(freed_byte());
-    panic!("{dangling}");
+    panic!("{dangling}"); // fails here
 }
 
 /// expect: failed null-dereference
 #[membound::proof]
 #[membound::should_panic]
 fn null_check_is_no_panic() {
-    black_box(unsafe { *black_box(ptr::null::<u8>()) });
+    black_box(unsafe { *black_box(ptr::null::<u8>()) }); // fails here
 }
 
 /// expect: failed precondition
 #[membound::proof]
 fn precondition_check_is_not_caught() {
-    panics(|| {
+    panics(|| { // fails here
         black_box(unsafe { [1u8; 2].get_unchecked(black_box(2)) });
     });
 }
@@ -323,5 +323,5 @@ fn precondition_check_is_not_caught() {
 #[membound::proof]
 #[membound::may_panic]
 fn enum_check_is_no_panic() {
-    black_box(unsafe { std::mem::transmute::<i8, std::cmp::Ordering>(any()) });
+    black_box(unsafe { std::mem::transmute::<i8, std::cmp::Ordering>(any()) }); // fails here
 }

@@ -16,7 +16,7 @@ unsafe fn doubled(lanes: [i32; 8]) -> [i32; 8] {
 /// expect: failed invalid-call
 #[membound::proof]
 fn without_a_test() {
-    black_box(unsafe { doubled(any()) });
+    black_box(unsafe { doubled(any()) }); // fails here
 }
 
 /// expect: failed invalid-call
@@ -24,7 +24,7 @@ fn without_a_test() {
 fn after_a_weaker_test() {
     if is_x86_feature_detected!("avx") {
         let through_a_pointer = black_box(doubled as unsafe fn(_) -> _);
-        black_box(unsafe { through_a_pointer(any()) });
+        black_box(unsafe { through_a_pointer(any()) }); // fails here
     }
 }
 
@@ -50,12 +50,12 @@ fn after_asking_cpuid() {
 fn middle_tier_overreads() {
     let bytes = Box::new([0u8; 12]);
     if !is_x86_feature_detected!("avx2") && is_x86_feature_detected!("ssse3") {
-        black_box(unsafe { _mm_loadu_si128(bytes.as_ptr().cast()) });
+        black_box(unsafe { _mm_loadu_si128(bytes.as_ptr().cast()) }); // fails here
     }
 }
 
 /// expect: failed assertion
 #[membound::proof]
 fn top_tier_is_reached() {
-    assert!(!is_x86_feature_detected!("avx512bw"));
+    assert!(!is_x86_feature_detected!("avx512bw")); // fails here
 }

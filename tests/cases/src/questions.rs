@@ -25,7 +25,7 @@ fn constant_is_not_writable() {
     let mut local = [3u32, 4];
     let p = if any() { local.as_mut_ptr() } else { LIMITS.as_ptr().cast_mut() };
     if mem::can_read(p, 2) {
-        assert!(mem::can_write(p, 2));
+        assert!(mem::can_write(p, 2)); // fails here
     }
 }
 
@@ -142,7 +142,7 @@ fn a_reset_reaches_only_the_allocation_meant() {
 fn havoc_forgets_its_range() {
     let mut words = [0u16; 4];
     unsafe { mem::havoc(words.as_mut_ptr().add(1), 2) };
-    assert!(words[2] < 0x100);
+    assert!(words[2] < 0x100); // fails here
 }
 
 /// expect: proved
@@ -156,7 +156,7 @@ fn havoc_keeps_the_rest() {
 /// expect: failed out-of-bounds
 #[membound::proof]
 fn havoc_of_a_count_that_wraps() {
-    unsafe { mem::havoc([0u32; 2].as_mut_ptr(), usize::MAX / 4 + 2) };
+    unsafe { mem::havoc([0u32; 2].as_mut_ptr(), usize::MAX / 4 + 2) }; // fails here
 }
 
 /// expect: proved

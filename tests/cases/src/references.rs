@@ -24,7 +24,7 @@ fn through_a_reference<T>(pointer: *mut T) {
 /// expect: failed use-after-free (by reasoning)
 #[membound::proof]
 fn freed_block_borrowed_in_passing() {
-    with_block([1u32; 2], true, through_a_reference);
+    with_block([1u32; 2], true, through_a_reference); // fails here
 }
 
 /// expect: proved
@@ -44,7 +44,7 @@ fn name_a_field(pointer: *mut (u8, u8, u8)) {
 /// expect: failed use-after-free (by reasoning)
 #[membound::proof]
 fn field_of_a_freed_block_is_named() {
-    with_block((1, 2, 3), true, name_a_field);
+    with_block((1, 2, 3), true, name_a_field); // fails here
 }
 
 /// expect: proved
@@ -60,7 +60,7 @@ fn own_and_forget(pointer: *mut u32) {
 /// expect: failed use-after-free (by reasoning)
 #[membound::proof]
 fn freed_block_is_boxed_and_forgotten() {
-    with_block(1, true, own_and_forget);
+    with_block(1, true, own_and_forget); // fails here
 }
 
 /// expect: proved
@@ -77,7 +77,7 @@ fn follow_as_a_box(mut pointer: *mut u32) {
 /// expect: failed use-after-free (by reasoning)
 #[membound::proof]
 fn freed_box_is_followed() {
-    with_block(1, true, follow_as_a_box);
+    with_block(1, true, follow_as_a_box); // fails here
 }
 
 /// expect: proved
@@ -98,7 +98,7 @@ fn view<T>(items: &[T], len: usize) -> View<'_, T> {
 /// expect: failed out-of-bounds (by reasoning)
 #[membound::proof]
 fn overlong_slice_in_a_field() {
-    assert!(view(&[1u32; 4], upto(5)).cursor == 0);
+    assert!(view(&[1u32; 4], upto(5)).cursor == 0); // fails here
 }
 
 /// expect: proved
@@ -114,7 +114,7 @@ fn cast_view(items: &[(u16, u8)], len: usize) -> View<'_, (u16, u8)> {
 /// expect: failed out-of-bounds (by reasoning)
 #[membound::proof]
 fn overlong_slice_borrowed_into_a_field() {
-    cast_view(&[(1, 2); 4], upto(5));
+    cast_view(&[(1, 2); 4], upto(5)); // fails here
 }
 
 /// expect: proved
@@ -131,7 +131,7 @@ fn widened(bytes: &[u8]) -> Option<&[u32]> {
 #[membound::proof]
 fn slice_transmuted_with_its_length() {
     let words = [0u32; 2];
-    widened(unsafe { slice::from_raw_parts(words.as_ptr().cast(), 8) });
+    widened(unsafe { slice::from_raw_parts(words.as_ptr().cast(), 8) }); // fails here
 }
 
 /// expect: proved
@@ -148,7 +148,7 @@ fn any_target<T: ?Sized>(pointer: *const T) -> usize {
 /// expect: failed out-of-bounds (by reasoning)
 #[membound::proof]
 fn overlong_slice_as_a_type_parameter() {
-    any_target(ptr::slice_from_raw_parts(&1u32, 2));
+    any_target(ptr::slice_from_raw_parts(&1u32, 2)); // fails here
 }
 
 /// expect: proved
@@ -162,7 +162,7 @@ fn empty_slice_as_a_type_parameter() {
 /// expect: failed invalid-value (by reasoning)
 #[membound::proof]
 fn vtable_of_another_trait() {
-    black_box(unsafe { transmute::<&dyn Debug, &dyn Display>(&1u8) });
+    black_box(unsafe { transmute::<&dyn Debug, &dyn Display>(&1u8) }); // fails here
 }
 
 /// expect: proved
@@ -183,7 +183,7 @@ fn transmuted_from(address: usize) -> *const u8 {
 #[membound::proof]
 fn integer_transmuted_to_a_pointer() {
     let byte = 1u8;
-    black_box(unsafe { *transmuted_from(&raw const byte as usize) });
+    black_box(unsafe { *transmuted_from(&raw const byte as usize) }); // fails here
 }
 
 /// expect: proved
@@ -211,7 +211,7 @@ fn byte_under_an_entry(index: usize) -> u8 {
 /// expect: failed uninitialized (by reasoning)
 #[membound::proof]
 fn padding_written_over_bytes() {
-    byte_under_an_entry(upto(3));
+    byte_under_an_entry(upto(3)); // fails here
 }
 
 /// expect: proved

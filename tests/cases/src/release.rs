@@ -27,20 +27,20 @@ fn checked_window(bytes: &[u8], start: usize, len: usize) -> &[u8] {
 #[membound::proof]
 #[membound::may_panic]
 fn debug_assertion_is_accepted() {
-    guarded_in_debug(&[1, 2], any());
+    guarded_in_debug(&[1, 2], any()); // fails here
 }
 
 /// expect: failed precondition
 #[membound::proof]
 fn debug_assertion_is_caught() {
-    let _ = catch_unwind(|| guarded_in_debug(&[1, 2], any()));
+    let _ = catch_unwind(|| guarded_in_debug(&[1, 2], any())); // fails here
 }
 
 /// expect: failed precondition
 #[membound::proof]
 #[membound::should_panic]
 fn debug_assertion_is_expected() {
-    guarded_in_debug(&[1, 2], 2);
+    guarded_in_debug(&[1, 2], 2); // fails here
 }
 
 /// expect: proved
@@ -55,7 +55,7 @@ fn debug_assertion_is_expected_in_debug_only() {
 #[membound::proof]
 #[membound::may_panic]
 fn end_of_window_wraps() {
-    black_box(wrapping_window(&[1, 2], any(), any()).first());
+    black_box(wrapping_window(&[1, 2], any(), any()).first()); // fails here
 }
 
 /// expect: proved

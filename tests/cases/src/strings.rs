@@ -24,7 +24,7 @@ impl<const MASK: usize> Label<MASK> {
 /// expect: failed invalid-value (by reasoning)
 #[membound::proof]
 fn label_cut_inside_a_character() {
-    Label::<1>::new(&any_string::<3>()).as_str();
+    Label::<1>::new(&any_string::<3>()).as_str(); // fails here
 }
 
 /// expect: proved
@@ -41,7 +41,7 @@ fn pair(bits: u8) -> [u8; 2] {
 /// expect: failed invalid-value (by reasoning)
 #[membound::proof]
 fn owned_string_from_any_bytes() {
-    unsafe { String::from_utf8_unchecked(pair(0xFF).to_vec()) };
+    unsafe { String::from_utf8_unchecked(pair(0xFF).to_vec()) }; // fails here
 }
 
 /// expect: proved
@@ -53,20 +53,20 @@ fn owned_string_from_ascii() {
 /// expect: failed invalid-value (by reasoning)
 #[membound::proof]
 fn vector_transmuted_to_a_string() {
-    unsafe { transmute::<Vec<u8>, String>(pair(0xFF).to_vec()) };
+    unsafe { transmute::<Vec<u8>, String>(pair(0xFF).to_vec()) }; // fails here
 }
 
 /// expect: failed invalid-value (by reasoning)
 #[membound::proof]
 fn slice_transmuted_to_a_string() {
-    let _ = unsafe { transmute::<&[u8], &str>(&pair(0xFF)) };
+    let _ = unsafe { transmute::<&[u8], &str>(&pair(0xFF)) }; // fails here
 }
 
 /// expect: failed invalid-value (by reasoning)
 #[membound::proof]
 fn slice_cast_to_a_string() {
     let bytes = pair(0xFF);
-    let _ = unsafe { &*(&raw const bytes[..] as *const str) };
+    let _ = unsafe { &*(&raw const bytes[..] as *const str) }; // fails here
 }
 
 /// expect: proved
@@ -81,7 +81,7 @@ fn ascii_cast_and_transmuted_to_strings() {
 /// expect: failed invalid-value (by reasoning)
 #[membound::proof]
 fn string_sliced_inside_a_character() {
-    let _ = unsafe { "año".get_unchecked(..upto(4)) };
+    let _ = unsafe { "año".get_unchecked(..upto(4)) }; // fails here
 }
 
 /// expect: proved
@@ -124,7 +124,7 @@ fn strip_until_a_panic<const GUARDED: bool>() -> String {
 /// expect: failed invalid-value (by reasoning)
 #[membound::proof]
 fn filter_panics_between_two_moves() {
-    println!("{}", strip_until_a_panic::<false>());
+    println!("{}", strip_until_a_panic::<false>()); // fails here
 }
 
 /// expect: proved
@@ -149,7 +149,7 @@ fn reversed(text: &str, times: usize) -> Name {
 /// expect: failed invalid-value (by reasoning)
 #[membound::proof]
 fn reversed_bytes_are_printed() {
-    println!("{:?}", reversed("né", 1));
+    println!("{:?}", reversed("né", 1)); // fails here
 }
 
 /// expect: proved
@@ -161,5 +161,5 @@ fn restored_bytes_are_printed() {
 /// expect: failed invalid-value (by reasoning)
 #[membound::proof]
 fn reversed_bytes_are_appended_to() {
-    reversed("né", 1).0.push('s');
+    reversed("né", 1).0.push('s'); // fails here
 }

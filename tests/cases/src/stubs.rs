@@ -19,7 +19,7 @@ fn last_worker_load(loads: &[u8; 4]) -> u8 {
 #[membound::proof]
 #[membound::stub(worker_count, any_worker_count)]
 fn stub_may_give_zero() {
-    black_box(last_worker_load(&any()));
+    black_box(last_worker_load(&any())); // fails here
 }
 
 /// expect: proved
@@ -90,7 +90,7 @@ fn foreign_length_byte_trusted() {
     let received = unsafe { radio_receive(frame.as_mut_ptr(), 8) };
     let payload = frame[0] as usize;
     if payload <= received {
-        black_box(unsafe { *frame.as_ptr().add(payload) });
+        black_box(unsafe { *frame.as_ptr().add(payload) }); // fails here
     }
 }
 

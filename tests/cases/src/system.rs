@@ -23,7 +23,7 @@ static ALLOCATOR: Refusing = Refusing;
 /// expect: failed invalid-free
 #[membound::proof]
 fn system_block_freed_by_a_box() {
-    drop(unsafe { Box::from_raw(System.alloc_zeroed(bytes(1))) });
+    drop(unsafe { Box::from_raw(System.alloc_zeroed(bytes(1))) }); // fails here
 }
 
 /// expect: proved
@@ -47,7 +47,7 @@ fn grow_to(size: usize) {
 /// expect: failed precondition (by reasoning)
 #[membound::proof]
 fn block_grown_beyond_half_of_memory() {
-    grow_to(between(1, isize::MAX as usize + 1));
+    grow_to(between(1, isize::MAX as usize + 1)); // fails here
 }
 
 /// expect: proved
@@ -66,7 +66,7 @@ fn print_start_of_buffer(len: usize) {
 /// expect: failed uninitialized (by reasoning)
 #[membound::proof]
 fn spare_capacity_printed() {
-    print_start_of_buffer(upto(11));
+    print_start_of_buffer(upto(11)); // fails here
 }
 
 /// expect: proved
@@ -79,7 +79,7 @@ struct Release(Cell<*mut u8>);
 
 impl Drop for Release {
     fn drop(&mut self) {
-        drop(unsafe { Box::from_raw(self.0.get()) });
+        drop(unsafe { Box::from_raw(self.0.get()) }); // fails here
     }
 }
 
@@ -122,7 +122,7 @@ fn io_errors_of_every_representation() {
 /// expect: failed leak
 #[membound::proof]
 fn boxed_io_error_forgotten() {
-    std::mem::forget(io::Error::other("boxed"));
+    std::mem::forget(io::Error::other("boxed")); // fails here
 }
 
 /// expect: proved
@@ -221,7 +221,7 @@ fn write_start_of_buffer(len: usize) {
 /// expect: failed uninitialized (by reasoning)
 #[membound::proof]
 fn spare_capacity_written_out() {
-    write_start_of_buffer(upto(3));
+    write_start_of_buffer(upto(3)); // fails here
 }
 
 /// expect: proved
@@ -238,7 +238,7 @@ fn fill_as_long_as_a_variable(most: usize) {
 /// expect: failed out-of-bounds
 #[membound::proof]
 fn variable_sets_the_length() {
-    fill_as_long_as_a_variable(usize::MAX);
+    fill_as_long_as_a_variable(usize::MAX); // fails here
 }
 
 /// expect: proved
@@ -250,13 +250,13 @@ fn variable_sets_a_limited_length() {
 /// expect: failed assertion
 #[membound::proof]
 fn first_key_taken_to_be_the_first_inserted() {
-    assert!(HashMap::from([(1u8, 'a'), (2, 'b')]).keys().next() == Some(&1));
+    assert!(HashMap::from([(1u8, 'a'), (2, 'b')]).keys().next() == Some(&1)); // fails here
 }
 
 /// expect: failed assertion
 #[membound::proof]
 fn first_key_taken_to_be_the_last_inserted() {
-    assert!(HashMap::from([(1u8, 'a'), (2, 'b')]).keys().next() == Some(&2));
+    assert!(HashMap::from([(1u8, 'a'), (2, 'b')]).keys().next() == Some(&2)); // fails here
 }
 
 /// expect: proved
@@ -273,7 +273,7 @@ fn lose_a_block() {
 /// expect: failed leak
 #[membound::proof]
 fn block_lost_before_exit() {
-    lose_a_block();
+    lose_a_block(); // fails here
     std::process::exit(0);
 }
 

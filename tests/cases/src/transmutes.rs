@@ -20,7 +20,7 @@ fn byte_of<T>(value: &T, index: usize) -> u8 {
 #[membound::proof]
 fn padding_of_a_transmuted_integer() {
     let header: Header = unsafe { transmute(any::<u32>()) };
-    black_box(byte_of(&header, upto(3)));
+    black_box(byte_of(&header, upto(3))); // fails here
 }
 
 /// expect: failed uninitialized (by reasoning)
@@ -28,7 +28,7 @@ fn padding_of_a_transmuted_integer() {
 fn padding_of_a_transmuted_array() {
     let halves: [u16; 10] = any();
     let table: Table = unsafe { transmute(halves) };
-    black_box(byte_of(&table, 17));
+    black_box(byte_of(&table, 17)); // fails here
 }
 
 /// expect: proved
@@ -56,7 +56,7 @@ fn pointers_transmuted_to_integers_and_back() {
     let pointers = [&1u8, &2, &3];
     let integers: [usize; 3] = unsafe { transmute(pointers) };
     let back: [*const u8; 3] = unsafe { transmute(integers) };
-    black_box(unsafe { *back[2] });
+    black_box(unsafe { *back[2] }); // fails here
 }
 
 /// expect: failed out-of-bounds (by reasoning)
@@ -64,7 +64,7 @@ fn pointers_transmuted_to_integers_and_back() {
 fn slice_transmuted_to_integers_and_back() {
     let words: [usize; 2] = unsafe { transmute(&b"text"[..]) };
     let back: *const [u8] = unsafe { transmute(words) };
-    black_box(unsafe { (*back)[0] });
+    black_box(unsafe { (*back)[0] }); // fails here
 }
 
 /// expect: proved

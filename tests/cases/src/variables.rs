@@ -9,21 +9,21 @@ use std::ptr;
 fn unused_reference_to_a_freed_block() {
     let block = Box::into_raw(Box::new(1u32));
     drop(unsafe { Box::from_raw(block) });
-    let _reference = unsafe { &*block };
+    let _reference = unsafe { &*block }; // fails here
 }
 
 /// expect: failed out-of-bounds (by reasoning)
 #[membound::proof]
 fn unused_reference_past_the_end() {
     let words = [1u32; 4];
-    let _reference = unsafe { &*words.as_ptr().add(upto(4)) };
+    let _reference = unsafe { &*words.as_ptr().add(upto(4)) }; // fails here
 }
 
 /// expect: failed out-of-bounds (by reasoning)
 #[membound::proof]
 fn slice_longer_than_its_array() {
     let words = [1u32; 4];
-    let slice = unsafe { std::slice::from_raw_parts(words.as_ptr(), between(1, 5)) };
+    let slice = unsafe { std::slice::from_raw_parts(words.as_ptr(), between(1, 5)) }; // fails here
     assert!(slice[0] == 1);
 }
 
@@ -31,7 +31,7 @@ fn slice_longer_than_its_array() {
 #[membound::proof]
 fn slice_whose_size_wraps() {
     let words = [1u32; 4];
-    let _slice = unsafe { &*ptr::slice_from_raw_parts(words.as_ptr(), usize::MAX / 4 + 2) };
+    let _slice = unsafe { &*ptr::slice_from_raw_parts(words.as_ptr(), usize::MAX / 4 + 2) }; // fails here
 }
 
 #[repr(C)]
@@ -48,7 +48,7 @@ fn packet(words: &[u16; 4], body_len: usize) -> *const Packet {
 #[membound::proof]
 fn tail_counted_with_its_header() {
     let words = [1; 4];
-    let _packet = unsafe { &*packet(&words, upto(4)) };
+    let _packet = unsafe { &*packet(&words, upto(4)) }; // fails here
 }
 
 /// A trait object for a `u64` at any address.
@@ -60,14 +60,14 @@ fn erased(at: *const u8) -> *const dyn Debug {
 #[membound::proof]
 fn trait_object_past_the_end() {
     let words = [1u64; 2];
-    let _object = unsafe { &*erased(words.as_ptr().add(upto(2)).cast()) };
+    let _object = unsafe { &*erased(words.as_ptr().add(upto(2)).cast()) }; // fails here
 }
 
 /// expect: failed misaligned (by reasoning)
 #[membound::proof]
 fn trait_object_off_alignment() {
     let words = [1u64; 2];
-    let _object = unsafe { &*erased(words.as_ptr().cast::<u8>().add(upto(8))) };
+    let _object = unsafe { &*erased(words.as_ptr().cast::<u8>().add(upto(8))) }; // fails here
 }
 
 /// expect: proved
@@ -82,7 +82,7 @@ fn trait_object_allowed_off_alignment() {
 #[membound::proof]
 fn vtable_without_the_methods() {
     let marker: &dyn Send = &1u8;
-    let _object: *const dyn Debug = unsafe { std::mem::transmute(marker) };
+    let _object: *const dyn Debug = unsafe { std::mem::transmute(marker) }; // fails here
 }
 
 /// expect: proved
@@ -121,7 +121,7 @@ union Frame {
 #[membound::proof]
 fn array_longer_than_the_field_written() {
     let frame = Frame { short: any() };
-    let _bytes = unsafe { frame.long };
+    let _bytes = unsafe { frame.long }; // fails here
 }
 
 /// expect: proved
@@ -146,7 +146,7 @@ fn parameter_spoiled_only_through_a_raw_pointer() {
 #[membound::proof]
 fn vtable_made_by_hand() {
     let table = [0usize, 1, 1];
-    let _object: *const dyn Send = unsafe { std::mem::transmute((&1u8, &table)) };
+    let _object: *const dyn Send = unsafe { std::mem::transmute((&1u8, &table)) }; // fails here
 }
 
 /// expect: proved

@@ -46,7 +46,7 @@ fn struct_lacks_the_last_field() {
         strategy: u8,
     }
     let mut options = OldOptions::default();
-    unsafe { options_init((&raw mut options).cast(), membound::any()) };
+    unsafe { options_init((&raw mut options).cast(), membound::any()) }; // fails here
     assert_eq!(options.window, 15);
 }
 
@@ -66,7 +66,7 @@ fn declared_with_narrow_integers() {
     extern "C" {
         fn larger(a: u32, b: u32) -> u32;
     }
-    unsafe { larger(membound::any(), membound::any()) };
+    unsafe { larger(membound::any(), membound::any()) }; // fails here
 }
 
 /// expect: proved
@@ -88,7 +88,7 @@ fn returned_struct_is_too_small() {
     extern "C" {
         fn span_of(value: i64) -> ShortSpan;
     }
-    let span = unsafe { span_of(membound::any()) };
+    let span = unsafe { span_of(membound::any()) }; // fails here
     assert_eq!(std::hint::black_box(&span).count, 1);
 }
 
@@ -112,7 +112,7 @@ fn structs_by_value() {
 fn too_few_variadic_arguments() {
     let (a, b): (c_int, c_int) = membound::any();
     let count = membound::any_where(|n: &u8| *n <= 3);
-    let sum = unsafe { sum_ints(count.into(), a, b) };
+    let sum = unsafe { sum_ints(count.into(), a, b) }; // fails here
     assert!(sum < 1 << 40);
 }
 

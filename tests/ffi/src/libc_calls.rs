@@ -52,7 +52,7 @@ fn pointer_taken_before_realloc() {
     let mut bytes = Bytes::of(7);
     let first = bytes.data;
     bytes.extend(&membound::any_vec::<u8, 4>());
-    assert_eq!(unsafe { first.read() }, 7);
+    assert_eq!(unsafe { first.read() }, 7); // fails here
 }
 
 /// expect: proved
@@ -67,7 +67,7 @@ fn pointer_taken_after_realloc() {
 #[membound::proof]
 fn qsort_given_bytes_for_count() {
     let mut items: [u16; 3] = membound::any();
-    unsafe { qsort(items.as_mut_ptr().cast(), size_of_val(&items), 2, by_value) };
+    unsafe { qsort(items.as_mut_ptr().cast(), size_of_val(&items), 2, by_value) }; // fails here
     assert!(items.is_sorted());
 }
 
@@ -88,7 +88,7 @@ fn snprintf_result_taken_as_written() {
     let value = c_uint::from(membound::any::<u16>());
     unsafe {
         let n = snprintf(text.as_mut_ptr().cast(), text.len(), c"%u".as_ptr(), value);
-        text.as_mut_ptr().add(n as usize).write(b'\n');
+        text.as_mut_ptr().add(n as usize).write(b'\n'); // fails here
     }
 }
 
@@ -114,7 +114,7 @@ fn errno_read_after_success() {
         set_level(level);
     }
     let too_big = io::Error::last_os_error().raw_os_error() == Some(ERANGE);
-    assert_eq!(too_big, level > 9);
+    assert_eq!(too_big, level > 9); // fails here
 }
 
 /// expect: proved

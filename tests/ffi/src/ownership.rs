@@ -37,7 +37,7 @@ fn box_frees_malloc_memory() {
     let (x, y) = membound::any();
     let point = unsafe { Box::from_raw(point_new(x, y)) };
     assert_eq!((point.x, point.y), (x, y));
-}
+} // fails here
 
 /// expect: proved
 #[membound::proof]
@@ -51,7 +51,7 @@ fn c_frees_malloc_memory() {
 #[membound::proof]
 fn c_frees_a_cstring() {
     let Ok(s) = CString::new(membound::any::<[u8; 2]>()) else { return };
-    assert_eq!(unsafe { consume_string(s.into_raw()) }, 2);
+    assert_eq!(unsafe { consume_string(s.into_raw()) }, 2); // fails here
 }
 
 /// expect: proved
@@ -73,7 +73,7 @@ fn both_sides_free_on_error() {
         std::mem::forget(point);
     }
     unsafe { point_free(slot.point) };
-}
+} // fails here
 
 /// expect: proved
 #[membound::proof]
@@ -92,7 +92,7 @@ fn one_side_frees_on_error() {
 fn error_message_is_not_freed() {
     let port = membound::any();
     let mut message = null_mut();
-    let ok = unsafe { check_port(port, &mut message) } == 0;
+    let ok = unsafe { check_port(port, &mut message) } == 0; // fails here
     assert_eq!(ok, u16::try_from(port).is_ok());
 }
 

@@ -43,7 +43,7 @@ fn int_after_a_pointer_declared_as_usize() {
     extern "C" {
         fn last_byte(bytes: *const u8, len: usize) -> u8;
     }
-    unsafe { last_byte([1, 2].as_ptr(), 2) };
+    unsafe { last_byte([1, 2].as_ptr(), 2) }; // fails here
 }
 
 /// expect: failed invalid-call
@@ -52,7 +52,7 @@ fn fixed_parameters_declared_as_variadic() {
     extern "C" {
         fn last_byte(bytes: *const u8, ...) -> u8;
     }
-    unsafe { last_byte([1u8, 2].as_ptr(), 2) };
+    unsafe { last_byte([1u8, 2].as_ptr(), 2) }; // fails here
 }
 
 /// expect: proved
@@ -90,11 +90,11 @@ fn static_declared_too_long() {
     extern "C" {
         static counters: [u32; 3];
     }
-    std::hint::black_box(unsafe { counters[usize::from(membound::any::<u8>() % 3)] });
+    std::hint::black_box(unsafe { counters[usize::from(membound::any::<u8>() % 3)] }); // fails here
 }
 
 /// expect: failed invalid-call
 #[membound::proof]
 fn c_declares_a_rust_function_wrongly() {
-    unsafe { halve_limit() };
+    unsafe { halve_limit() }; // fails here
 }

@@ -29,7 +29,7 @@ extern "C" {
 fn out_parameter_read_after_failure() {
     let mut out = MaybeUninit::uninit();
     unsafe { parse_digit(membound::any(), out.as_mut_ptr()) };
-    let value = unsafe { (*out.as_ptr()).value };
+    let value = unsafe { (*out.as_ptr()).value }; // fails here
     if value == 7 {
         std::hint::black_box(value);
     }
@@ -51,7 +51,7 @@ fn truthy_byte_declared_as_bool() {
     extern "C" {
         fn is_writable(mode: u32) -> bool;
     }
-    std::hint::black_box(unsafe { is_writable(membound::any()) });
+    std::hint::black_box(unsafe { is_writable(membound::any()) }); // fails here
 }
 
 /// expect: proved
@@ -67,7 +67,7 @@ fn enum_lacks_a_variant() {
     extern "C" {
         fn classify(c: u8) -> Class;
     }
-    std::hint::black_box(unsafe { classify(membound::any()) });
+    std::hint::black_box(unsafe { classify(membound::any()) }); // fails here
 }
 
 /// expect: proved

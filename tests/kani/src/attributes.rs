@@ -13,7 +13,7 @@ fn assumption_holds() {
 /// expect: failed assertion
 #[kani::proof]
 fn assertion_fails() {
-    kani::assert(kani::any::<u8>() < 255, "is not the last");
+    kani::assert(kani::any::<u8>() < 255, "is not the last"); // fails here
 }
 
 /// expect: proved
@@ -26,7 +26,7 @@ fn failed_assertion_is_a_panic() {
 /// expect: failed missing-panic
 #[kani::proof]
 #[kani::should_panic]
-fn nothing_panics() {}
+fn nothing_panics() {} // fails here
 
 /// expect: proved
 #[kani::proof]
@@ -41,7 +41,7 @@ fn unwind_is_no_bound() {
 #[kani::unwind(2)]
 fn unwind_hides_no_failure() {
     for round in 0..kani::any_where(|n: &u8| *n < 7) {
-        assert!(round < 5);
+        assert!(round < 5); // fails here
     }
 }
 
@@ -56,18 +56,18 @@ fn leaks() {
 fn leak_hides_no_failure() {
     let leaked = Box::into_raw(Box::new(1u8));
     if kani::any::<u64>().wrapping_mul(3) == 1 {
-        unsafe { *leaked.wrapping_add(1) = 0 };
+        unsafe { *leaked.wrapping_add(1) = 0 }; // fails here
     }
 }
 
 /// expect: failed leak
 #[membound::proof]
 fn own_harness_may_not_leak() {
-    Box::leak(Box::new(1));
+    Box::leak(Box::new(1)); // fails here
 }
 
 /// expect: failed assertion
-#[kani::proof]
+#[kani::proof] // fails here
 pub unsafe fn unsafe_and_with_a_result() -> Option<u8> {
     let x = kani::any::<Option<u8>>()?;
     assert!(x.unchecked_sub(0) != 3);
@@ -75,7 +75,7 @@ pub unsafe fn unsafe_and_with_a_result() -> Option<u8> {
 }
 
 /// expect: failed assertion
-#[kani::proof]
+#[kani::proof] // fails here
 async fn asynchronous() {
     kani::yield_now().await;
     assert!(kani::any::<bool>());
@@ -94,7 +94,7 @@ async fn spawned_task_is_awaited() {
 }
 
 /// expect: failed assertion
-#[kani::proof(schedule = kani::RoundRobin::default())]
+#[kani::proof(schedule = kani::RoundRobin::default())] // fails here
 async fn spawned_task_is_run() {
     kani::spawn(async { assert!(kani::any::<bool>()) });
 }

@@ -29,14 +29,14 @@ fn contract_is_used() {
 fn body_is_not_used() {
     let mut counter = Counter(3);
     counter.advance();
-    assert_eq!(counter.0, 4);
+    assert_eq!(counter.0, 4); // fails here
 }
 
 /// expect: failed contract
 #[kani::proof]
 #[kani::stub_verified(Counter::advance)]
 fn precondition_is_checked() {
-    Counter(200).advance();
+    Counter(200).advance(); // fails here
 }
 
 #[kani::ensures(|result| *result > a && *result >= b)]
@@ -47,7 +47,7 @@ fn larger<T: Ord + Copy>(a: T, b: T) -> T {
 /// expect: failed contract
 #[kani::proof_for_contract(larger)]
 fn generic_function() {
-    larger::<u8>(kani::any(), kani::any());
+    larger::<u8>(kani::any(), kani::any()); // fails here
 }
 
 #[kani::recursion]
@@ -82,13 +82,13 @@ fn called_contract_holds() {
 /// expect: failed contract
 #[kani::proof]
 fn called_precondition_is_asserted() {
-    raise(&mut 0, kani::any_where(|by| (1..=10).contains(by)));
+    raise(&mut 0, kani::any_where(|by| (1..=10).contains(by))); // fails here
 }
 
 /// expect: failed contract
 #[kani::proof]
 fn called_postcondition_is_asserted() {
-    raise(&mut 0, kani::any_where(|by| *by < 10));
+    raise(&mut 0, kani::any_where(|by| *by < 10)); // fails here
 }
 
 /// expect: proved
@@ -101,7 +101,7 @@ fn broken_clause_counts_as_a_panic() {
 /// expect: failed missing-panic
 #[kani::proof]
 #[kani::should_panic]
-fn kept_clause_does_not() {
+fn kept_clause_does_not() { // fails here
     raise(&mut 0, 9);
 }
 
@@ -113,7 +113,7 @@ fn raise_by_one(total: &mut u8) {
 /// expect: failed contract
 #[kani::proof_for_contract(raise_by_one)]
 fn footprint_holds_inside_a_called_contract() {
-    raise_by_one(&mut 0);
+    raise_by_one(&mut 0); // fails here
 }
 
 /// expect: inconclusive unsupported

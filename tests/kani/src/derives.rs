@@ -14,7 +14,7 @@ enum Never {}
 #[kani::proof]
 fn every_variant_is_made() {
     let shapes: [Shape<i8>; 3] = kani::any();
-    assert!(shapes != [Shape::Dot, Shape::Line(-1), Shape::Block { width: 2, height: 3 }]);
+    assert!(shapes != [Shape::Dot, Shape::Line(-1), Shape::Block { width: 2, height: 3 }]); // fails here
 }
 
 #[derive(kani::Arbitrary, Invariant)]
@@ -40,7 +40,7 @@ fn constraints_are_assumed_and_tested() {
 /// expect: failed assertion
 #[kani::proof]
 fn constraints_leave_all_other_values() {
-    assert!(kani::any::<Span>().low < 99);
+    assert!(kani::any::<Span>().low < 99); // fails here
 }
 
 #[derive(kani::BoundedArbitrary)]
@@ -60,5 +60,5 @@ fn bound_is_passed_on() {
 #[kani::proof]
 fn other_fields_are_unbounded() {
     let queue = kani::bounded_any::<Queue<bool>, 2>();
-    assert!(queue.items.len() < 2 || queue.head < 1000);
+    assert!(queue.items.len() < 2 || queue.head < 1000); // fails here
 }

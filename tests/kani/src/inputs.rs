@@ -13,7 +13,7 @@ fn values_are_valid() {
 #[kani::proof]
 fn parts_are_independent() {
     let (pair, long): ([Option<u8>; 2], [u8; 300]) = kani::any();
-    assert!(pair != [Some(1), None] || long[0] == long[299]);
+    assert!(pair != [Some(1), None] || long[0] == long[299]); // fails here
 }
 
 /// expect: proved
@@ -30,7 +30,7 @@ fn collections_keep_their_bounds() {
 fn collections_reach_their_bounds() {
     let exact = kani::vec::exact_vec::<u8, 2>();
     let (list, text) = (kani::bounded_any::<Vec<u8>, 2>(), kani::bounded_any::<String, 2>());
-    assert!(exact != [1, 2] || list != [3, 4] || text != "é");
+    assert!(exact != [1, 2] || list != [3, 4] || text != "é"); // fails here
 }
 
 /// expect: proved
@@ -44,7 +44,7 @@ fn slices_lie_in_their_array() {
 /// expect: failed assertion
 #[kani::proof]
 fn slices_reach_the_end() {
-    assert!(kani::slice::any_slice_of_array(&[1, 2, 3]) != [2, 3]);
+    assert!(kani::slice::any_slice_of_array(&[1, 2, 3]) != [2, 3]); // fails here
 }
 
 /// expect: proved

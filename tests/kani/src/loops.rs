@@ -20,7 +20,7 @@ fn invariants_hold() {
 #[kani::proof]
 fn invariant_breaks_in_the_last_iteration() {
     let mut n = small();
-    #[kani::loop_invariant(n >= 1)]
+    #[kani::loop_invariant(n >= 1)] // fails here
     while n > 0 {
         n -= 1;
     }

@@ -46,7 +46,7 @@ fn generated_pointers_have_their_status() {
 /// expect: failed misaligned
 #[kani::proof]
 fn generated_pointers_may_be_misaligned() {
-    unsafe { *PointerGenerator::<4>::new().any_in_bounds::<u16>().ptr = 1 };
+    unsafe { *PointerGenerator::<4>::new().any_in_bounds::<u16>().ptr = 1 }; // fails here
 }
 
 /// expect: proved

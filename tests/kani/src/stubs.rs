@@ -15,7 +15,7 @@ fn stubbed() {
 
 /// expect: failed assertion
 #[kani::stub(sensor, any_reading)]
-#[kani::proof]
+#[kani::proof] // fails here
 async fn stubbed_and_wrong() {
     assert!(sensor() < 9);
 }

@@ -9,7 +9,7 @@ use cargo_metadata::BuildScript;
 use crate::build::capture::STORE;
 use crate::build::fingerprint::{Filter, Listing, Moment, Watch};
 use crate::build::reads::Reads;
-use crate::report::repository_of;
+use crate::build::repository_of;
 
 /// Where cargo keeps what a script printed, in its present layout and in its next.
 const PRINTED: [&str; 2] = ["output", "run/stdout"];

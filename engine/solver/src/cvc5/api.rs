@@ -5,7 +5,9 @@ use std::ffi::{CStr, c_char};
 use std::path::Path;
 
 #[cfg(feature = "cvc5-sys")]
-pub use cvc5_sys::{Kind, Op, Result as Outcome, RoundingMode, Solver, Sort, Term, TermManager};
+pub use cvc5_sys::{
+    Kind, Op, Result as Outcome, RoundingMode, Solver, Sort, Stat, Statistics, Term, TermManager,
+};
 #[cfg(not(feature = "cvc5-sys"))]
 pub use declarations::*;
 
@@ -24,6 +26,8 @@ mod declarations {
     pub type Sort = *mut c_void;
     pub type Op = *mut c_void;
     pub type Outcome = *mut c_void;
+    pub type Statistics = *mut c_void;
+    pub type Stat = *mut c_void;
 
     #[derive(Clone, Copy)]
     #[repr(u32)]
@@ -169,6 +173,9 @@ functions! {
     fn get_value(*mut Solver, Term) -> Term;
     fn term_to_string(Term) -> *const c_char;
     fn term_get_bv_value(Term, u32) -> *const c_char;
+    fn get_statistics(*mut Solver) -> Statistics;
+    fn stats_get(Statistics, *const c_char) -> Stat;
+    fn stat_get_histogram(Stat, *mut *mut *const c_char, *mut *mut u64, *mut usize);
 }
 
 /// Copies a string that cvc5 returned; null gives the empty string.

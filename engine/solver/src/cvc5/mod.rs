@@ -23,15 +23,11 @@ use crate::backend::{Backend, Decision, Stop};
 use crate::query::Query;
 use crate::work::{Budget, Work};
 
-/// What one of cvc5's resource units takes in a search. It counts its preparations in the same
-/// units, of which those take far more, so it is run in stretches: each goes on from the one before,
-/// and the few that end early cost little.
-const RESOURCE: Work = Work::nanos(600_000);
-const FIRST_STRETCH: u64 = 20;
+/// cvc5's resource limit counts both kinds of step alike, and its C API cannot weigh them.
+const SEARCH_STEP: Work = Work::nanos(200_000);
+const PREPARING_STEP: Work = Work::nanos(1500);
 
-/// cvc5 does not say what its last stretch took, so that is estimated from the query's size.
-const START: Work = Work::millis(5);
-const PART: Work = Work::nanos(100_000);
+const START: Work = Work::millis(3);
 
 pub struct Cvc5 {
     library: Option<PathBuf>,
@@ -82,27 +78,31 @@ fn encode<'s>(
 }
 
 impl Backend for Cvc5 {
+    /// A session that was interrupted may then call anything satisfiable, so each try has its own.
+    /// One that ends early has shown how many steps the next needs before it searches.
     fn check(&mut self, terms: &mut Terms, query: &Query, budget: Budget) -> Decision {
-        let session = self.session()?;
-        session.set_option("produce-models", "true")?;
-        let encoder = encode(&session, terms, query)?;
-        budget.spend(START + PART * query.parts.len() as u64);
-        let mut stretch = FIRST_STRETCH;
+        let mut preparing = 0;
         loop {
+            let session = self.session()?;
+            session.set_option("produce-models", "true")?;
+            let encoder = encode(&session, terms, query)?;
             // To cvc5 a limit of zero means none. Rounding up also makes it stop after the deadline.
             let left = budget.deadline().saturating_duration_since(Instant::now()).as_millis() + 1;
             session.set_option("tlimit-per", &left.min(u32::MAX.into()).to_string())?;
-            session.set_option("reproducible-resource-limit", &stretch.to_string())?;
-            match session.is_satisfiable() {
+            let limit = preparing + budget.left().units() / SEARCH_STEP.units() + 1;
+            session.set_option("reproducible-resource-limit", &limit.to_string())?;
+            let answer = session.is_satisfiable();
+            let (mut searching, earlier) = (0, std::mem::take(&mut preparing));
+            for (kind, count) in session.steps()? {
+                *if kind == "BvSatStep" { &mut searching } else { &mut preparing } += count;
+            }
+            budget.spend(START + SEARCH_STEP * searching + PREPARING_STEP * preparing);
+            match answer {
                 Ok(true) => return encoder.solution(query).map(Some),
                 Ok(false) => return Ok(None),
-                Err(Stop::Exhausted) => budget.spend(RESOURCE * stretch),
+                Err(Stop::Exhausted) if preparing > earlier && !budget.is_up() => {}
                 Err(stop) => return Err(stop),
             }
-            if budget.is_up() {
-                return Err(Stop::Exhausted);
-            }
-            stretch += stretch / 2;
         }
     }
 }

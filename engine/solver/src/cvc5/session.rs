@@ -175,6 +175,21 @@ impl<'a> Session<'a> {
         })
     }
 
+    /// Each kind of step that counts towards the resource limit, with how many have been taken.
+    pub fn steps(&self) -> Result<Vec<(String, u64)>, Stop> {
+        // SAFETY: the solver is live.
+        let all = self.checked(unsafe { (self.api.get_statistics)(self.solver) })?;
+        let name = c"resource::steps::resource";
+        // SAFETY: the statistics last as long as the manager, and the name ends in NUL.
+        let steps = self.checked(unsafe { (self.api.stats_get)(all, name.as_ptr()) })?;
+        let (mut kinds, mut counts, mut len) = (std::ptr::null_mut(), std::ptr::null_mut(), 0);
+        // SAFETY: the statistic is live, and the three places can be written.
+        unsafe { (self.api.stat_get_histogram)(steps, &mut kinds, &mut counts, &mut len) };
+        // SAFETY: both arrays have `len` entries, which last until the next such call.
+        let entry = |index| unsafe { (text(*kinds.add(index)), *counts.add(index)) };
+        Ok((0..self.checked(len)?).map(entry).collect())
+    }
+
     /// The value of a bit-vector in the model, as `width` bits.
     pub fn value(&self, term: Expr<'_>, width: u32) -> Result<Bits, Stop> {
         // SAFETY: the solver and the term are live.

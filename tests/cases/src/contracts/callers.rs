@@ -23,7 +23,7 @@ fn home_slot_keeps_its_contract() {
 #[membound::proof]
 #[membound::stub_verified(home_slot)]
 fn table_may_be_empty() {
-    black_box(home_slot(any(), upto(8) as u8));
+    black_box(home_slot(any(), upto(8) as u8)); // fails here
 }
 
 /// expect: proved
@@ -38,5 +38,5 @@ fn small_hash_with_the_body() {
 #[membound::stub_verified(home_slot)]
 fn small_hash_with_the_contract() {
     let hash = upto(7) as u8;
-    assert!(home_slot(hash, 8) == hash);
+    assert!(home_slot(hash, 8) == hash); // fails here
 }

@@ -11,7 +11,7 @@ fn bump(counter: &mut u8) {
 /// expect: failed contract
 #[membound::proof_for_contract(bump)]
 fn old_is_the_value_at_entry() {
-    bump(&mut any());
+    bump(&mut any()); // fails here
 }
 
 #[membound::modifies(&items[..])]
@@ -42,7 +42,7 @@ fn after_changing(mut small: u64, mut large: [u64; 8], changes: bool) -> u64 {
 #[membound::proof_for_contract(after_changing)]
 fn parameters_do_not_change_for_the_postcondition() {
     let value = any();
-    after_changing(value, [value; 8], true);
+    after_changing(value, [value; 8], true); // fails here
 }
 
 /// expect: proved
@@ -64,7 +64,7 @@ fn digit(byte: u8) -> Option<u8> {
 /// expect: failed contract
 #[membound::proof_for_contract(digit)]
 fn early_exit_meets_the_postcondition_too() {
-    digit(any());
+    digit(any()); // fails here
 }
 
 /// expect: proved
@@ -101,14 +101,14 @@ fn function_is_never_called() {}
 #[membound::proof_for_contract(span)]
 fn precondition_hides_no_earlier_failure() {
     let high: u8 = any();
-    assert!(high <= 100);
+    assert!(high <= 100); // fails here
     span(0, high);
 }
 
 /// expect: failed panic
 #[membound::proof]
 fn plain_proof_ignores_the_precondition() {
-    span(any(), any());
+    span(any(), any()); // fails here
 }
 
 #[membound::ensures(|result| table[*result] == 0)]
@@ -120,13 +120,13 @@ fn find_zero(table: &[u8; 2]) -> usize {
 #[membound::proof_for_contract(find_zero)]
 #[membound::may_panic]
 fn panic_in_a_clause_is_never_accepted() {
-    find_zero(&any());
+    find_zero(&any()); // fails here
 }
 
 /// expect: failed panic
 #[membound::proof_for_contract(find_zero)]
 fn panic_in_a_clause_is_never_caught() {
-    panics(|| _ = find_zero(&any()));
+    panics(|| _ = find_zero(&any())); // fails here
 }
 
 /// expect: proved
@@ -144,7 +144,7 @@ fn tampers(cell: &std::cell::Cell<u8>) {
 /// expect: failed contract
 #[membound::proof_for_contract(tampers)]
 fn clause_may_not_write() {
-    tampers(&std::cell::Cell::new(any()));
+    tampers(&std::cell::Cell::new(any())); // fails here
 }
 
 #[membound::ensures(|result| *result == negate(negate(*result)))]

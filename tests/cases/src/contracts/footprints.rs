@@ -35,7 +35,7 @@ fn neighbours_of_the_range_survive() {
 fn the_range_itself_is_forgotten() {
     let mut cells = Box::new([0u16; 4]);
     unsafe { clear(cells.as_mut_ptr(), 3) };
-    assert!(cells[2] == 0);
+    assert!(cells[2] == 0); // fails here
 }
 
 #[membound::requires(mem::can_write(p, count))]
@@ -50,7 +50,7 @@ unsafe fn dashes(p: *mut u8, count: usize) {
 #[membound::proof_for_contract(dashes)]
 fn terminator_outside_the_footprint() {
     let mut line = any_slice::<u8>(8);
-    unsafe { dashes(line.as_mut_ptr(), 1 + upto(5)) };
+    unsafe { dashes(line.as_mut_ptr(), 1 + upto(5)) }; // fails here
 }
 
 #[membound::requires(mem::can_read(slot, 1))]
@@ -73,7 +73,7 @@ fn read_after_a_contract_freed() {
     let slot: *mut u8 = Box::into_raw(any());
     unsafe {
         redeem(slot);
-        black_box(*slot);
+        black_box(*slot); // fails here
     }
 }
 
@@ -87,5 +87,5 @@ unsafe fn absorb(into: *mut u32, from: *mut u32) {
 #[membound::proof_for_contract(absorb)]
 fn free_without_a_frees_clause() {
     let mut into: u32 = any();
-    unsafe { absorb(&mut into, Box::into_raw(any())) };
+    unsafe { absorb(&mut into, Box::into_raw(any())) }; // fails here
 }

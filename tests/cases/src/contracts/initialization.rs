@@ -16,7 +16,7 @@ fn out_parameter_read_regardless() {
     let mut out = MaybeUninit::uninit();
     unsafe {
         look_up(out.as_mut_ptr());
-        black_box(out.assume_init());
+        black_box(out.assume_init()); // fails here
     }
 }
 
@@ -53,7 +53,7 @@ fn body_initializes_all_that_is_promised() {
 /// expect: failed contract
 #[membound::proof_for_contract(fill)]
 fn body_leaves_out_the_last_element() {
-    fill_and_read(1, 0);
+    fill_and_read(1, 0); // fails here
 }
 
 /// expect: proved
@@ -67,5 +67,5 @@ fn contract_promises_every_element() {
 #[membound::proof]
 #[membound::stub_verified(fill)]
 fn contract_leaves_out_the_last_element() {
-    fill_and_read(0, 1);
+    fill_and_read(0, 1); // fails here
 }

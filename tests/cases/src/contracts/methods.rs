@@ -38,7 +38,7 @@ fn push_keeps_its_contract() {
 /// expect: failed contract
 #[membound::proof_for_contract(Stack::push_counted)]
 fn field_missing_from_modifies() {
-    any::<Stack>().push_counted(any());
+    any::<Stack>().push_counted(any()); // fails here
 }
 
 /// expect: proved

@@ -31,7 +31,7 @@ fn steps_down(n: u64) -> u64 {
 /// expect: failed contract
 #[membound::proof_for_contract(steps_down)]
 fn inner_call_breaks_the_precondition() {
-    steps_down(any());
+    steps_down(any()); // fails here
 }
 
 #[membound::ensures(|result| *result == n)]
@@ -46,7 +46,7 @@ fn count_up(n: u64) -> u64 {
 /// expect: failed contract
 #[membound::proof_for_contract(count_up)]
 fn one_deep_step_is_wrong() {
-    count_up(any());
+    count_up(any()); // fails here
 }
 
 /// expect: proved
@@ -85,7 +85,7 @@ fn bottom(n: u8, base: u8) -> u8 {
 /// expect: failed contract
 #[membound::proof_for_contract(bottom)]
 fn constant_input_is_followed_to_the_base_case() {
-    bottom(3, 1);
+    bottom(3, 1); // fails here
 }
 
 /// expect: proved

@@ -24,7 +24,7 @@ fn middle(low: u32, high: u32) -> u32 {
 /// expect: failed contract
 #[membound::proof_for_contract(middle)]
 fn middle_wraps() {
-    middle(any(), any());
+    middle(any(), any()); // fails here
 }
 
 #[membound::requires(index <= table.len())]
@@ -35,5 +35,5 @@ fn entry(table: &[u16], index: usize) -> u16 {
 /// expect: failed out-of-bounds
 #[membound::proof_for_contract(entry)]
 fn precondition_too_weak() {
-    black_box(entry(&any_slice(4), any()));
+    black_box(entry(&any_slice(4), any())); // fails here
 }

@@ -22,7 +22,7 @@ fn only_the_named_instance_is_checked() {
 #[membound::proof_for_contract(larger::<_>)]
 fn every_instance_is_checked() {
     larger::<u8>(any(), any());
-    larger::<u16>(any(), any());
+    larger::<u16>(any(), any()); // fails here
 }
 
 /// expect: proved
@@ -77,7 +77,7 @@ fn generic_method_with_a_closure() {
 fn second_take_by_contract() {
     let mut slot = Slot::new(1u8);
     slot.take_with(drop);
-    slot.take_with(drop);
+    slot.take_with(drop); // fails here
 }
 
 /// expect: proved
@@ -145,7 +145,7 @@ impl Scale for Size {}
 #[membound::proof]
 #[membound::stub_verified(<Size as Scale>::scale)]
 fn contract_behind_a_trait_object() {
-    black_box(&any::<Size>() as &dyn Scale).scale(any());
+    black_box(&any::<Size>() as &dyn Scale).scale(any()); // fails here
 }
 
 #[membound::requires(count > 0)]

@@ -27,7 +27,7 @@ fn footprint_holds_valid_values() {
 fn last_element_is_forgotten() {
     let mut letters = ['a'; 2];
     switch(&mut Mode::Idle, &mut letters);
-    assert!(letters[1] == 'a');
+    assert!(letters[1] == 'a'); // fails here
 }
 
 #[membound::modifies(p)]
@@ -39,7 +39,7 @@ fn touch<T>(p: *mut T) {}
 fn last_byte_of_another_type_is_forgotten() {
     let mut cell = std::cell::Cell::new(0u64);
     touch(&mut cell);
-    assert!(cell.get() >> 56 == 0);
+    assert!(cell.get() >> 56 == 0); // fails here
 }
 
 /// expect: proved
@@ -53,7 +53,7 @@ fn null_target_names_nothing() {
 #[membound::proof]
 #[membound::stub_verified(touch::<u32>)]
 fn target_beyond_its_allocation() {
-    touch([0u32; 2].as_mut_ptr().wrapping_add(upto(2)));
+    touch([0u32; 2].as_mut_ptr().wrapping_add(upto(2))); // fails here
 }
 
 /// expect: failed assertion
@@ -63,7 +63,7 @@ fn footprint_need_not_be_written() {
     let p = &mut 0u32;
     mem::reset_modified(p);
     touch(p);
-    assert!(mem::is_modified(p));
+    assert!(mem::is_modified(p)); // fails here
 }
 
 #[membound::ensures(|result| *result < 4)]
@@ -75,7 +75,7 @@ fn roll() -> u8 {
 #[membound::proof]
 #[membound::stub_verified(roll)]
 fn two_calls_need_not_agree() {
-    assert!(roll() == roll());
+    assert!(roll() == roll()); // fails here
 }
 
 #[membound::frees(block)]
@@ -96,7 +96,7 @@ fn listed_block_may_be_freed() {
     let block = Box::into_raw(any());
     unsafe {
         maybe_release(block);
-        drop(Box::from_raw(block));
+        drop(Box::from_raw(block)); // fails here
     }
 }
 
@@ -104,7 +104,7 @@ fn listed_block_may_be_freed() {
 #[membound::proof]
 #[membound::stub_verified(maybe_release)]
 fn listed_block_need_not_be_freed() {
-    unsafe { maybe_release(Box::into_raw(any())) };
+    unsafe { maybe_release(Box::into_raw(any())) }; // fails here
 }
 
 /// expect: proved
@@ -165,7 +165,7 @@ fn outcome_on_which_the_postcondition_panics_is_ruled_out() {
 #[membound::proof]
 #[membound::stub_verified(successor)]
 fn other_outcomes_remain() {
-    assert!(successor(upto(2)) != Some(3));
+    assert!(successor(upto(2)) != Some(3)); // fails here
 }
 
 /// expect: failed contract
@@ -174,14 +174,14 @@ fn other_outcomes_remain() {
 #[membound::allow(leak)]
 fn listed_block_may_be_dead_already() {
     let block = Box::into_raw(any());
-    unsafe { [maybe_release(block), maybe_release(block)] };
+    unsafe { [maybe_release(block), maybe_release(block)] }; // fails here
 }
 
 /// expect: failed contract
 #[membound::proof]
 #[membound::stub_verified(maybe_release)]
 fn listed_block_is_a_local() {
-    unsafe { maybe_release(&mut 0) };
+    unsafe { maybe_release(&mut 0) }; // fails here
 }
 
 /// expect: proved

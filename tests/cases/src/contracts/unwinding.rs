@@ -23,7 +23,7 @@ fn guarded(flags: &mut [u8; 2], index: usize, token: Box<u8>, fails: bool) {
 #[membound::proof_for_contract(guarded)]
 #[membound::may_panic]
 fn write_outside_while_unwinding() {
-    guarded(&mut any(), 1, any(), any());
+    guarded(&mut any(), 1, any(), any()); // fails here
 }
 
 /// expect: proved
@@ -44,7 +44,7 @@ fn footprint_ends_with_the_call() {
 /// expect: failed assertion
 #[membound::proof_for_contract(guarded)]
 fn panic_breaks_a_plain_proof() {
-    guarded(&mut any(), 0, any(), any());
+    guarded(&mut any(), 0, any(), any()); // fails here
 }
 
 #[membound::requires(true)]
@@ -59,7 +59,7 @@ fn call_by_contract_may_unwind() {
     let twin = unsafe { ptr::read(&block) };
     step();
     std::mem::forget(twin);
-}
+} // fails here
 
 /// expect: proved
 #[membound::proof]
@@ -74,7 +74,7 @@ fn caller_survives_the_unwinding() {
 #[membound::proof]
 #[membound::should_panic]
 #[membound::stub_verified(step)]
-fn contract_promises_no_panic() {
+fn contract_promises_no_panic() { // fails here
     step();
 }
 
@@ -90,7 +90,7 @@ fn descend(flags: *mut [u8; 2], index: usize, depth: u64) {
 #[membound::proof_for_contract(descend)]
 #[membound::may_panic]
 fn recursive_call_may_unwind() {
-    descend(&mut any(), 1, any());
+    descend(&mut any(), 1, any()); // fails here
 }
 
 /// expect: proved

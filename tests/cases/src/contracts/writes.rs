@@ -32,7 +32,7 @@ fn each_write_within_the_footprint() {
 
 macro_rules! one_byte_too_many {
     ($how:expr) => {
-        unsafe { write_by($how, [0u8; 4].as_mut_ptr(), 3, 2) }
+        unsafe { write_by($how, [0u8; 4].as_mut_ptr(), 3, 2) } // fails here
     };
 }
 
@@ -83,7 +83,7 @@ fn one_write_across_two_targets() {
 #[membound::proof_for_contract(zero_all)]
 fn one_write_across_a_gap() {
     let first = between(1, 4);
-    zero_all(&mut any(), first, first + 1);
+    zero_all(&mut any(), first, first + 1); // fails here
 }
 
 #[membound::modifies(if to_first { first } else { second })]
@@ -100,7 +100,7 @@ fn footprint_follows_a_condition() {
 /// expect: failed contract
 #[membound::proof_for_contract(set_one)]
 fn write_to_the_other_choice() {
-    unsafe { set_one(&mut 0, &mut 0, any(), any()) };
+    unsafe { set_one(&mut 0, &mut 0, any(), any()) }; // fails here
 }
 
 struct Cursor {
@@ -125,7 +125,7 @@ impl Cursor {
 /// expect: failed contract
 #[membound::proof_for_contract(Cursor::advance_and_put)]
 fn footprint_is_fixed_at_entry() {
-    Cursor { bytes: any(), at: upto(2) }.advance_and_put();
+    Cursor { bytes: any(), at: upto(2) }.advance_and_put(); // fails here
 }
 
 /// expect: proved
@@ -149,7 +149,7 @@ fn count_openly() {
 /// expect: failed contract
 #[membound::proof_for_contract(count_secretly)]
 fn static_outside_the_footprint() {
-    count_secretly();
+    count_secretly(); // fails here
 }
 
 /// expect: proved
@@ -186,7 +186,7 @@ unsafe fn grow_openly(block: &mut *mut u8) {
 /// expect: failed contract
 #[membound::proof_for_contract(grow_secretly)]
 fn realloc_is_a_free() {
-    unsafe { grow_secretly(&mut malloc(4)) };
+    unsafe { grow_secretly(&mut malloc(4)) }; // fails here
 }
 
 /// expect: proved
@@ -213,7 +213,7 @@ fn set_through(pair: &mut [u8; 2], index: usize) {
 #[membound::proof_for_contract(set_through)]
 #[membound::stub_verified(set_inner)]
 fn callee_footprint_outside_the_callers() {
-    set_through(&mut any(), upto(1));
+    set_through(&mut any(), upto(1)); // fails here
 }
 
 /// expect: proved
@@ -236,7 +236,7 @@ fn discard_through(block: Box<u8>) {
 #[membound::stub_verified(discard)]
 #[membound::allow(leak)]
 fn callee_frees_what_the_caller_may_not() {
-    discard_through(any());
+    discard_through(any()); // fails here
 }
 
 /// expect: proved
@@ -262,5 +262,5 @@ fn exit_needs_no_clause() {
 /// expect: failed contract
 #[membound::proof_for_contract(give_up)]
 fn write_before_the_exit() {
-    give_up(any(), true);
+    give_up(any(), true); // fails here
 }

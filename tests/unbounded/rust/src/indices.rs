@@ -29,7 +29,7 @@ fn first_descent(values: &[u8]) -> Option<usize> {
 /// expect: failed out-of-bounds|precondition
 #[membound::proof]
 fn descent_looks_past_the_end() {
-    black_box(first_descent(&any_slice(any_length())));
+    black_box(first_descent(&any_slice(any_length()))); // fails here
 }
 
 fn search(values: &[u16], key: u16) -> Result<usize, usize> {
@@ -84,7 +84,7 @@ fn writer_trails_reader() {
 fn writer_may_keep_up() {
     let mut bytes = any_slice(any_length());
     if bytes.len() > 2 {
-        assert!(compact(&mut bytes) < bytes.len());
+        assert!(compact(&mut bytes) < bytes.len()); // fails here
     }
 }
 
@@ -104,7 +104,7 @@ fn skip_blanks(text: &[u8]) -> usize {
 #[membound::proof]
 #[membound::terminates]
 fn tab_is_never_passed() {
-    black_box(skip_blanks(&any_slice(any_length())));
+    black_box(skip_blanks(&any_slice(any_length()))); // fails here
 }
 
 /// Gives one total for each 1,000 bytes, in a table that has room for 100.

@@ -213,7 +213,7 @@ fn two_counters_in_turn() {
 #[membound::terminates]
 fn cycle_of_three_states() {
     let mut state = any::<u8>() % 4;
-    while state != 3 {
+    while state != 3 { // fails here
         state = (state + 1) % 3;
     }
 }

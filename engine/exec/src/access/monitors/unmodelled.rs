@@ -16,13 +16,17 @@ pub struct Unmodelled {
 }
 
 impl Unmodelled {
-    /// The object's size must be symbolic, so that no access to it is plain.
     pub fn add(&mut self, object: ObjectId, start: Term, end: Term, what: String) {
         self.ranges.insert(object, (start, end, what));
     }
 }
 
 impl Monitor for Unmodelled {
+    #[inline(always)]
+    fn watches(&self, _: Access, id: ObjectId) -> bool {
+        !self.ranges.is_empty() && self.ranges.contains_key(&id)
+    }
+
     fn access(&mut self, cx: &mut Context, _: Access, target: Pointee, len: Term) -> Step {
         let Some(&(start, end, ref what)) = self.ranges.get(&target.object) else { return Ok(()) };
         let (guard, terms) = (cx.within(target.when), cx.terms());

@@ -1,0 +1,4 @@
+//! Tests of the executor alone, with no compiler, model or command around it.
+
+mod layers;
+mod programs;
