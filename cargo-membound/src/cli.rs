@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use clap::builder::FalseyValueParser;
 use clap::{ArgAction, Args, ColorChoice, Parser, ValueEnum};
-use membound_exec::{FindingKind, Merging};
+use membound_exec::{Borrows, FindingKind, Merging};
 
 use crate::partition::Partition;
 
@@ -227,9 +227,12 @@ pub struct EngineArgs {
     /// Memory for each harness, such as 1G or 500M [default: 4G]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     pub memory_limit: Option<u64>,
-    /// Accept leak, misaligned, pointer-arithmetic, arithmetic or uninitialized (repeatable)
+    /// Accept leak, misaligned, pointer-arithmetic, arithmetic, uninitialized or aliasing (repeatable)
     #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = allowable_kind)]
     pub allow: Vec<FindingKind>,
+    /// How much aliasing to check: tree or parameters [default: tree, from Rust 1.99 on]
+    #[arg(long, value_name = "LEVEL", value_parser = borrows)]
+    pub borrows: Option<Borrows>,
     /// Let each call of `malloc`, its kin and Rust's allocator fail
     #[arg(long)]
     pub malloc_may_fail: bool,
@@ -459,6 +462,14 @@ pub fn size(text: &str) -> Result<u64, &'static str> {
     match number.trim().parse::<f64>().map(|number| number * (1u64 << shift) as f64) {
         Ok(bytes) if bytes >= 1.0 => Ok(bytes as u64),
         _ => Err(EXPECTED),
+    }
+}
+
+pub fn borrows(text: &str) -> Result<Borrows, &'static str> {
+    match text {
+        "tree" => Ok(Borrows::Tree),
+        "parameters" => Ok(Borrows::Parameters),
+        _ => Err("expected tree or parameters"),
     }
 }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use clap::CommandFactory;
-use membound_exec::FindingKind;
+use membound_exec::{Borrows, FindingKind};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -15,11 +15,12 @@ use crate::cli::{self, Cli, EngineArgs};
 
 const FILE_NAME: &str = "membound.toml";
 const VERSION: u64 = 1;
-const KEYS: [&str; 7] = [
+const KEYS: [&str; 8] = [
     "unwind",
     "timeout",
     "memory-limit",
     "allow",
+    "borrows",
     "malloc-may-fail",
     "termination",
     "require-covers",
@@ -32,6 +33,7 @@ pub struct Settings {
     pub timeout: Option<Duration>,
     pub memory_limit: Option<u64>,
     pub allow: Vec<FindingKind>,
+    pub borrows: Option<Borrows>,
     pub malloc_may_fail: Option<bool>,
     pub termination: Option<bool>,
     pub require_covers: Option<bool>,
@@ -44,6 +46,7 @@ impl Settings {
             timeout: flags.timeout,
             memory_limit: flags.memory_limit,
             allow: flags.allow.clone(),
+            borrows: flags.borrows,
             malloc_may_fail: flags.malloc_may_fail.then_some(true),
             termination: flags.termination.then_some(true),
             require_covers: flags.require_covers.then_some(true),
@@ -57,6 +60,7 @@ impl Settings {
             timeout: self.timeout.or(weaker.timeout),
             memory_limit: self.memory_limit.or(weaker.memory_limit),
             allow: [&self.allow[..], &weaker.allow].concat(),
+            borrows: self.borrows.or(weaker.borrows),
             malloc_may_fail: self.malloc_may_fail.or(weaker.malloc_may_fail),
             termination: self.termination.or(weaker.termination),
             require_covers: self.require_covers.or(weaker.require_covers),
@@ -231,6 +235,7 @@ impl Reader<'_> {
                     settings.allow.push(cli::allowable_kind(&scalar(kind)).map_err(|e| bad(&e))?);
                 }
             }
+            "borrows" => settings.borrows = Some(cli::borrows(&scalar(value)).map_err(bad)?),
             "malloc-may-fail" => settings.malloc_may_fail = Some(switch()?),
             "termination" => settings.termination = Some(switch()?),
             "require-covers" => settings.require_covers = Some(switch()?),
@@ -279,12 +284,13 @@ mod tests {
     fn every_key_in_every_encoding() {
         let text = "\u{feff}version = 1\r\nunwind = 1_000\r\ntimeout = 0.5 # größe\r\n\
                     memory-limit = '1G'\r\nallow = ['leak']\r\nmalloc-may-fail = true\r\n\
-                    termination = true\r\nrequire-covers = false";
+                    termination = true\r\nrequire-covers = false\r\nborrows = 'tree'";
         let expected = Settings {
             unwind: Some(1000),
             timeout: Some(Duration::from_millis(500)),
             memory_limit: Some(1 << 30),
             allow: vec![FindingKind::Leak],
+            borrows: Some(Borrows::Tree),
             malloc_may_fail: Some(true),
             termination: Some(true),
             require_covers: Some(false),
@@ -306,6 +312,7 @@ mod tests {
             ("timeout = '5s'", "f:1: bad value for `timeout`"),
             ("memory-limit = 500", "such as 1G"),
             ("allow = ['panic']", "the kinds that can be allowed are leak"),
+            ("borrows = 'stacked'", "expected tree or parameters"),
             ("require-covers = 'yes'", "expected true or false"),
             ("[harness]\nunwind = 1", "f:2: settings for some harnesses go under"),
             ("[harness.'[']", "f:1: bad pattern"),

@@ -4,8 +4,8 @@ use proc_macro::{Delimiter, Literal, Span, TokenStream, TokenTree};
 
 use crate::tokens::*;
 
-const ALLOWABLE: [&str; 5] =
-    ["leak", "misaligned", "pointer-arithmetic", "arithmetic", "uninitialized"];
+const ALLOWABLE: [&str; 6] =
+    ["leak", "misaligned", "pointer-arithmetic", "arithmetic", "uninitialized", "aliasing"];
 
 pub struct Attribute {
     /// The attribute's name and its arguments, apart by spaces.

@@ -43,7 +43,7 @@ pub fn terminates(arguments: TokenStream, item: TokenStream) -> TokenStream {
 }
 
 /// `#[membound::allow(leak, ..)]` accepts findings of the kinds `leak`, `misaligned`,
-/// `pointer-arithmetic`, `arithmetic` or `uninitialized`, and carries on.
+/// `pointer-arithmetic`, `arithmetic`, `uninitialized` or `aliasing`, and carries on.
 // Named `allow` here, it would clash with the built-in attribute.
 #[proc_macro_attribute]
 pub fn allow_findings(arguments: TokenStream, item: TokenStream) -> TokenStream {

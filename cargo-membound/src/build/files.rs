@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use membound_exec::Borrows;
 use membound_ir::Origin;
 
 use super::Network;
@@ -56,7 +57,12 @@ pub fn have_harnesses(args: &SourceArgs) -> bool {
 }
 
 /// One unit for each Rust file, or else one in all. The bitcode goes into `scratch`.
-pub fn build<I: Inspector>(args: &SourceArgs, scratch: &Path, shell: &Shell) -> Result<Build> {
+pub fn build<I: Inspector>(
+    args: &SourceArgs,
+    borrows: Option<Borrows>,
+    scratch: &Path,
+    shell: &Shell,
+) -> Result<Build> {
     let languages = args.paths.iter().map(|path| language_of(path)).collect::<Result<Vec<_>>>()?;
     let of = |wanted| {
         let files = args.paths.iter().zip(&languages);
@@ -71,7 +77,7 @@ pub fn build<I: Inspector>(args: &SourceArgs, scratch: &Path, shell: &Shell) -> 
         Some(target) => (host, Some(format!("run `rustup target add {target}`"))),
         None => (host, None),
     };
-    let compiler = Compiler { args, toolchain: &toolchain, cache: &cache, scratch, shell };
+    let compiler = Compiler { args, borrows, toolchain: &toolchain, cache: &cache, scratch, shell };
 
     let mut shared = compiler.c(of(Language::C).collect())?;
     let given = of(Language::Llvm).map(|path| Module::new(path.to_owned(), Origin::User));
@@ -130,6 +136,7 @@ pub fn build<I: Inspector>(args: &SourceArgs, scratch: &Path, shell: &Shell) -> 
 
 struct Compiler<'a> {
     args: &'a SourceArgs,
+    borrows: Option<Borrows>,
     toolchain: &'a Toolchain,
     cache: &'a Path,
     scratch: &'a Path,
@@ -184,7 +191,11 @@ impl Compiler<'_> {
         rustc.arg(as_operand(path)).args(["--crate-name", &name, "--crate-type=lib"]);
         rustc.args(["--edition", &self.args.edition, "--target", &self.toolchain.target]);
         rustc.args(["--cap-lints=warn", "--allow=dead-code", "--out-dir"]).arg(self.scratch);
-        rustc.arg(format!("-Cextra-filename=-rust{index}")).args(flags::bitcode(self.semantics()));
+        rustc.arg(format!("-Cextra-filename=-rust{index}")).args(flags::for_user(
+            self.semantics(),
+            self.toolchain,
+            self.borrows,
+        ));
         let search = injected.search_directories();
         rustc.args(search.map(|directory| format!("-Ldependency={}", directory.display())));
         rustc.arg(format!("--extern=membound={}", injected.library_metadata().display()));

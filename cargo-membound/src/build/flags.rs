@@ -1,5 +1,9 @@
 //! The rustc flags that keep bugs visible in bitcode.
 
+use membound_exec::Borrows;
+
+use super::Toolchain;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Semantics {
     Debug,
@@ -40,4 +44,18 @@ pub fn bitcode(semantics: Semantics) -> Vec<String> {
         Semantics::Unchecked => &[&["-Cdebuginfo=1"]],
     };
     ALWAYS.into_iter().chain(own.concat()).map(str::to_owned).collect()
+}
+
+/// For the user's crates. membound's own need only the promises of their parameters.
+pub fn for_user(
+    semantics: Semantics,
+    toolchain: &Toolchain,
+    borrows: Option<Borrows>,
+) -> Vec<String> {
+    bitcode(semantics).into_iter().chain(retags(toolchain, borrows).map(str::to_owned)).collect()
+}
+
+pub fn retags(toolchain: &Toolchain, borrows: Option<Borrows>) -> Option<&'static str> {
+    (toolchain.emits_retags && borrows != Some(Borrows::Parameters))
+        .then_some("-Zcodegen-emit-retag")
 }

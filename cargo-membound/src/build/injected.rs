@@ -89,6 +89,7 @@ impl Injected {
     ) -> Result<PathBuf> {
         let compiler = Compiler { toolchain, cache, shell };
         let mut flags = compiler.target_flags(Semantics::Debug);
+        flags.extend(flags::retags(toolchain, None).map(Into::into));
         flags.push(with_path("--extern=membound=", &self.library_metadata()));
         flags.push(with_path("-Ldependency=", &self.macros));
         let directory = compiler.compile(name, &[("lib.rs", source.as_bytes())], flags)?;

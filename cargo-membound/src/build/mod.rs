@@ -23,6 +23,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, anyhow};
+use membound_exec::Borrows;
 use membound_ir::Origin;
 use serde::{Deserialize, Serialize};
 
@@ -128,7 +129,8 @@ fn unreadable(path: &Path) -> String {
     format!("could not read {} ({HOW_TO_REBUILD})", path.display())
 }
 
-pub fn build(args: &CargoArgs, shell: &Shell) -> Result<Build> {
+/// `borrows` is what the command line says.
+pub fn build(args: &CargoArgs, borrows: Option<Borrows>, shell: &Shell) -> Result<Build> {
     let cargo = cargo::Cargo::new(args, shell)?;
     let toolchain = Toolchain::detect(&cargo.config, args.target.as_deref())?;
     let semantics = if args.release { Semantics::Release } else { Semantics::Debug };
@@ -140,7 +142,8 @@ pub fn build(args: &CargoArgs, shell: &Shell) -> Result<Build> {
     if cargo.args.kani {
         injected.add_kani(&toolchain, &cache, shell)?;
     }
-    let settings = wrapper::Settings::new(&toolchain, semantics, &injected, &cargo.config);
+    let flags = flags::for_user(semantics, &toolchain, borrows);
+    let settings = wrapper::Settings::new(&toolchain, flags, &injected, &cargo.config);
     let clang = Clang::find(args.clang.path.as_deref(), &toolchain, &cache)?;
     let capture = clang.map(|clang| capture::Settings::new(clang, &toolchain, &cargo.config));
 

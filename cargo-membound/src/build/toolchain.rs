@@ -15,6 +15,9 @@ use crate::subprocess;
 /// The first that ships LLVM 22. Older ones lose the checks of variables, and raise false alarms.
 const OLDEST_MINOR_VERSION: u32 = 95;
 
+/// The first whose `-Zcodegen-emit-retag` has the form that the importer knows.
+pub const FIRST_WITH_RETAGS: u32 = 99;
+
 /// What cargo takes for the host's own triple.
 const HOST_TUPLE: &str = "host-tuple";
 
@@ -33,6 +36,8 @@ pub struct Toolchain {
     pub sysroot: PathBuf,
     /// Whether panics abort on the target unless a build says otherwise.
     pub aborts_by_default: bool,
+    /// Whether its bitcode can show Tree Borrows.
+    pub emits_retags: bool,
     /// The x86 features that the target takes for granted.
     pub least_processor: u64,
     /// The LLVM with which the workers read bitcode: rustc's own, unless the user names another.
@@ -123,7 +128,11 @@ impl Toolchain {
                 (membound_llvm::find_library(&sysroot).map_err(|why| anyhow!(why))?, llvm_version)
             }
         };
+        let mut help = subprocess::command(&rustc);
+        help.arg("-Zhelp").env("RUSTC_BOOTSTRAP", "1");
         Ok(Toolchain {
+            emits_retags: minor_version >= FIRST_WITH_RETAGS
+                && subprocess::output(&mut help)?.contains(" codegen-emit-retag="),
             aborts_by_default: !cfg.contains(&r#"panic="unwind""#),
             least_processor: processor_of(cfg.iter().copied()),
             minor_version,

@@ -12,7 +12,6 @@ use anyhow::{Context, Result, anyhow};
 use serde::{Deserialize, Serialize};
 
 use super::arguments::Arguments;
-use super::flags::{self, Semantics};
 use super::injected::{Injected, Kani};
 use super::native::Directives;
 use super::toolchain::Toolchain;
@@ -38,11 +37,10 @@ pub struct Settings {
 impl Settings {
     pub(super) fn new(
         toolchain: &Toolchain,
-        semantics: Semantics,
+        mut flags: Vec<String>,
         injected: &Injected,
         config: &cargo_config2::Config,
     ) -> Settings {
-        let mut flags = flags::bitcode(semantics);
         let search = injected.search_directories();
         flags.extend(search.map(|directory| format!("-Ldependency={}", directory.display())));
         flags.extend(injected.kani.iter().flat_map(Kani::flags));

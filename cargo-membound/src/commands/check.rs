@@ -3,6 +3,7 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
+use membound_exec::Borrows;
 
 use crate::build::{self, Build};
 use crate::cli::{self, CargoArgs, CheckArgs};
@@ -21,8 +22,8 @@ pub struct Project {
 }
 
 impl Project {
-    pub fn build(args: &CargoArgs, shell: &Shell) -> Result<Project> {
-        let build = build::build(args, shell)?;
+    pub fn build(args: &CargoArgs, borrows: Option<Borrows>, shell: &Shell) -> Result<Project> {
+        let build = build::build(args, borrows, shell)?;
         self_check::unless_tested(&build.toolchain, shell)?;
         let launcher = Launcher::new(&build.toolchain, shell)?;
         let harnesses = harness::discover(&build, &launcher)?;
@@ -32,7 +33,8 @@ impl Project {
 
 pub fn run(args: &CheckArgs, shell: &Shell) -> Result<ExitCode> {
     report::withdraw_earlier(&args.report.output, &[])?;
-    let Project { build, launcher, harnesses } = Project::build(&args.cargo, shell)?;
+    let Project { build, launcher, harnesses } =
+        Project::build(&args.cargo, args.engine.borrows, shell)?;
     let selected = harness::select(harnesses.clone(), &args.filter)?;
     let run = Run::new(&build, launcher, &args.engine, Recipe::Cargo(&args.cargo), shell)?;
     run.config.warn_of_unused(&harnesses, shell);

@@ -21,7 +21,7 @@ pub fn run(args: &FileArgs, shell: &Shell) -> Result<ExitCode> {
         "--harness chooses among the harnesses of a .rs file\nhelp: name a function with --entry"
     );
     let scratch = tempfile::tempdir().context("could not make a temporary directory")?;
-    let build = files::build::<Worker>(&args.sources, scratch.path(), shell)?;
+    let build = files::build::<Worker>(&args.sources, args.engine.borrows, scratch.path(), shell)?;
     self_check::unless_tested(&build.toolchain, shell)?;
     let launcher = Launcher::new(&build.toolchain, shell)?;
     let harnesses = match &args.entry[..] {

@@ -13,7 +13,7 @@ use crate::report::{self, Labels};
 use crate::shell::Shell;
 
 pub fn run(args: &ListArgs, shell: &Shell) -> Result<ExitCode> {
-    let Project { build, harnesses, .. } = Project::build(&args.cargo, shell)?;
+    let Project { build, harnesses, .. } = Project::build(&args.cargo, None, shell)?;
     let harnesses = harness::select(harnesses, &args.filter)?;
     let origin = |harness: &Harness| {
         let unit = &build.units[harness.unit];

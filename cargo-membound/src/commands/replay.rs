@@ -23,7 +23,8 @@ use crate::subprocess;
 const UNUSABLE: i32 = 125;
 
 pub fn run(args: &ReplayArgs, shell: &Shell) -> Result<ExitCode> {
-    let Project { build, launcher, harnesses } = Project::build(&args.cargo, shell)?;
+    let Project { build, launcher, harnesses } =
+        Project::build(&args.cargo, args.engine.borrows, shell)?;
     let harness = choose(&harnesses, &args.harness)?;
     let run = Run::new(&build, launcher, &args.engine, Recipe::Cargo(&args.cargo), shell)?;
     let mut checked = run.check_one(harness)?;

@@ -1,6 +1,6 @@
 //! What findings mean, and what to do about an inconclusive harness.
 
-use membound_exec::{Bottleneck, FindingKind};
+use membound_exec::{Bottleneck, Clash, FindingKind};
 
 use super::model::*;
 
@@ -85,6 +85,26 @@ pub fn remedy(kind: ReasonKind) -> &'static str {
     }
 }
 
+pub fn after_clash(clash: Clash) -> &'static str {
+    match clash {
+        Clash::ReadOnly => {
+            "take the pointer from `&mut`, `&raw mut` or `as_mut_ptr()`, or put the data in an \
+             `UnsafeCell`"
+        }
+        Clash::AfterWrite | Clash::AfterRead => {
+            "take both pointers from one `as_mut_ptr()` or `&raw mut`, and leave the owner alone \
+             while they are in use; or take this one again after the other access"
+        }
+        Clash::BesideParameter => {
+            "a reference, `Box` or `restrict` parameter has its bytes to itself until the call \
+             returns: keep the ranges apart, or make the parameter a plain pointer"
+        }
+        Clash::FreesParameter => {
+            "a reference must stay valid until its call returns: pass a `Box` or a raw pointer"
+        }
+    }
+}
+
 /// One sentence for a reader who does not know the kind's name.
 pub fn meaning(kind: FindingKind) -> &'static str {
     use FindingKind::*;
@@ -109,6 +129,9 @@ pub fn meaning(kind: FindingKind) -> &'static str {
         Panic => "The code can panic or abort.",
         Contract => "A clause of a function's contract is broken.",
         NonTermination => "A run never ends.",
+        Aliasing => {
+            "Memory is accessed through a pointer that has lost, or never had, the right to."
+        }
         MissingPanic => "A harness that should panic cannot.",
     }
 }

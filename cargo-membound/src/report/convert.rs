@@ -59,6 +59,12 @@ fn finding(finding: engine::Finding, target: Target) -> Finding {
         stack: stack(finding.stack),
         allocated: stack(finding.allocated),
         freed: stack(finding.freed),
+        aliasing: finding.conflict.map(|conflict| Aliasing {
+            clash: conflict.clash,
+            borrowed: stack(conflict.borrowed),
+            earlier: stack(conflict.earlier),
+            help: super::advice::after_clash(conflict.clash).to_owned(),
+        }),
         inputs: finding.inputs.into_iter().filter(is_chosen).map(input).collect(),
         counterexample,
         steps_are_cut: !finding.route.is_whole && !finding.route.passages.is_empty(),

@@ -43,6 +43,9 @@ impl Diagnostics<'_> {
                 groups.push(self.at(note, stack, ""));
             }
         }
+        if let Some(aliasing) = &finding.aliasing {
+            groups.push(Group::with_title(Level::HELP.secondary_title(&aliasing.help)));
+        }
         if let Some(command) = replay {
             let help = printable(&format!("`{command}` runs it natively"));
             groups.push(Group::with_title(Level::HELP.secondary_title(help)));

@@ -94,6 +94,7 @@ fn evidence(finding: &Finding, style: &Style) -> String {
         let heading = text[..1].to_uppercase() + &text[1..];
         html += &excerpt(&heading, stack, "marked", style);
     }
+    html.extend(finding.aliasing.iter().map(|it| format!("<p>Help: {}</p>\n", escape(&it.help))));
     html + &folded("The steps that lead there", style.sources.step_lines(finding).into_iter())
 }
 

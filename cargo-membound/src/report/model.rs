@@ -5,7 +5,7 @@ use std::fmt;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use membound_exec::{Bottleneck, FindingKind};
+use membound_exec::{Bottleneck, Clash, FindingKind};
 use serde::{Deserialize, Serialize};
 
 use super::contracts::Contract;
@@ -154,7 +154,9 @@ impl Outcome {
             let inputs = finding.inputs.iter_mut().map(|input| &mut input.stack);
             let stacks = [&mut finding.stack, &mut finding.allocated, &mut finding.freed];
             let steps = finding.steps.iter_mut().map(|step| &mut step.frame);
-            stacks.into_iter().chain(inputs).flatten().chain(steps)
+            let borrows =
+                finding.aliasing.iter_mut().flat_map(|it| [&mut it.borrowed, &mut it.earlier]);
+            stacks.into_iter().chain(borrows).chain(inputs).flatten().chain(steps)
         });
         let reasons = self.reasons.iter_mut().flat_map(|reason| &mut reason.stack);
         let loops = self.inductions.iter_mut().flat_map(|induction| &mut induction.stack);
@@ -197,6 +199,36 @@ pub struct Finding {
     pub steps_are_cut: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub extent: Option<Extent>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub aliasing: Option<Aliasing>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Aliasing {
+    pub clash: Clash,
+    /// Where the reference or the parameter whose rights are at issue was made.
+    pub borrowed: Vec<Frame>,
+    /// The earlier access that the faulty one is in conflict with, if it takes one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub earlier: Vec<Frame>,
+    pub help: String,
+}
+
+impl Aliasing {
+    fn history(&self) -> [(&'static str, &Vec<Frame>); 2] {
+        let (borrowed, earlier) = match self.clash {
+            Clash::ReadOnly => ("the pointer comes from this shared reference", ""),
+            Clash::AfterWrite => ("the pointer was made here", "this write invalidated it"),
+            Clash::AfterRead => {
+                ("the pointer was made here", "this read or borrow made it read-only")
+            }
+            Clash::BesideParameter | Clash::FreesParameter => (
+                "a parameter of this function holds the bytes",
+                "they were accessed through it here",
+            ),
+        };
+        [(borrowed, &self.borrowed), (earlier, &self.earlier)]
+    }
 }
 
 impl Finding {
@@ -208,7 +240,8 @@ impl Finding {
         ];
         // A leak's own stack is where it was allocated.
         let is_news = |stack| self.kind != FindingKind::Leak || stack != &self.stack;
-        events.into_iter().filter(move |event| is_news(event.1)).map(|(text, it)| (text, &it[..]))
+        let events = events.into_iter().chain(self.aliasing.iter().flat_map(Aliasing::history));
+        events.filter(move |event| is_news(event.1)).map(|(text, it)| (text, &it[..]))
     }
 }
 

@@ -73,13 +73,20 @@ impl Style<'_> {
             text += &format!("\nInside: {} at {}:{}", frame.function, frame.file, frame.line);
         }
         match problem.subject {
-            Subject::Finding(Finding { inputs, .. }) => {
+            Subject::Finding(finding @ Finding { inputs, aliasing, .. }) => {
+                for (event, stack) in finding.history().filter(|_| aliasing.is_some()) {
+                    let place = self.sources.users_frame(stack);
+                    text.extend(
+                        place.map(|it| format!("\nNote: {}:{}: {event}", it.file, it.line)),
+                    );
+                }
                 for input in inputs.iter().take(MOST_INPUTS) {
                     text += &format!("\nInput: {input}");
                 }
                 if inputs.len() > MOST_INPUTS {
                     text += &format!("\n... and {} more inputs", inputs.len() - MOST_INPUTS);
                 }
+                text.extend(aliasing.iter().map(|it| format!("\nHelp: {}", it.help)));
                 text.extend(problem.harness.replay.iter().map(|it| format!("\nReproduce: {it}")));
             }
             Subject::Reason(reason) => text += &format!("\nHelp: {}", reason.help),

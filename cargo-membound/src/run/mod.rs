@@ -6,11 +6,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZero;
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use membound_exec::{
-    Allocation, FindingKind, Leaks, Merging, Options, PanicStrategy, Termination, UnnamedContracts,
+    Allocation, Borrows, FindingKind, Leaks, Merging, Options, PanicStrategy, Termination,
+    UnnamedContracts,
 };
 
+use crate::build::toolchain::{FIRST_WITH_RETAGS, Toolchain};
 use crate::build::{Build, Unit};
 use crate::cache::{Cache, Found, Slot};
 use crate::cli::{CargoArgs, EngineArgs, ReportArgs, SourceArgs};
@@ -84,6 +86,7 @@ impl<'a> Run<'a> {
         args: &ReportArgs,
         workers: NonZero<usize>,
     ) -> Result<Report> {
+        self.require_retags(&harnesses)?;
         let started = Instant::now();
         let identities = || harnesses.iter().map(|harness| self.identity(harness));
         let labels = Labels::new(identities().map(|(package, target, _)| (package, target)));
@@ -233,6 +236,17 @@ impl<'a> Run<'a> {
         (&unit.package, &unit.target, &harness.name)
     }
 
+    fn require_retags(&self, harnesses: &[Harness]) -> Result<()> {
+        let Toolchain { emits_retags, ref release, .. } = self.build.toolchain;
+        let asks_for_tree = |harness| self.settings(harness).borrows == Some(Borrows::Tree);
+        ensure!(
+            emits_retags || !harnesses.iter().any(asks_for_tree),
+            "`borrows` is `tree`, and Rust {release} emits no retags to check Tree Borrows by\n\
+             help: use Rust 1.{FIRST_WITH_RETAGS} or later, or leave `borrows` to its default"
+        );
+        Ok(())
+    }
+
     /// Flags beat attributes, which beat `membound.toml`.
     fn settings(&self, harness: &Harness) -> Settings {
         let attributes = Settings {
@@ -271,6 +285,10 @@ impl<'a> Run<'a> {
                 leaks,
                 unnamed_contracts,
                 allowed: settings.allow,
+                borrows: match self.build.toolchain.emits_retags {
+                    true => settings.borrows.unwrap_or(Borrows::Tree),
+                    false => Borrows::WithoutRetags,
+                },
                 timeout: settings.timeout.unwrap_or(Options::default().timeout),
                 merging: flags.merging.unwrap_or(Merging::Adaptive),
                 termination: match settings.termination {
@@ -354,6 +372,8 @@ impl<'a> Run<'a> {
         words.extend(manifest.map(|path| format!("--manifest-path={}", path.display())));
         words.extend(self.engine.unwind.map(|bound| format!("--unwind={bound}")));
         words.extend(self.engine.allow.iter().map(|kind| format!("--allow={}", kind.name())));
+        let is_lenient = self.engine.borrows == Some(Borrows::Parameters);
+        words.extend(is_lenient.then(|| "--borrows=parameters".to_owned()));
         words.extend(self.engine.termination.then(|| "--termination".to_owned()));
         words.extend(self.engine.malloc_may_fail.then(|| "--malloc-may-fail".to_owned()));
         let words: Vec<_> = words.iter().map(|word| shell::quote(word)).collect();

@@ -68,8 +68,10 @@ impl Run<'_> {
         workers: NonZero<usize>,
     ) -> Result<()> {
         let built = match recipe {
-            Recipe::Cargo(args) => build::build(args, self.shell),
-            Recipe::Files(args) => files::build::<Worker>(args, scratch, self.shell),
+            Recipe::Cargo(args) => build::build(args, self.engine.borrows, self.shell),
+            Recipe::Files(args) => {
+                files::build::<Worker>(args, self.engine.borrows, scratch, self.shell)
+            }
         };
         let build = match built {
             Ok(build) => build,

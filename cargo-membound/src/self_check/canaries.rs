@@ -2,7 +2,7 @@
 //! the command: the self-check compiles it with the user's rustc.
 //!
 //! A harness fails with the kind that its module is named for, unless its name ends in
-//! `_corrected`. None may need cvc5, which a machine may not have yet.
+//! `_corrected`, or in `_retagged` and the compiler has no retags. None may need cvc5, which a machine may not have yet.
 
 use std::hint::black_box;
 use std::mem::MaybeUninit;
@@ -264,5 +264,57 @@ pub unsafe fn uses_of_std(start: *const u32, count: usize, room: &MaybeUninit<u8
             std::panic::resume_unwind(Box::new(count));
         }
         std::hint::unreachable_unchecked()
+    }
+}
+
+mod aliasing {
+    use super::*;
+
+    fn set_both(first: &mut u8, second: &mut u8) {
+        (*first, *second) = (1, 2);
+    }
+
+    fn set_first_and(index: usize) {
+        let mut bytes = [0; 2];
+        let start = bytes.as_mut_ptr();
+        unsafe { set_both(&mut *start, &mut *start.add(index)) };
+    }
+
+    #[proof]
+    fn parameters() {
+        set_first_and(0);
+    }
+
+    #[proof]
+    fn parameters_corrected() {
+        set_first_and(1);
+    }
+
+    /// It needs the length of a slice, which no retag has.
+    fn write_around_borrow_from(start: usize) {
+        let mut bytes = [0u8; 2];
+        let whole = &raw mut bytes as *mut u8;
+        let first = unsafe { &mut *whole };
+        *first = 1;
+        black_box(unsafe { std::slice::from_raw_parts(whole.add(start), 1) }.as_ptr());
+        *first = 2;
+    }
+
+    #[proof]
+    fn slice_retagged() {
+        write_around_borrow_from(0);
+    }
+
+    #[proof]
+    fn slice_corrected() {
+        write_around_borrow_from(1);
+    }
+
+    #[proof]
+    fn exposed_corrected() {
+        let mut byte = 0u8;
+        let address = (&byte as *const u8).expose_provenance();
+        (&raw mut byte).expose_provenance();
+        unsafe { *std::ptr::with_exposed_provenance_mut::<u8>(address) = 1 };
     }
 }

@@ -110,7 +110,11 @@ fn wrong_verdicts(build: &Build, launcher: &Launcher) -> Result<Vec<String>> {
     let mut problems = Vec::new();
     pool::run(launcher, &jobs, crate::cli::processors(), |event| {
         if let Event::Finished(index, measured) = event {
-            problems.extend(complaint(&harnesses[index].name, &measured.answer.outcome));
+            problems.extend(complaint(
+                &harnesses[index].name,
+                &measured.answer.outcome,
+                &build.toolchain,
+            ));
         }
         Ok(())
     })?;
@@ -118,10 +122,11 @@ fn wrong_verdicts(build: &Build, launcher: &Launcher) -> Result<Vec<String>> {
     Ok(problems)
 }
 
-fn complaint(harness: &str, outcome: &Outcome) -> Option<String> {
+fn complaint(harness: &str, outcome: &Outcome, toolchain: &Toolchain) -> Option<String> {
     let (module, function) = harness.split_once("::")?;
     let kind = module.replace('_', "-");
-    let is_right = match function.ends_with("_corrected") {
+    let is_unseen = function.ends_with("_retagged") && !toolchain.emits_retags;
+    let is_right = match function.ends_with("_corrected") || is_unseen {
         true => outcome.verdict == Verdict::Proved,
         false => outcome.findings.iter().any(|finding| finding.kind.name() == kind),
     };

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use membound_ir::{
-    Align, Callee, Constant, Data, Function, Inst, Location, Program, SourceFrame, Symbol,
+    Callee, Constant, Data, Function, Inst, Layout, Location, Program, SourceFrame, Symbol,
     SymbolId, Target,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -137,7 +137,7 @@ impl Program for Recorder<'_> {
         self.program.data(id)
     }
 
-    fn layout(&mut self, id: SymbolId) -> Option<(u64, Align)> {
+    fn layout(&mut self, id: SymbolId) -> Option<Layout> {
         self.note(Question::Layout(id.0));
         self.program.layout(id)
     }

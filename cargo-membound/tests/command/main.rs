@@ -1,5 +1,6 @@
 //! Tests of the built command, as a user runs it. They are one executable, to link only once.
 
+mod aliasing;
 mod cache;
 mod capture;
 mod cases;

@@ -20,6 +20,7 @@ pub struct Options {
     pub unnamed_contracts: UnnamedContracts,
     /// Only kinds for which [`FindingKind::can_be_allowed`] holds.
     pub allowed: Vec<FindingKind>,
+    pub borrows: Borrows,
     pub termination: Termination,
     pub timeout: Duration,
     pub merging: Merging,
@@ -48,6 +49,7 @@ impl Default for Options {
             leaks: Leaks::Fail,
             unnamed_contracts: UnnamedContracts::Ignored,
             allowed: Vec::new(),
+            borrows: Borrows::Tree,
             termination: Termination::Ignored,
             timeout: Duration::from_secs(120),
             merging: Merging::Adaptive,
@@ -96,6 +98,18 @@ pub enum UnnamedContracts {
     Ignored,
     /// Each call checks `requires` and `ensures` around the real body.
     Asserted,
+}
+
+/// How much of aliasing is checked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum Borrows {
+    /// Tree Borrows in the code that has retags, and the promises of parameters in all other.
+    Tree,
+    /// The promises of parameters, as the user has asked.
+    Parameters,
+    /// The same, as the compiler can show no more.
+    WithoutRetags,
 }
 
 /// Whether a proof also has to show that every run ends.

@@ -68,6 +68,37 @@ pub struct Finding {
     pub route: Route,
     /// Absent unless an access or an offset at a known place of an allocation is at fault.
     pub extent: Option<Extent>,
+    /// Present if the kind is [`FindingKind::Aliasing`].
+    pub conflict: Option<Conflict>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Conflict {
+    pub clash: Clash,
+    /// Where the reference or the parameter whose rights are at issue was made.
+    pub borrowed: Stack,
+    /// The earlier access that the faulty one is in conflict with; empty if it takes none.
+    pub earlier: Stack,
+}
+
+/// How an access breaks the rules of aliasing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
+pub enum Clash {
+    /// It writes through a shared reference, or a `readonly` parameter.
+    ReadOnly,
+    /// Another pointer has written the bytes since its own was made.
+    AfterWrite,
+    /// It writes, and another pointer has read the bytes.
+    AfterRead,
+    /// A call in progress has the bytes through a parameter, and it goes through another pointer.
+    BesideParameter,
+    /// It frees what a reference that is a parameter points to.
+    FreesParameter,
 }
 
 /// The lines of the user's code at which a failing run made calls and decisions, in order.
@@ -138,6 +169,7 @@ finding_kinds! {
     MissingPanic "missing-panic",
     Contract "contract",
     NonTermination "non-termination",
+    Aliasing "aliasing",
 }
 
 impl FindingKind {
@@ -147,7 +179,10 @@ impl FindingKind {
 
     pub fn can_be_allowed(self) -> bool {
         use FindingKind::*;
-        matches!(self, Leak | Misaligned | PointerArithmetic | Arithmetic | Uninitialized)
+        matches!(
+            self,
+            Leak | Misaligned | PointerArithmetic | Arithmetic | Uninitialized | Aliasing
+        )
     }
 }
 

@@ -84,6 +84,8 @@ impl Listing<'_> {
             }
             Inst::Offset { flags, scale, .. } => format!("offset{flags} {all} * {scale}"),
             Inst::Recover { .. } => format!("recover {all}"),
+            Inst::Expose { .. } => format!("expose {all}"),
+            Inst::Retag { borrow, .. } => format!("retag {borrow} {all}"),
             Inst::SameAllocation { .. } => format!("same_allocation {all}"),
             Inst::Load { mode, width, align, offset, .. } => {
                 format!("load.{width}{mode} {all}+{offset}, {align}")
@@ -240,6 +242,7 @@ impl Display for crate::AccessMode {
         match self {
             Self::Plain => Ok(()),
             Self::Volatile => write!(f, " volatile"),
+            Self::Inspection => write!(f, " inspection"),
             Self::Atomic(ordering) => write!(f, " {}", word(ordering)),
             Self::Update(ordering) => write!(f, " update {}", word(ordering)),
         }
@@ -263,5 +266,26 @@ impl Display for Signature {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let more = if self.variadic { ", ..." } else { "" };
         write!(f, "({}{more}) -> ({})", list(&self.params), list(&self.results))
+    }
+}
+
+impl std::fmt::Display for crate::Borrow {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let word = |is_set: bool, word| if is_set { word } else { "" };
+        match *self {
+            Self::Inspection => write!(f, "inspection"),
+            Self::Parameter { is_exclusive, is_read_only, .. } => {
+                write!(
+                    f,
+                    "param{}{}",
+                    word(is_exclusive, ".noalias"),
+                    word(is_read_only, ".readonly")
+                )
+            }
+            Self::Reference { kind, is_protected, ref outside_cells } => {
+                write!(f, "{kind:?}{}", word(is_protected, ".protected"))?;
+                outside_cells.iter().try_for_each(|ranges| write!(f, " frozen {ranges:?}"))
+            }
+        }
     }
 }

@@ -1,5 +1,7 @@
 //! Instructions. Widths are in bits, sizes and offsets in bytes.
 
+use std::sync::Arc;
+
 use membound_ops::{BinaryOp, Comparison, FloatOp, Overflow, UnaryOp};
 
 use crate::{BlockId, LoopId, Operand, Reg, Signature, SymbolId};
@@ -30,6 +32,10 @@ pub enum Inst {
     Offset { flags: Flags, dst: Reg, base: Operand, index: Operand, scale: u64 },
     /// `inttoptr` at pointer width.
     Recover { dst: Reg, src: Operand },
+    /// `ptrtoint`, where the integer may be made a pointer again.
+    Expose { src: Operand },
+    /// Derives a pointer with rights of its own to the `len` bytes at `src`.
+    Retag { borrow: Borrow, dst: Reg, src: Operand, len: Operand },
     /// The two pointers are about to be subtracted as `offset_from` does.
     SameAllocation { lhs: Operand, rhs: Operand },
     /// Reads `width` bits, rounded up to bytes, at `ptr + offset`, which must be so aligned.
@@ -42,7 +48,7 @@ pub enum Inst {
     Fence { ordering: Ordering },
     /// `len` has the pointer's width.
     Copy { overlap: Overlap, to_align: Align, from_align: Align, to: Operand, from: Operand, len: Operand },
-    Fill { align: Align, to: Operand, byte: Operand, len: Operand },
+    Fill { mode: AccessMode, align: Align, to: Operand, byte: Operand, len: Operand },
     /// Makes a stack slot of `count * size` bytes, live until the function returns.
     Slot { align: Align, dst: Reg, size: u64, count: Operand },
     /// `lifetime.start` as written: ends the slot that `dst` points to, if any, and makes another.
@@ -86,6 +92,35 @@ pub struct Call {
     pub unwind: Unwind,
 }
 
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Borrow {
+    /// For a check that was added, whose accesses no rule of aliasing sees.
+    Inspection,
+    /// A parameter's promises, which hold until the function returns.
+    Parameter {
+        /// `noalias`.
+        is_exclusive: bool,
+        is_read_only: bool,
+        /// The function has a `Reference` for it too.
+        has_retag: bool,
+    },
+    /// One of Tree Borrows.
+    Reference {
+        kind: Reference,
+        /// It is a parameter, so it must stay valid until the function returns.
+        is_protected: bool,
+        /// If the target has an `UnsafeCell`, the ranges of its bytes that are outside those.
+        outside_cells: Option<Arc<Vec<(u64, u64)>>>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reference {
+    Shared,
+    Mutable,
+    Box,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub enum Callee {
     Direct(SymbolId),
@@ -105,6 +140,9 @@ pub enum Unwind {
 pub enum AccessMode {
     Plain,
     Volatile,
+    /// It belongs to a check that was added, so no rule of aliasing sees it.
+    Inspection,
+
     Atomic(Ordering),
     /// The load or the store of an `atomicrmw`. No other access comes between the two.
     Update(Ordering),

@@ -23,9 +23,10 @@ pub trait Program {
 
     fn data(&mut self, id: SymbolId) -> Result<Arc<Data>, String>;
 
-    /// The size and alignment of [`Program::data`], for those who need not depend on its contents.
-    fn layout(&mut self, id: SymbolId) -> Option<(u64, Align)> {
-        self.data(id).ok().map(|data| (data.size, data.align))
+    /// Of [`Program::data`], for those who need not depend on its contents.
+    fn layout(&mut self, id: SymbolId) -> Option<Layout> {
+        let data = self.data(id).ok()?;
+        Some(Layout { size: data.size, align: data.align, is_writable: data.writable })
     }
 
     /// The source position and the calls it was inlined into, innermost first.
@@ -124,4 +125,11 @@ pub struct SourceFrame {
     /// Zero if unknown, like the column.
     pub line: u32,
     pub column: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Layout {
+    pub size: u64,
+    pub align: Align,
+    pub is_writable: bool,
 }

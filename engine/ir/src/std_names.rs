@@ -55,6 +55,7 @@ std_names! {
     BOX = Guard "alloc::boxed::Box<..";
     ATOMIC_FUNCTION = Guard "core::sync::atomic::..";
     ATOMIC_METHOD = Guard "<core::sync::atomic::..";
+    EXPOSE = Aid "<*..>::expose_provenance";
     FROM_UTF8 = Aid "core::str::converts::from_utf8";
 
     // The system layer.

@@ -58,11 +58,14 @@ macro_rules! visitors {
                     visit(src, Bits(*width));
                     visit(cond, Bits(1));
                 }
-                Inst::Offset { base: lhs, index: rhs, .. } | Inst::SameAllocation { lhs, rhs } => {
+                Inst::Offset { base: lhs, index: rhs, .. }
+                | Inst::Retag { src: lhs, len: rhs, .. }
+                | Inst::SameAllocation { lhs, rhs } => {
                     visit(lhs, Pointer);
                     visit(rhs, Pointer);
                 }
                 Inst::Recover { src: ptr, .. }
+                | Inst::Expose { src: ptr }
                 | Inst::Load { ptr, .. }
                 | Inst::Slot { count: ptr, .. }
                 | Inst::ClearSlot { slot: ptr }
@@ -136,6 +139,7 @@ macro_rules! visitors {
                 }
                 Inst::Offset { dst, .. }
                 | Inst::Recover { dst, .. }
+                | Inst::Retag { dst, .. }
                 | Inst::Slot { dst, .. }
                 | Inst::BeginSlot { dst, .. }
                 | Inst::Caught { dst } => visit(dst, Pointer),
@@ -146,6 +150,7 @@ macro_rules! visitors {
                     }
                 }
                 Inst::SameAllocation { .. }
+                | Inst::Expose { .. }
                 | Inst::Store { .. }
                 | Inst::Fence { .. }
                 | Inst::Copy { .. }

@@ -15,6 +15,7 @@ mod locations;
 mod lower;
 mod mir;
 mod program;
+mod retags;
 mod sources;
 mod std_files;
 mod std_items;

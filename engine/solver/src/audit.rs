@@ -80,7 +80,7 @@ mod tests {
         let middle = terms.add(low, half);
         let wraps = terms.compare(Comparison::ULt, middle, low);
         let in_order = terms.compare(Comparison::ULe, low, high);
-        let query = Query::new(&mut terms, vec![in_order, wraps]);
+        let query = Query::new(&terms, vec![in_order, wraps]);
         let deadline = Instant::now() + Duration::from_secs(3600);
         let answers = [1, 4, 16, 32, 64, 128, 100_000].map(|millis| {
             let meter = Cell::new(Work::NONE);

@@ -4,6 +4,7 @@
 
 mod heap;
 mod monitors;
+mod pointers;
 mod promises;
 mod scalars;
 mod serials;
@@ -16,13 +17,13 @@ use membound_term::{Cond, Term};
 
 use crate::context::{Context, Step};
 use crate::diagnosis::{Access, Fault, Place, Use};
-use crate::memory::{Object, Storage};
+use crate::memory::{Span, Storage};
 use crate::semantics::{
     check_alignment, defined_when, is_null, leaves_object, place, reject_undefined_static, resolve,
 };
 use crate::value::{ObjectId, Pointee, Pointees, Region, Value};
 pub use heap::Release;
-pub use monitors::{Fence, FenceKind, Monitors};
+pub use monitors::{Epoch, Fence, FenceKind, Monitors, Trail};
 pub use serials::Serials;
 
 pub struct Gate<'p> {
@@ -56,7 +57,7 @@ impl<'p> Gate<'p> {
         &mut self.monitors
     }
 
-    /// The object and offset of a concrete access that plainly passes every check.
+    /// The object and offset of a concrete access that plainly passes every check. It counts as made.
     #[inline(always)]
     fn plain_access(
         &mut self,
@@ -65,17 +66,24 @@ impl<'p> Gate<'p> {
         skip: u32,
         len: u64,
         align: Align,
-    ) -> Option<(ObjectId, &Object, u64)> {
-        let Value::Known { object: id, bits, .. } = pointer else { return None };
+    ) -> Option<(ObjectId, u64)> {
+        let Value::Known { object: id, tag, bits } = pointer else { return None };
         let offset = bits.checked_add(skip.into())?;
-        let object = self.cx.surely_live(id)?;
-        let is_plain = offset.checked_add(len)? <= object.size().as_int()?
+        let (entry, end) = (self.cx.surely_live(id)?, offset.checked_add(len)?);
+        let object = entry.object();
+        let is_plain = end <= object.size().as_int()?
             && align <= id.align
             && offset & (align.bytes() - 1) == 0
             && !(access == Access::Write && object.storage() == Storage::Constant)
             && !object.is_watched()
             && !self.monitors.watch(access, id);
-        is_plain.then_some((id, object, offset))
+        let borrows = self.monitors.borrows();
+        let is_tracked =
+            is_plain && access != Access::Reference && borrows.tracks(id, entry.history());
+        (is_plain
+            && (!is_tracked
+                || borrows.admits(&mut self.cx, access, id, tag, Span::known(offset, end))))
+        .then_some((id, offset))
     }
 
     fn scalar_targets(

@@ -110,6 +110,6 @@ impl Gate<'_> {
         id.region == Region::Global
             && align <= id.align.at(start)
             && (self.cx.symbol_of(id).and_then(|symbol| self.cx.program().layout(symbol)))
-                .is_some_and(|(size, _)| start.checked_add(len).is_some_and(|end| end <= size))
+                .is_some_and(|layout| start.checked_add(len).is_some_and(|end| end <= layout.size))
     }
 }

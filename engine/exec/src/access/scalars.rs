@@ -26,9 +26,8 @@ impl Gate<'_> {
         align: Align,
     ) -> Option<Value> {
         let size = width.div_ceil(8);
-        let (_, object, offset) =
-            self.plain_access(Access::Read, pointer, skip, size.into(), align)?;
-        match object.contents().cell(offset, size)? {
+        let (id, offset) = self.plain_access(Access::Read, pointer, skip, size.into(), align)?;
+        match self.cx.loaded_entry(id)?.object().contents().cell(offset, size)? {
             Value::Known { object, tag, bits } if width == size * 8 => {
                 Some(Value::Known { object, tag, bits })
             }
@@ -38,7 +37,7 @@ impl Gate<'_> {
 
     pub fn load(&mut self, pointer: Value, skip: u32, width: u32, align: Align) -> Step<Value> {
         let (size, guard) = (width.div_ceil(8), self.cx.guard());
-        let mut value = if let Some((id, _, offset)) =
+        let mut value = if let Some((id, offset)) =
             self.plain_access(Access::Read, pointer, skip, size.into(), align)
         {
             let (mut reader, contents) = self.cx.reader(id, guard);
@@ -77,7 +76,7 @@ impl Gate<'_> {
         if width == size * 8
             && width <= 128
             && !matches!(value, Value::Flawed(_))
-            && let Some((id, _, offset)) =
+            && let Some((id, offset)) =
                 self.plain_access(Access::Write, pointer, skip, size.into(), align)
         {
             self.cx.writer(id).put(Cell { offset, size, value });

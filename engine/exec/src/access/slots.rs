@@ -68,6 +68,7 @@ impl Gate<'_> {
 
     #[inline]
     pub fn end_frame_slots(&mut self) {
+        self.monitors.borrows().end_call(&mut self.cx);
         let first = self.cx.thread().frame().first_slot();
         while let Some(entry) = self.cx.memory_mut().pop_slot_from(first) {
             self.monitors.end(&mut self.cx, entry.id(), entry.live(), self.serials);

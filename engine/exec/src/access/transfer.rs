@@ -65,11 +65,18 @@ impl Gate<'_> {
         if len == 0 {
             return Some(());
         }
-        let (target, _, to) = self.plain_access(Access::Write, to.0, 0, len, to.1)?;
-        let (source, _, from) = self.plain_access(Access::Read, from.0, 0, len, from.1)?;
-        if overlap == Overlap::OnlyExact && source == target && to.abs_diff(from) < len {
+        if let (
+            Value::Known { object: a, bits: to, .. },
+            Value::Known { object: b, bits: from, .. },
+        ) = (to.0, from.0)
+            && overlap == Overlap::OnlyExact
+            && a == b
+            && to.abs_diff(from) < len
+        {
             return None;
         }
+        let (source, from) = self.plain_access(Access::Read, from.0, 0, len, from.1)?;
+        let (target, to) = self.plain_access(Access::Write, to.0, 0, len, to.1)?;
         let guard = self.cx.guard();
         let (mut reader, contents) = self.cx.reader(source, guard);
         let cells = reader.cut(contents, from, len);

@@ -26,6 +26,7 @@ impl StandIn {
 
 impl Context<'_> {
     /// A clause may neither panic nor leave a trace.
+    #[inline(always)]
     pub fn is_in_clause(&self) -> bool {
         self.open_clauses > 0
     }
@@ -43,6 +44,17 @@ impl Context<'_> {
     /// It is that of the innermost call under a contract, and absent if that runs the body.
     pub fn replace_stand_in(&mut self, stand_in: Option<StandIn>) -> Option<StandIn> {
         std::mem::replace(&mut self.stand_in, stand_in)
+    }
+
+    /// Whether the innermost frame is that of a call by contract, made by the program itself.
+    pub fn is_in_stand_in_frame(&self) -> bool {
+        self.open_clauses == 1
+            && self.stand_in.is_some_and(|it| it.depth + 1 == self.thread.depth())
+    }
+
+    /// Whether the clauses of a call by contract are asking what the body could do.
+    pub fn is_testing_precondition(&self) -> bool {
+        self.is_in_clause() && self.stand_in.is_some() && !self.is_assuming_postcondition()
     }
 
     pub fn is_assuming_postcondition(&self) -> bool {

@@ -88,11 +88,10 @@ impl<'p> Setup<'p> {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     Search,
-    /// Confirming and explaining one counterexample. The kind, if any, is allowed in this run only.
-    Replay(Option<FindingKind>),
+    /// Confirming and explaining one counterexample. The kinds are allowed in this run only.
+    Replay(Vec<FindingKind>),
 }
 
 pub struct Context<'p> {
@@ -158,11 +157,13 @@ impl<'p> Context<'p> {
 
     #[inline]
     pub fn is_replay(&self) -> bool {
-        self.purpose != Purpose::Search
+        matches!(self.purpose, Purpose::Replay(_))
     }
 
+    #[inline]
     pub fn allows(&self, kind: FindingKind) -> bool {
-        self.options().allowed.contains(&kind) || self.purpose == Purpose::Replay(Some(kind))
+        self.options().allowed.contains(&kind)
+            || matches!(&self.purpose, Purpose::Replay(kinds) if kinds.contains(&kind))
     }
 
     #[inline]

@@ -1,6 +1,6 @@
 //! Looking up objects. Globals are loaded on first use, and a state has only those that it wrote.
 
-use membound_ir::{Align, SymbolId, SymbolKind};
+use membound_ir::{Align, Layout, SymbolId, SymbolKind};
 use membound_ops::word_mask;
 use membound_term::{Cond, Term};
 use rustc_hash::FxHashMap;
@@ -8,31 +8,42 @@ use rustc_hash::FxHashMap;
 use super::{Context, State};
 use crate::memory::Cell;
 use crate::memory::{
-    Background, Contents, Entry, Memory, Object, PAGE_BYTES, Reader, Storage, Writer,
+    Background, Contents, Entry, History, Memory, Object, PAGE_BYTES, Reader, Storage, Writer,
 };
-use crate::value::{ObjectId, Region, Value};
+use crate::value::{ObjectId, Region, Tags, Value};
 
 /// The program's own numbers depend on what it was asked for earlier, so they are not used as
 /// serial numbers, whose order has an effect on the search.
 #[derive(Default)]
 pub(super) struct Globals {
     serials: FxHashMap<SymbolId, u32>,
-    /// By serial number, each with its entry at the program's start once that is loaded.
-    all: Vec<(SymbolId, Option<Entry>)>,
+    /// By serial number.
+    all: Vec<Global>,
+}
+
+struct Global {
+    symbol: SymbolId,
+    is_writable: bool,
+    /// As it is at the program's start, once it is loaded.
+    initial: Option<Entry>,
 }
 
 impl Globals {
     #[inline]
     pub(super) fn initial(&self, id: ObjectId) -> Option<&Entry> {
-        if id.region == Region::Global { self.all[id.serial as usize].1.as_ref() } else { None }
+        if id.region == Region::Global {
+            self.all[id.serial as usize].initial.as_ref()
+        } else {
+            None
+        }
     }
 
     #[inline]
-    fn own_copy<'m>(&self, memory: &'m mut Memory, id: ObjectId) -> &'m mut Object {
+    fn own_copy<'m>(&self, memory: &'m mut Memory, id: ObjectId) -> &'m mut Entry {
         if id.region == Region::Global && memory.get(id).is_none() {
             memory.insert(self.initial(id).expect("checking the access loaded it").clone());
         }
-        memory.get_mut(id).expect("checking the access found it").object_mut()
+        memory.get_mut(id).expect("checking the access found it")
     }
 }
 
@@ -44,11 +55,12 @@ impl Context<'_> {
         };
         let Globals { serials, all } = &mut self.globals;
         let serial = *serials.entry(symbol).or_insert_with(|| {
-            all.push((symbol, None));
+            let is_writable = layout.is_some_and(|it| it.is_writable);
+            all.push(Global { symbol, is_writable, initial: None });
             all.len() as u32 - 1
         });
         let object = match layout {
-            Some((size, align)) => ObjectId::new(Region::Global, serial, align, size),
+            Some(Layout { size, align, .. }) => ObjectId::new(Region::Global, serial, align, size),
             None => ObjectId::new(Region::Code, serial, Align(0), 1),
         };
         Value::pointer(object, offset & word_mask(self.pointer_width()))
@@ -57,7 +69,7 @@ impl Context<'_> {
     /// None unless it is a global or code.
     pub fn symbol_of(&self, id: ObjectId) -> Option<SymbolId> {
         matches!(id.region, Region::Global | Region::Code)
-            .then(|| self.globals.all[id.serial as usize].0)
+            .then(|| self.globals.all[id.serial as usize].symbol)
     }
 
     /// The object, unless it is dead in all of the current runs or is a global not loaded yet.
@@ -74,6 +86,18 @@ impl Context<'_> {
         self.loaded_entry(id)
     }
 
+    /// False also if it is no object, or is dead in all of the current runs. Otherwise it is loaded.
+    #[inline]
+    pub fn is_writable(&mut self, id: ObjectId) -> bool {
+        match id.region {
+            Region::Stack | Region::Heap => self.state.memory.get(id).is_some(),
+            Region::Global => {
+                self.globals.all[id.serial as usize].is_writable && self.entry(id).is_some()
+            }
+            _ => false,
+        }
+    }
+
     /// Absent if the object is dead in all of that state's runs.
     pub fn entry_in(&self, state: &State, id: ObjectId) -> Option<Entry> {
         state.memory.get(id).or_else(|| self.globals.initial(id)).cloned()
@@ -81,11 +105,11 @@ impl Context<'_> {
 
     /// The object, if it is loaded and live in all of the current runs.
     #[inline(always)]
-    pub fn surely_live(&mut self, id: ObjectId) -> Option<&Object> {
+    pub fn surely_live(&mut self, id: ObjectId) -> Option<&Entry> {
         let entry = self.state.memory.get(id).or_else(|| self.globals.initial(id))?;
         let may_be_dead = entry.live() != Cond::TRUE
             && self.values.terms().intersects(self.state.guard, !entry.live());
-        (!may_be_dead).then_some(entry.object())
+        (!may_be_dead).then_some(entry)
     }
 
     /// When the object is live, and its size. Absent if it is dead, code or no object.
@@ -102,7 +126,7 @@ impl Context<'_> {
     }
 
     fn load_global(&mut self, id: ObjectId) {
-        let symbol = self.globals.all[id.serial as usize].0;
+        let symbol = self.globals.all[id.serial as usize].symbol;
         let data = self.program().data(symbol).expect("its address came from its data");
         let pointer_size = self.pointer_width() / 8;
         let mut cells = Vec::new();
@@ -125,27 +149,36 @@ impl Context<'_> {
         );
         let mut writer = Writer::new(&mut self.values, Cond::TRUE, &mut object);
         cells.into_iter().for_each(|cell| writer.put(cell));
-        self.globals.all[id.serial as usize].1 = Some(Entry::new(id, Cond::TRUE, object));
+        self.globals.all[id.serial as usize].initial = Some(Entry::new(id, Cond::TRUE, object));
     }
 
-    /// For the gate alone, like the next two: it has checked the access.
+    /// For the gate alone, like the next three: it has checked the access.
     #[inline]
     pub fn memory_mut(&mut self) -> &mut Memory {
         &mut self.state.memory
     }
 
     pub fn object_mut(&mut self, id: ObjectId) -> &mut Object {
-        self.globals.own_copy(&mut self.state.memory, id)
+        self.globals.own_copy(&mut self.state.memory, id).object_mut()
+    }
+
+    #[inline]
+    pub fn history_mut(&mut self, id: ObjectId) -> (&mut History, &Tags) {
+        (self.globals.own_copy(&mut self.state.memory, id).history_mut(), self.values.tags())
     }
 
     #[inline]
     pub fn writer(&mut self, id: ObjectId) -> Writer<'_> {
-        let object = self.globals.own_copy(&mut self.state.memory, id);
+        let object = self.globals.own_copy(&mut self.state.memory, id).object_mut();
         Writer::new(&mut self.values, self.state.guard, object)
     }
 
     /// For a state that is being made up, as a loop's summary is. No run makes these writes.
     pub fn writer_in<'s>(&'s mut self, state: &'s mut State, id: ObjectId) -> Writer<'s> {
-        Writer::new(&mut self.values, state.guard, self.globals.own_copy(&mut state.memory, id))
+        Writer::new(
+            &mut self.values,
+            state.guard,
+            self.globals.own_copy(&mut state.memory, id).object_mut(),
+        )
     }
 }

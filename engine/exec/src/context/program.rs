@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use elsa::FrozenMap;
-use membound_ir::{Align, Function, Location, Program, SourceFrame, SymbolId};
 use membound_ir::{Data, Symbol};
+use membound_ir::{Function, Layout, Location, Program, SourceFrame, SymbolId};
 
 use crate::directives::hide_shells;
 use crate::outcome::Stack;
@@ -42,7 +42,7 @@ impl<'p> SharedProgram<'p> {
         self.with(|program| program.data(id))
     }
 
-    pub fn layout(&self, id: SymbolId) -> Option<(u64, Align)> {
+    pub fn layout(&self, id: SymbolId) -> Option<Layout> {
         self.with(|program| program.layout(id))
     }
 

@@ -2,6 +2,9 @@
 
 use crate::outcome::FindingKind;
 
+/// How far loops are unrolled to make up for [`Assumption::BorrowsUpToBound`].
+pub const BORROWS_BOUND: u64 = 4;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Assumption {
     AllocationsSucceed,
@@ -9,6 +12,10 @@ pub enum Assumption {
     HashSeeds,
     HostLibm,
     LoopMayNotEnd,
+    OnlyParameters,
+    WithoutRetags,
+    /// A summary has lost the tag of a pointer.
+    BorrowsUpToBound,
     MostArguments(u16),
     LongestArgument(u16),
     Allowed(FindingKind),
@@ -37,6 +44,15 @@ impl Assumption {
             LoopMayNotEnd => {
                 "a loop that was summarised may not end; `--termination` checks that".into()
             }
+            OnlyParameters => "aliasing is checked only for parameters, as `borrows` asks".into(),
+            WithoutRetags => {
+                "aliasing is checked only for parameters; Rust 1.99 and later check Tree Borrows"
+                    .into()
+            }
+            BorrowsUpToBound => format!(
+                "a pointer that a loop borrows anew in each iteration is checked for aliasing in the \
+                 first {BORROWS_BOUND}"
+            ),
             MostArguments(most) => format!("the program is given at most {most} arguments"),
             LongestArgument(most) => format!("arguments and variables have at most {most} bytes"),
             Allowed(kind) => format!("`{}` is allowed", kind.name()),

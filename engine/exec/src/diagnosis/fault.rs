@@ -6,8 +6,8 @@ use membound_ops::BinaryOp;
 use membound_term::Term;
 
 use super::Rule;
-use crate::outcome::FindingKind;
-use crate::value::{ObjectId, Window};
+use crate::outcome::{Clash, FindingKind};
+use crate::value::{ObjectId, Tag, Window};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
@@ -49,8 +49,32 @@ pub struct Breach {
     pub written_static: Option<SymbolId>,
 }
 
+/// What counts as an access under the rules of aliasing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Deed {
+    Read,
+    Write,
+    /// Making a reference, which counts as a read.
+    Borrow,
+    /// It counts as a write.
+    Free,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Aliasing {
+    pub clash: Clash,
+    pub deed: Deed,
+    pub len: Term,
+    pub place: Place,
+    /// The reference or parameter whose rights are at issue.
+    pub borrow: Tag,
+    /// The order of the mark that the deed is in conflict with.
+    pub earlier: Option<u64>,
+}
+
 #[derive(Clone, Debug)]
 pub enum Fault {
+    Aliasing(Aliasing),
     Null(Access, Term),
     NoProvenance(Access, Term, Place),
     Dead(Access, Term, Place),
@@ -126,6 +150,7 @@ impl Fault {
                 Kind::InvalidFree
             }
             Fault::Leak(_) => Kind::Leak,
+            Fault::Aliasing(_) => Kind::Aliasing,
             Fault::UnlistedWrite(..) | Fault::UnlistedFree(..) => Kind::Contract,
             Fault::Undefined(_) => Kind::Uninitialized,
             Fault::NullReference | Fault::OutOfRange(_) => Kind::InvalidValue,
@@ -157,6 +182,7 @@ impl Fault {
             | Fault::WrongLayout { block: place, .. }
             | Fault::UnlistedWrite(_, place, _)
             | Fault::UnlistedFree(place, _)
+            | Fault::Aliasing(Aliasing { place, .. })
             | Fault::Leak(place) => Some(place.object),
             _ => None,
         }

@@ -6,8 +6,8 @@ mod fault;
 mod rule;
 mod wording;
 
-pub use assumption::Assumption;
+pub use assumption::{Assumption, BORROWS_BOUND};
 pub use doubt::{Activity, Approximation, Doubt, Gap, Obstacle, Repetition};
-pub use fault::{Access, Breach, Fault, Place, Use};
+pub use fault::{Access, Aliasing, Breach, Deed, Fault, Place, Use};
 pub use rule::Rule;
 pub use wording::Wording;

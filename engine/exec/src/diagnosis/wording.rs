@@ -5,7 +5,8 @@ use membound_ir::{Align, Class, Param, Passing, Signature, SymbolId, Type};
 use membound_ops::{BinaryOp, sign_extend, sign_extend_word};
 use membound_term::{Model, Term};
 
-use super::{Access, Breach, Fault, Place, Use};
+use super::{Access, Aliasing, Breach, Deed, Fault, Place, Use};
+use crate::outcome::Clash;
 use crate::value::{Region, Values};
 
 /// Words a fault with the numbers of one failing run.
@@ -26,6 +27,7 @@ impl<'a> Wording<'a> {
 
     pub fn message(&mut self, fault: &Fault) -> String {
         match *fault {
+            Fault::Aliasing(aliasing) => self.aliasing(aliasing),
             Fault::Null(access, len) => {
                 format!("{} through a null pointer", self.access(access, len))
             }
@@ -189,6 +191,23 @@ impl<'a> Wording<'a> {
     fn access(&mut self, access: Access, len: Term) -> String {
         let joint = if access == Access::Reference { "to" } else { "of" };
         format!("{} {joint} {}", access_name(access), self.bytes(len))
+    }
+
+    fn aliasing(&mut self, Aliasing { clash, deed, len, place, .. }: Aliasing) -> String {
+        let what = match deed {
+            Deed::Read => format!("{} at {}", self.access(Access::Read, len), self.place(place)),
+            Deed::Write => format!("{} at {}", self.access(Access::Write, len), self.place(place)),
+            Deed::Borrow => format!("reference to {} at {}", self.bytes(len), self.place(place)),
+            Deed::Free => format!("free of {}", self.object(place)),
+        };
+        let why = match clash {
+            Clash::ReadOnly => "through a pointer that is only for reading",
+            Clash::AfterWrite => "through a pointer that a write through another has invalidated",
+            Clash::AfterRead => "through a pointer that a read through another has made read-only",
+            Clash::BesideParameter => "while a call holds these bytes through another pointer",
+            Clash::FreesParameter => "while a call holds a reference to it",
+        };
+        format!("{what}, {why}")
     }
 
     /// An address that depends on the layout of memory would only mislead.

@@ -5,10 +5,9 @@ use membound_ops::sign_extend_word;
 use membound_term::Model;
 
 use crate::context::Context;
-use crate::diagnosis::Fault;
-use crate::diagnosis::Wording;
+use crate::diagnosis::{Aliasing, Fault, Wording};
 use crate::machine::Machine;
-use crate::outcome::{Extent, Finding, FindingKind};
+use crate::outcome::{Conflict, Extent, Finding, FindingKind};
 use crate::shims::precondition_kind;
 use crate::thread::Trace;
 
@@ -29,6 +28,13 @@ pub(super) fn finding(machine: &mut Machine, obligation: usize, model: &mut Mode
             );
         }
     }
+    let conflict = match fault {
+        Fault::Aliasing(Aliasing { clash, borrow, earlier, .. }) => {
+            let places = ledger.borrow_places();
+            Some((clash, places.of_tag(borrow), earlier.map(|it| places.of_mark(it))))
+        }
+        _ => None,
+    };
     if kind == FindingKind::Leak {
         trace = std::mem::take(&mut allocated);
     }
@@ -45,6 +51,11 @@ pub(super) fn finding(machine: &mut Machine, obligation: usize, model: &mut Mode
         inputs: shims.inputs().reported(cx, moment),
         route: interp.journal().map(|it| it.route(cx, moment, model)).unwrap_or_default(),
         extent: faulty_bytes(cx, &fault, model),
+        conflict: conflict.map(|(clash, borrowed, earlier)| Conflict {
+            clash,
+            borrowed: cx.program().source_stack(&borrowed),
+            earlier: cx.program().source_stack(&earlier.unwrap_or_default()),
+        }),
     };
     classify_panic(&mut finding);
     if finding.stack.is_empty() {
@@ -60,6 +71,7 @@ fn faulty_bytes(cx: &Context, fault: &Fault, model: &mut Model) -> Option<Extent
         | Fault::PastArray(_, len, place, _)
         | Fault::Dead(_, len, place)
         | Fault::ReadOnly(len, place)
+        | Fault::Aliasing(Aliasing { len, place, .. })
         | Fault::UnlistedWrite(len, place, _)
         | Fault::OverlappingCopy { len, to: place, .. } => (place, 0, number(len)),
         Fault::OffsetLeaves(by, place) => (place, number(by), 0),

@@ -23,7 +23,7 @@ pub type Runs<'a> = &'a dyn Fn(&mut Machine) -> Cond;
 async fn replay<T>(
     cx: &mut Context<'_>,
     model: &mut Model,
-    allowed: Option<FindingKind>,
+    allowed: &[FindingKind],
     question: impl AsyncFn(&mut Machine<'_>) -> Step<T>,
 ) -> Step<T> {
     let (ledger, values) = cx.ledger_and_values();
@@ -31,7 +31,7 @@ async fn replay<T>(
     let mut refinements = cx.refinements().for_replay();
     let plan = Plan { policy: Policy::Always, loops: Loops::Unrolled, budget: u64::MAX };
     loop {
-        let own = Context::new(cx.setup().clone(), Purpose::Replay(allowed), refinements);
+        let own = Context::new(cx.setup().clone(), Purpose::Replay(allowed.to_vec()), refinements);
         let mut machine = Machine::new(own, plan, Source::Recorded(draws.clone()));
         machine.cx().allow(cx.work() * 2 + EXTRA_WORK);
         let answer = async {
@@ -58,16 +58,30 @@ async fn run_as_far_as_allowed(machine: &mut Machine<'_>) -> Step {
     }
 }
 
-/// The finding of the model's run, unless that does not fail after all.
-pub async fn confirm_failure(cx: &mut Context<'_>, model: &mut Model) -> Step<Option<Finding>> {
-    let finding = replay(cx, model, None, first_failure).await?;
+/// The findings of the model's run; none if that does not fail after all.
+pub async fn confirm_failure(cx: &mut Context<'_>, model: &mut Model) -> Step<Vec<Finding>> {
+    let Some(first) = first_finding(cx, model, &[]).await? else { return Ok(Vec::new()) };
+    if first.kind != FindingKind::Aliasing {
+        return Ok(vec![first]);
+    }
+    // Two boxes of one block are in conflict before it is freed twice, which says more.
+    let next = first_finding(cx, model, &[FindingKind::Aliasing]).await?;
+    Ok([first].into_iter().chain(next).collect())
+}
+
+async fn first_finding(
+    cx: &mut Context<'_>,
+    model: &mut Model,
+    allowed: &[FindingKind],
+) -> Step<Option<Finding>> {
+    let finding = replay(cx, model, allowed, first_failure).await?;
     let Some(step) = finding
         .as_ref()
         .filter(|it| it.kind == FindingKind::PointerArithmetic && it.extent.is_some())
     else {
         return Ok(finding);
     };
-    let access = replay(cx, model, Some(step.kind), first_failure).await?;
+    let access = replay(cx, model, &[allowed, &[step.kind]].concat(), first_failure).await?;
     Ok(access.filter(|access| is_beside(access, step)).or(finding))
 }
 
@@ -90,10 +104,11 @@ async fn first_failure(machine: &mut Machine<'_>) -> Step<Option<Finding>> {
     };
     let (ledger, values) = cx.ledger_and_values();
     let index = ledger.obligations().first_failing(values.terms(), &mut model);
-    let object = ledger.obligations().get(index).fault().and_then(Fault::object);
-    if let Some(object) =
-        object.filter(|it| it.is_allocated() && cx.refinements().watched().is_none())
-    {
+    let has_past = |fault: &&Fault| {
+        fault.kind() == FindingKind::Aliasing || fault.object().is_some_and(|it| it.is_allocated())
+    };
+    let object = ledger.obligations().get(index).fault().filter(has_past).and_then(Fault::object);
+    if let Some(object) = object.filter(|_| cx.refinements().watched().is_none()) {
         // Keeping the origin of every object would cost far more than running once more.
         cx.refinements().watch(object);
         return Err(Halt::Restart.into());
@@ -127,5 +142,5 @@ pub async fn has_real_run(
         let runs = in_replay(machine);
         Ok(matches!(find_run(machine.cx(), runs, most).await?, Reply::Run(_)))
     };
-    Ok(replay(cx, &mut model, None, is_reached).await?.then_some(true))
+    Ok(replay(cx, &mut model, &[], is_reached).await?.then_some(true))
 }

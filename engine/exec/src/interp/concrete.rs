@@ -33,6 +33,12 @@ impl Interpreter<'_> {
                     Inst::EndSlot { slot } => {
                         self.gate.end_slot(*self.stored(code, base, slot.into()))
                     }
+                    Inst::Retag { ref borrow, dst, src, len } => {
+                        let (pointer, len) =
+                            (*self.stored(code, base, src), *self.stored(code, base, len));
+                        let derived = self.gate.retag(borrow, pointer, len)?;
+                        self.set(base, dst, derived);
+                    }
                     Inst::Call(ref call) => {
                         if self.call_plainly(code, base, call) {
                             continue 'frames;
@@ -130,8 +136,9 @@ impl Interpreter<'_> {
                 let (pointer, index) = (get(pointer)?, get(index)?);
                 set!(dst, known_offset(self.cx(), flags, pointer, index, scale)?)
             }
-            Inst::Load { width, align, dst, ptr, offset, .. } => {
+            Inst::Load { mode, width, align, dst, ptr, offset } => {
                 let pointer = get(ptr)?;
+                let pointer = self.for_mode(mode, pointer);
                 set!(dst, self.gate.load_plainly(pointer, offset, width, align)?)
             }
             Inst::Require { src, ref promises, .. } => {

@@ -75,7 +75,7 @@ impl Interpreter<'_> {
         {
             return false;
         }
-        self.cx().thread_mut().pop();
+        self.gate.pop_frame();
         self.take_results();
         true
     }
@@ -102,7 +102,7 @@ impl Interpreter<'_> {
     pub(super) fn leave_frame(&mut self) -> Option<Event> {
         let (callee, on_return) =
             (self.cx().code().clone(), self.cx().thread().frame().on_return());
-        self.cx().thread_mut().pop();
+        self.gate.pop_frame();
         if on_return.reshapes {
             let cx = self.gate.cx();
             let caller = cx.code().clone();

@@ -1,6 +1,6 @@
 //! Instructions whose operands are not all concrete, or that may fail.
 
-use membound_ir::{Inst, Operand};
+use membound_ir::{Inst, Operand, Style};
 
 use super::Interpreter;
 use crate::context::Step;
@@ -83,12 +83,14 @@ impl Interpreter<'_> {
                     }
                 }
             }
-            Inst::Load { width, align, dst, ptr, offset, .. } => {
+            Inst::Load { mode, width, align, dst, ptr, offset } => {
                 let pointer = get(ptr);
+                let pointer = self.for_mode(mode, pointer);
                 (dst, self.gate.load(pointer, offset, width, align)?)
             }
-            Inst::Store { width, align, src, ptr, offset, .. } => {
+            Inst::Store { mode, width, align, src, ptr, offset } => {
                 let (pointer, value) = (get(ptr), get(src));
+                let pointer = self.for_mode(mode, pointer);
                 return self.gate.store(pointer, offset, width, align, value);
             }
             Inst::Exchange { width, align, dst, ptr, expected, new, may_succeed, .. } => {
@@ -132,7 +134,15 @@ impl Interpreter<'_> {
             }
             Inst::Recover { dst, src } => {
                 let src = get(src);
-                (dst, integer_to_pointer(self.cx(), src))
+                let pointer = integer_to_pointer(self.cx(), src);
+                // The optimiser moves pointers as integers, which changes no right.
+                let is_cast = code.style() == Style::AsWritten;
+                (dst, if is_cast { self.gate.recover(pointer) } else { pointer })
+            }
+            Inst::Expose { src } => {
+                let pointer = get(src);
+                self.gate.expose(pointer);
+                return Ok(());
             }
             Inst::Slot { align, dst, size, count } => {
                 let count = get(count);
@@ -147,8 +157,9 @@ impl Interpreter<'_> {
                 let (to, from, len) = (get(to), get(from), get(len));
                 return self.gate.copy((to, to_align), (from, from_align), len, overlap);
             }
-            Inst::Fill { align, to, byte, len } => {
+            Inst::Fill { mode, align, to, byte, len } => {
                 let (to, byte, len) = (get(to), get(byte), get(len));
+                let to = self.for_mode(mode, to);
                 return self.gate.fill(to, align, byte, len);
             }
             Inst::ClearSlot { slot } => {

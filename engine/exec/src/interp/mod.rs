@@ -17,13 +17,13 @@ mod worklist;
 use std::rc::Rc;
 
 use calls::Dispatch;
-use membound_ir::{LoopId, Operand, OperandKind, Reg, SymbolId};
+use membound_ir::{AccessMode, LoopId, Operand, OperandKind, Reg, SymbolId};
 use membound_term::Cond;
 
 use crate::access::Gate;
 use crate::context::{Context, Step, Stop};
 use crate::thread::Code;
-use crate::value::Value;
+use crate::value::{Tag, Value};
 pub use exits::{Exit, Results};
 pub use journal::{Journal, OWN_SOURCES};
 pub use policy::Policy;
@@ -163,6 +163,15 @@ impl<'p> Interpreter<'p> {
     fn operand(&mut self, code: &Code, base: usize, operand: Operand) -> Value {
         let value = *self.stored(code, base, operand);
         self.cx().narrow(value)
+    }
+
+    /// The pointer that an access in this mode goes through.
+    #[inline(always)]
+    fn for_mode(&mut self, mode: AccessMode, pointer: Value) -> Value {
+        match mode {
+            AccessMode::Inspection => self.cx().values().with_tag(pointer, Tag::UNKNOWN),
+            _ => pointer,
+        }
     }
 
     #[inline(always)]

@@ -2,6 +2,7 @@
 //!
 //! A trial iteration of a loop must leave no trace here, so all of it can be marked and rewound.
 
+mod borrows;
 mod facts;
 mod inputs;
 mod lifetimes;
@@ -13,6 +14,7 @@ use membound_term::Cond;
 use crate::diagnosis::{Assumption, Doubt};
 use crate::thread::Trace;
 use crate::value::Values;
+pub use borrows::BorrowPlaces;
 pub use facts::{CanonicalFloat, Facts, Sort};
 pub use inputs::{Inputs, Variable};
 pub use lifetimes::Lifetimes;
@@ -28,6 +30,7 @@ pub struct Ledger {
     inputs: Inputs,
     facts: Facts,
     lifetimes: Lifetimes,
+    borrow_places: BorrowPlaces,
     assumptions: Vec<Assumption>,
     /// What the innermost trial has seen; absent outside trials.
     observed: Option<Observed>,
@@ -112,6 +115,7 @@ impl Ledger {
             inputs,
             facts,
             lifetimes: _,
+            borrow_places: _,
             assumptions: _,
             observed,
             summaries,
@@ -172,6 +176,10 @@ impl Ledger {
 
     pub fn lifetimes(&mut self) -> &mut Lifetimes {
         &mut self.lifetimes
+    }
+
+    pub fn borrow_places(&mut self) -> &mut BorrowPlaces {
+        &mut self.borrow_places
     }
 
     pub fn leave(&mut self, unexplored: Unexplored) {

@@ -14,10 +14,16 @@ const LAYERS_SEARCHED: usize = 64;
 impl Memory {
     /// Sorted. Every other object is the same in both, or in neither.
     pub fn differing_objects(&self, other: &Memory) -> Vec<ObjectId> {
+        self.differing(other, |a, b| a.live == b.live && Rc::ptr_eq(&a.object, &b.object))
+    }
+
+    pub fn differing_histories(&self, other: &Memory) -> Vec<ObjectId> {
+        self.differing(other, |a, b| a.history.is_same(&b.history))
+    }
+
+    fn differing(&self, other: &Memory, is_same: fn(&Entry, &Entry) -> bool) -> Vec<ObjectId> {
         let is_shared = |entry: &Entry, other: &Memory| {
-            other.get(entry.id).is_some_and(|twin| {
-                entry.live == twin.live && Rc::ptr_eq(&entry.object, &twin.object)
-            })
+            other.get(entry.id).is_some_and(|twin| is_same(entry, twin))
         };
         let mut ids = Vec::new();
         for (one, other) in [(self, other), (other, self)] {

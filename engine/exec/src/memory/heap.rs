@@ -96,7 +96,7 @@ impl Heap {
             .filter(|&index| !is_shared(self.chunk(index), other.chunk(index)))
             .flat_map(|index| (index * CHUNK) as u32..((index + 1) * CHUNK) as u32)
             .filter(|&serial| match (self.get(serial), other.get(serial)) {
-                (Some(a), Some(b)) => a.live != b.live || !Rc::ptr_eq(&a.object, &b.object),
+                (Some(a), Some(b)) => !a.is_same(b),
                 (a, b) => a.is_some() || b.is_some(),
             })
             .collect()
@@ -117,8 +117,8 @@ mod tests {
     use crate::value::{ObjectId, Region, Value};
 
     fn entry(serial: u32) -> Entry {
-        let object = Rc::new(Object::new(Value::int(1), Storage::Stack, Contents::default()));
-        Entry { id: ObjectId::new(Region::Heap, serial, Align(0), 1), live: Cond::TRUE, object }
+        let object = Object::new(Value::int(1), Storage::Stack, Contents::default());
+        Entry::new(ObjectId::new(Region::Heap, serial, Align(0), 1), Cond::TRUE, object)
     }
 
     #[test]

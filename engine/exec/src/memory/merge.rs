@@ -8,7 +8,7 @@ use super::cells::Cell;
 use super::contents::{Background, Contents, Layer};
 use super::read::Reader;
 use super::write::Writer;
-use crate::value::{Value, Values};
+use crate::value::{Tags, Value, Values};
 
 pub struct Merger<'a> {
     values: &'a mut Values,
@@ -26,6 +26,10 @@ impl<'a> Merger<'a> {
 
     pub fn guard(&mut self) -> Cond {
         self.values.terms().or(self.ours, self.theirs)
+    }
+
+    pub fn tags(&self) -> &Tags {
+        self.values.tags()
     }
 
     pub fn value(&mut self, ours: Value, theirs: Value, width: u32) -> Value {

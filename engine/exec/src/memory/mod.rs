@@ -4,6 +4,7 @@ mod cells;
 mod changes;
 mod contents;
 mod heap;
+mod history;
 mod merge;
 mod object;
 mod read;
@@ -17,6 +18,7 @@ use membound_term::Cond;
 
 pub use cells::{Cell, PAGE_BYTES};
 pub use contents::{Background, Contents, FILLER};
+pub use history::{Act, History, Mark, Span};
 pub use merge::Merger;
 pub use object::{Entry, Object, Storage};
 pub use read::Reader;
@@ -154,9 +156,8 @@ impl Memory {
 }
 
 fn merge_lists(ours: &mut Vec<Entry>, theirs: Vec<Entry>, merger: &mut Merger) {
-    let shared = (ours.iter().zip(&theirs))
-        .take_while(|(a, b)| a.id == b.id && a.live == b.live && Rc::ptr_eq(&a.object, &b.object))
-        .count();
+    let shared =
+        (ours.iter().zip(&theirs)).take_while(|(a, b)| a.id == b.id && a.is_same(b)).count();
     let mut left = ours.split_off(shared).into_iter().peekable();
     let mut right = theirs.into_iter().skip(shared).peekable();
     while let Some(serial) =
@@ -175,6 +176,7 @@ fn merge_entries(ours: Option<Entry>, theirs: Option<Entry>, merger: &mut Merger
             if !Rc::ptr_eq(&ours.object, &theirs.object) {
                 ours.object_mut().merge(&theirs.object, merger);
             }
+            ours.history.merge(&theirs.history, merger.tags());
             ours
         }
         (ours, theirs) => ours.or(theirs)?,

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use membound_ir::protocol::Allocator;
 use membound_term::{Cond, Terms};
 
-use super::{Contents, Merger};
+use super::{Contents, History, Merger};
 use crate::value::{ObjectId, Value};
 
 #[derive(Clone, Debug)]
@@ -94,18 +94,37 @@ impl Object {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Entry {
     pub(super) id: ObjectId,
     /// In which of the state's runs the object was made and has not ended.
     pub(super) live: Cond,
     pub(super) object: Rc<Object>,
+    /// Apart from the object, as a read adds to it.
+    pub(super) history: History,
 }
 
 impl Entry {
     #[inline]
     pub fn new(id: ObjectId, live: Cond, object: Object) -> Entry {
-        Entry { id, live, object: Rc::new(object) }
+        Entry { id, live, object: Rc::new(object), history: History::default() }
+    }
+
+    #[inline]
+    pub(super) fn is_same(&self, other: &Entry) -> bool {
+        self.live == other.live
+            && Rc::ptr_eq(&self.object, &other.object)
+            && self.history.is_same(&other.history)
+    }
+
+    #[inline(always)]
+    pub fn history(&self) -> &History {
+        &self.history
+    }
+
+    #[inline]
+    pub fn history_mut(&mut self) -> &mut History {
+        &mut self.history
     }
 
     #[inline]

@@ -35,7 +35,7 @@ pub fn known_offset(
     let moved = bits.wrapping_add(index.wrapping_mul(scale)) & word_mask(width);
     if flags.has(Flags::IN_BOUNDS) && index != 0 && scale != 0 {
         let delta = sign_extend_word(index, width).checked_mul(scale.try_into().ok()?)?;
-        let size = cx.surely_live(object)?.size().as_int()?;
+        let size = cx.surely_live(object)?.object().size().as_int()?;
         let wraps = delta < 0 && flags.has(Flags::NO_UNSIGNED_WRAP);
         if wraps || bits > size || bits.checked_add_signed(delta)? > size {
             return None;
@@ -169,7 +169,7 @@ pub fn require_same_allocation(cx: &mut Context, lhs: Value, rhs: Value) -> Step
         && (a == b
             || cx
                 .surely_live(object)
-                .and_then(|object| object.size().as_int())
+                .and_then(|entry| entry.object().size().as_int())
                 .is_some_and(|size| a.max(b) <= size))
     {
         return Ok(());

@@ -73,7 +73,7 @@ fn find_objects(cx: &mut Context, mut when: Cond, address: Term, found: &mut Poi
         let base = cx.values().base(object);
         let offset = cx.terms().sub(address, base);
         if only_source {
-            return found.push(Pointee { when, object, offset, window: None, tag: Tag::NONE });
+            return found.push(Pointee { when, object, offset, window: None, tag: Tag::EXPOSED });
         }
         candidates.push((object, offset, cx.extent(object)));
     }
@@ -87,7 +87,7 @@ fn find_objects(cx: &mut Context, mut when: Cond, address: Term, found: &mut Poi
             let fits = cx.terms().and(fits, if wants_live { live } else { !live });
             let here = cx.terms().and(when, fits);
             if cx.may(here) {
-                found.push(Pointee { when: here, object, offset, window: None, tag: Tag::NONE });
+                found.push(Pointee { when: here, object, offset, window: None, tag: Tag::EXPOSED });
                 when = cx.terms().and(when, !fits);
             }
         }
@@ -98,7 +98,7 @@ fn find_objects(cx: &mut Context, mut when: Cond, address: Term, found: &mut Poi
             object: ObjectId::NONE,
             offset: address,
             window: None,
-            tag: Tag::NONE,
+            tag: Tag::EXPOSED,
         });
     }
 }

@@ -4,11 +4,11 @@ use membound_ir::protocol::tag;
 use membound_ops::Comparison;
 use membound_term::{Cond, Term};
 
-use super::arguments::Arguments;
+use super::arguments::{Arguments, size};
 use super::{Contracts, Inputs};
 use crate::access::Gate;
 use crate::context::{Context, Step};
-use crate::diagnosis::{Gap, Use};
+use crate::diagnosis::{Deed, Gap, Use};
 use crate::memory::Storage;
 use crate::outcome::Draw;
 use crate::semantics::allocations_of;
@@ -72,6 +72,8 @@ impl Question {
             (IsModified, &[pointer], [_]) => asker.holds_of(cx, pointer, modification)?,
             _ => return Err(arguments.unexpected(cx)),
         };
+        let holds = self.with_rights(gate, holds, arguments.values())?;
+        let cx = gate.cx();
         if cx.is_replay() {
             // A native run cannot find the answer itself.
             let bits = cx.may(holds).into();
@@ -80,6 +82,26 @@ impl Question {
         let bit = cx.terms().bit(holds);
         let bits = cx.terms().zero_extend(bit, arguments.result_width());
         Ok(Some(cx.plain(bits)))
+    }
+
+    /// A body that is not run would have used its pointers, so they must have the right to.
+    fn with_rights(self, gate: &mut Gate, holds: Cond, arguments: &[Value]) -> Step<Cond> {
+        let (deed, &[start, len, ..]) = (
+            match self {
+                Question::CanRead | Question::IsInitialized => Deed::Read,
+                Question::CanWrite => Deed::Write,
+                _ => return Ok(holds),
+            },
+            arguments,
+        ) else {
+            return Ok(holds);
+        };
+        if !gate.cx().is_testing_precondition() {
+            return Ok(holds);
+        }
+        let len = size(gate.cx(), len)?;
+        let is_forbidden = gate.forbids(deed, start, len)?;
+        Ok(gate.cx().terms().and(holds, !is_forbidden))
     }
 }
 

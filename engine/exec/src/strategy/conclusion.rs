@@ -1,5 +1,6 @@
 //! From the ledger of a pass to its outcome. `proved` needs every entry accounted for.
 
+use membound_ir::Language;
 use membound_solver::Work;
 use membound_term::Cond;
 
@@ -11,7 +12,9 @@ use crate::diagnosis::{Assumption, Doubt, Rule};
 use crate::explain::has_real_run;
 use crate::ledger::{Unexplored, Witness};
 use crate::machine::{Loops, Plan};
+use crate::options::Borrows;
 use crate::options::Panics;
+use crate::outcome::FindingKind;
 use crate::outcome::{ContractRole, Cover, Finding, Outcome, Reason, Stack, Stats};
 use crate::prove::find_run;
 
@@ -133,6 +136,14 @@ impl Pass<'_> {
         let cx = interp.cx();
         for kind in cx.options().allowed.clone() {
             cx.ledger().assume(Assumption::Allowed(kind));
+        }
+        let entry = cx.program().function(cx.setup().entry());
+        let is_rust = entry.is_ok_and(|function| function.language == Language::Rust);
+        match cx.options().borrows {
+            _ if !is_rust || cx.allows(FindingKind::Aliasing) => {}
+            Borrows::Tree => {}
+            Borrows::Parameters => cx.ledger().assume(Assumption::OnlyParameters),
+            Borrows::WithoutRetags => cx.ledger().assume(Assumption::WithoutRetags),
         }
         let is_proved = reasons.is_empty() && self.findings.is_empty();
         Outcome {
@@ -257,5 +268,5 @@ async fn has_lost_runs(cx: &mut Context<'_>) -> Step<bool> {
 fn missing_panic(stack: Stack) -> Finding {
     let (allocated, freed, inputs, route, extent) = Default::default();
     let (kind, message) = (Rule::NoPanic.kind(), Rule::NoPanic.text().to_owned());
-    Finding { kind, message, stack, allocated, freed, inputs, route, extent }
+    Finding { conflict: None, kind, message, stack, allocated, freed, inputs, route, extent }
 }

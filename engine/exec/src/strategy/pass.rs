@@ -111,11 +111,11 @@ impl<'p> Pass<'p> {
         let (ledger, values) = cx.ledger_and_values();
         let index = ledger.obligations().first_failing(values.terms(), &mut model);
         let site = ledger.obligations().get(index).site();
-        match confirm_failure(cx, &mut model).await? {
-            Some(finding) => self.add_finding(finding),
-            None if self.findings.is_empty() => explain_away(cx, index)?,
-            None => {}
+        let findings = confirm_failure(cx, &mut model).await?;
+        if findings.is_empty() && self.findings.is_empty() {
+            explain_away(cx, index)?;
         }
+        findings.into_iter().for_each(|finding| self.add_finding(finding));
         let obligations = self.machine.cx().ledger().obligations();
         obligations.close_site(site);
         let is_enough = obligations.closed_sites() >= MOST_FINDINGS && !self.findings.is_empty();

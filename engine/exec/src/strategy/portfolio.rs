@@ -5,7 +5,7 @@
 
 use std::pin::Pin;
 use std::task::{self, Poll, Waker};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use membound_solver::Work;
 
@@ -58,6 +58,8 @@ struct Search<'p> {
     /// Absent before its first turn, and after its last.
     task: Option<Task<'p>>,
     is_over: bool,
+    /// Only for the log, to compare with its work.
+    time: Duration,
 }
 
 impl<'p> Search<'p> {
@@ -92,9 +94,10 @@ impl<'p> Search<'p> {
     fn resume(&mut self) -> Option<Outcome> {
         let _span = tracing::debug_span!("search", role = ?self.role).entered();
         let mut task = self.task.take().unwrap_or_else(|| self.begin());
-        let Poll::Ready(outcome) =
-            task.as_mut().poll(&mut task::Context::from_waker(Waker::noop()))
-        else {
+        let started = Instant::now();
+        let polled = task.as_mut().poll(&mut task::Context::from_waker(Waker::noop()));
+        self.time += started.elapsed();
+        let Poll::Ready(outcome) = polled else {
             self.task = Some(task);
             return None;
         };
@@ -141,8 +144,13 @@ impl<'p> Portfolio<'p> {
             roles.extend([Role::ByShape, Role::ByPath, Role::Induction, Role::Samples]);
             roles.extend([Policy::ByShape, Policy::Always].map(|policy| Role::Shallow(policy, 1)));
         }
-        let search =
-            |role| Search { role, setup: setup.with_new_ration(), task: None, is_over: false };
+        let search = |role| Search {
+            role,
+            setup: setup.with_new_ration(),
+            task: None,
+            is_over: false,
+            time: Duration::ZERO,
+        };
         let (pace, induction_since, lead, induction, provisional) = Default::default();
         Portfolio {
             searches: roles.into_iter().map(search).collect(),
@@ -164,7 +172,7 @@ impl<'p> Portfolio<'p> {
         for search in &mut self.searches {
             search.abandon();
             let Standing { spent, solving, .. } = search.standing();
-            tracing::debug!(role = ?search.role, work = spent.units(), solving = solving.units(), "total");
+            tracing::debug!(role = ?search.role, work = spent.units(), solving = solving.units(), time = ?search.time, "total");
             outcome.stats += search.setup.ration().stats();
         }
         if has_reason(&outcome, ReasonKind::Timeout) {

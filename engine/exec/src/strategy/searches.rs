@@ -6,9 +6,10 @@ use membound_solver::Work;
 use super::conclusion::Conclusion;
 use super::pass::Pass;
 use crate::context::{Halt, Refinements, Setup, Stop};
+use crate::diagnosis::{Assumption, BORROWS_BOUND};
 use crate::interp::Policy;
 use crate::machine::{Loops, Plan};
-use crate::outcome::{CoverStatus, Outcome, ReasonKind};
+use crate::outcome::{CoverStatus, Outcome, ReasonKind, Verdict};
 use crate::shims::{Sampler, Source};
 
 const FIRST_BUDGET: u64 = 64;
@@ -67,11 +68,22 @@ pub(super) async fn induct(setup: Setup<'_>) -> Outcome {
             None => outcome,
         };
         if is_last {
-            return outcome;
+            return with_borrows_unrolled(setup, outcome).await;
         }
         best = Some(outcome);
     }
     best.expect("there are attempts")
+}
+
+/// Makes good what the proof says of the tags that its summaries have lost.
+async fn with_borrows_unrolled(setup: Setup<'_>, proof: Outcome) -> Outcome {
+    let has_lost_tags = proof.assumptions.contains(&Assumption::BorrowsUpToBound.message());
+    if proof.verdict() != Verdict::Proved || !has_lost_tags {
+        return proof;
+    }
+    let unrolled = explore(setup, Policy::Always, Loops::Shallow(BORROWS_BOUND)).await;
+    let is_at_bound = unrolled.reasons.iter().all(|it| it.kind == ReasonKind::BoundReached);
+    if unrolled.findings.is_empty() && is_at_bound { proof } else { unrolled }
 }
 
 /// Runs the harness on one concrete input after another, until one fails.

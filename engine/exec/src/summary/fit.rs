@@ -13,7 +13,7 @@ use crate::diagnosis::Obstacle;
 use crate::machine::Snapshot;
 use crate::machine::is_not_covered;
 use crate::memory::{Contents, Entry, Reader};
-use crate::value::{ObjectId, Parts, Value};
+use crate::value::{ObjectId, Parts, Tag, Value};
 
 /// An object with more changed cells than this is taken as a buffer.
 const MOST_CELLS: usize = 32;
@@ -29,6 +29,8 @@ pub(super) enum Misfit {
     /// It points to another object.
     Moves(Home),
     Flawed(Home),
+    /// It has another tag.
+    Retagged(Home),
     /// Bytes outside the buffer's spread changed, or some inside are not plain data.
     Spills(ObjectId),
 }
@@ -75,6 +77,16 @@ pub(super) fn misfits(
                 others.extend(cells.into_iter().map(|cell| (Home::Cell(id, cell), cell.1 * 8)));
             }
             _ => misfits.push((Misfit::Written(id), guard)),
+        }
+    }
+    let listed = summary.scalars.iter().map(|scalar| scalar.home);
+    for home in listed.chain(others.iter().map(|other| other.0)) {
+        let tags = [before, after].map(|snapshot| {
+            let value = value_at(cx, snapshot, home);
+            cx.values_ref().tag_of(value).map(|tag| cx.values_ref().tags().effective(tag))
+        });
+        if matches!(tags, [Some(old), Some(new)] if old != new && old != Tag::UNKNOWN) {
+            misfits.push((Misfit::Retagged(home), guard));
         }
     }
     for (home, width) in others {
@@ -220,6 +232,7 @@ async fn widen(
                 let scalar = new_scalar(cx, subject, summary, trial, home, width).await?;
                 summary.scalars.push(scalar);
             }
+            Misfit::Retagged(home) => summary.retagged.push(home),
             Misfit::Written(id) => add_buffer(summary, id),
             Misfit::Strays(home) | Misfit::Moves(home) | Misfit::Flawed(home) => {
                 let scalars = summary.scalars.iter_mut().filter(|scalar| scalar.home == home);

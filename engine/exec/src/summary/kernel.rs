@@ -27,8 +27,9 @@ impl Summariser {
         summary: &Summary,
         guesses: &[Guess],
     ) -> Step {
+        let invariant = all_of(machine.cx(), guesses);
+        let subject = &self.with_earlier_marks(machine, subject, summary, invariant).await?;
         let cx = machine.cx();
-        let invariant = all_of(cx, guesses);
         let (general, side_effects) =
             (generalise(cx, subject, summary, invariant), cx.side_effects());
         let (leavers, arrival) = self.iterate(machine, subject, general.clone()).await?;
@@ -54,6 +55,9 @@ impl Summariser {
             } else if subject.code.origin() != Origin::Model {
                 cx.ledger().assume(Assumption::LoopMayNotEnd);
             }
+        }
+        if !summary.retagged.is_empty() {
+            cx.ledger().assume(Assumption::BorrowsUpToBound);
         }
         let induction = describe(cx, subject, summary, guesses, &measures).await?;
         self.inductions.retain(|earlier| earlier.stack != induction.stack);

@@ -7,6 +7,7 @@
 //! Trial runs find the summary and the guesses, and nothing of them is trusted. The proof is in
 //! [`kernel`] alone.
 
+mod borrows;
 mod fit;
 mod guesses;
 mod kernel;
@@ -25,6 +26,7 @@ use membound_term::{Cond, Model};
 use shape::{Summary, after_iteration};
 use trial::{Cut, Trial};
 
+use crate::access::Epoch;
 use crate::context::{Context, Ending, Halt, Reply, Step, Stop};
 use crate::diagnosis::{Doubt, Obstacle};
 use crate::ledger::Witness;
@@ -42,16 +44,20 @@ pub struct Summariser {
     cuts: Vec<Cut>,
     /// An outer loop only wants to know what changes, so inner ones need no invariant.
     is_sketching: bool,
+    /// A trial is to leave all of its marks, those of inner loops included.
+    is_marking: bool,
     inductions: Vec<Induction>,
 }
 
 /// The loop at hand, and the state in which it was met.
+#[derive(Clone)]
 struct Subject {
     code: Rc<Code>,
     of: LoopId,
     /// Where its `Repeat` is.
     pc: u32,
     origin: Snapshot,
+    start: Epoch,
 }
 
 enum Refutation {
@@ -91,9 +97,9 @@ impl Summariser {
 
     /// Ends the current state, and accounts for all of its further iterations.
     async fn summarise(&mut self, machine: &mut Machine<'_>, of: LoopId) -> Step {
-        let cx = machine.cx();
+        let (start, cx) = (machine.interp().gate().epoch(), machine.cx());
         let (origin, runs) = (Snapshot::at_head(cx, of), cx.guard());
-        let subject = Subject { code: cx.code().clone(), of, pc: cx.thread().pc(), origin };
+        let subject = Subject { code: cx.code().clone(), of, pc: cx.thread().pc(), origin, start };
         cx.ledger().witness(Witness::Generalised, runs);
         let ended = cx.end(Ending::Summarised);
         let (mut summary, sketch) = self.sketch(machine, &subject).await?;

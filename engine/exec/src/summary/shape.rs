@@ -11,7 +11,7 @@ use crate::machine::read_under;
 use crate::memory::Cell;
 use crate::memory::{Background, Contents, Source};
 use crate::outcome::FindingKind;
-use crate::value::{ObjectId, Parts, Value};
+use crate::value::{ObjectId, Parts, Tag, Value};
 
 pub(super) const COUNTER_WIDTH: u32 = 64;
 
@@ -21,6 +21,8 @@ pub(super) struct Summary {
     pub(super) counter: Term,
     pub(super) scalars: Vec<Scalar>,
     pub(super) buffers: Vec<(ObjectId, Spread)>,
+    /// Pointers that get another tag in each iteration.
+    pub(super) retagged: Vec<Home>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -67,7 +69,8 @@ pub(super) enum Spread {
 
 impl Summary {
     pub(super) fn new(terms: &mut Terms) -> Summary {
-        Summary { counter: terms.variable(COUNTER_WIDTH), scalars: Vec::new(), buffers: Vec::new() }
+        let (scalars, buffers, retagged) = Default::default();
+        Summary { counter: terms.variable(COUNTER_WIDTH), scalars, buffers, retagged }
     }
 
     /// Absent if the scalar is lost.
@@ -100,6 +103,15 @@ pub(super) fn value_at(cx: &mut Context, snapshot: &Snapshot, home: Home) -> Val
         Home::Register(index) => cx.values().narrow(snapshot.registers()[index], guard),
         Home::Cell(id, cell) => (cx.entry_in(snapshot.state(), id))
             .map_or(Value::Undefined, |entry| read_under(cx, guard, entry.object(), cell)),
+    }
+}
+
+fn set_value_at(cx: &mut Context, snapshot: &mut Snapshot, home: Home, value: Value) {
+    match home {
+        Home::Register(index) => snapshot.set_register(index, value),
+        Home::Cell(id, (offset, size)) => {
+            cx.writer_in(snapshot.state_mut(), id).put(Cell { offset, size, value });
+        }
     }
 }
 
@@ -143,12 +155,12 @@ pub(super) fn generalise(
     for scalar in &summary.scalars {
         let bits = summary.bits(cx.terms(), scalar);
         let value = scalar_value(cx, scalar, bits);
-        match scalar.home {
-            Home::Register(index) => general.set_register(index, value),
-            Home::Cell(id, (offset, size)) => {
-                cx.writer_in(general.state_mut(), id).put(Cell { offset, size, value });
-            }
-        }
+        set_value_at(cx, &mut general, scalar.home, value);
+    }
+    for &home in &summary.retagged {
+        let value = value_at(cx, &general, home);
+        let value = cx.values().with_tag(value, Tag::UNKNOWN);
+        set_value_at(cx, &mut general, home, value);
     }
     for &(id, spread) in &summary.buffers {
         let arbitrary = Contents::from(Background::Arbitrary(cx.terms().array()));

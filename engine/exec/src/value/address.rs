@@ -44,12 +44,12 @@ pub type Pointees = SmallVec<[Pointee; 2]>;
 
 impl Values {
     pub fn pointees(&mut self, pointer: Parts, guard: Cond) -> Pointees {
-        let at = |when, offset, Provenance { object, tag, window }| Pointee {
+        let at = |when, offset, Provenance { object, window }| Pointee {
             when,
             object,
             offset,
             window,
-            tag,
+            tag: pointer.tag,
         };
         let Some(number) = pointer.provenance else {
             return smallvec![at(Cond::TRUE, pointer.bits, Provenance::NONE)];

@@ -3,7 +3,7 @@
 use membound_term::{Cond, Term};
 use smallvec::SmallVec;
 
-use super::{Parts, Value, Values};
+use super::{Parts, Tag, Value, Values};
 
 impl Values {
     /// A value equal to `value` wherever `guard` holds. This is what turns a merged loop counter
@@ -23,6 +23,7 @@ impl Values {
         let narrowed = Parts {
             bits: narrow(parts.bits),
             provenance: parts.provenance.map(&mut narrow),
+            tag: parts.tag,
             undefined: parts.undefined.map(&mut narrow),
             poison: parts.poison.map(&mut narrow),
         };
@@ -36,7 +37,14 @@ impl Values {
             Value::Undefined => true,
             _ => false,
         };
-        a == b || is_data(a) || is_data(b)
+        let untagged = |value| match value {
+            Value::Known { object, bits, .. } => Value::pointer(object, bits),
+            Value::Pointer { provenance, offset, .. } => {
+                Value::Pointer { provenance, tag: Tag::ROOT, offset }
+            }
+            other => other,
+        };
+        untagged(a) == untagged(b) || is_data(a) || is_data(b)
     }
 
     pub fn choose(&mut self, cond: Cond, then: Value, otherwise: Value, width: u32) -> Value {
@@ -62,7 +70,9 @@ impl Values {
             .collect();
         let bits: SmallVec<[(Cond, Term); 4]> =
             meaningful.iter().map(|&(cond, parts)| (cond, parts.bits)).collect();
+        let pointers = meaningful.iter().filter(|(_, parts)| parts.provenance.is_some());
         let parts = Parts {
+            tag: self.tags.choice(pointers.map(|&(cond, parts)| (cond, parts.tag))),
             bits: self.cases(&bits),
             provenance: self.choose_part(&meaningful, |parts| parts.provenance),
             undefined: self.choose_part(&all, |parts| parts.undefined),

@@ -9,6 +9,7 @@ mod flaws;
 mod object;
 mod pieces;
 mod provenance;
+mod tags;
 mod window;
 
 use membound_ir::Target;
@@ -17,8 +18,8 @@ use rustc_hash::FxHashMap;
 
 pub use address::{Pointee, Pointees};
 pub use object::{ObjectId, Region};
-pub use provenance::Tag;
 use provenance::{Provenance, Provenances};
+pub use tags::{Arms, Origin, Rights, Tag, Tags};
 pub use window::Window;
 
 /// A value does not know its width; the instruction or cell that holds it does.
@@ -37,6 +38,7 @@ pub enum Value {
     Plain(Term),
     Pointer {
         provenance: Term,
+        tag: Tag,
         offset: Term,
     },
     /// May have undefined bits or be poison: an index into [`Values::flawed`].
@@ -51,7 +53,7 @@ impl Value {
 
     #[inline]
     pub const fn pointer(object: ObjectId, offset: u64) -> Value {
-        Value::Known { object, tag: Tag::NONE, bits: offset }
+        Value::Known { object, tag: Tag::ROOT, bits: offset }
     }
 
     #[inline]
@@ -75,6 +77,8 @@ pub struct Parts {
     pub bits: Term,
     /// A choice between the numbers of provenances.
     pub provenance: Option<Term>,
+    /// Meaningless without provenance.
+    pub tag: Tag,
     pub undefined: Option<Term>,
     /// A choice between zero and the codes of the finding kinds that made the poison.
     pub poison: Option<Term>,
@@ -82,7 +86,7 @@ pub struct Parts {
 
 impl Parts {
     pub fn plain(bits: Term) -> Parts {
-        Parts { bits, provenance: None, undefined: None, poison: None }
+        Parts { bits, provenance: None, tag: Tag::ROOT, undefined: None, poison: None }
     }
 
     pub fn without_flaws(self) -> Parts {
@@ -98,6 +102,7 @@ pub struct Values {
     flawed_index: FxHashMap<Parts, u32>,
     addresses: address::Addresses,
     provenances: Provenances,
+    tags: Tags,
     /// Pointers that were cut up or widened, by the terms of their pieces.
     dismantled: FxHashMap<Vec<Term>, Value>,
 }
@@ -111,6 +116,7 @@ impl Values {
             flawed_index: FxHashMap::default(),
             addresses: address::Addresses::default(),
             provenances: Provenances::default(),
+            tags: Tags::default(),
             dismantled: FxHashMap::default(),
         }
     }
@@ -123,6 +129,39 @@ impl Values {
     #[inline]
     pub fn terms_ref(&self) -> &Terms {
         &self.terms
+    }
+
+    #[inline(always)]
+    pub fn tags(&self) -> &Tags {
+        &self.tags
+    }
+
+    #[inline(always)]
+    pub fn tags_mut(&mut self) -> &mut Tags {
+        &mut self.tags
+    }
+
+    pub fn tag_of(&self, value: Value) -> Option<Tag> {
+        match value {
+            Value::Known { object, tag, .. } => object.is_object().then_some(tag),
+            Value::Pointer { tag, .. } => Some(tag),
+            Value::Flawed(index) => {
+                self.flawed[index as usize].provenance.map(|_| self.flawed[index as usize].tag)
+            }
+            Value::Undefined | Value::Plain(_) => None,
+        }
+    }
+
+    /// The same value, unless it has provenance.
+    pub fn with_tag(&mut self, value: Value, tag: Tag) -> Value {
+        match value {
+            Value::Known { object, bits, .. } if object.is_object() => {
+                Value::Known { object, tag, bits }
+            }
+            Value::Pointer { provenance, offset, .. } => Value::Pointer { provenance, tag, offset },
+            Value::Flawed(index) => self.pack(Parts { tag, ..self.flawed[index as usize] }),
+            _ => value,
+        }
     }
 
     #[inline]
@@ -143,7 +182,8 @@ impl Values {
         match value {
             Value::Known { object, tag, bits } => Parts {
                 provenance: (object != ObjectId::NONE)
-                    .then(|| self.number(Provenance { object, tag, window: None })),
+                    .then(|| self.number(Provenance { object, window: None })),
+                tag,
                 ..Parts::plain(self.terms.constant(width, bits.into()))
             },
             Value::Undefined => Parts {
@@ -151,8 +191,8 @@ impl Values {
                 ..Parts::plain(self.terms.constant(width, 0))
             },
             Value::Plain(bits) => Parts::plain(bits),
-            Value::Pointer { provenance, offset } => {
-                Parts { provenance: Some(provenance), ..Parts::plain(offset) }
+            Value::Pointer { provenance, tag, offset } => {
+                Parts { provenance: Some(provenance), tag, ..Parts::plain(offset) }
             }
             Value::Flawed(index) => self.flawed[index as usize],
         }
@@ -168,9 +208,12 @@ impl Values {
     /// The simplest value with these parts.
     pub fn pack(&mut self, parts: Parts) -> Value {
         let present = |part: Option<Term>| part.filter(|&term| !self.terms.is_zero(term));
+        let provenance = present(parts.provenance);
+        let tag = provenance.map_or(Tag::ROOT, |_| parts.tag);
         let parts = Parts {
             bits: parts.bits,
-            provenance: present(parts.provenance),
+            provenance,
+            tag,
             undefined: present(parts.undefined),
             poison: present(parts.poison),
         };
@@ -179,10 +222,10 @@ impl Values {
         }
         let Some(provenance) = parts.provenance else { return self.plain(parts.bits) };
         match (self.numbered(provenance), self.as_word(parts.bits)) {
-            (Some(Provenance { object, tag, window: None }), Some(bits)) => {
+            (Some(Provenance { object, window: None }), Some(bits)) => {
                 Value::Known { object, tag, bits }
             }
-            _ => Value::Pointer { provenance, offset: parts.bits },
+            _ => Value::Pointer { provenance, tag, offset: parts.bits },
         }
     }
 

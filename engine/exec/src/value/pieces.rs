@@ -6,7 +6,7 @@ use membound_ir::ByteOrder;
 use membound_ops::word_mask;
 use membound_term::{Cond, Term};
 
-use super::{Parts, Value, Values};
+use super::{Parts, Tag, Value, Values};
 
 impl Values {
     /// Bits `low..low + to` of a value of `width` bits.
@@ -52,6 +52,7 @@ impl Values {
         let whole = Parts {
             bits: self.concat(&bits),
             provenance: None,
+            tag: Tag::ROOT,
             undefined,
             poison: self.first_poison(&parts),
         };
@@ -95,9 +96,14 @@ impl Values {
             other => matches!(other, Value::Pointer { .. }),
         };
         if is_pointer && piece.is_multiple_of(8) && width.is_multiple_of(piece) {
-            let pieces = (0..width / piece)
+            let pieces: Vec<Term> = (0..width / piece)
                 .map(|index| self.terms.extract(integer.bits, index * piece, piece))
                 .collect();
+            // The pieces cannot tell which of two pointers to one place they are of.
+            let both = self.dismantled.get(&pieces).into_iter().chain([&value]);
+            let tags: Vec<Tag> = both.filter_map(|&it| self.tag_of(it)).collect();
+            let tag = self.tags.any_of(tags.iter().map(|&tag| (Cond::TRUE, tag)));
+            let value = self.with_tag(value, tag);
             self.dismantled.insert(pieces, value);
         }
         integer

@@ -7,19 +7,9 @@ use super::{ObjectId, Values, Window};
 
 const WIDTH: u32 = 32;
 
-/// Tells apart pointers into one object that have different rights to it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Tag(u32);
-
-impl Tag {
-    /// Of the pointer that an allocation returns, and of integers.
-    pub const NONE: Tag = Tag(0);
-}
-
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Provenance {
     pub object: ObjectId,
-    pub tag: Tag,
     pub window: Option<Window>,
 }
 
@@ -27,7 +17,7 @@ impl Provenance {
     pub const NONE: Provenance = Provenance::whole(ObjectId::NONE);
 
     pub const fn whole(object: ObjectId) -> Provenance {
-        Provenance { object, tag: Tag::NONE, window: None }
+        Provenance { object, window: None }
     }
 }
 

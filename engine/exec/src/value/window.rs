@@ -47,7 +47,7 @@ impl Values {
         Parts { provenance: Some(provenance), ..pointer }
     }
 
-    fn provenance_of(&mut self, Pointee { object, tag, window, .. }: Pointee) -> Term {
-        self.number(Provenance { object, tag, window: window.filter(|_| object.is_object()) })
+    fn provenance_of(&mut self, Pointee { object, window, .. }: Pointee) -> Term {
+        self.number(Provenance { object, window: window.filter(|_| object.is_object()) })
     }
 }

@@ -53,7 +53,7 @@ fn name_in(header: &str) -> &str {
     header.split(['@', '(']).nth(1).unwrap()
 }
 
-fn open(source: &str) -> LinkedProgram {
+pub fn open(source: &str) -> LinkedProgram {
     let directory = tempfile::tempdir().unwrap();
     let path = directory.path().join("case.ll");
     fs::write(&path, with_lines(source)).unwrap();

@@ -2,6 +2,7 @@
 //!
 //! No pass may hide a fault: whatever the executor would check stays, unless it is sure to hold.
 
+mod borrows;
 mod control;
 mod dead;
 mod fate;
@@ -39,6 +40,8 @@ pub(crate) fn run(mut draft: Draft) -> Function {
         control::simplify(&mut draft);
         dead::remove(&mut draft);
     }
+    borrows::drop_idle(&mut draft);
+    propagate::run(&mut draft);
     lifetimes::tidy(&mut draft);
     promises::drop_redundant(&mut draft);
     dead::remove(&mut draft);

@@ -51,7 +51,7 @@ pub(super) fn drop_redundant(draft: &mut Draft) {
                 };
             });
             let result = match inst {
-                Inst::Move { src, .. } if src.reg().is_some() => {
+                Inst::Move { src, .. } | Inst::Retag { src, .. } if src.reg().is_some() => {
                     src.reg().and_then(|src| known.get(src)).cloned()
                 }
                 _ => stays_defined.then(|| defined.clone()),

@@ -128,7 +128,7 @@ impl Survey<'_> {
                     _ => {}
                 }
             }
-            Inst::Fill { align, to, byte, len } => {
+            Inst::Fill { align, to, byte, len, .. } => {
                 self.reject(len);
                 self.range(to, length(len).filter(|_| byte.reg().is_none()), align);
             }

@@ -8,6 +8,7 @@ use super::emit::binds;
 use super::{Lanes, Lowerer, Result, Scalar};
 use crate::attributes::{Attributes, Traits};
 use crate::ffi::{Block, Linkage, Value};
+use crate::retags::Site;
 
 pub(super) fn param(ty: ir::Type, traits: &Traits, style: Style) -> Param {
     let promises = Some(&traits.promises).filter(|promises| binds(promises, style));
@@ -42,6 +43,11 @@ impl Lowerer<'_> {
             && let Some(name) = callee.name().strip_prefix("llvm.")
         {
             return self.intrinsic(inst, name);
+        }
+        if callee.is_function()
+            && let Some(site) = Site::of_callee(&callee.name())
+        {
+            return self.retag(inst, site);
         }
         // Under another type, the callee's attributes would not line up with the arguments.
         let declared = (callee.is_function() && callee.value_type() == ty).then(|| {

@@ -23,6 +23,9 @@ impl Lowerer<'_> {
                 then: self.edge(inst.block(), inst.successor(0)),
                 otherwise: self.edge(inst.block(), inst.successor(1)),
             },
+            Opcode::Switch if let Some(end) = self.idle_switch_end(inst) => {
+                return self.jump(inst.block(), end);
+            }
             Opcode::Switch => self.switch(inst)?,
             Opcode::Resume => {
                 let exception = self.lanes(inst.operand(0))?.first().map(|lane| lane.operand);

@@ -111,7 +111,10 @@ impl Lowerer<'_> {
             Opcode::Trunc => this.cast(Cast::Truncate, flags, value, to),
             Opcode::ZExt => this.cast(Cast::ZeroExtend, flags, value, to),
             Opcode::SExt => this.cast(Cast::SignExtend, flags, value, to),
-            Opcode::PtrToInt => this.resize(Signedness::Unsigned, value, to),
+            Opcode::PtrToInt => {
+                this.note_exposure(inst, value);
+                this.resize(Signedness::Unsigned, value, to)
+            }
             _ => match this.as_int(value) {
                 // No constant is the address of an object.
                 Some(address) => this.int(to, address),

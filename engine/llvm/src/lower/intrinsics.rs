@@ -76,7 +76,13 @@ impl Lowerer<'_> {
                 let from_align = self.traits_at(call, 2).promises.align;
                 let overlap = if name == "memmove" { Overlap::Allowed } else { Overlap::OnlyExact };
                 self.push(if name.starts_with("memset") {
-                    Inst::Fill { align: to_align, to, byte: from, len }
+                    Inst::Fill {
+                        mode: membound_ir::AccessMode::Plain,
+                        align: to_align,
+                        to,
+                        byte: from,
+                        len,
+                    }
                 } else {
                     Inst::Copy { overlap, to_align, from_align, to, from, len }
                 });

@@ -6,6 +6,7 @@
 mod asm;
 mod atomics;
 mod bit_intrinsics;
+mod borrows;
 mod calls;
 mod control;
 mod emit;
@@ -23,15 +24,15 @@ mod x86;
 mod x86_floats;
 
 use membound_ir::{
-    BlockId, Callers, Draft, Function, Inst, Location, Operand, Origin, Promises, Reg, Signature,
-    Style, SymbolId,
+    BlockId, Callers, Draft, Function, Inst, Language, Location, Operand, Origin, Promises, Reg,
+    Signature, Style, SymbolId,
 };
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use self::memory::Markers;
 use self::values::Plan;
-use crate::ffi::{Block, Linkage, Opcode, Type, TypeKind, Value};
+use crate::ffi::{Block, Linkage, Opcode, Type, TypeKind, Value, Variable};
 use crate::locations::Site;
 use crate::program::Importer;
 
@@ -49,6 +50,7 @@ type Lanes = SmallVec<[Scalar; 2]>;
 struct Lowerer<'a> {
     importer: &'a mut Importer,
     symbol: SymbolId,
+    function: Value,
     origin: Origin,
     draft: Draft,
     /// What the function promises of its result.
@@ -62,7 +64,11 @@ struct Lowerer<'a> {
     /// The pads of the blocks without phis, which all calls can share.
     pads: FxHashMap<Block, BlockId>,
     slots: FxHashMap<Reg, Markers>,
+    /// Whether its source is std's, wherever it was compiled.
+    is_of_std: bool,
     checks_variables: bool,
+    /// By slot, once a retag has asked for them.
+    variables: Option<FxHashMap<Value, Variable>>,
     /// The checks of values that are yet to be emitted.
     plan: Plan,
     current: BlockId,
@@ -118,11 +124,20 @@ pub(crate) fn function(
     if function.linkage() == Linkage::Local {
         draft.callers = Callers::Local;
     }
-    let checks_variables = variables::are_checked(&importer.linker.modules, function, style);
+    let files = &importer.linker.modules.std_files;
+    let is_of_std = facts.origin == Origin::Std
+        || function.subprogram().is_some_and(|it| files.file_of(it).is_std);
+    // std's generic functions get their references from the code that is checked, and would only
+    // repeat its checks many times over.
+    let checks_variables = (facts.language, style) == (Language::Rust, Style::AsWritten)
+        && function.subprogram().is_some()
+        && !is_of_std;
     let plan = checks_variables.then(|| Plan::of(importer, symbol, function)).flatten();
     let mut lowerer = Lowerer {
         importer,
         symbol,
+        function,
+        variables: None,
         origin: facts.origin,
         location: draft.location,
         draft,
@@ -132,12 +147,14 @@ pub(crate) fn function(
         pending: function.first_block().map(|entry| (entry, Draft::ENTRY)).into_iter().collect(),
         pads: FxHashMap::default(),
         slots: FxHashMap::default(),
+        is_of_std,
         checks_variables,
         plan: plan.unwrap_or_default(),
         current: Draft::ENTRY,
     };
     for (param, lanes, traits) in params {
         let lanes = lowerer.receive(lanes, traits);
+        let lanes = lowerer.bind_promises(lanes, traits);
         let lanes = lowerer.exclude_classes(lanes, traits.excluded_classes);
         lowerer.values.insert(param, lanes);
     }

@@ -1,18 +1,11 @@
 //! The source's variables, which only full debug info has.
 
-use membound_ir::{Language, Style};
+use membound_ir::Style;
 
 use super::{Lowerer, Result};
 use crate::ffi::{Opcode, Value};
-use crate::link::Modules;
-use crate::value_types::Kind;
 
-/// std's generic functions are left out: they get their references from the code that is checked,
-/// and would only repeat its checks many times over.
-pub(super) fn are_checked(modules: &Modules, function: Value, style: Style) -> bool {
-    (modules.facts(function.module()).language, style) == (Language::Rust, Style::AsWritten)
-        && function.subprogram().is_some_and(|scope| !modules.std_files.file_of(scope).is_std)
-}
+use crate::value_types::Kind;
 
 /// Whether `store` is to the slot or to one of its fields.
 fn stores_to(store: Value, slot: Value) -> bool {

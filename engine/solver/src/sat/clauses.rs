@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 use super::gates::{Circuit, Gate, Wire};
 use crate::work::{Budget, Work};
 
-const PROPAGATION: Work = Work::nanos(50);
+const PROPAGATION: Work = Work::nanos(150);
 const CONFLICT: Work = Work::nanos(4000);
 
 /// What a decision or a conflict is taken to cost, until the solver has a history.

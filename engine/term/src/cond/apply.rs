@@ -27,6 +27,9 @@ impl Default for Budgets {
 /// A conjunction that visited more pairs than this remembers its operands.
 const COSTLY: u32 = 32;
 
+/// Adding to a large table takes as long as so many looks at a node.
+const MEMO_VISITS: u64 = 20;
+
 /// Walks the edges of two conditions for one subject together.
 pub(super) struct Zip {
     pub rank: u32,
@@ -100,6 +103,7 @@ impl Diagrams {
             return known;
         }
         *budget = budget.checked_sub(1)?;
+        self.visits.update(|visits| visits + 2 * MEMO_VISITS);
         let (mut zip, mut steps) = (Zip::new(self, a, b), Steps::new());
         while let Some((high, a, b)) = zip.next(self) {
             extend(&mut steps, high, self.conjoin(a, b, budget)?);
@@ -121,6 +125,7 @@ impl Diagrams {
             return Some(known);
         }
         *budget = budget.checked_sub(1)?;
+        self.visits.update(|visits| visits + MEMO_VISITS);
         let (mut zip, mut found) = (Zip::new(self, a, b), false);
         while !found && let Some((_, a, b)) = zip.next(self) {
             found = self.overlap(a, b, budget)?;

@@ -93,9 +93,11 @@ fn recursive_call_may_unwind() {
     descend(&mut any(), 1, any()); // fails here
 }
 
+/// Each guard's write invalidates the reference of the one before it.
 /// expect: proved
 #[membound::proof_for_contract(descend)]
 #[membound::may_panic]
+#[membound::allow(aliasing)]
 fn recursion_unwinds_within_the_footprint() {
     descend(&mut any(), 0, any());
 }

@@ -1,11 +1,13 @@
 //! Checks and records that go with accesses, beyond the gate's own of bounds, liveness and alignment.
 
+mod borrows;
 mod footprints;
 mod lifetimes;
 mod modified;
 mod summaries;
 mod unmodelled;
 
+use borrows::Borrows;
 use footprints::Footprints;
 use membound_term::{Cond, Term};
 use summaries::Summaries;
@@ -15,6 +17,7 @@ use super::Serials;
 use crate::context::{Context, Step};
 use crate::diagnosis::Access;
 use crate::value::{ObjectId, Pointee, Value};
+pub use borrows::{Epoch, Trail};
 pub use footprints::{Fence, FenceKind};
 
 /// Each hook runs once the gate's own checks have been recorded, and before memory changes.
@@ -83,11 +86,17 @@ monitors! {
     summaries: Summaries,
     unmodelled: Unmodelled,
     footprints: Footprints,
+    borrows: Borrows,
     modified: modified::Modified,
     lifetimes: lifetimes::Lifetimes,
 }
 
 impl Monitors {
+    #[inline(always)]
+    pub(super) fn borrows(&mut self) -> &mut Borrows {
+        &mut self.borrows
+    }
+
     pub fn summaries(&mut self) -> &mut Summaries {
         &mut self.summaries
     }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::body::{blocks, instructions};
 use crate::ffi::{Block, Opcode, Value, Variable};
 use crate::mir::{Action, Body, Local, Place};
-use crate::std_items;
+use crate::{retags, std_items};
 
 /// A statement, by its block and its index there.
 pub(super) type Point = (usize, usize);
@@ -66,7 +66,7 @@ fn effect_of(inst: Value) -> Option<Effect> {
     inst.debug_location()?;
     match inst.opcode() {
         Opcode::Store => return Some(Effect::Write(base_of(inst.operand(1)))),
-        Opcode::Call | Opcode::Invoke => {}
+        Opcode::Call | Opcode::Invoke if !retags::is_retag(inst) => {}
         _ => return None,
     }
     let callee = inst.callee();
@@ -80,14 +80,17 @@ fn effect_of(inst: Value) -> Option<Effect> {
     })
 }
 
-/// The instructions of a block, and of those that the loop of an `[x; N]` splits it into.
+/// The instructions of a block, and of those that the loop of an `[x; N]` or the retag of an enum
+/// splits it into.
 fn code_from(block: Block) -> impl Iterator<Item = Value> {
     let rest = |block: &Block| {
         let last = instructions(*block).last()?;
         let mut successors = (0..last.successor_count()).map(|index| last.successor(index));
         successors.find(|next| {
             let name = next.as_value().name().into_owned();
-            name.starts_with("repeat_loop_header") || name.starts_with("repeat_loop_next")
+            name.starts_with("repeat_loop_header")
+                || name.starts_with("repeat_loop_next")
+                || retags::is_join(*next)
         })
     };
     std::iter::successors(Some(block), rest).flat_map(instructions)

@@ -12,11 +12,11 @@ use crate::ffi::{Block, Opcode, Session, SourceFunction, Value, Variable};
 use crate::link::{Modules, demangle};
 use crate::mir::{Action, Body, text};
 
-pub(super) fn blocks(function: Value) -> impl Iterator<Item = Block> {
+pub(in crate::lower) fn blocks(function: Value) -> impl Iterator<Item = Block> {
     std::iter::successors(function.first_block(), |block| block.next())
 }
 
-pub(super) fn instructions(block: Block) -> impl Iterator<Item = Value> {
+pub(in crate::lower) fn instructions(block: Block) -> impl Iterator<Item = Value> {
     std::iter::successors(block.first(), |inst| inst.next())
 }
 

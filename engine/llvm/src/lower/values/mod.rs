@@ -12,9 +12,10 @@ mod plan;
 mod types;
 mod validity;
 
+pub(super) use self::body::{blocks, instructions};
 use std::rc::Rc;
 
-use membound_ir::{Align, Class, Flags, Location, Type};
+use membound_ir::{AccessMode, Align, Borrow, Class, Flags, Location, Type};
 use membound_ops::Signedness;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -92,11 +93,7 @@ impl Lowerer<'_> {
     pub(super) fn check_printed_string(&mut self, function: Value) -> Option<()> {
         std_items::prints_string(&self.importer.linker.symbol(self.symbol).name).then_some(())?;
         let [start, len] = [0, 1].map(|index| self.scalar(function.param(index)).ok());
-        self.call_named(
-            "membound.use_string",
-            &[(Class::Pointer, start?), (Class::Int, len?)],
-            &[],
-        );
+        self.inspect("membound.use_string", &[(Class::Pointer, start?), (Class::Int, len?)]);
         Some(())
     }
 
@@ -128,7 +125,7 @@ impl Lowerer<'_> {
             Check::DropProvenance(pointer, offset) => {
                 let start = self.scalar(pointer).ok()?;
                 let word = self.address(&Subject::Memory { start, offset })?;
-                self.call_named("membound.drop_provenance", &[(Class::Pointer, word)], &[]);
+                self.inspect("membound.drop_provenance", &[(Class::Pointer, word)]);
             }
             Check::InBounds(base, offset) => {
                 let start = self.base(base)?;
@@ -143,6 +140,16 @@ impl Lowerer<'_> {
             Check::ExposeString => drop(self.call_named("membound.expose_string", &[], &[])),
         }
         Some(())
+    }
+
+    /// Calls a check that accesses what its arguments point to.
+    fn inspect(&mut self, check: &str, args: &[(Class, Scalar)]) {
+        let mut args = args.to_vec();
+        for (_, pointer) in args.iter_mut().filter(|arg| arg.0 == Class::Pointer) {
+            let none = self.int(pointer.width, 0);
+            *pointer = self.derive(Borrow::Inspection, *pointer, none);
+        }
+        self.call_named(check, &args, &[]);
     }
 
     fn base(&mut self, base: Base) -> Option<Scalar> {
@@ -189,9 +196,13 @@ impl Lowerer<'_> {
     fn read(&mut self, subject: &Subject, size: u64) -> Option<Scalar> {
         let width = u32::try_from(size * 8).ok()?;
         match *subject {
-            Subject::Memory { start, offset } => {
-                Some(self.load(width, start, offset.try_into().ok()?, Align(0)))
-            }
+            Subject::Memory { start, offset } => Some(self.load_as(
+                AccessMode::Inspection,
+                width,
+                start,
+                offset.try_into().ok()?,
+                Align(0),
+            )),
             Subject::Scalars(ref scalars) => {
                 scalars.iter().find(|(offset, it)| (*offset, it.width) == (0, width)).map(|it| it.1)
             }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use membound_ir::{Align, Inst};
+use membound_ir::{AccessMode, Align, Inst};
 
 use super::Subject;
 use super::validity::MOST_UNROLLED;
@@ -98,7 +98,13 @@ impl Lowerer<'_> {
             let Some(to) = self.address(&subject.at(gap.start)) else { return };
             let len = self.int(to.width, (gap.end - gap.start).into()).operand;
             let byte = self.undefined(8).operand;
-            self.push(Inst::Fill { align: Align(0), to: to.operand, byte, len });
+            self.push(Inst::Fill {
+                mode: AccessMode::Inspection,
+                align: Align(0),
+                to: to.operand,
+                byte,
+                len,
+            });
         }
         for field in fields {
             self.reset_padding(&subject.at(field.offset), &field.ty);

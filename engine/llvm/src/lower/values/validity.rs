@@ -172,7 +172,7 @@ impl Lowerer<'_> {
         if element.is_plain() {
             let len = self.binary_with(BinaryOp::Mul, count, element.size.into());
             let args = [(Class::Pointer, start), (Class::Int, len)];
-            self.call_named("membound.require_initialized", &args, &[]);
+            self.inspect("membound.require_initialized", &args);
         } else if element.weight() > 0 {
             let bits = self.as_int(count).map_or(count.width, |count| count.ilog2() + 1);
             let (width, src) = (bits, self.undefined(bits).operand);
@@ -238,7 +238,7 @@ impl Lowerer<'_> {
             let [head, each] = [target.size, each].map(|bytes| self.int(start.width, bytes.into()));
             let sizes = [head, count, each].map(|size| (Class::Int, size));
             let args = [&[(Class::Pointer, start)], &sizes[..]].concat();
-            self.call_named("membound.require_referent", &args, &[]);
+            self.inspect("membound.require_referent", &args);
             if is_text {
                 self.call_on_bytes("membound.require_utf8", subject, 0, self.word_size());
             }
@@ -269,7 +269,7 @@ impl Lowerer<'_> {
     /// Passes the pointer and the length that are at these offsets.
     fn call_on_bytes(&mut self, model: &str, of: &Subject, start: u64, length: u64) -> Option<()> {
         let (start, length) = (self.read_word(of, start)?, self.read_word(of, length)?);
-        self.call_named(model, &[(Class::Pointer, start), (Class::Int, length)], &[]);
+        self.inspect(model, &[(Class::Pointer, start), (Class::Int, length)]);
         Some(())
     }
 }

@@ -1,0 +1,54 @@
+//! What changes the rights of pointers, and no byte.
+
+use membound_ir::Borrow;
+use membound_term::{Cond, Substitution, Term};
+
+use super::{Epoch, Gate, Trail};
+use crate::context::Step;
+use crate::diagnosis::{Deed, Use};
+use crate::semantics::resolve;
+use crate::value::Value;
+
+impl Gate<'_> {
+    #[inline(never)]
+    pub fn retag(&mut self, borrow: &Borrow, pointer: Value, len: Value) -> Step<Value> {
+        self.monitors.borrows().retag(&mut self.cx, borrow, pointer, len)
+    }
+
+    pub fn expose(&mut self, pointer: Value) {
+        self.monitors.borrows().expose(&mut self.cx, pointer);
+    }
+
+    pub fn recover(&mut self, pointer: Value) -> Value {
+        self.monitors.borrows().recover(&mut self.cx, pointer)
+    }
+
+    /// When the rules of aliasing forbid this of the `len` bytes at the pointer.
+    pub fn forbids(&mut self, deed: Deed, pointer: Value, len: Term) -> Step<Cond> {
+        let targets = resolve(&mut self.cx, pointer, Use::Address)?.into_iter();
+        let each: Vec<Cond> = targets
+            .map(|it| self.monitors.borrows().forbids(&mut self.cx, deed, it, len))
+            .collect();
+        Ok(self.cx.any_of(&each))
+    }
+
+    /// Leaves the innermost frame, in which no state is left.
+    #[inline(always)]
+    pub fn pop_frame(&mut self) {
+        self.monitors.borrows().release(&mut self.cx);
+        self.cx.thread_mut().pop();
+    }
+
+    pub fn epoch(&mut self) -> Epoch {
+        self.monitors.borrows().epoch(&self.cx)
+    }
+
+    pub fn has_marked_since(&mut self, start: Epoch) -> bool {
+        self.monitors.borrows().has_marked_since(start)
+    }
+
+    /// The current state is taken to have made those accesses, for `values` and where `when` holds.
+    pub fn carry(&mut self, trail: Trail, values: &mut Substitution, when: Cond) {
+        self.monitors.borrows().carry(&mut self.cx, trail, values, when);
+    }
+}

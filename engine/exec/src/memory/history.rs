@@ -1,0 +1,217 @@
+//! The accesses to one object that a later one may be in conflict with.
+//!
+//! Each has the runs in which it happened, so the history of merged states is the union of theirs.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use membound_term::{Cond, Term};
+
+use crate::value::{Tag, Tags};
+
+/// Marks are filed by pages of so many bytes, which states share.
+const PAGE: u64 = 64;
+
+/// Some bytes of an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Span {
+    /// It lies between these in every run.
+    pub low: u64,
+    pub high: u64,
+    /// Its start and end, unless those are `low` and `high`.
+    pub edges: Option<(Term, Term)>,
+}
+
+impl Span {
+    pub const ALL: Span = Span::known(0, u64::MAX);
+
+    #[inline]
+    pub const fn known(low: u64, high: u64) -> Span {
+        Span { low, high, edges: None }
+    }
+
+    #[inline]
+    pub fn may_meet(&self, other: &Span) -> bool {
+        self.low.max(other.low) < self.high.min(other.high)
+    }
+
+    /// False leaves it open.
+    #[inline]
+    pub fn covers(&self, other: &Span) -> bool {
+        match self.edges {
+            None => self.low <= other.low && other.high <= self.high,
+            edges => edges == other.edges,
+        }
+    }
+
+    /// Zero also stands for those that may be in several.
+    #[inline]
+    fn page(&self) -> u64 {
+        if self.low / PAGE == self.high.saturating_sub(1) / PAGE { self.low / PAGE } else { 0 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Act {
+    Read,
+    Write,
+    /// What was written through a protected reference counts as written again when the call ends,
+    /// though not against the references that are derived from it.
+    EndOfCall,
+}
+
+/// One access.
+#[derive(Clone, Copy, Debug)]
+pub struct Mark {
+    pub act: Act,
+    pub tag: Tag,
+    /// It can affect the tags that were born before this.
+    pub moment: Tag,
+    /// Its place among all the marks of a pass.
+    pub order: u64,
+    pub runs: Cond,
+    pub span: Span,
+}
+
+/// Some marks in brief: they affect a tag no more than one access through `tag` at `moment` would.
+#[derive(Clone, Copy, Default)]
+pub struct Digest {
+    pub tag: Tag,
+    pub moment: Tag,
+    /// That of the latest.
+    pub order: u64,
+}
+
+impl Digest {
+    /// Whether the marks leave the tag alone. False leaves it open.
+    #[inline]
+    pub fn spares(&self, tag: Tag, tags: &Tags) -> bool {
+        tags.is_unaffected(tag, self.tag, self.moment)
+    }
+
+    #[inline]
+    fn add(&mut self, mark: &Mark, tags: &Tags) {
+        let is_spared = self.spares(mark.tag, tags);
+        self.tag = if is_spared { mark.tag } else { tags.common_ancestor(self.tag, mark.tag) };
+        (self.moment, self.order) = (self.moment.max(mark.moment), mark.order);
+    }
+
+    fn merge(&mut self, other: Digest, tags: &Tags) {
+        self.tag = tags.common_ancestor(self.tag, other.tag);
+        (self.moment, self.order) = (self.moment.max(other.moment), self.order.max(other.order));
+    }
+}
+
+#[derive(Clone, Default)]
+struct Log {
+    /// Page zero. Each page is in order.
+    first: Vec<Mark>,
+    others: BTreeMap<u64, Rc<Vec<Mark>>>,
+    writes: Digest,
+    all: Digest,
+}
+
+#[derive(Clone, Default)]
+pub struct History {
+    /// A lasting tag was made for the object, so that every access has to be looked at.
+    is_kept: bool,
+    log: Option<Rc<Log>>,
+}
+
+impl History {
+    #[inline(always)]
+    pub fn is_kept(&self) -> bool {
+        self.is_kept
+    }
+
+    pub fn keep(&mut self) {
+        self.is_kept = true;
+    }
+
+    pub fn is_same(&self, other: &History) -> bool {
+        self.is_kept == other.is_kept
+            && self.log.as_ref().map(Rc::as_ptr) == other.log.as_ref().map(Rc::as_ptr)
+    }
+
+    #[inline]
+    pub fn writes(&self) -> Digest {
+        self.log.as_ref().map_or_else(Digest::default, |log| log.writes)
+    }
+
+    #[inline]
+    pub fn all(&self) -> Digest {
+        self.log.as_ref().map_or_else(Digest::default, |log| log.all)
+    }
+
+    /// Those that may have a byte of the span.
+    #[inline]
+    pub fn marks_at(&self, span: Span) -> impl Iterator<Item = &Mark> {
+        let pages = span.low / PAGE..=span.high.saturating_sub(1).max(span.low) / PAGE;
+        let near = self.log.iter().flat_map(move |log| {
+            log.first
+                .iter()
+                .chain(log.others.range(pages.clone()).flat_map(|(_, marks)| marks.iter()))
+        });
+        near.filter(move |mark| mark.span.may_meet(&span))
+    }
+
+    /// Those that are filed where one of the span would be.
+    #[inline]
+    pub fn marks_beside(&self, span: Span) -> &[Mark] {
+        let page = self.log.as_ref().and_then(|log| match span.page() {
+            0 => Some(&log.first),
+            page => log.others.get(&page).map(|marks| &**marks),
+        });
+        page.map_or(&[], |marks| marks)
+    }
+
+    pub fn forget(&mut self) {
+        self.log = None;
+    }
+
+    /// Earlier marks on the same page go if `absorb` says so. It may widen the new one.
+    #[inline]
+    pub fn add(
+        &mut self,
+        mut mark: Mark,
+        tags: &Tags,
+        mut absorb: impl FnMut(&mut Mark, &Mark) -> bool,
+    ) {
+        let log = Rc::make_mut(self.log.get_or_insert_default());
+        log.all.add(&mark, tags);
+        if mark.act != Act::Read {
+            log.writes.add(&mark, tags);
+        }
+        let page = match mark.span.page() {
+            0 => &mut log.first,
+            page => Rc::make_mut(log.others.entry(page).or_default()),
+        };
+        page.retain(|earlier| !absorb(&mut mark, earlier));
+        page.push(mark);
+    }
+
+    pub(super) fn merge(&mut self, other: &History, tags: &Tags) {
+        self.is_kept |= other.is_kept;
+        let (ours, theirs) = match (&mut self.log, &other.log) {
+            (Some(ours), Some(theirs)) if !Rc::ptr_eq(ours, theirs) => (Rc::make_mut(ours), theirs),
+            (ours @ None, theirs) => return ours.clone_from(theirs),
+            _ => return,
+        };
+        ours.writes.merge(theirs.writes, tags);
+        ours.all.merge(theirs.all, tags);
+        unite(&mut ours.first, &theirs.first);
+        for (&page, marks) in &theirs.others {
+            let own = ours.others.entry(page).or_insert_with(|| marks.clone());
+            if !Rc::ptr_eq(own, marks) {
+                unite(Rc::make_mut(own), marks);
+            }
+        }
+    }
+}
+
+fn unite(ours: &mut Vec<Mark>, theirs: &[Mark]) {
+    let shared = ours.iter().zip(theirs).take_while(|(a, b)| a.order == b.order).count();
+    ours.extend_from_slice(&theirs[shared..]);
+    ours[shared..].sort_by_key(|mark| mark.order);
+    ours.dedup_by_key(|mark| mark.order);
+}

@@ -1,0 +1,59 @@
+//! What the skipped iterations have done to the rights of pointers.
+//!
+//! The body is run for an iteration of its own, which is any before the one at hand. The marks that it
+//! leaves are then taken to be there. A conflict takes at most an earlier write and an earlier read,
+//! so two such runs cover every combination of iterations.
+
+use membound_ops::Comparison;
+use membound_term::{Cond, Substitution};
+
+use super::shape::{COUNTER_WIDTH, Summary};
+use super::{Subject, Summariser};
+use crate::access::Trail;
+use crate::context::Step;
+use crate::machine::Machine;
+
+impl Summariser {
+    /// The subject, with those marks in its origin.
+    pub(super) async fn with_earlier_marks(
+        &mut self,
+        machine: &mut Machine<'_>,
+        subject: &Subject,
+        summary: &Summary,
+        invariant: Cond,
+    ) -> Step<Subject> {
+        let mut marked = subject.clone();
+        let is_needless = machine.cx().ledger().is_trial() && !self.is_marking;
+        if is_needless || !machine.interp().gate().has_marked_since(subject.start) {
+            return Ok(marked);
+        }
+        let was_marking = std::mem::replace(&mut self.is_marking, true);
+        for seeks_writes in [true, false] {
+            let start = machine.interp().gate().epoch();
+            let trial = self.trial(machine, &marked, summary, invariant).await?;
+            let Some(arrival) = trial.arrival else { break };
+            let mut trail =
+                Trail::between(machine.cx(), start, trial.general.state(), arrival.state());
+            let only_reads = !trail.has_writes();
+            trail.keep_writes(seeks_writes && !only_reads);
+            carry(machine, &mut marked, summary, trail);
+            if only_reads {
+                break;
+            }
+        }
+        self.is_marking = was_marking;
+        Ok(marked)
+    }
+}
+
+fn carry(machine: &mut Machine, subject: &mut Subject, summary: &Summary, trail: Trail) {
+    let gate = machine.interp().gate();
+    let terms = gate.cx().terms();
+    let earlier = terms.variable(COUNTER_WIDTH);
+    let is_earlier = terms.compare(Comparison::ULt, earlier, summary.counter);
+    let scalars = summary.scalars.iter().map(|it| (it.variable, terms.variable(it.width)));
+    let mut values = Substitution::new(scalars.chain([(summary.counter, earlier)]));
+    gate.cx().resume(std::mem::take(subject.origin.state_mut()));
+    gate.carry(trail, &mut values, is_earlier);
+    *subject.origin.state_mut() = gate.cx().take_state();
+}

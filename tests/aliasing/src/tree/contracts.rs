@@ -1,0 +1,34 @@
+//! The pointers that a call by contract is given must have the rights that its body would use.
+
+use membound::{any, mem};
+
+#[membound::requires(mem::is_initialized(from, 1))]
+#[membound::ensures(|byte| *byte == unsafe { *from })]
+unsafe fn fetch(from: *const u8) -> u8 {
+    unsafe { *from }
+}
+
+/// expect: proved
+#[membound::proof_for_contract(fetch)]
+fn the_contract_holds() {
+    unsafe { fetch(&any()) };
+}
+
+/// expect: proved
+#[membound::proof]
+#[membound::stub_verified(fetch)]
+fn given_a_fresh_pointer() {
+    let mut value = 0;
+    value = 1;
+    assert_eq!(unsafe { fetch(&value) }, 1);
+}
+
+/// expect: failed contract
+#[membound::proof]
+#[membound::stub_verified(fetch)]
+fn given_a_pointer_that_a_write_has_invalidated() {
+    let mut value = 0;
+    let stale: *const u8 = &value;
+    value = 1;
+    unsafe { fetch(stale) }; // fails here
+}

@@ -1,0 +1,91 @@
+//! Loops of any length, whose skipped iterations change the rights of pointers.
+
+use membound::{any, any_slice, assume};
+use std::hint::black_box;
+
+fn any_bytes(spare: usize) -> (Box<[u8]>, usize) {
+    let len: usize = any();
+    assume(len < 1 << 30);
+    (any_slice(len + spare), len)
+}
+
+fn clear_behind_a_reference_to(at: fn(usize) -> usize) {
+    let (mut bytes, len) = any_bytes(1);
+    let raw = bytes.as_mut_ptr();
+    let kept = unsafe { &*raw.add(at(len)) };
+    for index in 0..len {
+        unsafe { *raw.add(index) = 0 };
+    }
+    black_box(*kept);
+}
+
+/// expect: proved
+#[membound::proof]
+fn a_reference_past_the_writes_stays_valid() {
+    clear_behind_a_reference_to(|len| len);
+}
+
+/// expect: failed aliasing
+#[membound::proof]
+fn a_skipped_iteration_invalidates_a_reference() {
+    clear_behind_a_reference_to(|len| len.min(100)); // fails here
+}
+
+fn read_beside_a_reference_to(at: fn(usize) -> usize) {
+    let (mut bytes, len) = any_bytes(1);
+    let raw = bytes.as_mut_ptr();
+    let kept = unsafe { &mut *raw.add(at(len)) };
+    *kept = 1;
+    for index in 0..len {
+        black_box(unsafe { *raw.add(index) });
+    }
+    *kept = 2;
+}
+
+/// expect: proved
+#[membound::proof]
+fn a_reference_past_the_reads_stays_unique() {
+    read_beside_a_reference_to(|len| len);
+}
+
+/// expect: failed aliasing
+#[membound::proof]
+fn a_skipped_iteration_freezes_a_reference() {
+    read_beside_a_reference_to(|len| len.min(100)); // fails here
+}
+
+/// expect: proved
+#[membound::proof]
+fn halves_are_swapped() {
+    let (mut bytes, len) = any_bytes(0);
+    let (left, right) = bytes.split_at_mut(len / 2);
+    for index in 0..left.len() {
+        std::mem::swap(&mut left[index], &mut right[index]);
+    }
+}
+
+fn clear_by_splitting(late_write: Option<usize>) {
+    let (mut bytes, len) = any_bytes(0);
+    let raw = bytes.as_mut_ptr();
+    let mut rest = unsafe { std::slice::from_raw_parts_mut(raw, len) };
+    while let [first, others @ ..] = rest {
+        *first = 0;
+        rest = others;
+        if late_write == Some(len - rest.len()) && !rest.is_empty() {
+            unsafe { *raw.add(len - 1) = 1 };
+        }
+    }
+}
+
+/// The verdict says how far `rest` was followed.
+/// expect: proved
+#[membound::proof]
+fn a_reference_is_borrowed_anew_in_each_iteration() {
+    clear_by_splitting(None);
+}
+
+/// expect: failed aliasing
+#[membound::proof]
+fn a_reference_that_is_borrowed_anew_is_invalidated() {
+    clear_by_splitting(Some(3)); // fails here
+}
