@@ -90,6 +90,29 @@ fn a_proof_says_if_a_summary_has_lost_a_tag() {
     assert_eq!(is_bounded, [has_retags(), false]);
 }
 
+/// Each iteration makes several tags, and one from before them all is used at the end.
+#[test]
+fn tags_that_nothing_holds_take_no_memory() {
+    let project = Project::new(
+        "fn bump(counter: &mut u32) { *counter = counter.wrapping_add(1); }
+        fn hold(counter: &mut u32, stale: Option<*mut u32>) {
+            let (kept, other) = (Box::new(&raw mut *counter), &mut 0);
+            for _ in 0..1_500_000 { bump(other); bump(other); bump(other); bump(other); }
+            unsafe { **kept = 1 };
+            stale.inspect(|&stale| unsafe { *stale = 2 });
+        }
+        fn run(uses_stale: bool) {
+            let mut counter = 0;
+            let raw = &raw mut counter;
+            hold(unsafe { &mut *raw }, uses_stale.then_some(raw));
+        }
+        #[membound::proof] fn broken() { run(true) }
+        #[membound::proof] fn kept() { run(false) }",
+    );
+    let verdicts = project.verdicts("--memory-limit 120M --timeout 1000");
+    assert_eq!(verdicts, ["broken failed aliasing", "kept proved"]);
+}
+
 #[test]
 fn every_format_has_the_three_places_and_the_advice() {
     let project = Project::new(

@@ -8,9 +8,12 @@ use regex::Regex;
 
 use crate::support::*;
 
-/// What differs between machines, runs and releases of std, and what stands in for it.
-const UNSTABLE: [(&str, &str); 2] =
-    [(r"\(\d+\.\d+ s\)", "(TIME)"), (r"(?m) \(and \d+ frames? inside it\)$", " (FOLDED)")];
+/// What differs between machines, runs and releases of Rust, and what stands in for it.
+const UNSTABLE: [(&str, &str); 3] = [
+    (r"(?m)^assumed: aliasing is checked only for parameters; Rust.*\n", ""),
+    (r"\(\d+\.\d+ s\)", "(TIME)"),
+    (r"(?m) \(and \d+ frames? inside it\)$", " (FOLDED)"),
+];
 
 pub fn scrub(report: &str) -> String {
     UNSTABLE.iter().fold(report.to_owned(), |report, (pattern, replacement)| {

@@ -10,7 +10,7 @@ use membound_term::Terms;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Work(u64);
 
-const TERM_VISIT: Work = Work(3);
+const TERM_VISIT: Work = Work(6);
 /// Making a term or a node: hashing it, and the memory that it takes.
 const NEW_TERM: Work = Work(400);
 

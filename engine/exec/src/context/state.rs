@@ -97,14 +97,18 @@ impl Context<'_> {
     /// current state too, until the caller takes them out.
     pub fn copy_where(&mut self, cond: Cond) -> Option<State> {
         let runs = self.within(cond);
-        (runs != Cond::FALSE).then(|| {
-            self.spend(self.state.handling_cost());
-            self.state.clone().limited_to(runs)
-        })
+        (runs != Cond::FALSE).then(|| self.copy_state().limited_to(runs))
+    }
+
+    pub fn copy_state(&mut self) -> State {
+        self.spend(self.state.handling_cost());
+        self.values.tags_mut().share();
+        self.state.clone()
     }
 
     /// Leaves no current state.
     pub fn take_state(&mut self) -> State {
+        self.values.tags_mut().share();
         std::mem::take(&mut self.state)
     }
 

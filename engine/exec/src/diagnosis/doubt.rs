@@ -186,7 +186,7 @@ impl Gap {
             UnexpectedSignature(name) => format!("call of `{name}` with an unexpected signature"),
             NoModel(purpose) => (*purpose).into(),
             WideStore(width) => format!("a store of an integer of {width} bits"),
-            TooManyObjects => format!("more than {} allocations in one harness", u32::MAX),
+            TooManyObjects => "billions of allocations or references in one harness".into(),
             TooManyAlignments => "an allocation whose alignment has too many values".into(),
             LeakSearch => {
                 "a leak check through a large block that holds pointers at unknown offsets".into()

@@ -21,9 +21,7 @@ impl Snapshot {
         let (code, base) = (cx.code().clone(), cx.thread().frame().base());
         let live = code.live_at_head(of).iter();
         let registers = live.map(|&reg| cx.narrow(*cx.thread().register(base, reg))).collect();
-        let cost = cx.state().handling_cost();
-        cx.spend(cost);
-        Snapshot { state: cx.state().clone(), registers }
+        Snapshot { state: cx.copy_state(), registers }
     }
 
     /// Makes it the current state, in the place of none.

@@ -3,14 +3,20 @@
 //! Each has the runs in which it happened, so the history of merged states is the union of theirs.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use membound_term::{Cond, Term};
 
 use crate::value::{Tag, Tags};
 
-/// Marks are filed by pages of so many bytes, which states share.
-const PAGE: u64 = 64;
+/// A mark is filed on the smallest page that has all of its bytes. States share pages. The smallest
+/// have 32 bytes, and those of each further level 8 times as many.
+const FIRST_SHIFT: u32 = 5;
+const LEVEL_SHIFT: u32 = 3;
+
+/// A level, and which of its pages.
+type Page = (u32, u64);
 
 /// Some bytes of an object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,10 +50,21 @@ impl Span {
         }
     }
 
-    /// Zero also stands for those that may be in several.
     #[inline]
-    fn page(&self) -> u64 {
-        if self.low / PAGE == self.high.saturating_sub(1) / PAGE { self.low / PAGE } else { 0 }
+    fn last(&self) -> u64 {
+        self.high.saturating_sub(1).max(self.low)
+    }
+
+    #[inline]
+    fn pages(&self, level: u32) -> RangeInclusive<Page> {
+        let page = |byte: u64| (level, byte.unbounded_shr(FIRST_SHIFT + level * LEVEL_SHIFT));
+        page(self.low)..=page(self.last())
+    }
+
+    #[inline]
+    fn page(&self) -> Page {
+        let differing = u64::BITS - (self.low ^ self.last()).leading_zeros();
+        *self.pages(differing.saturating_sub(FIRST_SHIFT).div_ceil(LEVEL_SHIFT)).start()
     }
 }
 
@@ -104,9 +121,11 @@ impl Digest {
 
 #[derive(Clone, Default)]
 struct Log {
-    /// Page zero. Each page is in order.
+    /// The first pages of all levels, as one. Each page is in order.
     first: Vec<Mark>,
-    others: BTreeMap<u64, Rc<Vec<Mark>>>,
+    others: BTreeMap<Page, Rc<Vec<Mark>>>,
+    /// How many levels those have.
+    levels: u32,
     writes: Digest,
     all: Digest,
 }
@@ -146,11 +165,9 @@ impl History {
     /// Those that may have a byte of the span.
     #[inline]
     pub fn marks_at(&self, span: Span) -> impl Iterator<Item = &Mark> {
-        let pages = span.low / PAGE..=span.high.saturating_sub(1).max(span.low) / PAGE;
         let near = self.log.iter().flat_map(move |log| {
-            log.first
-                .iter()
-                .chain(log.others.range(pages.clone()).flat_map(|(_, marks)| marks.iter()))
+            let pages = (0..log.levels).flat_map(move |level| log.others.range(span.pages(level)));
+            log.first.iter().chain(pages.flat_map(|(_, marks)| marks.iter()))
         });
         near.filter(move |mark| mark.span.may_meet(&span))
     }
@@ -159,10 +176,14 @@ impl History {
     #[inline]
     pub fn marks_beside(&self, span: Span) -> &[Mark] {
         let page = self.log.as_ref().and_then(|log| match span.page() {
-            0 => Some(&log.first),
+            (_, 0) => Some(&log.first),
             page => log.others.get(&page).map(|marks| &**marks),
         });
         page.map_or(&[], |marks| marks)
+    }
+
+    pub fn tags(&self) -> impl Iterator<Item = Tag> {
+        self.marks_at(Span::ALL).map(|mark| mark.tag).chain([self.writes().tag, self.all().tag])
     }
 
     pub fn forget(&mut self) {
@@ -177,17 +198,22 @@ impl History {
         tags: &Tags,
         mut absorb: impl FnMut(&mut Mark, &Mark) -> bool,
     ) {
-        let log = Rc::make_mut(self.log.get_or_insert_default());
+        let (log, span) = (Rc::make_mut(self.log.get_or_insert_default()), mark.span);
         log.all.add(&mark, tags);
         if mark.act != Act::Read {
             log.writes.add(&mark, tags);
         }
-        let page = match mark.span.page() {
-            0 => &mut log.first,
-            page => Rc::make_mut(log.others.entry(page).or_default()),
+        let marks = match span.page() {
+            (_, 0) => &mut log.first,
+            page => {
+                log.levels = log.levels.max(page.0 + 1);
+                Rc::make_mut(log.others.entry(page).or_default())
+            }
         };
-        page.retain(|earlier| !absorb(&mut mark, earlier));
-        page.push(mark);
+        let touches =
+            |earlier: &Mark| earlier.span.low <= span.high && span.low <= earlier.span.high;
+        marks.retain(|earlier| !(touches(earlier) && absorb(&mut mark, earlier)));
+        marks.push(mark);
     }
 
     pub(super) fn merge(&mut self, other: &History, tags: &Tags) {
@@ -199,6 +225,7 @@ impl History {
         };
         ours.writes.merge(theirs.writes, tags);
         ours.all.merge(theirs.all, tags);
+        ours.levels = ours.levels.max(theirs.levels);
         unite(&mut ours.first, &theirs.first);
         for (&page, marks) in &theirs.others {
             let own = ours.others.entry(page).or_insert_with(|| marks.clone());

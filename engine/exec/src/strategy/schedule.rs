@@ -25,7 +25,7 @@ const BY_PATH_FAVOURED: Work = Work::millis(500);
 const INDUCTION_STARTS: [(u32, Work); 2] = [(64, Work::millis(150)), (4, Work::millis(1200))];
 
 /// When the searches for bugs alone start.
-const HUNTS_START: Work = Work::millis(400);
+const HUNTS_START: Work = Work::millis(600);
 
 /// `solving` is its own work in the solver, and `others_solving` that of the other searches.
 pub(super) fn by_shape(pace: Work, solving: Work, others_solving: Work) -> Work {

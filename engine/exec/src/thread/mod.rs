@@ -228,6 +228,10 @@ impl Thread {
         self.registers[base + reg.index()] = value;
     }
 
+    pub fn all_registers(&self) -> &[Value] {
+        &self.registers
+    }
+
     /// Those of the innermost frame.
     pub fn registers(&mut self) -> &mut [Value] {
         let range = self.frame().base..self.arguments_start();

@@ -4,6 +4,7 @@
 //! when the program looks at an address (see [`address`]), so most pointers never meet the solver.
 
 mod address;
+mod arena;
 mod choice;
 mod flaws;
 mod object;
@@ -150,6 +151,12 @@ impl Values {
             }
             Value::Undefined | Value::Plain(_) => None,
         }
+    }
+
+    /// Those of the values that are kept here for good.
+    pub fn kept_tags(&self) -> impl Iterator<Item = Tag> {
+        let whole = self.dismantled.values().filter_map(|&value| self.tag_of(value));
+        self.flawed.iter().map(|parts| parts.tag).chain(whole)
     }
 
     /// The same value, unless it has provenance.

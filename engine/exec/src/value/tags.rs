@@ -7,6 +7,12 @@
 use std::rc::Rc;
 
 use membound_term::Cond;
+use rustc_hash::FxHashSet;
+
+use super::arena::Arena;
+
+/// So many tags are made before the unused ones are dropped, and four more for each that was used.
+const BETWEEN_COLLECTIONS: usize = 1 << 19;
 
 /// Later ones are larger, so a tag also names the moment of its birth.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -84,9 +90,13 @@ struct Node {
 }
 
 pub struct Tags {
-    nodes: Vec<Node>,
+    nodes: Arena<Node>,
     /// Each with the oldest tag that lies between one of the arms and their common ancestor.
     arms: Vec<(Arms, Tag)>,
+    /// Only the current state and its thread can have the tags from this on.
+    unshared: Tag,
+    /// How many tags there are when those are next collected.
+    due: usize,
 }
 
 impl Default for Tags {
@@ -95,20 +105,60 @@ impl Default for Tags {
             let lineage = Lineage { may_be_uncertain: jump != Tag::ROOT, ..Lineage::default() };
             Node { parent: Tag::ROOT, jump, depth: 0, kind: Kind::Fixed, lineage }
         };
-        Tags { nodes: [Tag::ROOT, Tag::UNKNOWN, Tag::EXPOSED].map(fixed).into(), arms: Vec::new() }
+        let mut nodes = Arena::default();
+        [Tag::ROOT, Tag::UNKNOWN, Tag::EXPOSED].into_iter().for_each(|tag| nodes.push(fixed(tag)));
+        Tags { nodes, arms: Vec::new(), unshared: Tag::EXPOSED.next(), due: BETWEEN_COLLECTIONS }
     }
 }
 
 impl Tags {
     #[inline]
     fn node(&self, tag: Tag) -> &Node {
-        &self.nodes[tag.0 as usize]
+        self.nodes.get(tag.0 as usize)
     }
 
     /// The tag that is born next.
     #[inline]
     pub fn now(&self) -> Tag {
-        Tag(self.nodes.len().try_into().expect("memory runs out before the tags do"))
+        Tag(self.nodes.len().try_into().expect("a pass is given up before the tags run out"))
+    }
+
+    /// The tags so far may be in places that [`Tags::collect`] is not told of.
+    #[inline]
+    pub fn share(&mut self) {
+        self.unshared = self.now();
+    }
+
+    #[inline(always)]
+    pub fn is_collection_due(&self) -> bool {
+        self.nodes.len() >= self.due
+    }
+
+    pub fn are_running_out(&self) -> bool {
+        self.nodes.len() > u32::MAX as usize / 8 * 7
+    }
+
+    /// Drops unshared tags that are neither `used` nor ancestors of those. Using one after that is a
+    /// panic.
+    pub fn collect(&mut self, mut used: Vec<Tag>) {
+        let (count, mut kept) = (used.len(), FxHashSet::default());
+        while let Some(tag) = used.pop() {
+            if tag >= self.unshared && kept.insert(tag) {
+                match self.origin(tag) {
+                    Origin::Derived(parent, _) => used.push(parent),
+                    Origin::Choice(arms) | Origin::AnyOf(arms) => {
+                        used.extend(arms.iter().map(|arm| arm.1))
+                    }
+                    Origin::Root | Origin::Unknown => {}
+                }
+            }
+        }
+        self.nodes.keep_only(self.unshared.0 as usize, kept.iter().map(|tag| tag.0 as usize));
+        self.due = self.nodes.len() + BETWEEN_COLLECTIONS + 4 * (count + kept.len());
+    }
+
+    pub fn exists(&self, tag: Tag) -> bool {
+        self.nodes.has(tag.0 as usize)
     }
 
     #[inline]
@@ -147,7 +197,7 @@ impl Tags {
 
     #[inline]
     pub fn end_protection(&mut self, tag: Tag) {
-        if let Kind::Derived(rights) = &mut self.nodes[tag.0 as usize].kind {
+        if let Kind::Derived(rights) = &mut self.nodes.get_mut(tag.0 as usize).kind {
             rights.is_protected = false;
         }
     }

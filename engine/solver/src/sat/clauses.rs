@@ -12,7 +12,8 @@ use rustc_hash::FxHashSet;
 use super::gates::{Circuit, Gate, Wire};
 use crate::work::{Budget, Work};
 
-const PROPAGATION: Work = Work::nanos(150);
+/// Propagating a variable takes this for each clause that there is to a variable.
+const PROPAGATION: Work = Work::nanos(35);
 const CONFLICT: Work = Work::nanos(4000);
 
 /// What a decision or a conflict is taken to cost, until the solver has a history.
@@ -171,13 +172,14 @@ impl Clauses {
         let assumptions: Vec<Lit> =
             wires.iter().map(|&wire| self.literal(wire).expect("it was loaded")).collect();
         loop {
-            let (before, events) = (self.work() + theory.work(), self.solver.cb().events.get());
+            let (each, events) = (self.work_to_propagate(), self.solver.cb().events.get());
+            let before = self.work(each) + theory.work();
             let per_event = ((before + FIRST_EVENT * 100) / (events + 100)).units().max(1);
             // A search stops being cheap as it goes deeper, so no estimate is trusted far ahead.
             let stretch = budget.left().min(LONGEST_STRETCH).units() / per_event;
             self.solver.cb_mut().rings_at = events + stretch.clamp(64, events + 4000);
             let answer = self.solver.solve_limited_th(theory, &assumptions);
-            budget.spend(self.work() + theory.work() - before);
+            budget.spend(self.work(each) + theory.work() - before);
             if answer == lbool::FALSE {
                 // Later queries build on this one.
                 self.add(&assumptions.iter().map(|&literal| !literal).collect::<Vec<Lit>>());
@@ -191,8 +193,13 @@ impl Clauses {
         }
     }
 
-    fn work(&self) -> Work {
-        PROPAGATION * self.solver.num_propagations() + CONFLICT * self.solver.num_conflicts()
+    fn work_to_propagate(&self) -> Work {
+        let clauses = self.solver.num_clauses();
+        PROPAGATION * (clauses + 1) / (u64::from(self.solver.num_vars()) + 1) + PROPAGATION
+    }
+
+    fn work(&self, to_propagate: Work) -> Work {
+        to_propagate * self.solver.num_propagations() + CONFLICT * self.solver.num_conflicts()
     }
 
     /// For loaded wires of which one holds in every model of every query.

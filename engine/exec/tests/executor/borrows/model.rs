@@ -1,5 +1,5 @@
-//! Tree Borrows as its paper has it (Villani, Hostert, Dreyer and Jung, PLDI 2025), and `noalias` and
-//! `readonly` as LLVM's reference has them. One piece stands for a byte.
+//! Tree Borrows by the rules in Miri's source, and the promises of `noalias` and `readonly`. One piece
+//! stands for a byte.
 
 use super::{Cells, Kind, PIECES, Retag, Step, VARIABLES};
 

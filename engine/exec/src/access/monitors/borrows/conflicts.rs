@@ -10,7 +10,7 @@ use super::lineage::Certainty::{Possibly, Surely};
 use super::lineage::objection;
 use super::protectors::Protector;
 use super::spans::meet;
-use super::{Borrows, Probe, history};
+use super::{Borrows, MARK, Probe, history};
 use crate::context::Context;
 use crate::diagnosis::Deed;
 use crate::memory::{Act, Mark, Span};
@@ -44,6 +44,7 @@ impl Borrows {
             conflicts.extend(self.with_read_only(cx, probe));
         }
         for mark in suspects(cx, probe) {
+            cx.spend(MARK);
             conflicts.extend(self.with_mark(cx, probe, &mark));
         }
         let others = self.protectors.apart_from(probe.object, probe.tag, cx.values_ref().tags());

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::lineage::settled;
 use super::protectors::Protector;
-use super::{Borrows, Cells, Probe, history, note_place_of_tag, spans};
+use super::{ACCESS, Borrows, Cells, Probe, history, note_place_of_tag, spans};
 use crate::context::{Context, Step};
 use crate::diagnosis::Deed;
 use crate::memory::Span;
@@ -56,6 +56,10 @@ impl Borrows {
         }
         if !is_checked(cx, borrow) {
             return Ok(pointer);
+        }
+        cx.spend(ACCESS);
+        if cx.values_ref().tags().is_collection_due() {
+            self.collect(cx)?;
         }
         let (Value::Known { object, tag, bits }, Some(len)) = (pointer, len.as_int()) else {
             return self.retag_in_general(cx, borrow, pointer, len);

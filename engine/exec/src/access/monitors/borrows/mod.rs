@@ -5,6 +5,7 @@
 //! meets. So a tag that is never used again costs nothing, and offsets need not be known.
 
 mod carrying;
+mod collecting;
 mod conflicts;
 mod deriving;
 mod exposure;
@@ -14,6 +15,7 @@ mod recording;
 mod spans;
 
 use conflicts::Conflict;
+use membound_solver::Work;
 use membound_term::{Cond, Term};
 use protectors::Protectors;
 use rustc_hash::FxHashMap;
@@ -25,6 +27,10 @@ use crate::memory::{History, Span};
 use crate::semantics::place;
 use crate::value::{ObjectId, Origin, Pointee, Tag};
 pub use carrying::{Epoch, Trail};
+
+/// Looking at one access or retag, and comparing it with one mark.
+const ACCESS: Work = Work::nanos(60);
+const MARK: Work = Work::nanos(100);
 
 #[derive(Default)]
 pub struct Borrows {
@@ -97,6 +103,7 @@ impl Borrows {
     ) -> bool {
         let Some(deed) = deed_of(cx, access, tag) else { return true };
         let probe = Probe { deed, object, tag, span, when: Cond::TRUE };
+        cx.spend(ACCESS);
         let is_certain = !cx.values_ref().tags().lineage(tag).may_be_uncertain;
         let is_clear = is_certain && self.conflicts(cx, &probe).is_empty();
         if is_clear {
