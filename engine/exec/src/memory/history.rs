@@ -90,6 +90,15 @@ pub struct Mark {
     pub span: Span,
 }
 
+/// What a new mark means for an earlier one.
+pub enum Fate {
+    Stays,
+    /// The new one says all that matters of the bytes that they share.
+    Yields,
+    /// They differ only in their bytes, and can be one.
+    Joins,
+}
+
 /// Some marks in brief: they affect a tag no more than one access through `tag` at `moment` would.
 #[derive(Clone, Copy, Default)]
 pub struct Digest {
@@ -190,14 +199,9 @@ impl History {
         self.log = None;
     }
 
-    /// Earlier marks on the same page go if `absorb` says so. It may widen the new one.
+    /// `fate` is asked about each earlier mark on the same page that it may meet or adjoin.
     #[inline]
-    pub fn add(
-        &mut self,
-        mut mark: Mark,
-        tags: &Tags,
-        mut absorb: impl FnMut(&mut Mark, &Mark) -> bool,
-    ) {
+    pub fn add(&mut self, mut mark: Mark, tags: &Tags, fate: impl Fn(&Mark) -> Fate) {
         let (log, span) = (Rc::make_mut(self.log.get_or_insert_default()), mark.span);
         log.all.add(&mark, tags);
         if mark.act != Act::Read {
@@ -210,9 +214,28 @@ impl History {
                 Rc::make_mut(log.others.entry(page).or_default())
             }
         };
-        let touches =
-            |earlier: &Mark| earlier.span.low <= span.high && span.low <= earlier.span.high;
-        marks.retain(|earlier| !(touches(earlier) && absorb(&mut mark, earlier)));
+        marks.retain_mut(|earlier| {
+            if earlier.span.low > span.high || span.low > earlier.span.high {
+                return true;
+            }
+            let are_known = span.edges.or(earlier.span.edges).is_none();
+            match fate(earlier) {
+                Fate::Joins if are_known => {
+                    let Span { low, high, .. } = earlier.span;
+                    mark.span = Span::known(mark.span.low.min(low), mark.span.high.max(high));
+                    return false;
+                }
+                Fate::Yields if span.covers(&earlier.span) => return false,
+                Fate::Yields if are_known && span.low <= earlier.span.low => {
+                    earlier.span.low = span.high
+                }
+                Fate::Yields if are_known && span.high >= earlier.span.high => {
+                    earlier.span.high = span.low
+                }
+                _ => {}
+            }
+            true
+        });
         marks.push(mark);
     }
 
@@ -236,9 +259,18 @@ impl History {
     }
 }
 
+/// A mark that both have may have yielded other bytes on each side.
 fn unite(ours: &mut Vec<Mark>, theirs: &[Mark]) {
-    let shared = ours.iter().zip(theirs).take_while(|(a, b)| a.order == b.order).count();
+    let is_same = |(a, b): &(&Mark, &Mark)| (a.order, a.span) == (b.order, b.span);
+    let shared = ours.iter().zip(theirs).take_while(is_same).count();
     ours.extend_from_slice(&theirs[shared..]);
     ours[shared..].sort_by_key(|mark| mark.order);
-    ours.dedup_by_key(|mark| mark.order);
+    ours.dedup_by(|twin, kept| {
+        let is_twin = twin.order == kept.order;
+        if is_twin {
+            (kept.span.low, kept.span.high) =
+                (kept.span.low.min(twin.span.low), kept.span.high.max(twin.span.high));
+        }
+        is_twin
+    });
 }

@@ -18,7 +18,7 @@ use membound_term::Cond;
 
 pub use cells::{Cell, PAGE_BYTES};
 pub use contents::{Background, Contents, FILLER};
-pub use history::{Act, History, Mark, Span};
+pub use history::{Act, Fate, History, Mark, Span};
 pub use merge::Merger;
 pub use object::{Entry, Object, Storage};
 pub use read::Reader;

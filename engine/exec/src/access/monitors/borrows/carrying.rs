@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::{Borrows, Probe};
 use crate::context::{Context, State};
 use crate::diagnosis::Deed;
-use crate::memory::{Act, Mark, Span};
+use crate::memory::{Act, Fate, Mark, Span};
 use crate::value::{ObjectId, Origin, Tag, Tags};
 
 /// A point in a pass.
@@ -84,7 +84,7 @@ impl Borrows {
                 self.note_written_cells(cx, &mark);
             }
             let (history, tags) = cx.history_mut(object);
-            history.add(mark, tags, |_, _| false);
+            history.add(mark, tags, |_| Fate::Stays);
         }
     }
 }

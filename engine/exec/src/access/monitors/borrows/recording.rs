@@ -4,11 +4,10 @@ use membound_term::Cond;
 
 use super::lineage::{Certainty, objection};
 use super::protectors::{Held, Protector};
-use super::spans::joined;
 use super::{Borrows, Probe, history};
 use crate::context::Context;
 use crate::diagnosis::Deed;
-use crate::memory::{Act, Mark, Span};
+use crate::memory::{Act, Fate, Mark, Span};
 use crate::value::{ObjectId, Tag};
 
 impl Borrows {
@@ -51,13 +50,16 @@ impl Borrows {
         let (may_join, innermost) = (!cx.is_replay(), self.innermost(cx, probe.object));
         let (history, tags) = cx.history_mut(probe.object);
         let (is_kept, latest) = (history.is_kept(), history.all().order);
-        history.add(mark, tags, |mark, earlier| {
+        history.add(mark, tags, |earlier| {
             let is_alike = || match innermost {
                 Some(held) if !is_kept => earlier.moment > held.protector.tag,
                 _ => earlier.moment == now && earlier.order == latest,
             };
-            supersedes && probe.span.covers(&earlier.span)
-                || may_join && is_alike() && join(mark, earlier)
+            match () {
+                _ if may_join && are_twins(&mark, earlier) && is_alike() => Fate::Joins,
+                _ if supersedes => Fate::Yields,
+                _ => Fate::Stays,
+            }
         });
     }
 
@@ -91,20 +93,27 @@ impl Borrows {
         if history.marks_beside(probe.span).iter().any(repeats) {
             return;
         }
-        let (is_enclosed, is_certain) = (is_enclosed(tag), !tags.lineage(tag).may_be_uncertain);
+        // A mark also tells which bytes a protected tag has read, so one that may be a rival's stays.
+        let rival = self.protectors.apart_from(probe.object, tag, tags).last();
+        let rival = rival.map(|it| it.protector.tag);
+        let is_certain = !tags.lineage(tag).may_be_uncertain;
         let (supersedes, may_join) = (is_certain && is_in_all_runs(cx, probe), !cx.is_replay());
         let mark = self.new_mark(cx, Act::Read, &Probe { tag, ..*probe }, moment);
         let (history, tags) = cx.history_mut(probe.object);
-        history.add(mark, tags, |mark, earlier| {
+        history.add(mark, tags, |earlier| {
             let says_no_more = || {
-                is_enclosed && tags.is_within(earlier.tag, tag)
-                    || tags.as_of(tag, earlier.moment) == Some(tags.effective(earlier.tag))
+                tags.as_of(tag, earlier.moment).is_some_and(|then| {
+                    then == tags.effective(earlier.tag)
+                        || rival.is_none_or(|it| earlier.tag < it)
+                            && tags.is_within(earlier.tag, then)
+                })
             };
-            supersedes
-                && earlier.act == Act::Read
-                && probe.span.covers(&earlier.span)
-                && says_no_more()
-                || may_join && is_alike(earlier) && join(mark, earlier)
+            let is_read = earlier.act == Act::Read && earlier.span.may_meet(&mark.span);
+            match () {
+                _ if may_join && are_twins(&mark, earlier) && is_alike(earlier) => Fate::Joins,
+                _ if supersedes && is_read && says_no_more() => Fate::Yields,
+                _ => Fate::Stays,
+            }
         });
     }
 
@@ -166,7 +175,7 @@ impl Borrows {
                     let mark =
                         self.new_mark(cx, Act::EndOfCall, &probe, cx.values_ref().tags().now());
                     let (history, tags) = cx.history_mut(object);
-                    history.add(mark, tags, |_, _| false);
+                    history.add(mark, tags, |_| Fate::Stays);
                 }
             }
         }
@@ -185,9 +194,8 @@ fn is_in_all_runs(cx: &mut Context, probe: &Probe) -> bool {
     !cx.ledger().is_trial() && (probe.when == Cond::TRUE || !cx.may(!probe.when))
 }
 
-/// Widens the mark by an earlier one, if they differ only in their bytes.
 #[inline]
-fn join(mark: &mut Mark, earlier: &Mark) -> bool {
-    let is_twin = (mark.act, mark.tag, mark.runs) == (earlier.act, earlier.tag, earlier.runs);
-    joined(mark.span, earlier.span).filter(|_| is_twin).map(|span| mark.span = span).is_some()
+fn are_twins(mark: &Mark, earlier: &Mark) -> bool {
+    (mark.act, mark.tag, mark.runs) == (earlier.act, earlier.tag, earlier.runs)
+        && mark.span.edges.or(earlier.span.edges).is_none()
 }

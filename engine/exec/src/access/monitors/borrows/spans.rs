@@ -41,10 +41,3 @@ pub(super) fn meet(cx: &mut Context, spans: &[Span]) -> Cond {
     }
     all
 }
-
-/// The two as one, if both are concrete and no byte is between them.
-#[inline]
-pub(super) fn joined(a: Span, b: Span) -> Option<Span> {
-    (a.edges.or(b.edges).is_none() && a.low <= b.high && b.low <= a.high)
-        .then(|| Span::known(a.low.min(b.low), a.high.max(b.high)))
-}
