@@ -171,7 +171,7 @@ pub struct ReplayArgs {
     #[arg(long)]
     pub no_run: bool,
     /// Build it with this sanitizer of rustc's
-    #[arg(long, value_name = "NAME", value_parser = ["address", "leak"])]
+    #[arg(long, value_name = "NAME", value_parser = ["address", "leak", "thread"])]
     pub sanitizer: Option<String>,
     #[command(flatten)]
     pub engine: EngineArgs,
@@ -221,6 +221,9 @@ pub struct EngineArgs {
     /// At most N iterations of each loop and N nested recursive calls [default: found by search]
     #[arg(long, value_name = "N")]
     pub unwind: Option<u64>,
+    /// Only schedules in which threads are preempted at most N times [default: all schedules]
+    #[arg(long, value_name = "N")]
+    pub preemptions: Option<u64>,
     /// Time for each harness [default: 120]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub timeout: Option<Duration>,

@@ -31,6 +31,7 @@ pub struct Harness {
 #[derive(Clone, Debug)]
 pub struct Attributes {
     pub unwind: Option<u64>,
+    pub preemptions: Option<u64>,
     pub panics: Panics,
     pub allowed: Vec<FindingKind>,
     pub terminates: bool,
@@ -43,6 +44,7 @@ impl Default for Attributes {
     fn default() -> Attributes {
         Attributes {
             unwind: None,
+            preemptions: None,
             panics: Panics::Fail,
             allowed: Vec::new(),
             terminates: false,
@@ -142,6 +144,10 @@ fn attributes<'a>(records: impl Iterator<Item = &'a Record>) -> Result<Attribute
             "unwind" => {
                 let earlier = attributes.unwind.replace(record.number);
                 ensure!(earlier.is_none(), "a harness takes one `unwind` at most");
+            }
+            "preemptions" => {
+                let earlier = attributes.preemptions.replace(record.number);
+                ensure!(earlier.is_none(), "a harness takes one `preemptions` at most");
             }
             name @ ("should_panic" | "may_panic") => {
                 ensure!(

@@ -15,7 +15,7 @@ use crate::cli::{self, Cli, EngineArgs};
 
 const FILE_NAME: &str = "membound.toml";
 const VERSION: u64 = 1;
-const KEYS: [&str; 8] = [
+const KEYS: [&str; 9] = [
     "unwind",
     "timeout",
     "memory-limit",
@@ -24,12 +24,14 @@ const KEYS: [&str; 8] = [
     "malloc-may-fail",
     "termination",
     "require-covers",
+    "preemptions",
 ];
 
 /// What one source of settings says about a harness.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Settings {
     pub unwind: Option<u64>,
+    pub preemptions: Option<u64>,
     pub timeout: Option<Duration>,
     pub memory_limit: Option<u64>,
     pub allow: Vec<FindingKind>,
@@ -43,6 +45,7 @@ impl Settings {
     pub fn of_flags(flags: &EngineArgs) -> Settings {
         Settings {
             unwind: flags.unwind,
+            preemptions: flags.preemptions,
             timeout: flags.timeout,
             memory_limit: flags.memory_limit,
             allow: flags.allow.clone(),
@@ -57,6 +60,7 @@ impl Settings {
     pub fn over(self, weaker: &Settings) -> Settings {
         Settings {
             unwind: self.unwind.or(weaker.unwind),
+            preemptions: self.preemptions.or(weaker.preemptions),
             timeout: self.timeout.or(weaker.timeout),
             memory_limit: self.memory_limit.or(weaker.memory_limit),
             allow: [&self.allow[..], &weaker.allow].concat(),
@@ -222,11 +226,10 @@ impl Reader<'_> {
         let (name, place) = (key.get_ref().as_ref(), self.place(key.span()));
         let bad = |expected: &str| anyhow!("{place}: bad value for `{name}`: {expected}");
         let switch = || value.get_ref().as_bool().ok_or_else(|| bad("expected true or false"));
+        let bound = || whole_number(value).ok_or_else(|| bad("expected a whole number"));
         match name {
-            "unwind" => {
-                let bound = whole_number(value).ok_or_else(|| bad("expected a whole number"))?;
-                settings.unwind = Some(bound);
-            }
+            "unwind" => settings.unwind = Some(bound()?),
+            "preemptions" => settings.preemptions = Some(bound()?),
             "timeout" => settings.timeout = Some(cli::seconds(&scalar(value)).map_err(bad)?),
             "memory-limit" => settings.memory_limit = Some(cli::size(&scalar(value)).map_err(bad)?),
             "allow" => {

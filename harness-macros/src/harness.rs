@@ -22,11 +22,12 @@ impl Attribute {
         }
     }
 
-    pub fn unwind(arguments: TokenStream) -> Result<Attribute> {
+    pub fn bound(name: &str, example: u32, arguments: TokenStream) -> Result<Attribute> {
         if arguments.is_empty() {
-            return Err(Error::new(Span::call_site(), "`unwind` needs a bound, as in `unwind(8)`"));
+            let message = format!("`{name}` needs a bound, as in `{name}({example})`");
+            return Err(Error::new(Span::call_site(), message));
         }
-        Ok(Attribute { words: "unwind".to_owned(), number: arguments })
+        Ok(Attribute { words: name.to_owned(), number: arguments })
     }
 
     pub fn allow(arguments: TokenStream) -> Result<Attribute> {

@@ -21,7 +21,14 @@ pub fn proof(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// bound.
 #[proc_macro_attribute]
 pub fn unwind(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    harness::annotate(harness::Attribute::unwind(arguments), item)
+    harness::annotate(harness::Attribute::bound("unwind", 8, arguments), item)
+}
+
+/// `#[membound::preemptions(N)]` checks only the schedules in which a thread that could go on is
+/// switched away from at most `N` times. The verdict lists the bound.
+#[proc_macro_attribute]
+pub fn preemptions(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    harness::annotate(harness::Attribute::bound("preemptions", 2, arguments), item)
 }
 
 /// The harness is proved when some run panics and none has undefined behaviour.

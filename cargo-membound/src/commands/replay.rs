@@ -67,6 +67,9 @@ pub fn run(args: &ReplayArgs, shell: &Shell) -> Result<ExitCode> {
         return Ok(Verdict::Failed.exit_status());
     }
     shell.status("Replaying", &words);
+    if finding.kind == FindingKind::Deadlock {
+        shell::say("note: if it deadlocks here too, it waits until you interrupt it");
+    }
     let status = subprocess::command(&program).arg(&saved).status();
     let status = status.with_context(|| format!("could not run {}", program.display()))?;
     ensure!(status.code() != Some(UNUSABLE), "the native program could not start the harness");
@@ -147,6 +150,13 @@ fn conclusion(status: ExitStatus, finding: &Finding, harness: &str, args: &Repla
         None => format!("result: the native run failed ({status})"),
     };
     match finding.kind {
+        kind if !finding.schedule.is_empty() => {
+            text += "\nnote: a native run repeats the inputs, in the order in which the threads ask for \
+                     them, but not the schedule, nor which store each load reads";
+            if kind == FindingKind::DataRace && args.sanitizer.as_deref() != Some("thread") {
+                text += "\nhelp: `--sanitizer thread` shows a race on most schedules";
+            }
+        }
         FindingKind::Assertion | FindingKind::Panic if status.success() => {
             text += "\nnote: the failure may depend on an address, a hash seed, a stub or a model, \
                      which differ natively";

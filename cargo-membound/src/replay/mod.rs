@@ -85,6 +85,11 @@ impl Native<'_> {
         }
         flags.push("-Copt-level=0".to_owned());
         flags.extend(self.sanitizer.map(|name| format!("-Zsanitizer={name}")));
+        // std comes compiled without it.
+        flags.extend(
+            (self.sanitizer == Some("thread"))
+                .then(|| "-Cunsafe-allow-abi-mismatch=sanitizer".to_owned()),
+        );
         let kani = self.build.kani;
         if kani {
             // Kani links nothing, so its harnesses' crates may leave functions undefined. With these

@@ -37,6 +37,10 @@ fn after_timeout(progress: &Progress) -> String {
             "every run with at most {bound} iteration{plural} of each loop was checked"
         ));
     }
+    if let Some(most) = progress.checked_preemptions {
+        let plural = if most == 1 { "" } else { "s" };
+        lines.push(format!("every schedule with at most {most} preemption{plural} was checked"));
+    }
     for HotSpot { frame, percent } in &progress.hot_spots {
         lines.push(format!("{percent}% of the work went to {}:{}", frame.file, frame.line));
     }
@@ -46,6 +50,10 @@ fn after_timeout(progress: &Progress) -> String {
         }
         Bottleneck::Paths => {
             "the inputs choose too many paths: make the collections and loops shorter"
+        }
+        Bottleneck::Schedules => {
+            "the threads have too many schedules: use fewer threads and operations, set \
+             `preemptions`"
         }
         Bottleneck::Arithmetic => {
             "the solver is held up by multiplications or divisions: narrow their inputs with \
@@ -132,6 +140,10 @@ pub fn meaning(kind: FindingKind) -> &'static str {
         Aliasing => {
             "Memory is accessed through a pointer that has lost, or never had, the right to."
         }
+        DataRace => {
+            "Two threads access the same memory, one of them writes, and nothing orders them."
+        }
+        Deadlock => "The harness waits for ever, and no thread can run.",
         MissingPanic => "A harness that should panic cannot.",
     }
 }

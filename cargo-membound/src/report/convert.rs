@@ -59,6 +59,8 @@ fn finding(finding: engine::Finding, target: Target) -> Finding {
         stack: stack(finding.stack),
         allocated: stack(finding.allocated),
         freed: stack(finding.freed),
+        racing: stack(finding.racing),
+        schedule: finding.schedule.into_iter().map(turn).collect(),
         aliasing: finding.conflict.map(|conflict| Aliasing {
             clash: conflict.clash,
             borrowed: stack(conflict.borrowed),
@@ -73,6 +75,10 @@ fn finding(finding: engine::Finding, target: Target) -> Finding {
     }
 }
 
+fn turn(engine::Turn { thread, frame, operation, source }: engine::Turn) -> Turn {
+    Turn { thread, frame: frame.into(), operation, reads: source }
+}
+
 fn reason(reason: engine::Reason) -> Reason {
     let kind = match reason.kind {
         engine::ReasonKind::BoundReached => ReasonKind::BoundReached,
@@ -85,9 +91,14 @@ fn reason(reason: engine::Reason) -> Reason {
 }
 
 fn progress(shortfall: engine::Shortfall) -> Progress {
-    let engine::Shortfall { checked_bound, hot_spots, bottleneck } = shortfall;
+    let engine::Shortfall { checked_bound, checked_preemptions, hot_spots, bottleneck } = shortfall;
     let hot_spot = |(frame, percent): (SourceFrame, u32)| HotSpot { frame: frame.into(), percent };
-    Progress { checked_bound, hot_spots: hot_spots.into_iter().map(hot_spot).collect(), bottleneck }
+    Progress {
+        checked_bound,
+        checked_preemptions,
+        hot_spots: hot_spots.into_iter().map(hot_spot).collect(),
+        bottleneck,
+    }
 }
 
 fn cover(cover: engine::Cover) -> Cover {
@@ -111,6 +122,7 @@ fn stats(stats: engine::Stats) -> Stats {
         symbolic_instructions: stats.symbolic_instructions,
         terms: stats.terms,
         merges: stats.merges,
+        executions: stats.executions,
         solver_calls: stats.solver_calls,
         solver_seconds: seconds(stats.solver_time),
     }

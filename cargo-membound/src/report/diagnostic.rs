@@ -3,8 +3,8 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use membound_exec::FindingKind;
 
-use super::Sources;
 use super::model::*;
+use super::{Sources, schedule};
 use crate::shell::Verbosity;
 
 /// Without `-v`, longer lists of frames or inputs lose their middle.
@@ -29,6 +29,11 @@ impl Diagnostics<'_> {
         if !finding.inputs.is_empty() {
             main = main.element(Level::NOTE.message(self.inputs(&finding.inputs)));
         }
+        if !finding.schedule.is_empty() {
+            let list =
+                self.list("on this schedule:".to_owned(), schedule::lines(&finding.schedule));
+            main = main.element(Level::NOTE.message(printable(&list)));
+        }
         let steps =
             (self.verbosity >= Verbosity::Verbose).then(|| self.sources.step_lines(finding));
         if let Some(steps) = steps.filter(|steps| !steps.is_empty()) {
@@ -40,14 +45,19 @@ impl Diagnostics<'_> {
         for (text, stack) in finding.history() {
             if self.sources.users_frame(stack).is_some() {
                 let note = Group::with_title(Level::NOTE.secondary_title(text));
-                groups.push(self.at(note, stack, ""));
+                let calls =
+                    std::ptr::eq(stack, &finding.racing[..]).then(|| self.stack(stack, harness));
+                groups.push(
+                    self.at(note, stack, "").elements(calls.map(|it| Level::NOTE.message(it))),
+                );
             }
         }
         if let Some(aliasing) = &finding.aliasing {
             groups.push(Group::with_title(Level::HELP.secondary_title(&aliasing.help)));
         }
         if let Some(command) = replay {
-            let help = printable(&format!("`{command}` runs it natively"));
+            let caveat = if finding.schedule.is_empty() { "" } else { ", though on any schedule" };
+            let help = printable(&format!("`{command}` runs it natively{caveat}"));
             groups.push(Group::with_title(Level::HELP.secondary_title(help)));
         }
         Renderer::styled().render(&groups)
@@ -148,6 +158,7 @@ fn label(kind: FindingKind) -> &'static str {
         Panic => "this can panic",
         MissingPanic => "no run of this harness panics",
         Contract => "the contract is broken here",
+        Deadlock => "this waits for ever",
         NonTermination => "this never ends",
         _ => "undefined behaviour here",
     }

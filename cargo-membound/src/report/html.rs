@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::model::*;
 use super::problem::{Problem, Subject, escape};
-use super::{Style, advice, human, picture};
+use super::{Style, advice, human, picture, schedule};
 
 /// Shown on each side of a marked line.
 const CONTEXT_LINES: u32 = 3;
@@ -94,6 +94,7 @@ fn evidence(finding: &Finding, style: &Style) -> String {
         let heading = text[..1].to_uppercase() + &text[1..];
         html += &excerpt(&heading, stack, "marked", style);
     }
+    html += &schedule::lanes(&finding.schedule);
     html.extend(finding.aliasing.iter().map(|it| format!("<p>Help: {}</p>\n", escape(&it.help))));
     html + &folded("The steps that lead there", style.sources.step_lines(finding).into_iter())
 }

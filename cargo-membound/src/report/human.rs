@@ -67,10 +67,13 @@ pub fn harness(output: &mut impl Write, harness: &HarnessReport, style: &Style) 
         writeln!(output, "{INDENT}{UNSURE}note{UNSURE:#}: {text}{place}")?;
     }
     if let Some(stats) = outcome.stats {
+        let executions =
+            (stats.executions > 0).then(|| format!("{} executions, ", stats.executions));
         writeln!(
             output,
-            "{INDENT}{} instructions ({} symbolic), {} terms, {} merges, \
+            "{INDENT}{}{} instructions ({} symbolic), {} terms, {} merges, \
              {} solver calls ({:.3} s), {} MB",
+            executions.unwrap_or_default(),
             stats.instructions,
             stats.symbolic_instructions,
             stats.terms,

@@ -15,6 +15,7 @@ mod picture;
 mod problem;
 mod refine;
 mod sarif;
+mod schedule;
 mod sources;
 mod syntax;
 mod values;

@@ -5,7 +5,7 @@ use std::fmt;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use membound_exec::{Bottleneck, Clash, FindingKind};
+use membound_exec::{Bottleneck, Clash, FindingKind, Source};
 use serde::{Deserialize, Serialize};
 
 use super::contracts::Contract;
@@ -152,8 +152,14 @@ impl Outcome {
     pub fn frames_mut(&mut self) -> impl Iterator<Item = &mut Frame> {
         let findings = self.findings.iter_mut().chain(&mut self.notes).flat_map(|finding| {
             let inputs = finding.inputs.iter_mut().map(|input| &mut input.stack);
-            let stacks = [&mut finding.stack, &mut finding.allocated, &mut finding.freed];
+            let stacks = [
+                &mut finding.stack,
+                &mut finding.allocated,
+                &mut finding.freed,
+                &mut finding.racing,
+            ];
             let steps = finding.steps.iter_mut().map(|step| &mut step.frame);
+            let steps = steps.chain(finding.schedule.iter_mut().map(|turn| &mut turn.frame));
             let borrows =
                 finding.aliasing.iter_mut().flat_map(|it| [&mut it.borrowed, &mut it.earlier]);
             stacks.into_iter().chain(borrows).chain(inputs).flatten().chain(steps)
@@ -201,6 +207,24 @@ pub struct Finding {
     pub extent: Option<Extent>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub aliasing: Option<Aliasing>,
+    /// The earlier access of a data race, unless that is the allocation.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub racing: Vec<Frame>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub schedule: Vec<Turn>,
+}
+
+/// One line of a schedule.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Turn {
+    /// The harness's is zero, and the others count up as they are spawned.
+    pub thread: u16,
+    #[serde(flatten)]
+    pub frame: Frame,
+    pub operation: String,
+    /// The store that it has read, if it loads from an atomic.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reads: Option<Source>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -237,6 +261,7 @@ impl Finding {
         let events = [
             ("the memory was allocated here", &self.allocated),
             ("its life ended here", &self.freed),
+            ("it races with this", &self.racing),
         ];
         // A leak's own stack is where it was allocated.
         let is_news = |stack| self.kind != FindingKind::Leak || stack != &self.stack;
@@ -326,6 +351,9 @@ pub enum ReasonKind {
 pub struct Progress {
     /// Every run with at most so many iterations of each loop and recursion was checked.
     pub checked_bound: Option<u64>,
+    /// Every schedule with at most so many preemptions was checked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checked_preemptions: Option<u64>,
     pub hot_spots: Vec<HotSpot>,
     pub bottleneck: Bottleneck,
 }
@@ -368,6 +396,9 @@ pub struct Stats {
     pub symbolic_instructions: u64,
     pub terms: u64,
     pub merges: u64,
+    /// Those of the threads that were followed to their end.
+    #[serde(default)]
+    pub executions: u64,
     pub solver_calls: u64,
     pub solver_seconds: f64,
 }

@@ -1,5 +1,7 @@
 //! Findings and reasons in one form, for the formats that tools read.
 
+use membound_exec::FindingKind;
+
 use super::diagnostic::Diagnostics;
 use super::model::*;
 use super::{Style, printable};
@@ -74,7 +76,10 @@ impl Style<'_> {
         }
         match problem.subject {
             Subject::Finding(finding @ Finding { inputs, aliasing, .. }) => {
-                for (event, stack) in finding.history().filter(|_| aliasing.is_some()) {
+                for (event, stack) in finding
+                    .history()
+                    .filter(|_| aliasing.is_some() || finding.kind == FindingKind::DataRace)
+                {
                     let place = self.sources.users_frame(stack);
                     text.extend(
                         place.map(|it| format!("\nNote: {}:{}: {event}", it.file, it.line)),

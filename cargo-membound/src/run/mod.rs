@@ -251,6 +251,7 @@ impl<'a> Run<'a> {
     fn settings(&self, harness: &Harness) -> Settings {
         let attributes = Settings {
             unwind: harness.attributes.unwind,
+            preemptions: harness.attributes.preemptions,
             allow: harness.attributes.allowed.clone(),
             termination: harness.attributes.terminates.then_some(true),
             ..Settings::default()
@@ -276,6 +277,7 @@ impl<'a> Run<'a> {
             reuse: Reuse::Never,
             options: Options {
                 unwind: settings.unwind,
+                preemptions: settings.preemptions,
                 unwind_hint: harness.attributes.unwind_hint,
                 panics: harness.attributes.panics,
                 panic_strategy: match self.build.units[harness.unit].aborts {
@@ -371,6 +373,7 @@ impl<'a> Run<'a> {
         let manifest = cargo.manifest_path.iter();
         words.extend(manifest.map(|path| format!("--manifest-path={}", path.display())));
         words.extend(self.engine.unwind.map(|bound| format!("--unwind={bound}")));
+        words.extend(self.engine.preemptions.map(|most| format!("--preemptions={most}")));
         words.extend(self.engine.allow.iter().map(|kind| format!("--allow={}", kind.name())));
         let is_lenient = self.engine.borrows == Some(Borrows::Parameters);
         words.extend(is_lenient.then(|| "--borrows=parameters".to_owned()));

@@ -318,3 +318,66 @@ mod aliasing {
         unsafe { *std::ptr::with_exposed_provenance_mut::<u8>(address) = 1 };
     }
 }
+
+mod data_race {
+    use super::*;
+    use std::sync::atomic::{AtomicBool, Ordering};
+
+    fn publish(ordering: Ordering) {
+        static mut DATA: u8 = 0;
+        let is_ready = AtomicBool::new(false);
+        std::thread::scope(|scope| {
+            scope.spawn(|| {
+                unsafe { DATA = 1 };
+                is_ready.store(true, ordering);
+            });
+            if is_ready.load(Ordering::Acquire) {
+                assert_eq!(unsafe { DATA }, 1);
+            }
+        });
+    }
+
+    #[proof]
+    fn flag() {
+        publish(Ordering::Relaxed);
+    }
+
+    #[proof]
+    fn flag_corrected() {
+        publish(Ordering::Release);
+    }
+}
+
+mod deadlock {
+    use super::*;
+    use std::sync::{Condvar, Mutex, RwLock, mpsc};
+
+    fn wait_for_notice(notify: fn(&Condvar)) {
+        let (is_ready, changed) = (Mutex::new(false), Condvar::new());
+        std::thread::scope(|scope| {
+            scope.spawn(|| {
+                *is_ready.lock().unwrap() = true;
+                notify(&changed);
+            });
+            drop(changed.wait_while(is_ready.lock().unwrap(), |is_ready| !*is_ready));
+        });
+    }
+
+    #[proof]
+    fn notice() {
+        wait_for_notice(|_| ());
+    }
+
+    #[proof]
+    fn notice_corrected() {
+        wait_for_notice(Condvar::notify_one);
+    }
+
+    #[proof]
+    fn channel_corrected() {
+        let (sender, receiver) = mpsc::channel();
+        let other = std::thread::spawn(move || sender.send(RwLock::new(1)).unwrap());
+        assert_eq!(*receiver.recv().unwrap().read().unwrap(), 1);
+        other.join().unwrap();
+    }
+}

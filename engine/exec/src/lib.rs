@@ -5,6 +5,7 @@
 //! This crate is internal to membound: its API may change in any release.
 
 mod access;
+mod concurrency;
 mod context;
 mod diagnosis;
 mod directives;

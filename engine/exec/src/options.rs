@@ -14,6 +14,8 @@ pub struct Options {
     pub unwind: Option<u64>,
     /// How many iterations the search for a bound should at least start with.
     pub unwind_hint: u64,
+    /// The most times that a thread which could go on is switched away from; any number if absent.
+    pub preemptions: Option<u64>,
     pub panics: Panics,
     pub panic_strategy: PanicStrategy,
     pub leaks: Leaks,
@@ -44,6 +46,7 @@ impl Default for Options {
         Options {
             unwind: None,
             unwind_hint: 0,
+            preemptions: None,
             panics: Panics::Fail,
             panic_strategy: PanicStrategy::Unwind,
             leaks: Leaks::Fail,

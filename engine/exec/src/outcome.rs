@@ -70,6 +70,36 @@ pub struct Finding {
     pub extent: Option<Extent>,
     /// Present if the kind is [`FindingKind::Aliasing`].
     pub conflict: Option<Conflict>,
+    /// The earlier access of a data race; empty for other kinds.
+    pub racing: Stack,
+    /// Empty unless the run has threads.
+    pub schedule: Vec<Turn>,
+}
+
+/// One line of a schedule.
+#[derive(Clone, Debug)]
+pub struct Turn {
+    /// The harness's is zero, and the others count up as they are spawned.
+    pub thread: u16,
+    /// The innermost outside std, if there is one.
+    pub frame: SourceFrame,
+    pub operation: String,
+    /// Present if it loads from an atomic.
+    pub source: Option<Source>,
+}
+
+/// The store that a load has read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
+pub enum Source {
+    /// What the atomic held before any thread stored to it.
+    Initial,
+    /// That of the turn with this number, counting from one.
+    Turn(usize),
 }
 
 #[derive(Clone, Debug)]
@@ -170,6 +200,8 @@ finding_kinds! {
     Contract "contract",
     NonTermination "non-termination",
     Aliasing "aliasing",
+    DataRace "data-race",
+    Deadlock "deadlock",
 }
 
 impl FindingKind {
@@ -239,6 +271,8 @@ pub enum ReasonKind {
 pub struct Shortfall {
     /// Every run with at most so many iterations of each loop and recursion was checked.
     pub checked_bound: Option<u64>,
+    /// Every schedule with at most so many preemptions was checked.
+    pub checked_preemptions: Option<u64>,
     /// Lines outside std, each with its percentage of the work, largest first.
     pub hot_spots: Vec<(SourceFrame, u32)>,
     pub bottleneck: Bottleneck,
@@ -255,6 +289,8 @@ pub enum Bottleneck {
     Instructions,
     /// Following and merging the paths that the inputs choose.
     Paths,
+    /// Following the schedules of the threads.
+    Schedules,
     /// Queries on products or quotients of wide numbers.
     Arithmetic,
     /// Queries on floats.
@@ -315,6 +351,8 @@ pub struct Stats {
     pub symbolic_instructions: u64,
     pub terms: u64,
     pub merges: u64,
+    /// Those of the threads that were followed to their end.
+    pub executions: u64,
     pub solver_calls: u64,
     pub solver_time: Duration,
 }
@@ -325,6 +363,7 @@ impl std::ops::AddAssign for Stats {
         self.symbolic_instructions += other.symbolic_instructions;
         self.terms += other.terms;
         self.merges += other.merges;
+        self.executions += other.executions;
         self.solver_calls += other.solver_calls;
         self.solver_time += other.solver_time;
     }

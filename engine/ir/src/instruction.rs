@@ -79,6 +79,19 @@ pub enum Inst {
     Unsupported { what: Box<str> },
 }
 
+impl Inst {
+    /// Fences count too.
+    #[inline]
+    pub fn is_atomic(&self) -> bool {
+        match self {
+            Inst::Load { mode, .. } | Inst::Store { mode, .. } => {
+                matches!(mode, AccessMode::Atomic(_) | AccessMode::Update(_))
+            }
+            inst => matches!(inst, Inst::Exchange { .. } | Inst::Fence { .. }),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Call {
     pub callee: Callee,

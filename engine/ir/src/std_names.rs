@@ -71,8 +71,18 @@ std_names! {
     IS_FEATURE_DETECTED = Aid "std_detect::detect::arch::x86::__is_feature_detected::..";
     DETECTED_FEATURES = Aid "std_detect::..";
     REGISTER_DESTRUCTOR = Guard "std::sys::thread_local::destructors::linux_like::register";
-    SPAWN_THREAD = Aid "<std::sys::thread::unix::Thread>::new";
     EXIT = Aid "std::process::exit";
     ARGS = Guard "std::env::args";
     ARGS_OS = Guard "std::env::args_os";
+
+    // Threads.
+    THREAD_START = Guard "<std::sys::thread::unix::Thread>::new::thread_start";
+    SCOPE = Aid "std::thread::scoped::scope::<..>";
+    SPAWN_SCOPED = Aid "..>::spawn_scoped::<..>";
+    CONDVAR = Guard "<std::sys::sync::condvar::..";
+    FUTEX_WAIT = Aid "std::sys::..::futex_wait";
+    LOCK_CONTENDED = Aid "<std::sys::sync::mutex::futex::Mutex>::lock_contended";
+    BOUNDED_SPIN = Aid "<std::sys::sync::rwlock::futex::RwLock>::spin_until..";
+    CHANNEL = Aid "<std::sync::mpmc::..";
+    BACKOFF = Aid "<std::sync::mpmc::utils::Backoff>::spin_..";
 }

@@ -200,7 +200,7 @@ impl Inst {
     visitors!(operands_mut, results_mut, targets_mut, mut);
 
     /// Every register that the instruction reads.
-    pub(crate) fn reads(&self, mut visit: impl FnMut(Reg)) {
+    pub fn reads(&self, mut visit: impl FnMut(Reg)) {
         match self {
             Inst::BeginSlot { dst: slot, .. } | Inst::EndSlot { slot } => visit(*slot),
             _ => self.operands(|operand, _| operand.reg().into_iter().for_each(&mut visit)),

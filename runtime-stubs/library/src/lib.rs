@@ -53,7 +53,7 @@ pub use arbitrary::{Arbitrary, Integer};
 #[doc(hidden)]
 pub use membound_macros::__contract;
 pub use membound_macros::{
-    Arbitrary, allow_findings as allow, ensures, frees, may_panic, modifies, proof,
+    Arbitrary, allow_findings as allow, ensures, frees, may_panic, modifies, preemptions, proof,
     proof_for_contract, requires, should_panic, stub, stub_verified, terminates, unwind,
 };
 

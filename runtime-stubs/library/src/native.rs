@@ -4,8 +4,8 @@
 //! each draw. A scalar is its bits in decimal. A block of bytes is `[OFFSET=BYTE,..]`, and is zero
 //! at the other offsets. Spare capacity is `+COUNT`, and is left out if there is none.
 
-use core::cell::RefCell;
 use std::collections::VecDeque;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::vec::Vec;
 
 const VERSION: &str = "v1";
@@ -28,15 +28,20 @@ struct Replay {
 /// The payload that ends a run whose made-up zeros break an assumption.
 struct Overrun;
 
-std::thread_local! {
-    static CURRENT: RefCell<Option<Replay>> = const { RefCell::new(None) };
+/// The threads that a harness spawns draw from it too, so tests replay one at a time.
+static CURRENT: Mutex<Option<Replay>> = Mutex::new(None);
+static TURN: Mutex<()> = Mutex::new(());
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub fn run(harness: fn(), counterexample: &str) {
     let draws = parse(counterexample).unwrap_or_else(|problem| panic!("{problem}"));
-    CURRENT.set(Some(Replay { draws, has_overrun: false }));
+    let _turn = lock(&TURN);
+    *lock(&CURRENT) = Some(Replay { draws, has_overrun: false });
     let result = std::panic::catch_unwind(harness);
-    CURRENT.set(None);
+    *lock(&CURRENT) = None;
     match result {
         Err(payload) if !payload.is::<Overrun>() => std::panic::resume_unwind(payload),
         _ => {}
@@ -65,7 +70,7 @@ fn parse(text: &str) -> Result<VecDeque<Draw>, &'static str> {
 }
 
 fn with_replay<T>(action: impl FnOnce(&mut Replay) -> T) -> T {
-    let result = CURRENT.with_borrow_mut(|current| current.as_mut().map(action));
+    let result = lock(&CURRENT).as_mut().map(action);
     result.expect("membound's inputs work only under `cargo membound` or `membound::replay`")
 }
 

@@ -1,6 +1,7 @@
 //! The primitives that the executor defines.
 
 use core::fmt;
+use core::sync::atomic::AtomicUsize;
 
 pub use crate::protocol::{Allocator, tag};
 
@@ -56,6 +57,38 @@ unsafe extern "C" {
         second: *const u8,
         second_len: usize,
     ) -> bool;
+
+    /// The current thread's copy of a static.
+    pub safe fn membound_thread_local(global: *mut u8) -> *mut u8;
+    /// Zero for the main thread.
+    pub safe fn membound_thread_number() -> u32;
+    /// Whether the scheduler has taken over, which any of the next requests has it do.
+    pub safe fn membound_has_threads() -> bool;
+    pub safe fn membound_begin_threads();
+    /// Calls `run` with the other arguments in a new thread.
+    pub fn membound_spawn(run: *const u8, first: *mut u8, second: *const u8, third: *mut u8);
+    pub safe fn membound_end_thread() -> !;
+    /// Returns once no other thread can run.
+    pub safe fn membound_outlive_others();
+    /// The last load or exchange has to be tried again, and nothing else was done since.
+    pub safe fn membound_tried_in_vain();
+    /// The same for a wait that another execution has run out instead, so that it is no deadlock.
+    pub safe fn membound_could_time_out();
+    /// A model has guessed wrong what it would read.
+    pub safe fn membound_leave_to_other_execution() -> !;
+    /// Any number below the count, each in executions of its own.
+    pub safe fn membound_alternative(count: u32) -> u32;
+    pub safe fn membound_wakes_spuriously() -> bool;
+    /// A word that belongs to the futex at this address, and is zero at first.
+    pub safe fn membound_futex_queue(word: *const u8) -> &'static AtomicUsize;
+    /// Whether the innermost code outside the models is std's, and whether it is within those parts.
+    pub safe fn membound_is_called_by_std() -> bool;
+    pub safe fn membound_is_in_condvar() -> bool;
+    pub safe fn membound_is_in_futex_wait() -> bool;
+    pub safe fn membound_is_in_scoped_spawn() -> bool;
+    /// Whether a panic here would be caught only where std starts a thread.
+    pub safe fn membound_panic_ends_thread() -> bool;
+    pub safe fn membound_panics_are_failures() -> bool;
 
     /// Whether std uses the atomic operation in progress for its own ends.
     pub safe fn membound_is_atomic_of_std() -> bool;

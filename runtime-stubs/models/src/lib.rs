@@ -45,6 +45,13 @@ macro_rules! at {
     };
 }
 
+/// A pointer to the current thread's copy of a mutable static.
+macro_rules! own {
+    ($global:ident: $type:ty) => {
+        $crate::engine::membound_thread_local(&raw mut $global as *mut u8) as *mut $type
+    };
+}
+
 pub mod allocator;
 mod anchor;
 mod engine;

@@ -24,7 +24,7 @@ const fn witnesses(name: &str) -> u64 {
 fn processor() -> u64 {
     static mut IS_CHOSEN: bool = false;
     static mut PROCESSOR: u64 = 0;
-    // SAFETY: there is one thread.
+    // SAFETY: threads switch only at atomic accesses.
     unsafe {
         if !IS_CHOSEN {
             (IS_CHOSEN, PROCESSOR) = (true, any_processor() | membound_least_processor());
@@ -91,7 +91,8 @@ models! {
     "membound.weak_exchange_works" =>
     pub extern "C" fn weak_exchange_works() -> bool {
         static JUST_FAILED: AtomicBool = AtomicBool::new(false);
-        if membound_is_atomic_of_std() {
+        // Between threads the scheduler has it fail.
+        if membound_has_threads() || membound_is_atomic_of_std() {
             return true;
         }
         note_assumption("a weak compare-and-exchange never fails spuriously twice in a row");

@@ -1,6 +1,8 @@
-//! std's system layer, for one thread with nothing outside it.
+//! std's system layer, with nothing outside the process.
 
 use core::fmt::{self, Arguments};
+use core::sync::atomic::AtomicU32;
+use core::sync::atomic::Ordering::{Acquire, Relaxed};
 use std::ffi::{CStr, OsString};
 use std::vec::{IntoIter, Vec};
 
@@ -48,9 +50,13 @@ models! {
         crate::libc::process::at_thread_exit(destructor, value, core::ptr::null_mut());
     }
 
-    SPAWN_THREAD =>
-    pub fn spawn_thread(_stack_size: usize, _start: *mut u8) -> (usize, *mut u8) {
-        unsupported("spawning a thread: only single-threaded code is checked")
+    /// How long std spins, and when it sleeps, changes nothing that a program can tell.
+    LOCK_CONTENDED =>
+    pub fn lock_contended(state: &AtomicU32) {
+        membound_tried_in_vain();
+        while state.compare_exchange(0, 1, Acquire, Relaxed).is_err() {
+            membound_tried_in_vain();
+        }
     }
 }
 

@@ -9,6 +9,7 @@ mod promises;
 mod scalars;
 mod serials;
 mod slots;
+mod threads;
 mod transfer;
 
 use membound_ir::Align;
@@ -25,6 +26,7 @@ use crate::value::{ObjectId, Pointee, Pointees, Region, Value};
 pub use heap::Release;
 pub use monitors::{Epoch, Fence, FenceKind, Monitors, Trail};
 pub use serials::Serials;
+pub use threads::GateMark;
 
 pub struct Gate<'p> {
     cx: Context<'p>,
@@ -69,6 +71,7 @@ impl<'p> Gate<'p> {
     ) -> Option<(ObjectId, u64)> {
         let Value::Known { object: id, tag, bits } = pointer else { return None };
         let offset = bits.checked_add(skip.into())?;
+        let stamp = self.cx.stamp();
         let (entry, end) = (self.cx.surely_live(id)?, offset.checked_add(len)?);
         let object = entry.object();
         let is_plain = end <= object.size().as_int()?
@@ -77,12 +80,13 @@ impl<'p> Gate<'p> {
             && !(access == Access::Write && object.storage() == Storage::Constant)
             && !object.is_watched()
             && !self.monitors.watch(access, id);
-        let borrows = self.monitors.borrows();
+        let (borrows, races) = self.monitors.borrows_and_races();
         let is_tracked =
             is_plain && access != Access::Reference && borrows.tracks(id, entry.history());
+        let (span, may_race) = (Span::known(offset, end), entry.birth() != stamp);
         (is_plain
-            && (!is_tracked
-                || borrows.admits(&mut self.cx, access, id, tag, Span::known(offset, end))))
+            && (!may_race || races.admits(&mut self.cx, access, id, tag, span))
+            && (!is_tracked || borrows.admits(&mut self.cx, access, id, tag, span)))
         .then_some((id, offset))
     }
 

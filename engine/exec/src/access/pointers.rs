@@ -12,7 +12,8 @@ use crate::value::Value;
 impl Gate<'_> {
     #[inline(never)]
     pub fn retag(&mut self, borrow: &Borrow, pointer: Value, len: Value) -> Step<Value> {
-        self.monitors.borrows().retag(&mut self.cx, borrow, pointer, len)
+        let (borrows, races) = self.monitors.borrows_and_races();
+        borrows.retag(&mut self.cx, races, borrow, pointer, len)
     }
 
     pub fn expose(&mut self, pointer: Value) {

@@ -1,18 +1,16 @@
 //! Loads and stores.
 
 use membound_ir::Align;
-use membound_ops::Comparison;
 use membound_term::Cond;
 use smallvec::SmallVec;
 
 use super::Gate;
 use crate::context::Step;
-use crate::diagnosis::{Access, Gap, Use};
+use crate::diagnosis::{Access, Gap};
 use crate::memory::Cell;
 use crate::memory::PAGE_BYTES;
 use crate::outcome::FindingKind;
-use crate::semantics::{compare, known};
-use crate::semantics::{resolve, truth};
+use crate::semantics::are_equal;
 use crate::value::Value;
 
 impl Gate<'_> {
@@ -142,20 +140,10 @@ impl Gate<'_> {
         may_succeed: Cond,
     ) -> Step<Value> {
         let old = self.load(pointer, 0, width, align)?;
-        let is_expected = match known::compare(Comparison::Eq, width, old, expected) {
-            Some(is_expected) => is_expected.into(),
-            None => {
-                let is_expected = compare(&mut self.cx, Comparison::Eq, width, old, expected);
-                truth(&mut self.cx, is_expected)?
-            }
-        };
+        let is_expected = are_equal(&mut self.cx, width, old, expected)?;
         let succeeds = self.cx.terms().and(is_expected, may_succeed);
         if succeeds != Cond::TRUE {
-            // One that fails writes nothing, but a processor needs the right to.
-            let len = self.cx.word((width / 8).into());
-            for target in resolve(&mut self.cx, pointer, Use::Address)? {
-                self.reject_constant(target, len)?;
-            }
+            self.require_writable(pointer, width)?;
         }
         self.store_when(succeeds, pointer, width, align, new)?;
         Ok(old)

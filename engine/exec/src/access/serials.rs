@@ -52,13 +52,19 @@ impl Gate<'_> {
         let largest = largest.min((1 << (self.cx.pointer_width() - 1)) - 1);
         let id = ObjectId::new(region, serial, align, largest);
         self.monitors.begin(&mut self.cx, id, live, object.size());
-        self.cx.memory_mut().insert(Entry::new(id, live, object));
+        let entry = Entry::new(id, live, object).born_at(self.cx.stamp());
+        self.cx.memory_mut().insert(entry);
         Ok(Value::pointer(id, 0))
     }
 
     #[inline]
     pub(super) fn destroy(&mut self, id: ObjectId, when: Cond) {
-        let Some(live) = self.cx.memory().get(id).map(|entry| entry.live()) else { return };
+        let Some(entry) = self.cx.memory().get(id) else { return };
+        let live = entry.live();
+        if id.region == Region::Stack && entry.birth() != self.cx.stamp() {
+            let entry = entry.clone();
+            self.monitors.races().note_end(&mut self.cx, &entry, when);
+        }
         self.monitors.end(&mut self.cx, id, when, self.serials);
         if when != Cond::TRUE {
             let live = self.cx.terms().and(live, !when);

@@ -68,9 +68,11 @@ impl Gate<'_> {
 
     #[inline]
     pub fn end_frame_slots(&mut self) {
-        self.monitors.borrows().end_call(&mut self.cx);
+        let (borrows, races) = self.monitors.borrows_and_races();
+        borrows.end_call(&mut self.cx, races);
         let first = self.cx.thread().frame().first_slot();
         while let Some(entry) = self.cx.memory_mut().pop_slot_from(first) {
+            self.monitors.races().note_end(&mut self.cx, &entry, Cond::TRUE);
             self.monitors.end(&mut self.cx, entry.id(), entry.live(), self.serials);
         }
     }

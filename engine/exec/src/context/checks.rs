@@ -49,7 +49,8 @@ impl Context<'_> {
             return;
         }
         let index = self.ledger.obligations().count();
-        self.ledger.oblige(Obligation::new(fails, site, self.thread.trace(), claim, self.moment()));
+        let (trace, course) = (self.thread.trace(), self.course().clone());
+        self.ledger.oblige(Obligation::new(fails, site, trace, claim, (self.moment(), course)));
         if self.terms().is_exact(fails) {
             self.hurry(index);
         }

@@ -48,6 +48,8 @@ pub enum Ending {
     Moved,
     /// It is at the head of a loop whose summary covers it.
     Summarised,
+    /// Another execution of the threads shows all that this one could.
+    Redundant,
     Finished,
     Panicked,
     Unexplored(Unexplored),
@@ -64,8 +66,15 @@ pub fn survive(step: Step) -> Step<bool> {
 
 impl Context<'_> {
     pub fn end(&mut self, ending: Ending) -> Stop {
+        if matches!(ending, Ending::Panicked) {
+            self.halt_where(Cond::TRUE);
+        }
         let runs = self.take_state().guard;
         match ending {
+            Ending::Redundant if self.options().cross_check => {
+                self.ledger.witness(Witness::AssumedAway, runs)
+            }
+            Ending::Redundant => {}
             Ending::Impossible | Ending::Failed | Ending::Moved | Ending::Summarised => {}
             Ending::Finished => self.ledger.witness(Witness::Finished, runs),
             Ending::Panicked => self.ledger.witness(Witness::Panicked, runs),
@@ -94,6 +103,7 @@ impl Context<'_> {
     pub fn end_when(&mut self, cond: Cond, how: Witness) -> Step {
         let runs = self.within(cond);
         self.ledger.witness(how, runs);
+        self.halt_where(!cond);
         self.restrict(!cond)
     }
 
@@ -102,6 +112,7 @@ impl Context<'_> {
         if self.options().cross_check {
             self.end_when(!cond, Witness::AssumedAway)
         } else {
+            self.halt_where(!cond);
             self.restrict(cond)
         }
     }

@@ -25,6 +25,7 @@ pub(super) struct Meter {
     instructions: u64,
     symbolic_instructions: u64,
     pub(super) merges: u64,
+    executions: u64,
     /// What neither instructions, terms nor the solver account for.
     other: Work,
     /// How much the ration has been told of.
@@ -41,6 +42,7 @@ impl Default for Meter {
             instructions: 0,
             symbolic_instructions: 0,
             merges: 0,
+            executions: 0,
             other: Work::NONE,
             reported: Work::NONE,
             next_checkpoint: Work::NONE,
@@ -81,6 +83,10 @@ impl Context<'_> {
 
     pub fn count_symbolic_instruction(&mut self) {
         self.meter.symbolic_instructions += 1;
+    }
+
+    pub fn count_execution(&mut self) {
+        self.meter.executions += u64::from(!self.is_replay());
     }
 
     /// Names the present, to tell later what came before it.
@@ -249,6 +255,7 @@ impl Drop for Context<'_> {
             symbolic_instructions: self.meter.symbolic_instructions,
             terms: self.values.terms_ref().len() as u64,
             merges: self.meter.merges,
+            executions: self.meter.executions,
             solver_calls: self.solver.calls(),
             solver_time: self.solver.time(),
         });

@@ -10,6 +10,7 @@ mod program;
 mod ration;
 mod refinements;
 mod state;
+mod threads;
 
 use std::rc::Rc;
 use std::time::Instant;
@@ -101,6 +102,7 @@ pub struct Context<'p> {
     values: Values,
     state: State,
     thread: Thread,
+    threading: threads::Threading,
     globals: objects::Globals,
     ledger: Ledger,
     solver: Solver,
@@ -119,6 +121,7 @@ impl<'p> Context<'p> {
             values: Values::new(setup.program.with(|program| program.target())),
             state: State::initial(),
             thread: Thread::default(),
+            threading: threads::Threading::default(),
             globals: objects::Globals::default(),
             ledger: Ledger::default(),
             solver: Solver::audited(solver_library.clone(), audit),

@@ -1,14 +1,14 @@
 //! Looking up objects. Globals are loaded on first use, and a state has only those that it wrote.
 
-use membound_ir::{Align, Layout, SymbolId, SymbolKind};
+use membound_ir::{Align, Layout, Origin, SymbolId, SymbolKind};
 use membound_ops::word_mask;
 use membound_term::{Cond, Term};
 use rustc_hash::FxHashMap;
 
 use super::{Context, State};
-use crate::memory::Cell;
+use crate::concurrency::{Standpoint, ThreadId};
 use crate::memory::{
-    Background, Contents, Entry, History, Memory, Object, PAGE_BYTES, Reader, Storage, Writer,
+    Background, Cell, Contents, Entry, History, Memory, Object, PAGE_BYTES, Reader, Storage, Writer,
 };
 use crate::value::{ObjectId, Region, Tags, Value};
 
@@ -16,14 +16,18 @@ use crate::value::{ObjectId, Region, Tags, Value};
 /// serial numbers, whose order has an effect on the search.
 #[derive(Default)]
 pub(super) struct Globals {
-    serials: FxHashMap<SymbolId, u32>,
+    /// A thread-local is a global of its own for each thread. All others count as the main thread's.
+    serials: FxHashMap<(SymbolId, ThreadId), u32>,
     /// By serial number.
     all: Vec<Global>,
 }
 
 struct Global {
+    id: ObjectId,
     symbol: SymbolId,
+    thread: ThreadId,
     is_writable: bool,
+    is_of_models: bool,
     /// As it is at the program's start, once it is loaded.
     initial: Option<Entry>,
 }
@@ -49,21 +53,57 @@ impl Globals {
 
 impl Context<'_> {
     pub fn address_of(&mut self, symbol: SymbolId, offset: u64) -> Value {
+        self.address_for(ThreadId::MAIN, symbol, offset)
+    }
+
+    /// The same place in the current thread's copy of a static.
+    pub fn thread_local(&mut self, pointer: Value) -> Option<Value> {
+        let Value::Known { object, bits, .. } = pointer else { return None };
+        Some(self.address_for(self.thread_id(), self.symbol_of(object)?, bits))
+    }
+
+    /// Those of the current thread whose address some run has taken.
+    pub fn thread_locals(&mut self) -> Vec<ObjectId> {
+        let own = self.globals.all.iter().filter(|global| global.thread == self.thread_id());
+        own.map(|global| global.id).filter(|id| id.region == Region::Global).collect()
+    }
+
+    /// Whether it belongs to the models, which the threads share as they would share a kernel.
+    pub fn is_of_models(&self, id: ObjectId) -> bool {
+        id.region == Region::Global && self.globals.all[id.serial as usize].is_of_models
+    }
+
+    fn address_for(&mut self, thread: ThreadId, symbol: SymbolId, offset: u64) -> Value {
+        let serial = match self.globals.serials.get(&(symbol, thread)) {
+            Some(&serial) => serial,
+            None => self.add_global(thread, symbol),
+        };
+        let object = self.globals.all[serial as usize].id;
+        Value::pointer(object, offset & word_mask(self.pointer_width()))
+    }
+
+    fn add_global(&mut self, thread: ThreadId, symbol: SymbolId) -> u32 {
         let layout = match self.program().symbol(symbol).kind {
             SymbolKind::Data => self.program().layout(symbol),
             SymbolKind::Function | SymbolKind::Missing => None,
         };
-        let Globals { serials, all } = &mut self.globals;
-        let serial = *serials.entry(symbol).or_insert_with(|| {
-            let is_writable = layout.is_some_and(|it| it.is_writable);
-            all.push(Global { symbol, is_writable, initial: None });
-            all.len() as u32 - 1
-        });
-        let object = match layout {
+        let serial = self.globals.all.len() as u32;
+        let id = match layout {
             Some(Layout { size, align, .. }) => ObjectId::new(Region::Global, serial, align, size),
             None => ObjectId::new(Region::Code, serial, Align(0), 1),
         };
-        Value::pointer(object, offset & word_mask(self.pointer_width()))
+        let is_writable = layout.is_some_and(|it| it.is_writable);
+        let is_of_models = self.program().symbol(symbol).origin == Origin::Model;
+        self.globals.all.push(Global {
+            id,
+            symbol,
+            thread,
+            is_writable,
+            is_of_models,
+            initial: None,
+        });
+        self.globals.serials.insert((symbol, thread), serial);
+        serial
     }
 
     /// None unless it is a global or code.
@@ -152,14 +192,18 @@ impl Context<'_> {
         self.globals.all[id.serial as usize].initial = Some(Entry::new(id, Cond::TRUE, object));
     }
 
-    /// For the gate alone, like the next three: it has checked the access.
+    /// For the gate alone, like the next four: it has checked the access.
     #[inline]
     pub fn memory_mut(&mut self) -> &mut Memory {
         &mut self.state.memory
     }
 
+    pub fn entry_mut(&mut self, id: ObjectId) -> (&mut Entry, &Standpoint) {
+        (self.globals.own_copy(&mut self.state.memory, id), self.threading.standpoint())
+    }
+
     pub fn object_mut(&mut self, id: ObjectId) -> &mut Object {
-        self.globals.own_copy(&mut self.state.memory, id).object_mut()
+        self.entry_mut(id).0.object_mut()
     }
 
     #[inline]

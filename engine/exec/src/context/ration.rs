@@ -45,6 +45,9 @@ pub struct Standing {
     pub has_finding: bool,
     /// Every run with at most so many iterations of each loop has been checked.
     pub checked_bound: Option<u64>,
+    /// Every schedule with at most so many preemptions has been checked.
+    pub checked_preemptions: Option<u64>,
+    pub has_threads: bool,
     /// What the latest query that outlasted a turn was made of.
     pub hard_query: Option<Bottleneck>,
 }

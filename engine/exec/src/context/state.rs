@@ -20,7 +20,7 @@ pub struct State {
     exception: Value,
     /// Whether a macro in the harness's own body raised the latest panic.
     own_panic: Cond,
-    /// How many recorded inputs a replay has used.
+    /// How many inputs have been drawn, in the run that has drawn most.
     draws_used: usize,
 }
 
@@ -73,7 +73,11 @@ impl State {
         self.own_panic = runs;
     }
 
-    /// The index of the next recorded input.
+    pub fn draws(&self) -> usize {
+        self.draws_used
+    }
+
+    /// Counts an input, and gives its index.
     pub fn next_draw(&mut self) -> usize {
         self.draws_used += 1;
         self.draws_used - 1

@@ -16,6 +16,9 @@ pub enum Assumption {
     WithoutRetags,
     /// A summary has lost the tag of a pointer.
     BorrowsUpToBound,
+    SpuriousFailures,
+    SpuriousWakes,
+    MostPreemptions(u64),
     MostArguments(u16),
     LongestArgument(u16),
     Allowed(FindingKind),
@@ -53,6 +56,12 @@ impl Assumption {
                 "a pointer that a loop borrows anew in each iteration is checked for aliasing in the \
                  first {BORROWS_BOUND}"
             ),
+            SpuriousFailures => {
+                "a weak compare-and-exchange never fails spuriously twice in a row".into()
+            }
+            SpuriousWakes => "a thread that waits never wakes spuriously twice in a row".into(),
+            MostPreemptions(1) => "a schedule has at most 1 preemption".into(),
+            MostPreemptions(most) => format!("a schedule has at most {most} preemptions"),
             MostArguments(most) => format!("the program is given at most {most} arguments"),
             LongestArgument(most) => format!("arguments and variables have at most {most} bytes"),
             Allowed(kind) => format!("`{}` is allowed", kind.name()),

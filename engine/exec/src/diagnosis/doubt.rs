@@ -13,6 +13,12 @@ pub enum Doubt {
     Bound(Repetition, String, u64),
     /// Calls of the function nest deeper than this.
     TooDeep(String, usize),
+    /// A thread reads atomics so often with no write, and is not back in an earlier state.
+    Polls(u64),
+    /// An execution has more atomic operations than this.
+    LongExecution(u64),
+    /// Schedules with more preemptions than this were left out, though the user did not ask for that.
+    Preemptions(u64),
     /// Unrolling was given up before any bound was reached.
     Endless,
     NotInductive(Obstacle),
@@ -52,6 +58,9 @@ pub enum Gap {
     TooManyObjects,
     TooManyAlignments,
     LeakSearch,
+    TooManyThreads(usize),
+    TooManyAtomics,
+    ThreadsUnderContract,
     ForgottenStackPointer,
     ForgottenAllocation,
     ForgottenInitialization,
@@ -110,9 +119,8 @@ impl Doubt {
         use Doubt::*;
         let kind = match self {
             Unsupported(_) | Approximated(_) | NoRealRun => ReasonKind::Unsupported,
-            Bound(..) | TooDeep(..) | Endless | NotInductive(_) | WeakInvariant(_) => {
-                ReasonKind::BoundReached
-            }
+            Bound(..) | TooDeep(..) | Endless | NotInductive(_) | WeakInvariant(_) | Polls(_)
+            | LongExecution(_) | Preemptions(_) => ReasonKind::BoundReached,
             NoRunEnds | PreconditionUnmet(_) | PostconditionUnmet(_) | ContractNotCalled(_) => {
                 ReasonKind::Vacuous
             }
@@ -133,6 +141,14 @@ impl Doubt {
                 format!("`{name}` can make more than {count} nested recursive calls")
             }
             TooDeep(name, depth) => format!("calls of `{name}` nest more than {depth} deep"),
+            Polls(count) => format!(
+                "a thread can read atomics here more than {count} times in a row, in a loop that \
+                 changes something each time"
+            ),
+            LongExecution(count) => {
+                format!("the threads can make more than {count} atomic accesses")
+            }
+            Preemptions(most) => format!("a schedule can have more than {most} preemptions"),
             Endless => "a loop here has no bound that could be found".into(),
             NotInductive(obstacle) => {
                 format!("induction does not cover this loop: {}", obstacle.message())
@@ -188,6 +204,11 @@ impl Gap {
             WideStore(width) => format!("a store of an integer of {width} bits"),
             TooManyObjects => "billions of allocations or references in one harness".into(),
             TooManyAlignments => "an allocation whose alignment has too many values".into(),
+            TooManyThreads(most) => format!("more than {most} threads in one run"),
+            TooManyAtomics => "an atomic access whose address has too many values".into(),
+            ThreadsUnderContract => {
+                "threads that synchronise within a call under a contract".into()
+            }
             LeakSearch => {
                 "a leak check through a large block that holds pointers at unknown offsets".into()
             }

@@ -6,6 +6,8 @@ use membound_ops::BinaryOp;
 use membound_term::Term;
 
 use super::Rule;
+use crate::concurrency::ThreadId;
+use crate::memory::Manner;
 use crate::outcome::{Clash, FindingKind};
 use crate::value::{ObjectId, Tag, Window};
 
@@ -72,8 +74,19 @@ pub struct Aliasing {
     pub earlier: Option<u64>,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct Race {
+    /// The access at hand, and then the earlier one.
+    pub sides: [(Manner, ThreadId); 2],
+    pub len: Term,
+    pub place: Place,
+    /// The order of its touch.
+    pub earlier: u64,
+}
+
 #[derive(Clone, Debug)]
 pub enum Fault {
+    Race(Race),
     Aliasing(Aliasing),
     Null(Access, Term),
     NoProvenance(Access, Term, Place),
@@ -151,6 +164,7 @@ impl Fault {
             }
             Fault::Leak(_) => Kind::Leak,
             Fault::Aliasing(_) => Kind::Aliasing,
+            Fault::Race(_) => Kind::DataRace,
             Fault::UnlistedWrite(..) | Fault::UnlistedFree(..) => Kind::Contract,
             Fault::Undefined(_) => Kind::Uninitialized,
             Fault::NullReference | Fault::OutOfRange(_) => Kind::InvalidValue,
@@ -183,6 +197,7 @@ impl Fault {
             | Fault::UnlistedWrite(_, place, _)
             | Fault::UnlistedFree(place, _)
             | Fault::Aliasing(Aliasing { place, .. })
+            | Fault::Race(Race { place, .. })
             | Fault::Leak(place) => Some(place.object),
             _ => None,
         }

@@ -4,10 +4,12 @@ mod assumption;
 mod doubt;
 mod fault;
 mod rule;
+mod turns;
 mod wording;
 
 pub use assumption::{Assumption, BORROWS_BOUND};
 pub use doubt::{Activity, Approximation, Doubt, Gap, Obstacle, Repetition};
-pub use fault::{Access, Aliasing, Breach, Deed, Fault, Place, Use};
+pub use fault::{Access, Aliasing, Breach, Deed, Fault, Place, Race, Use};
 pub use rule::Rule;
+pub use turns::Happening;
 pub use wording::Wording;

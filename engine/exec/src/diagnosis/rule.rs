@@ -51,6 +51,7 @@ rules! {
     VariadicNotInteger: InvalidCall "a variadic argument is read as an integer or pointer, but was passed as neither",
     ReachError: Assertion "`reach_error` is called",
     ClausePanics: Panic "a clause of a contract panics",
+    Deadlock: Deadlock "this thread waits, and no other can run",
     NoPanic: MissingPanic "the harness should panic, but no run does",
     RepeatedState: NonTermination "this loop comes back to a state that it was in before, so it never ends",
 }

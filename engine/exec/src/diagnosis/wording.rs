@@ -5,9 +5,11 @@ use membound_ir::{Align, Class, Param, Passing, Signature, SymbolId, Type};
 use membound_ops::{BinaryOp, sign_extend, sign_extend_word};
 use membound_term::{Model, Term};
 
-use super::{Access, Aliasing, Breach, Deed, Fault, Place, Use};
+use super::turns::{manner_name, thread_name};
+use super::{Access, Aliasing, Breach, Deed, Fault, Place, Race, Use};
+use crate::memory::Manner;
 use crate::outcome::Clash;
-use crate::value::{Region, Values};
+use crate::value::{Region, Value, Values};
 
 /// Words a fault with the numbers of one failing run.
 pub struct Wording<'a> {
@@ -27,6 +29,7 @@ impl<'a> Wording<'a> {
 
     pub fn message(&mut self, fault: &Fault) -> String {
         match *fault {
+            Fault::Race(race) => self.race(race),
             Fault::Aliasing(aliasing) => self.aliasing(aliasing),
             Fault::Null(access, len) => {
                 format!("{} through a null pointer", self.access(access, len))
@@ -210,6 +213,49 @@ impl<'a> Wording<'a> {
         format!("{what}, {why}")
     }
 
+    fn race(&mut self, Race { sides: [this, other], len, place, .. }: Race) -> String {
+        let what = match this.0 {
+            Manner::Free if place.object.region == Region::Heap => {
+                format!("free of {}", self.object(place))
+            }
+            Manner::Free => format!("the end of {}", self.object(place)),
+            Manner::Borrow => format!("reference to {} at {}", self.bytes(len), self.place(place)),
+            manner => {
+                format!("{} of {} at {}", manner_name(manner), self.bytes(len), self.place(place))
+            }
+        };
+        let are_atomic = this.0.is_atomic() && other.0.is_atomic();
+        let earlier = match other.0 {
+            _ if are_atomic => "an atomic access of another size".to_owned(),
+            Manner::Allocation => "its allocation".to_owned(),
+            Manner::Hold(_) => "the end of a call that holds a reference to it".to_owned(),
+            manner if manner.is_atomic() => format!("an {}", manner_name(manner)),
+            manner => format!("a {}", manner_name(manner)),
+        };
+        format!(
+            "{what} in {} races with {earlier} in {}",
+            thread_name(this.1),
+            thread_name(other.1)
+        )
+    }
+
+    /// Small negative numbers are far more common in atomics than huge ones.
+    pub(super) fn value(&mut self, value: Value, width: u32) -> String {
+        match value {
+            Value::Known { object, bits, .. } if !object.is_object() => {
+                let signed = sign_extend_word(bits, width);
+                if width > 8 && (-9..0).contains(&signed) {
+                    signed.to_string()
+                } else {
+                    bits.to_string()
+                }
+            }
+            Value::Plain(bits) => self.number(bits).to_string(),
+            Value::Known { .. } | Value::Pointer { .. } => "a pointer".to_owned(),
+            Value::Undefined | Value::Flawed(_) => "uninitialized bytes".to_owned(),
+        }
+    }
+
     /// An address that depends on the layout of memory would only mislead.
     fn fixed_address(&mut self, place: Place) -> String {
         let address = self.values.as_word(place.offset);
@@ -239,6 +285,7 @@ impl<'a> Wording<'a> {
                 format!("{} {size}-byte {noun}", if sounds_vocalic { "an" } else { "a" })
             }
             (None, Region::Heap) => "a heap block that was freed".to_owned(),
+            (None, Region::Global) => "a thread-local whose thread has ended".to_owned(),
             (None, _) => "a stack variable that went out of scope".to_owned(),
         }
     }

@@ -4,21 +4,53 @@ use membound_ir::std_name::{self, PANIC_MACHINERY, is_among};
 use membound_ops::sign_extend_word;
 use membound_term::Model;
 
+use super::schedule::turns;
+use crate::concurrency::Course;
 use crate::context::Context;
-use crate::diagnosis::{Aliasing, Fault, Wording};
-use crate::machine::Machine;
+use crate::diagnosis::{Aliasing, Fault, Happening, Race, Wording};
+use crate::machine::{Machine, Note};
 use crate::outcome::{Conflict, Extent, Finding, FindingKind};
 use crate::shims::precondition_kind;
 use crate::thread::Trace;
 
-/// The model fixes the addresses of the failing run.
-pub(super) fn finding(machine: &mut Machine, obligation: usize, model: &mut Model) -> Finding {
-    let (interp, shims) = machine.parts();
-    let watched = interp.cx().refinements().watched();
-    let (ledger, values) = interp.cx().ledger_and_values();
-    let obligation = ledger.obligations().get(obligation);
+/// The model fixes the addresses of the failing run. If a panic in a thread has led to the failure, it
+/// comes first.
+pub(super) fn findings(
+    machine: &mut Machine,
+    obligation: usize,
+    model: &mut Model,
+) -> Vec<Finding> {
+    let obligation = machine.cx().ledger().obligations().get(obligation);
     let fault = obligation.fault().expect("a replay follows every branch").clone();
-    let (kind, moment, mut trace) = (fault.kind(), obligation.moment(), obligation.trace().clone());
+    let (trace, moment, course) =
+        (obligation.trace().clone(), obligation.moment(), obligation.course().clone());
+    let mut findings = vec![finding(machine, fault, trace, (moment, &course), model)];
+    let may_follow = matches!(findings[0].kind, FindingKind::Panic | FindingKind::Deadlock);
+    if let Some(cause) = machine.shims().panics().between_threads(moment).filter(|_| may_follow) {
+        let (text, trace, moment) = cause.into_parts();
+        let cause = finding(
+            machine,
+            Fault::Reported(FindingKind::Panic, text),
+            trace,
+            (moment, &course),
+            model,
+        );
+        findings.splice(..0, (cause.stack != findings[0].stack).then_some(cause));
+    }
+    findings
+}
+
+fn finding(
+    machine: &mut Machine,
+    fault: Fault,
+    mut trace: Trace,
+    (moment, course): (u64, &Course),
+    model: &mut Model,
+) -> Finding {
+    let mut notes = machine.notes(moment, course);
+    let (interp, shims) = machine.parts();
+    let (kind, watched) = (fault.kind(), interp.cx().refinements().watched());
+    let (ledger, values) = interp.cx().ledger_and_values();
     let (mut allocated, mut freed) = (Trace::new(), Trace::new());
     if fault.object() == watched {
         allocated.clone_from(ledger.lifetimes().watched_birth());
@@ -30,24 +62,35 @@ pub(super) fn finding(machine: &mut Machine, obligation: usize, model: &mut Mode
     }
     let conflict = match fault {
         Fault::Aliasing(Aliasing { clash, borrow, earlier, .. }) => {
-            let places = ledger.borrow_places();
+            let places = ledger.places();
             Some((clash, places.of_tag(borrow), earlier.map(|it| places.of_mark(it))))
         }
         _ => None,
     };
+    let mut racing = Trace::new();
+    if let Fault::Race(Race { sides: [this, other], earlier, .. }) = fault {
+        if let Some((then, place)) = ledger.places().of_touch(earlier) {
+            racing.clone_from(place);
+            notes.push(Note::new(other.1, Happening::Access(other.0), racing.clone(), *then));
+        }
+        notes.push(Note::new(this.1, Happening::Access(this.0), trace.clone(), moment));
+        notes.sort_by_key(Note::moment);
+    }
     if kind == FindingKind::Leak {
         trace = std::mem::take(&mut allocated);
     }
     let cx = interp.cx_ref();
     let name = |symbol| cx.name(symbol).to_owned();
-    let [stack, allocated, freed] =
-        [trace, allocated, freed].map(|it| cx.program().source_stack(&it));
+    let [stack, allocated, freed, racing] =
+        [trace, allocated, freed, racing].map(|it| cx.program().source_stack(&it));
     let mut finding = Finding {
         kind,
         message: Wording::new(cx.values_ref(), model, &name).message(&fault),
         stack,
         allocated,
         freed,
+        racing,
+        schedule: turns(cx, &mut Wording::new(cx.values_ref(), model, &name), &notes),
         inputs: shims.inputs().reported(cx, moment),
         route: interp.journal().map(|it| it.route(cx, moment, model)).unwrap_or_default(),
         extent: faulty_bytes(cx, &fault, model),

@@ -3,5 +3,6 @@
 
 mod finding;
 mod replay;
+mod schedule;
 
 pub use replay::{confirm_failure, has_real_run};

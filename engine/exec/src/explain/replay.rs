@@ -3,7 +3,8 @@
 use membound_solver::Work;
 use membound_term::{Cond, Model};
 
-use super::finding::finding;
+use super::finding::findings;
+use crate::concurrency::Course;
 use crate::context::{Context, Halt, Purpose, Reply, Step, Stop};
 use crate::diagnosis::Fault;
 use crate::interp::Policy;
@@ -19,20 +20,26 @@ const EXTRA_WORK: Work = Work::millis(500);
 /// Picks some of a machine's runs, once it has run them.
 pub type Runs<'a> = &'a dyn Fn(&mut Machine) -> Cond;
 
-/// Runs the model's inputs, and asks `question` about the result.
+/// Runs the model's inputs on that course, and asks `question` about the result.
 async fn replay<T>(
     cx: &mut Context<'_>,
-    model: &mut Model,
+    (model, course): (&mut Model, &Course),
     allowed: &[FindingKind],
     question: impl AsyncFn(&mut Machine<'_>) -> Step<T>,
 ) -> Step<T> {
     let (ledger, values) = cx.ledger_and_values();
-    let draws = ledger.inputs().drawn_in(values.terms(), model);
+    let draws = ledger.inputs().drawn_in(values.terms(), model, course);
     let mut refinements = cx.refinements().for_replay();
-    let plan = Plan { policy: Policy::Always, loops: Loops::Unrolled, budget: u64::MAX };
+    let plan = Plan {
+        policy: Policy::Always,
+        loops: Loops::Unrolled,
+        budget: u64::MAX,
+        preemptions: None,
+    };
     loop {
         let own = Context::new(cx.setup().clone(), Purpose::Replay(allowed.to_vec()), refinements);
         let mut machine = Machine::new(own, plan, Source::Recorded(draws.clone()));
+        machine.follow(course);
         machine.cx().allow(cx.work() * 2 + EXTRA_WORK);
         let answer = async {
             run_as_far_as_allowed(&mut machine).await?;
@@ -59,30 +66,30 @@ async fn run_as_far_as_allowed(machine: &mut Machine<'_>) -> Step {
 }
 
 /// The findings of the model's run; none if that does not fail after all.
-pub async fn confirm_failure(cx: &mut Context<'_>, model: &mut Model) -> Step<Vec<Finding>> {
-    let Some(first) = first_finding(cx, model, &[]).await? else { return Ok(Vec::new()) };
-    if first.kind != FindingKind::Aliasing {
-        return Ok(vec![first]);
-    }
-    // Two boxes of one block are in conflict before it is freed twice, which says more.
-    let next = first_finding(cx, model, &[FindingKind::Aliasing]).await?;
-    Ok([first].into_iter().chain(next).collect())
-}
-
-async fn first_finding(
+pub async fn confirm_failure(
     cx: &mut Context<'_>,
     model: &mut Model,
+    course: &Course,
+) -> Step<Vec<Finding>> {
+    let mut findings = first_findings(cx, (model, course), &[]).await?;
+    // Two boxes of one block are in conflict before it is freed twice, which says more.
+    if findings.last().is_some_and(|it| it.kind == FindingKind::Aliasing) {
+        findings.extend(first_findings(cx, (model, course), &[FindingKind::Aliasing]).await?);
+    }
+    Ok(findings)
+}
+
+async fn first_findings(
+    cx: &mut Context<'_>,
+    (model, course): (&mut Model, &Course),
     allowed: &[FindingKind],
-) -> Step<Option<Finding>> {
-    let finding = replay(cx, model, allowed, first_failure).await?;
-    let Some(step) = finding
-        .as_ref()
-        .filter(|it| it.kind == FindingKind::PointerArithmetic && it.extent.is_some())
-    else {
-        return Ok(finding);
-    };
-    let access = replay(cx, model, &[allowed, &[step.kind]].concat(), first_failure).await?;
-    Ok(access.filter(|access| is_beside(access, step)).or(finding))
+) -> Step<Vec<Finding>> {
+    let findings = replay(cx, (model, course), allowed, first_failure).await?;
+    let is_step = |it: &&Finding| it.kind == FindingKind::PointerArithmetic && it.extent.is_some();
+    let Some(step) = findings.last().filter(is_step) else { return Ok(findings) };
+    let later =
+        replay(cx, (model, course), &[allowed, &[step.kind]].concat(), first_failure).await?;
+    Ok(if later.last().is_some_and(|access| is_beside(access, step)) { later } else { findings })
 }
 
 /// `*p++` at the end of a block steps before it accesses, but the access is the fault to show.
@@ -95,17 +102,18 @@ fn is_beside(access: &Finding, step: &Finding) -> bool {
         && access.extent.zip(step.extent).is_some_and(is_at_end)
 }
 
-async fn first_failure(machine: &mut Machine<'_>) -> Step<Option<Finding>> {
+async fn first_failure(machine: &mut Machine<'_>) -> Step<Vec<Finding>> {
     let cx = machine.cx();
     let open = cx.ledger().obligations().open();
     let fails = failing_runs(cx, &open);
     let Reply::Run(mut model) = find_run(cx, fails, Work::UNLIMITED).await? else {
-        return Ok(None);
+        return Ok(Vec::new());
     };
     let (ledger, values) = cx.ledger_and_values();
     let index = ledger.obligations().first_failing(values.terms(), &mut model);
     let has_past = |fault: &&Fault| {
-        fault.kind() == FindingKind::Aliasing || fault.object().is_some_and(|it| it.is_allocated())
+        matches!(fault, Fault::Aliasing(_) | Fault::Race(_))
+            || fault.object().is_some_and(|it| it.is_allocated())
     };
     let object = ledger.obligations().get(index).fault().filter(has_past).and_then(Fault::object);
     if let Some(object) = object.filter(|_| cx.refinements().watched().is_none()) {
@@ -113,7 +121,7 @@ async fn first_failure(machine: &mut Machine<'_>) -> Step<Option<Finding>> {
         cx.refinements().watch(object);
         return Err(Halt::Restart.into());
     }
-    Ok(Some(finding(machine, index, &mut model)))
+    Ok(findings(machine, index, &mut model))
 }
 
 /// Whether one of `runs` is real; none if that could not be told. A run through a loop's summary
@@ -142,5 +150,5 @@ pub async fn has_real_run(
         let runs = in_replay(machine);
         Ok(matches!(find_run(machine.cx(), runs, most).await?, Reply::Run(_)))
     };
-    Ok(replay(cx, &mut model, &[], is_reached).await?.then_some(true))
+    Ok(replay(cx, (&mut model, &Course::default()), &[], is_reached).await?.then_some(true))
 }

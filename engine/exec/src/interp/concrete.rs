@@ -82,6 +82,9 @@ impl Interpreter<'_> {
                             return Ok(Some(checkpoint));
                         }
                     }
+                    _ if self.cx_ref().has_threads() && inst.is_atomic() => {
+                        return Ok(Some(Event::Atomic));
+                    }
                     _ => {
                         if self.concrete_instruction(code, base, inst).is_none() {
                             self.general_instruction(code, base, inst)?;

@@ -40,6 +40,8 @@ pub enum Event {
     BackEdge(LoopId),
     /// The frame just entered is of a function that was in progress.
     Recursion,
+    /// The thread is at an atomic access or a fence, and there may be other threads.
+    Atomic,
     Checkpoint,
     /// No state is left in the outermost call, or in the innermost [range](Interpreter::enter_range).
     Done,
@@ -147,6 +149,25 @@ impl<'p> Interpreter<'p> {
         let code = self.cx_ref().code();
         let head = code.visit(code.function().loops[of.index()].head);
         self.cx().thread_mut().set_pc(head);
+    }
+
+    /// Whether the current state is the only one that the calls in progress have.
+    pub fn is_alone(&self) -> bool {
+        self.dispatches.is_empty()
+            && self.exits.is_empty()
+            && self.worklists.iter().all(Worklist::is_empty)
+    }
+
+    /// Goes on at the instruction of whichever thread the context has now. No state may be waiting.
+    pub fn adopt_thread(&mut self) {
+        self.worklists.clear();
+        self.next =
+            if self.cx_ref().thread().depth() == 0 { Next::Delivery } else { Next::Instruction };
+    }
+
+    /// One of the instruction at hand, as it is in the current runs.
+    pub fn current_operand(&mut self, code: &Code, operand: Operand) -> Value {
+        self.operand(code, self.cx_ref().thread().frame().base(), operand)
     }
 
     /// The operand as it is stored.

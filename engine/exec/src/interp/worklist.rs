@@ -36,6 +36,10 @@ struct Waiting {
 }
 
 impl Worklist {
+    pub(super) fn is_empty(&self) -> bool {
+        self.waiting.is_empty() && self.exits.is_empty()
+    }
+
     fn at(&mut self, pc: u32) -> &mut Vec<Waiting> {
         let index = self.waiting.partition_point(|(other, _)| *other > pc);
         if self.waiting.get(index).is_none_or(|(other, _)| *other != pc) {

@@ -3,12 +3,13 @@
 use membound_ir::protocol::tag;
 use membound_term::{Array, Cond, Model, Term, Terms};
 
+use crate::concurrency::Course;
 use crate::outcome::Draw;
 
 #[derive(Default)]
 pub struct Inputs {
-    /// Each with the runs that draw it, in an order that agrees with every run's own.
-    pub(super) drawn: Vec<(Cond, Variable)>,
+    /// Each with the runs and the executions that draw it, in an order that agrees with every run's own.
+    pub(super) drawn: Vec<(Cond, Course, Variable)>,
 }
 
 pub enum Variable {
@@ -27,8 +28,8 @@ pub enum Variable {
 }
 
 impl Inputs {
-    pub fn add(&mut self, runs: Cond, variable: Variable) {
-        self.drawn.push((runs, variable));
+    pub fn add(&mut self, runs: Cond, course: Course, variable: Variable) {
+        self.drawn.push((runs, course, variable));
     }
 
     /// Each comes after the runs that draw it, here and below.
@@ -55,14 +56,14 @@ impl Inputs {
     }
 
     fn select(&self, term: impl Fn(&Variable) -> Option<Term>) -> Vec<(Cond, Term)> {
-        self.drawn.iter().filter_map(|(runs, variable)| Some((*runs, term(variable)?))).collect()
+        self.drawn.iter().filter_map(|(runs, _, variable)| Some((*runs, term(variable)?))).collect()
     }
 
     /// What the model's run draws, in order.
-    pub fn drawn_in(&self, terms: &Terms, model: &mut Model) -> Vec<Draw> {
-        let mut draws = Vec::new();
-        for (runs, variable) in &self.drawn {
-            if !model.holds(terms, *runs) {
+    pub fn drawn_in(&self, terms: &Terms, model: &mut Model, course: &Course) -> Vec<Draw> {
+        let (mut draws, is_past) = (Vec::new(), course.past());
+        for (runs, drawn_in, variable) in &self.drawn {
+            if !is_past(drawn_in) || !model.holds(terms, *runs) {
                 continue;
             }
             let mut scalar = |tag, bits| Draw::Scalar {

@@ -1,5 +1,7 @@
 //! When objects begin and end, which tells the ones that cannot share an address.
 
+use std::ops::Range;
+
 use membound_term::{Cond, Model, Terms};
 use rustc_hash::FxHashMap;
 
@@ -9,6 +11,8 @@ use crate::value::{ObjectId, Value};
 #[derive(Default)]
 pub struct Lifetimes {
     objects: FxHashMap<ObjectId, Lifetime>,
+    /// The objects whose ends belong to the execution at hand, in the order of those.
+    ended: Vec<ObjectId>,
     /// Where the object that a replay watches began, and where it ended in which runs.
     allocated: Trace,
     freed: Vec<(Cond, Trace)>,
@@ -18,8 +22,8 @@ struct Lifetime {
     /// The runs in which the object is made.
     born: Cond,
     size: Value,
-    /// The runs in which it ended, each before the object with that serial number began.
-    deaths: Vec<(Cond, u32)>,
+    /// The runs in which it ended, each with the serial numbers of the objects that began after that.
+    deaths: Vec<(Cond, Range<u32>)>,
 }
 
 impl Lifetimes {
@@ -29,7 +33,21 @@ impl Lifetimes {
 
     pub fn note_death(&mut self, id: ObjectId, runs: Cond, next_serial: u32) {
         if let Some(lifetime) = self.objects.get_mut(&id) {
-            lifetime.deaths.push((runs, next_serial));
+            lifetime.deaths.push((runs, next_serial..u32::MAX));
+            self.ended.push(id);
+        }
+    }
+
+    pub fn deaths(&self) -> usize {
+        self.ended.len()
+    }
+
+    /// Another execution goes on from when there had been so many, and its objects come next.
+    pub fn undo_deaths(&mut self, kept: usize, next_serial: impl Fn(ObjectId) -> u32) {
+        for id in self.ended.drain(kept..) {
+            let deaths = self.objects.get_mut(&id).into_iter().flat_map(|it| &mut it.deaths);
+            let latest = deaths.rev().find(|(_, later)| later.end == u32::MAX);
+            latest.into_iter().for_each(|(_, later)| later.end = next_serial(id));
         }
     }
 
@@ -42,7 +60,7 @@ impl Lifetimes {
     pub fn ends_before(&self, older: ObjectId, newer: ObjectId) -> Vec<Cond> {
         let lifetime = self.objects.get(&older).filter(|_| older.region == newer.region);
         let deaths = lifetime.into_iter().flat_map(|lifetime| &lifetime.deaths);
-        deaths.filter(|(_, next)| *next <= newer.serial).map(|(runs, _)| *runs).collect()
+        deaths.filter(|(_, later)| later.contains(&newer.serial)).map(|(runs, _)| *runs).collect()
     }
 
     pub fn note_watched_birth(&mut self, trace: Trace) {

@@ -2,24 +2,24 @@
 //!
 //! A trial iteration of a loop must leave no trace here, so all of it can be marked and rewound.
 
-mod borrows;
 mod facts;
 mod inputs;
 mod lifetimes;
 mod obligations;
 mod observed;
+mod places;
 
 use membound_term::Cond;
 
 use crate::diagnosis::{Assumption, Doubt};
 use crate::thread::Trace;
 use crate::value::Values;
-pub use borrows::BorrowPlaces;
 pub use facts::{CanonicalFloat, Facts, Sort};
 pub use inputs::{Inputs, Variable};
 pub use lifetimes::Lifetimes;
 pub use obligations::{Claim, Obligation, Obligations};
 pub use observed::Observed;
+pub use places::Places;
 
 #[derive(Default)]
 pub struct Ledger {
@@ -30,7 +30,7 @@ pub struct Ledger {
     inputs: Inputs,
     facts: Facts,
     lifetimes: Lifetimes,
-    borrow_places: BorrowPlaces,
+    places: Places,
     assumptions: Vec<Assumption>,
     /// What the innermost trial has seen; absent outside trials.
     observed: Option<Observed>,
@@ -115,7 +115,7 @@ impl Ledger {
             inputs,
             facts,
             lifetimes: _,
-            borrow_places: _,
+            places: _,
             assumptions: _,
             observed,
             summaries,
@@ -178,12 +178,16 @@ impl Ledger {
         &mut self.lifetimes
     }
 
-    pub fn borrow_places(&mut self) -> &mut BorrowPlaces {
-        &mut self.borrow_places
+    pub fn places(&mut self) -> &mut Places {
+        &mut self.places
     }
 
     pub fn leave(&mut self, unexplored: Unexplored) {
-        if unexplored.runs != Cond::FALSE {
+        let repeats =
+            |it: &Unexplored| (it.runs, &it.doubt) == (unexplored.runs, &unexplored.doubt);
+        if unexplored.runs != Cond::FALSE
+            && (self.is_trial() || !self.unexplored.last().is_some_and(repeats))
+        {
             self.unexplored.push(unexplored);
         }
     }
@@ -194,7 +198,10 @@ impl Ledger {
 
     pub fn witness(&mut self, what: Witness, runs: Cond) {
         self.summaries += usize::from(what == Witness::Generalised);
-        self.witnesses.push((what, runs));
+        // Many executions of the threads end in the same way.
+        if self.is_trial() || self.witnesses.last() != Some(&(what, runs)) {
+            self.witnesses.push((what, runs));
+        }
     }
 
     /// The runs to which one of these things happened.

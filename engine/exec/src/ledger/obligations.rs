@@ -5,6 +5,7 @@
 use membound_term::{Cond, Model, Terms};
 use rustc_hash::FxHashSet;
 
+use crate::concurrency::Course;
 use crate::diagnosis::Fault;
 use crate::thread::{Site, Trace};
 use crate::value::Values;
@@ -29,6 +30,7 @@ pub struct Obligation {
     claim: Claim,
     /// How many instructions had been run.
     moment: u64,
+    course: Course,
     /// It follows a loop's summary, so a run that fails it need not be real.
     is_generalised: bool,
     is_open: bool,
@@ -41,8 +43,23 @@ pub enum Claim {
 }
 
 impl Obligation {
-    pub fn new(fails: Cond, site: Site, trace: Trace, claim: Claim, moment: u64) -> Obligation {
-        Obligation { fails, site, trace, claim, moment, is_generalised: false, is_open: true }
+    pub fn new(
+        fails: Cond,
+        site: Site,
+        trace: Trace,
+        claim: Claim,
+        (moment, course): (u64, Course),
+    ) -> Obligation {
+        Obligation {
+            fails,
+            site,
+            trace,
+            claim,
+            moment,
+            course,
+            is_generalised: false,
+            is_open: true,
+        }
     }
 
     pub fn site(&self) -> Site {
@@ -62,6 +79,10 @@ impl Obligation {
 
     pub fn moment(&self) -> u64 {
         self.moment
+    }
+
+    pub fn course(&self) -> &Course {
+        &self.course
     }
 
     pub fn is_generalised(&self) -> bool {

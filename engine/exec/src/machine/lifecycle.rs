@@ -36,7 +36,7 @@ pub(super) struct Lifecycle {
 
 /// A call that the system makes.
 #[derive(Clone)]
-enum Stage {
+pub(super) enum Stage {
     /// Before any.
     Begin,
     /// Of the destructor at this index. The last is added first.
@@ -57,6 +57,15 @@ impl Lifecycle {
         functions.push(cx.setup().entry());
         let pending = vec![(Stage::Begin, cx.take_state(), Some(Results::new()))];
         Lifecycle { destructors, functions, running: Stage::Begin, pending }
+    }
+
+    /// The stage of the current state, which the other threads have no effect on.
+    pub fn stage(&mut self) -> &mut Stage {
+        &mut self.running
+    }
+
+    pub fn has_pending(&self) -> bool {
+        !self.pending.is_empty()
     }
 
     /// Takes the states that have left the last call. False if no state has a further one to make.

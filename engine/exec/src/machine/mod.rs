@@ -6,10 +6,12 @@ mod bounds;
 mod cycles;
 mod lifecycle;
 mod snapshot;
+mod threads;
 
 use cycles::Cycles;
 use lifecycle::Lifecycle;
 use membound_ir::LoopId;
+use threads::Threads;
 
 use crate::access::Gate;
 use crate::context::{Context, Step, survive};
@@ -17,12 +19,14 @@ use crate::interp::{Event, Interpreter, Policy};
 use crate::options::Termination;
 use crate::shims::{Shims, Source};
 pub use snapshot::{Snapshot, changes_besides_data, is_not_covered, read_under};
+pub use threads::Note;
 
 pub struct Machine<'p> {
     interp: Interpreter<'p>,
     shims: Shims,
     lifecycle: Lifecycle,
     cycles: Cycles,
+    threads: Threads,
     plan: Plan,
 }
 
@@ -33,6 +37,8 @@ pub struct Plan {
     pub loops: Loops,
     /// The most iterations of a loop that depend on the inputs, unless the user gave a bound.
     pub budget: u64,
+    /// The most in one schedule; any number if absent.
+    pub preemptions: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,7 +73,8 @@ impl<'p> Machine<'p> {
         if looks_at_every_loop {
             interp.report_every_back_edge();
         }
-        Machine { interp, shims: Shims::new(source), lifecycle, cycles: Cycles::default(), plan }
+        let (shims, threads) = (Shims::new(source), Threads::new(plan.preemptions));
+        Machine { interp, shims, lifecycle, cycles: Cycles::default(), threads, plan }
     }
 
     #[inline]
@@ -94,7 +101,11 @@ impl<'p> Machine<'p> {
     pub async fn run(&mut self) -> Step<Pause> {
         while !self.cx().is_checkpoint_due() {
             let step = match self.interp.run()? {
-                Event::Call(symbol) => self.shims.call(&mut self.interp, symbol),
+                Event::Call(symbol) => match self.shims.call(&mut self.interp, symbol) {
+                    Ok(Some(request)) => self.arrive(Some(request)).await,
+                    answered => answered.map(drop),
+                },
+                Event::Atomic => self.arrive(None).await,
                 Event::Returned => self.shims.returned(&mut self.interp),
                 Event::BackEdge(of) if matches!(self.plan.loops, Loops::Summarised { .. }) => {
                     return Ok(Pause::BackEdge(of));
@@ -108,6 +119,7 @@ impl<'p> Machine<'p> {
                 Event::Done => {
                     match self.lifecycle.make_next_call(&mut self.interp, &mut self.shims)? {
                         true => Ok(()),
+                        false if self.has_further_execution() => self.begin_next_execution().await,
                         false => return Ok(Pause::Finished),
                     }
                 }

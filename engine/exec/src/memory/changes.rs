@@ -21,6 +21,10 @@ impl Memory {
         self.differing(other, |a, b| a.history.is_same(&b.history))
     }
 
+    pub fn differing_touches(&self, other: &Memory) -> Vec<ObjectId> {
+        self.differing(other, |a, b| a.touches.is_same(&b.touches))
+    }
+
     fn differing(&self, other: &Memory, is_same: fn(&Entry, &Entry) -> bool) -> Vec<ObjectId> {
         let is_shared = |entry: &Entry, other: &Memory| {
             other.get(entry.id).is_some_and(|twin| is_same(entry, twin))
@@ -29,7 +33,7 @@ impl Memory {
         for (one, other) in [(self, other), (other, self)] {
             let blocks = one.heap.differences(&other.heap).into_iter();
             let blocks = blocks.filter_map(|serial| one.heap.get(serial));
-            let entries = one.stack.iter().chain(&one.statics).chain(blocks);
+            let entries = one.slots_of_all_threads().chain(&one.statics).chain(blocks);
             ids.extend(entries.filter(|entry| !is_shared(entry, other)).map(|entry| entry.id));
         }
         ids.sort_unstable();

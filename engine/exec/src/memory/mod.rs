@@ -5,11 +5,13 @@ mod changes;
 mod contents;
 mod heap;
 mod history;
+mod marks;
 mod merge;
 mod object;
 mod read;
 #[cfg(test)]
 mod tests;
+mod touches;
 mod write;
 
 use std::rc::Rc;
@@ -18,19 +20,24 @@ use membound_term::Cond;
 
 pub use cells::{Cell, PAGE_BYTES};
 pub use contents::{Background, Contents, FILLER};
-pub use history::{Act, Fate, History, Mark, Span};
+pub use history::{Act, History, Mark};
+pub use marks::{Fate, Span};
 pub use merge::Merger;
 pub use object::{Entry, Object, Storage};
 pub use read::Reader;
+pub use touches::{Manner, Touch, Touches};
 pub use write::{SHORT_COPY, Source, Writer};
 
+use crate::concurrency::ThreadId;
 use crate::value::{ObjectId, Region, Value};
 
 /// A stack slot or heap block without an entry is dead. A global without one has not been written.
 #[derive(Clone, Default)]
 pub struct Memory {
-    /// Sorted by serial number, like `statics`.
+    /// The slots of the thread that runs. Sorted by serial number, like the other lists.
     stack: Vec<Entry>,
+    /// Those of each other thread that has any.
+    other_stacks: Vec<(ThreadId, Rc<Vec<Entry>>)>,
     statics: Vec<Entry>,
     heap: heap::Heap,
 }
@@ -52,7 +59,10 @@ impl Memory {
     #[inline]
     pub fn get(&self, id: ObjectId) -> Option<&Entry> {
         match id.region {
-            Region::Stack => Some(&self.stack[position(&self.stack, id.serial).ok()?]),
+            Region::Stack => match position(&self.stack, id.serial) {
+                Ok(index) => Some(&self.stack[index]),
+                Err(_) => self.foreign_slot(id).map(|(stack, at)| &self.other_stacks[stack].1[at]),
+            },
             Region::Heap => self.heap.get(id.serial),
             Region::Global => Some(&self.statics[position(&self.statics, id.serial).ok()?]),
             _ => None,
@@ -61,14 +71,34 @@ impl Memory {
 
     #[inline]
     pub fn get_mut(&mut self, id: ObjectId) -> Option<&mut Entry> {
-        let entries = match id.region {
-            Region::Stack => &mut self.stack,
-            Region::Global => &mut self.statics,
+        let (index, entries) = match id.region {
+            Region::Stack => match position(&self.stack, id.serial) {
+                Ok(index) => (index, &mut self.stack),
+                Err(_) => {
+                    let (stack, index) = self.foreign_slot(id)?;
+                    (index, Rc::make_mut(&mut self.other_stacks[stack].1))
+                }
+            },
+            Region::Global => (position(&self.statics, id.serial).ok()?, &mut self.statics),
             Region::Heap => return self.heap.place_mut(id.serial).as_mut(),
             _ => return None,
         };
-        let index = position(entries, id.serial).ok()?;
         Some(&mut entries[index])
+    }
+
+    /// Which of the other stacks has it, and where.
+    #[inline(never)]
+    fn foreign_slot(&self, id: ObjectId) -> Option<(usize, usize)> {
+        let mut stacks = self.other_stacks.iter().enumerate();
+        stacks.find_map(|(stack, (_, slots))| Some((stack, position(slots, id.serial).ok()?)))
+    }
+
+    pub fn switch_stack(&mut self, from: ThreadId, to: ThreadId) {
+        let left = std::mem::take(&mut self.stack);
+        self.other_stacks.extend((!left.is_empty()).then(|| (from, Rc::new(left))));
+        if let Some(index) = self.other_stacks.iter().position(|(thread, _)| *thread == to) {
+            self.stack = Rc::unwrap_or_clone(self.other_stacks.swap_remove(index).1);
+        }
     }
 
     /// Adds an object that has no entry yet.
@@ -103,8 +133,13 @@ impl Memory {
         self.heap.entries()
     }
 
+    /// Those of the thread that runs.
     pub fn slots(&self) -> &[Entry] {
         &self.stack
+    }
+
+    pub fn slots_of_all_threads(&self) -> impl Iterator<Item = &Entry> {
+        self.stack.iter().chain(self.other_stacks.iter().flat_map(|(_, slots)| slots.iter()))
     }
 
     pub fn written_statics(&self) -> &[Entry] {
@@ -148,6 +183,12 @@ impl Memory {
         unwritten(&other, self).into_iter().for_each(|entry| other.insert(entry));
         merge_lists(&mut self.statics, other.statics, merger);
         merge_lists(&mut self.stack, other.stack, merger);
+        // States that meet have not switched threads since they parted.
+        for ((_, ours), (_, theirs)) in self.other_stacks.iter_mut().zip(other.other_stacks) {
+            if !Rc::ptr_eq(ours, &theirs) {
+                merge_lists(Rc::make_mut(ours), Rc::unwrap_or_clone(theirs), merger);
+            }
+        }
         for serial in self.heap.differences(&other.heap) {
             let place = self.heap.place_mut(serial);
             *place = merge_entries(place.take(), other.heap.get(serial).cloned(), merger);
@@ -171,15 +212,18 @@ fn merge_lists(ours: &mut Vec<Entry>, theirs: Vec<Entry>, merger: &mut Merger) {
 fn merge_entries(ours: Option<Entry>, theirs: Option<Entry>, merger: &mut Merger) -> Option<Entry> {
     let live = |entry: &Option<Entry>| entry.as_ref().map_or(Cond::FALSE, |entry| entry.live);
     let live = merger.cond(live(&ours), live(&theirs));
-    let entry = match (ours, theirs) {
+    let mut entry = match (ours, theirs) {
         (Some(mut ours), Some(theirs)) => {
             if !Rc::ptr_eq(&ours.object, &theirs.object) {
                 ours.object_mut().merge(&theirs.object, merger);
             }
             ours.history.merge(&theirs.history, merger.tags());
+            ours.touches.merge(&theirs.touches);
             ours
         }
         (ours, theirs) => ours.or(theirs)?,
     };
-    (live != Cond::FALSE).then_some(Entry { live, ..entry })
+    entry.set_live(live);
+    // Without an entry, a thread-local that has ended would be as at the start.
+    (live != Cond::FALSE || entry.id.region == Region::Global).then_some(entry)
 }

@@ -5,7 +5,8 @@ use std::rc::Rc;
 use membound_ir::protocol::Allocator;
 use membound_term::{Cond, Terms};
 
-use super::{Contents, History, Merger};
+use super::{Contents, History, Merger, Touches};
+use crate::concurrency::Stamp;
 use crate::value::{ObjectId, Value};
 
 #[derive(Clone, Debug)]
@@ -102,12 +103,35 @@ pub struct Entry {
     pub(super) object: Rc<Object>,
     /// Apart from the object, as a read adds to it.
     pub(super) history: History,
+    /// Its allocation counts as a write of all its bytes.
+    birth: Stamp,
+    pub(super) touches: Touches,
 }
 
 impl Entry {
     #[inline]
     pub fn new(id: ObjectId, live: Cond, object: Object) -> Entry {
-        Entry { id, live, object: Rc::new(object), history: History::default() }
+        let (history, birth, touches) = Default::default();
+        Entry { id, live, object: Rc::new(object), history, birth, touches }
+    }
+
+    #[inline]
+    pub fn born_at(self, birth: Stamp) -> Entry {
+        Entry { birth, ..self }
+    }
+
+    #[inline(always)]
+    pub fn birth(&self) -> Stamp {
+        self.birth
+    }
+
+    #[inline]
+    pub fn touches(&self) -> &Touches {
+        &self.touches
+    }
+
+    pub fn touches_mut(&mut self) -> &mut Touches {
+        &mut self.touches
     }
 
     #[inline]
@@ -115,6 +139,7 @@ impl Entry {
         self.live == other.live
             && Rc::ptr_eq(&self.object, &other.object)
             && self.history.is_same(&other.history)
+            && self.touches.is_same(&other.touches)
     }
 
     #[inline(always)]

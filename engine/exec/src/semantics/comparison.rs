@@ -5,7 +5,7 @@ use membound_term::Cond;
 
 use super::derived;
 use super::identity::equal_by_merging;
-use crate::context::Context;
+use crate::context::{Context, Step};
 use crate::value::{ObjectId, Parts, Pointee, Region, Value};
 
 /// Two places that two pointers may point to at once.
@@ -161,4 +161,13 @@ fn is_strictly_inside(cx: &mut Context, pointee: Pointee, guard: Cond) -> Cond {
 
 pub fn has_same_base(a: ObjectId, b: ObjectId) -> bool {
     a == b || !a.is_object() && !b.is_object()
+}
+
+/// As an exchange compares them.
+pub fn are_equal(cx: &mut Context, width: u32, lhs: Value, rhs: Value) -> Step<Cond> {
+    if let Some(are_equal) = super::known::compare(Comparison::Eq, width, lhs, rhs) {
+        return Ok(are_equal.into());
+    }
+    let are_equal = compare(cx, Comparison::Eq, width, lhs, rhs);
+    super::truth(cx, are_equal)
 }

@@ -12,7 +12,7 @@ pub mod offset;
 mod pointers;
 
 pub use arithmetic::derived;
-pub use comparison::{Pair, compare, comparison, pairs};
+pub use comparison::{Pair, are_equal, compare, comparison, pairs};
 pub use definedness::*;
 pub use inspection::*;
 pub use pointers::*;

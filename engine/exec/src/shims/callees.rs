@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::contracts::{Contracted, Hook};
 use super::primitives::Primitive;
 use super::stubs::Stub;
-use super::{Shims, waivers};
+use super::{Request, Shims, backoff, waivers};
 use crate::context::Context;
 use crate::diagnosis::{Assumption, Gap};
 use crate::interp::Interpreter;
@@ -39,6 +39,7 @@ pub(super) enum Callee {
     Stub(Rc<Stub>),
     Contracted(Rc<Contracted>),
     Hook(Hook),
+    Scheduler(Request),
     Unavailable(Rc<Gap>),
 }
 
@@ -88,6 +89,9 @@ impl Shims {
         let Symbol { name, kind, origin, displaces_user_code } =
             cx.program().symbol(symbol).clone();
         if kind == SymbolKind::Missing {
+            if let Some(request) = Request::named(&name) {
+                return Callee::Scheduler(request);
+            }
             return Primitive::named(&name).map_or_else(
                 || Callee::Unavailable(Gap::Undefined(name.clone()).into()),
                 Callee::Primitive,
@@ -101,6 +105,7 @@ impl Shims {
             Ok(function) => waivers::apply(function, &name, cx.program(), &cx.options().allowed),
             Err(why) => return Callee::Unavailable(Gap::Unimported(name, why).into()),
         };
+        let function = backoff::without_counter(function, &name, cx.program());
         let function = edit(self.stubs.refuse_inlined_copies(cx, function));
         if displaces_user_code && std_name::ALLOC.matches(&name) {
             cx.ledger().assume(Assumption::GlobalAllocator);

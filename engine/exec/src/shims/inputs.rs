@@ -288,6 +288,7 @@ impl Inputs {
 }
 
 fn add_variable(cx: &mut Context, variable: Variable) {
-    let runs = cx.guard();
-    cx.ledger().inputs().add(runs, variable);
+    let (runs, course) = (cx.guard(), cx.course().clone());
+    cx.state().next_draw();
+    cx.ledger().inputs().add(runs, course, variable);
 }

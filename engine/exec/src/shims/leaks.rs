@@ -12,7 +12,7 @@ use crate::context::{Context, Halt, Step};
 use crate::diagnosis::{Fault, Gap, Place};
 use crate::memory::{Entry, Object, Reader, Storage};
 use crate::outcome::FindingKind;
-use crate::thread::Code;
+use crate::thread::{Code, Thread};
 use crate::value::{ObjectId, Region, Value};
 
 /// A block written at unknown offsets is searched for pointers a word at a time, up to this size.
@@ -24,24 +24,21 @@ fn must_be_freed(block: &Entry) -> bool {
     matches!(block.object().storage(), Storage::Heap(allocator) if allocator != Allocator::System)
 }
 
-pub fn check_leaks(cx: &mut Context) -> Step {
-    let lost = lost_blocks(cx, &[])?;
-    report_leaks(cx, lost)
-}
-
 /// What the calls in progress still hold is no leak. A register forgets its variable after the
 /// last use, so if anything seems lost, those functions are run again with their locals kept.
-pub fn check_leaks_at_exit(cx: &mut Context) -> Step {
+pub fn check_leaks(cx: &mut Context) -> Step {
     let mut pending = Vec::new();
-    for (frame, pc) in cx.thread().positions() {
+    let positions =
+        cx.threads_at_end().flat_map(|thread| thread.positions().map(move |it| (thread, it)));
+    for (thread, (frame, pc)) in positions {
         let function = frame.code().function();
         let live = function.live_across(pc as usize).into_iter();
         let wide = live.filter(|reg| function.registers[reg.index()] == cx.pointer_width());
-        pending.extend(wide.map(|reg| *cx.thread().register(frame.base(), reg)));
+        pending.extend(wide.map(|reg| *thread.register(frame.base(), reg)));
     }
     let lost = lost_blocks(cx, &pending)?;
-    let callers =
-        cx.thread().callers().filter(|code| code.origin() != Origin::Model && !lost.is_empty());
+    let callers = cx.threads_at_end().flat_map(Thread::callers);
+    let callers = callers.filter(|code| code.origin() != Origin::Model && !lost.is_empty());
     let mut is_refined = false;
     for caller in callers.map(Code::symbol).collect::<Vec<_>>() {
         is_refined |= cx.refinements().keep_locals(caller);
@@ -83,7 +80,7 @@ fn reachable_blocks(cx: &mut Context, values: &[Value]) -> Step<FxHashMap<Object
     let mut edges: FxHashMap<ObjectId, Edges> = FxHashMap::default();
     let memory = &cx.state().memory();
     let given = memory.heap_blocks().filter(|block| !must_be_freed(block));
-    let holders = memory.written_statics().iter().chain(memory.slots()).chain(given);
+    let holders = memory.written_statics().iter().chain(memory.slots_of_all_threads()).chain(given);
     let mut roots: Edges = holders.map(|entry| (Cond::TRUE, entry.id())).collect();
     for &value in values {
         let mut held = Edges::new();

@@ -97,6 +97,7 @@ pub fn math(gate: &mut Gate, function: MathFunction, width: u32, args: &[Value])
         && let Some(errno) = cx.program().lookup(ERRNO)
     {
         let errno = cx.address_of(errno, 0);
+        let errno = cx.thread_local(errno).expect("it is a static");
         for (when, code) in math_errors(cx, function, width, args, result) {
             // Rust never reads it after such a call, so no contract is expected to name it.
             gate.unfenced(|gate| gate.store_when(when, errno, 32, Align(0), Value::int(code)))?;

@@ -4,6 +4,7 @@
 
 mod allocation;
 mod arguments;
+mod backoff;
 mod c_rules;
 mod callees;
 mod contracts;
@@ -18,6 +19,7 @@ mod ranges;
 mod samples;
 mod stubs;
 mod surroundings;
+mod threads;
 mod variadic;
 mod verifier;
 mod waivers;
@@ -30,6 +32,7 @@ use contracts::Contracts;
 use membound_ir::{Call, SymbolId};
 use stubs::Stubs;
 
+use crate::concurrency::ThreadId;
 use crate::context::Step;
 use crate::diagnosis::Gap;
 use crate::interp::Interpreter;
@@ -41,6 +44,7 @@ pub use leaks::check_leaks;
 pub use panics::Panics;
 pub use samples::Sampler;
 pub use stubs::have_same_shape;
+pub use threads::{Request, is_atomic_of_std, is_atomic_wrapper};
 pub use waivers::precondition_kind;
 
 pub struct Shims {
@@ -50,8 +54,8 @@ pub struct Shims {
     inputs: Inputs,
     panics: Panics,
     covers: Covers,
-    /// What is to be done when each awaited frame is left, with how many frames there are in it.
-    epilogues: Vec<(usize, Epilogue)>,
+    /// What is to be done when each awaited frame is left, with its thread and how many frames that has.
+    epilogues: Vec<(ThreadId, usize, Epilogue)>,
 }
 
 enum Epilogue {
@@ -77,11 +81,17 @@ impl Shims {
         &self.panics
     }
 
-    /// Answers an [`crate::interp::Event::Call`].
-    pub fn call(&mut self, interp: &mut Interpreter, symbol: SymbolId) -> Step {
+    pub fn is_under_contract(&self) -> bool {
+        self.epilogues.iter().any(|(.., it)| matches!(it, Epilogue::Contract(_)))
+    }
+
+    /// Answers an [`crate::interp::Event::Call`], unless it is for the scheduler.
+    pub fn call(&mut self, interp: &mut Interpreter, symbol: SymbolId) -> Step<Option<Request>> {
         let (caller, pc) = (interp.cx().code().clone(), interp.cx().thread().pc());
-        let callee = self.callee(interp, symbol);
-        self.call_callee(interp, callee, symbol, caller.call_at(pc))
+        match self.callee(interp, symbol) {
+            Callee::Scheduler(request) => Ok(Some(request)),
+            callee => self.call_callee(interp, callee, symbol, caller.call_at(pc)).map(|()| None),
+        }
     }
 
     fn call_callee(
@@ -103,6 +113,9 @@ impl Shims {
             Callee::Stub(stub) => self.call_stub(interp, &stub, call),
             Callee::Contracted(contracted) => self.call_contracted(interp, &contracted, call),
             Callee::Hook(hook) => self.call_hook(interp, hook, call),
+            Callee::Scheduler(_) => {
+                Err(Arguments::new(interp.cx_ref(), symbol, call).unexpected(interp.cx()))
+            }
             Callee::Unavailable(gap) => Err(interp.cx().give_up(Gap::clone(&gap))),
         }
     }
@@ -147,14 +160,16 @@ impl Shims {
 
     fn await_return(&mut self, interp: &mut Interpreter, epilogue: Epilogue) {
         interp.await_return();
-        self.epilogues.push((interp.cx().thread().depth(), epilogue));
+        self.epilogues.push((interp.cx().thread_id(), interp.cx().thread().depth(), epilogue));
     }
 
     /// Answers an [`crate::interp::Event::Returned`].
     pub fn returned(&mut self, interp: &mut Interpreter) -> Step {
-        let depth = interp.cx().thread().depth();
-        while let Some((_, epilogue)) = self.epilogues.pop_if(|(of, _)| *of > depth) {
-            match epilogue {
+        let (thread, depth) = (interp.cx().thread_id(), interp.cx().thread().depth());
+        while let Some(index) = self.epilogues.iter().rposition(|it| it.0 == thread)
+            && self.epilogues[index].1 > depth
+        {
+            match self.epilogues.remove(index).2 {
                 Epilogue::EndInput => self.inputs.end(),
                 Epilogue::Contract(epilogue) => self.contracts.finish(interp, epilogue)?,
             }

@@ -3,7 +3,10 @@
 use membound_ir::Origin;
 use membound_ir::std_name::{self, PANIC_MACHINERY, StdName, is_among};
 use membound_term::Cond;
+use rustc_hash::FxHashMap;
 
+use super::threads::panic_ends_thread;
+use crate::concurrency::ThreadId;
 use crate::context::{Context, Ending, Step, Stop};
 use crate::diagnosis::{Fault, Rule};
 use crate::interp::Interpreter;
@@ -29,7 +32,23 @@ pub struct Panics {
     explaining: Option<(usize, Cond)>,
     /// The text of a panic that is about to be thrown.
     text: String,
-    last_thrown: (String, Trace),
+    /// By thread.
+    last_thrown: FxHashMap<ThreadId, (String, Trace)>,
+    /// In a replay, the panics that only std's code for threads was there to catch.
+    between_threads: Vec<ThreadPanic>,
+}
+
+#[derive(Clone)]
+pub struct ThreadPanic {
+    text: String,
+    trace: Trace,
+    moment: u64,
+}
+
+impl ThreadPanic {
+    pub fn into_parts(self) -> (String, Trace, u64) {
+        (self.text, self.trace, self.moment)
+    }
 }
 
 /// Whether the panic that is starting may turn out to be no failure.
@@ -37,7 +56,9 @@ pub(super) fn may_be_survived(cx: &Context) -> bool {
     let is_accepted = || cx.options().panics != options::Panics::Fail && !is_own_panic(cx);
     let is_caught =
         cx.thread().would_catch() && cx.options().panic_strategy == PanicStrategy::Unwind;
-    (is_caught || is_accepted()) && !cx.is_in_clause()
+    // Whoever joins the thread would raise another panic, which is not the harness's own.
+    let is_lost = || cx.has_threads() && panic_ends_thread(cx) && is_own_panic(cx);
+    (is_caught && !is_lost() || is_accepted()) && !cx.is_in_clause()
 }
 
 /// Under `may_panic`, whether a macro in the harness's own text is panicking.
@@ -87,6 +108,11 @@ impl Panics {
         self.has_thrown
     }
 
+    /// The first panic of a replay that ended a thread or a scope before that moment.
+    pub fn between_threads(&self, until: u64) -> Option<ThreadPanic> {
+        self.between_threads.first().filter(|it| it.moment < until).cloned()
+    }
+
     /// The runs in which the panic is the harness's own. One that is resumed is known by its payload.
     fn ownership(&mut self, cx: &mut Context, exception: Value) -> Cond {
         if cx.options().panics != options::Panics::Accepted {
@@ -114,10 +140,19 @@ impl Panics {
             cx.state().set_own_panic(is_own);
         }
         let resumes = |code: &Code| std_name::RESUME_UNWIND.matches(cx.name(code.symbol()));
-        if cx.is_replay()
-            && (self.last_thrown.1.is_empty() || !cx.thread().callers().take(8).any(resumes))
-        {
-            self.last_thrown = (std::mem::take(&mut self.text), cx.thread().trace());
+        let is_first = !self.last_thrown.contains_key(&cx.thread_id());
+        if cx.is_replay() && (is_first || !cx.thread().callers().take(8).any(resumes)) {
+            let (text, trace) = (std::mem::take(&mut self.text), cx.thread().trace());
+            let scopes =
+                cx.thread().callers().filter(|it| std_name::SCOPE.matches(cx.name(it.symbol())));
+            let is_spawned = cx.thread_id() != ThreadId::MAIN;
+            if cx.has_threads()
+                && cx.thread().catchers() == scopes.count() + usize::from(is_spawned)
+            {
+                let (text, trace, moment) = (text.clone(), trace.clone(), cx.moment());
+                self.between_threads.push(ThreadPanic { text, trace, moment });
+            }
+            self.last_thrown.insert(cx.thread_id(), (text, trace));
         }
         match cx.options().panic_strategy {
             PanicStrategy::Unwind => interp.throw(exception),
@@ -136,7 +171,7 @@ impl Panics {
 
     /// The runs in which `when` holds fail, by the panic that has just unwound the harness.
     pub fn fail_by_last(&self, cx: &mut Context, when: Cond) -> Step {
-        let (text, trace) = self.last_thrown.clone();
+        let (text, trace) = self.last_thrown.get(&cx.thread_id()).cloned().unwrap_or_default();
         cx.check_at(trace, when, Fault::Reported(FindingKind::Panic, text))
     }
 

@@ -1,17 +1,17 @@
 //! The functions that the harness library and the models declare and the executor defines.
 
-use membound_ir::std_name;
-use membound_ir::{Align, Origin};
+use membound_ir::Align;
 use membound_term::Cond;
 
 use super::allocation::Request;
 use super::arguments::{Arguments, size};
 use super::c_rules::Marker;
 use super::contracts::ContractPrimitive;
-use super::leaks::check_leaks_at_exit;
+use super::leaks::check_leaks;
 use super::libm::{MathFunction, math};
 use super::questions::Question;
 use super::surroundings::Provision;
+use super::threads::Inquiry;
 use super::verifier::Intrinsic;
 use super::{Shims, covers, panics, ranges, variadic};
 use crate::access::Gate;
@@ -30,7 +30,7 @@ pub(super) enum Primitive {
     Panic(Panic),
     Memory(Memory),
     Inexact,
-    IsAtomicOfStd,
+    Inquiry(Inquiry),
     Allocator(Request),
     Marker(Marker),
     Provision(Provision),
@@ -117,9 +117,9 @@ impl Primitive {
             "membound.skip_padding" => P::Memory(Memory::SkipPadding),
             "membound.realign" => P::Memory(Memory::Realign),
             "membound.inexact" => P::Inexact,
-            "membound_is_atomic_of_std" => P::IsAtomicOfStd,
             _ => (Request::named(name).map(P::Allocator))
                 .or_else(|| Intrinsic::named(name).map(P::Verifier))
+                .or_else(|| Inquiry::named(name).map(P::Inquiry))
                 .or_else(|| Marker::named(name).map(P::Marker))
                 .or_else(|| Provision::named(name).map(P::Provision))
                 .or_else(|| Question::named(name).map(P::Question))
@@ -148,7 +148,7 @@ impl Shims {
             (Primitive::Question(it), _) => it.answer(gate, &self.contracts, inputs, &arguments)?,
             (Primitive::Contract(it), _) => self.contracts.serve(gate, inputs, it, &arguments)?,
             (Primitive::Inexact, &[exact]) => Some(inexact(gate.cx(), exact, width)),
-            (Primitive::IsAtomicOfStd, []) => Some(Value::int(is_atomic_of_std(gate.cx()).into())),
+            (Primitive::Inquiry(it), _) => Some(it.answer(gate.cx(), &arguments)?),
             (Primitive::Math(function), values @ ([_] | [_, _]))
                 if matches!(width, 32 | 64) && arguments.all_have_width(width) =>
             {
@@ -199,7 +199,7 @@ impl Shims {
                     .for_each(|it| it.note_hint(holds, runs, location));
             }
             (Exit, []) => {
-                check_leaks_at_exit(cx)?;
+                check_leaks(cx)?;
                 return Err(cx.end(Ending::Finished));
             }
             (Unsupported, &[start, len]) => {
@@ -274,15 +274,4 @@ fn serve_memory(gate: &mut Gate, primitive: Memory, arguments: &Arguments) -> St
         (Realign, &[start]) => variadic::realign_variadic(gate, start).map(Some),
         _ => Err(arguments.unexpected(cx)),
     }
-}
-
-/// Whether the atomic operation in progress was called by std, as for a lock or an `Arc`.
-fn is_atomic_of_std(cx: &Context) -> bool {
-    let codes = cx.thread().callers();
-    let mut places = codes
-        .filter(|code| code.origin() != Origin::Model)
-        .map(|code| cx.program().frames(code.function().location).pop().unwrap_or_default());
-    let wrappers = [std_name::ATOMIC_FUNCTION, std_name::ATOMIC_METHOD];
-    let user = places.find(|place| !std_name::is_among(&wrappers, &place.function));
-    user.is_some_and(|place| place.is_std)
 }

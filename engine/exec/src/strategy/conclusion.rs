@@ -189,10 +189,17 @@ impl Pass<'_> {
             is_discharged || doubts.is_over_budget,
             "without a limit, discharging ends only when it is done"
         );
+        let (preempted, unexplored): (Vec<_>, Vec<_>) =
+            unexplored.into_iter().partition(|it| matches!(it.doubt(), Doubt::Preemptions(_)));
         doubts.add_possible(cx, unexplored).await?;
-        if is_discharged && doubts.reasons.len() == known {
+        if is_discharged && doubts.reasons.len() == known && preempted.is_empty() {
             note_checked_bound(cx, plan);
         }
+        if is_discharged && doubts.reasons.is_empty() {
+            cx.ration()
+                .report(|it| it.checked_preemptions = it.checked_preemptions.max(plan.preemptions));
+        }
+        preempted.first().into_iter().for_each(|it| doubts.add(cx, it));
         if doubts.reasons.is_empty() {
             let doubt = self.check_endings().await?;
             doubts
@@ -266,7 +273,19 @@ async fn has_lost_runs(cx: &mut Context<'_>) -> Step<bool> {
 }
 
 fn missing_panic(stack: Stack) -> Finding {
-    let (allocated, freed, inputs, route, extent) = Default::default();
+    let (allocated, freed, inputs, route, extent, racing, schedule) = Default::default();
     let (kind, message) = (Rule::NoPanic.kind(), Rule::NoPanic.text().to_owned());
-    Finding { conflict: None, kind, message, stack, allocated, freed, inputs, route, extent }
+    Finding {
+        conflict: None,
+        kind,
+        message,
+        stack,
+        allocated,
+        freed,
+        inputs,
+        route,
+        extent,
+        racing,
+        schedule,
+    }
 }

@@ -110,8 +110,9 @@ impl<'p> Pass<'p> {
         let cx = self.machine.cx();
         let (ledger, values) = cx.ledger_and_values();
         let index = ledger.obligations().first_failing(values.terms(), &mut model);
-        let site = ledger.obligations().get(index).site();
-        let findings = confirm_failure(cx, &mut model).await?;
+        let obligation = ledger.obligations().get(index);
+        let (site, course) = (obligation.site(), obligation.course().clone());
+        let findings = confirm_failure(cx, &mut model, &course).await?;
         if findings.is_empty() && self.findings.is_empty() {
             explain_away(cx, index)?;
         }

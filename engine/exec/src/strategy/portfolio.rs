@@ -11,7 +11,8 @@ use membound_solver::Work;
 
 use super::schedule;
 use super::searches::{
-    explore, has_reason, induct, is_final, is_final_induction, sample, with_covers_of,
+    explore, explore_within, has_reason, induct, is_final, is_final_induction, sample,
+    with_covers_of,
 };
 use super::shortfall::shortfall;
 use crate::context::Standing;
@@ -47,6 +48,8 @@ enum Role {
     Induction,
     /// It unrolls loops this far, and then starts again with twice the bound.
     Shallow(Policy, u64),
+    /// It follows the schedules with so many preemptions, and then starts again with one more.
+    Preempted(u64),
     Samples,
 }
 
@@ -74,6 +77,11 @@ impl<'p> Search<'p> {
                 (Role::Samples, _) => return sample(setup).await,
                 (Role::Induction, _) | (Role::Lead, Merging::Inductive) => {
                     return Some(induct(setup).await);
+                }
+                (Role::Preempted(most), _) => {
+                    return Some(
+                        explore_within(setup, Policy::Always, Loops::Unrolled, Some(most)).await,
+                    );
                 }
                 (Role::Shallow(policy, bound), _) => (policy, Loops::Shallow(bound)),
                 (Role::ByShape, _) | (Role::Lead, Merging::ByShape) => {
@@ -143,6 +151,7 @@ impl<'p> Portfolio<'p> {
         if setup.options().merging == Merging::Adaptive {
             roles.extend([Role::ByShape, Role::ByPath, Role::Induction, Role::Samples]);
             roles.extend([Policy::ByShape, Policy::Always].map(|policy| Role::Shallow(policy, 1)));
+            roles.push(Role::Preempted(0));
         }
         let search = |role| Search {
             role,
@@ -176,8 +185,10 @@ impl<'p> Portfolio<'p> {
             outcome.stats += search.setup.ration().stats();
         }
         if has_reason(&outcome, ReasonKind::Timeout) {
-            let checked_bound =
-                self.searches.iter().filter_map(|it| it.standing().checked_bound).max();
+            let most = |of: fn(Standing) -> Option<u64>| {
+                self.searches.iter().filter_map(|it| of(it.standing())).max()
+            };
+            let checked = [most(|it| it.checked_bound), most(|it| it.checked_preemptions)];
             let busiest = if self.lead.is_some() && self.induction_since.is_some() {
                 Role::Induction
             } else {
@@ -185,7 +196,7 @@ impl<'p> Portfolio<'p> {
             };
             let busiest =
                 self.searches.iter().find(|it| it.role == busiest).expect("it was started");
-            outcome.shortfall = Some(shortfall(&busiest.setup, checked_bound));
+            outcome.shortfall = Some(shortfall(&busiest.setup, checked));
         }
         outcome
     }
@@ -237,6 +248,7 @@ impl<'p> Portfolio<'p> {
         let total = self.searches.iter().fold(Work::NONE, |sum, it| sum + it.standing().spent);
         let total = if self.lead.is_some() { Work::UNLIMITED } else { total };
         self.options().unwind.is_none()
+            && !self.searches[0].standing().has_threads
             && schedule::is_induction_due(self.longest(|it| it.longest_loop), total)
     }
 
@@ -256,6 +268,12 @@ impl<'p> Portfolio<'p> {
     fn share(&self, search: &Search) -> Work {
         let (lead, pace) = (self.searches[0].standing(), self.pace);
         match search.role {
+            Role::Preempted(most)
+                if lead.has_threads && self.options().preemptions.is_none_or(|it| most < it) =>
+            {
+                schedule::few_preemptions(pace)
+            }
+            Role::Induction | Role::Samples if lead.has_threads => Work::NONE,
             Role::Samples if lead.has_forked || lead.solving > Work::NONE => {
                 schedule::samples(pace)
             }
@@ -308,6 +326,12 @@ impl<'p> Portfolio<'p> {
                 let search = &mut self.searches[index];
                 (search.role, search.is_over) = (Role::Shallow(policy, bound * 2), false);
             }
+            Role::Preempted(most)
+                if self.searches[index].standing().checked_preemptions == Some(most) =>
+            {
+                let search = &mut self.searches[index];
+                (search.role, search.is_over) = (Role::Preempted(most + 1), false);
+            }
             _ => {}
         }
         None
@@ -317,7 +341,9 @@ impl<'p> Portfolio<'p> {
     fn may_yet_settle(&self) -> bool {
         self.searches.iter().any(|search| match search.role {
             _ if search.is_over => false,
-            Role::Induction => self.induction_since.is_some(),
+            Role::Induction => {
+                self.induction_since.is_some() && !self.searches[0].standing().has_threads
+            }
             Role::ByShape | Role::ByPath => self.searches[0].standing().has_forked,
             _ => false,
         })

@@ -26,6 +26,7 @@ const INDUCTION_STARTS: [(u32, Work); 2] = [(64, Work::millis(150)), (4, Work::m
 
 /// When the searches for bugs alone start.
 const HUNTS_START: Work = Work::millis(600);
+const PREEMPTED_STARTS: Work = Work::millis(50);
 
 /// `solving` is its own work in the solver, and `others_solving` that of the other searches.
 pub(super) fn by_shape(pace: Work, solving: Work, others_solving: Work) -> Work {
@@ -53,6 +54,11 @@ pub(super) fn induction(since_due: Work) -> Work {
 /// Of each of the two searches at small bounds.
 pub(super) fn shallow(pace: Work) -> Work {
     (pace - HUNTS_START) / 4
+}
+
+/// It starts early, as the full search turns to the first decisions of an execution last.
+pub(super) fn few_preemptions(pace: Work) -> Work {
+    (pace - PREEMPTED_STARTS) / 8
 }
 
 pub(super) fn samples(pace: Work) -> Work {

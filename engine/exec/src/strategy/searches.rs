@@ -27,8 +27,19 @@ const SHORTEST_SAMPLE: Work = Work::millis(2);
 const NEW_PASS: Work = Work::nanos(20_000);
 
 pub(super) async fn explore(setup: Setup<'_>, policy: Policy, loops: Loops) -> Outcome {
+    let preemptions = setup.options().preemptions;
+    explore_within(setup, policy, loops, preemptions).await
+}
+
+pub(super) async fn explore_within(
+    setup: Setup<'_>,
+    policy: Policy,
+    loops: Loops,
+    preemptions: Option<u64>,
+) -> Outcome {
     let budget = setup.options().unwind_hint.clamp(FIRST_BUDGET, LAST_BUDGET);
-    let (mut plan, mut refinements) = (Plan { policy, loops, budget }, Refinements::default());
+    let (mut plan, mut refinements) =
+        (Plan { policy, loops, budget, preemptions }, Refinements::default());
     let mut last_whole: Option<Outcome> = None;
     loop {
         tracing::debug!(?plan, "pass");
@@ -88,7 +99,8 @@ async fn with_borrows_unrolled(setup: Setup<'_>, proof: Outcome) -> Outcome {
 
 /// Runs the harness on one concrete input after another, until one fails.
 pub(super) async fn sample(setup: Setup<'_>) -> Option<Outcome> {
-    let plan = Plan { policy: Policy::Always, loops: Loops::Unrolled, budget: FIRST_BUDGET };
+    let (budget, preemptions) = (FIRST_BUDGET, setup.options().preemptions);
+    let plan = Plan { policy: Policy::Always, loops: Loops::Unrolled, budget, preemptions };
     let (mut number, mut refinements) = (1u64, Refinements::default());
     loop {
         let mut pass = Pass::new(&setup, plan, Source::Sampled(Sampler::new(number)), refinements);

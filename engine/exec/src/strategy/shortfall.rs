@@ -14,16 +14,21 @@ const MOST_HOT_SPOTS: usize = 3;
 const LEAST_PERCENT: u64 = 10;
 
 /// The search must have ended. Its work stands for that of all.
-pub(super) fn shortfall(search: &Setup, checked_bound: Option<u64>) -> Shortfall {
+pub(super) fn shortfall(
+    search: &Setup,
+    [checked_bound, checked_preemptions]: [Option<u64>; 2],
+) -> Shortfall {
     let (standing, stats) = (search.ration().standing(), search.ration().stats());
     let bottleneck = if standing.solving * 2 > standing.spent {
         standing.hard_query.unwrap_or(Bottleneck::Conditions)
+    } else if standing.has_threads {
+        Bottleneck::Schedules
     } else if stats.symbolic_instructions * 100 > stats.instructions || stats.merges > 1000 {
         Bottleneck::Paths
     } else {
         Bottleneck::Instructions
     };
-    Shortfall { checked_bound, hot_spots: hot_spots(search), bottleneck }
+    Shortfall { checked_bound, checked_preemptions, hot_spots: hot_spots(search), bottleneck }
 }
 
 fn hot_spots(search: &Setup) -> Vec<(SourceFrame, u32)> {

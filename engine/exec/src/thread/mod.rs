@@ -27,7 +27,7 @@ pub type LoopCounts = SmallVec<[Progress; 1]>;
 /// Deep recursion would make every check slow, and outer frames say little.
 const FRAMES_KEPT: usize = 96;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Thread {
     frames: Vec<Frame>,
     /// Those of all frames, innermost last, and then the arguments of the call being made.
@@ -36,6 +36,7 @@ pub struct Thread {
     pc: u32,
 }
 
+#[derive(Clone)]
 pub struct Frame {
     code: Rc<Code>,
     /// Where its registers start.
@@ -131,10 +132,17 @@ impl Frame {
         self.code.recursion.set(Some(progress));
     }
 
+    fn swap_recursion(&mut self) {
+        self.outer = self.code.recursion.replace(self.outer);
+    }
+
     fn catches_at(&self, pc: u32) -> bool {
+        self.is_under_catch || self.has_pad_that_catches(pc)
+    }
+
+    fn has_pad_that_catches(&self, pc: u32) -> bool {
         let function = self.code.function();
-        self.is_under_catch
-            || matches!(&function.code[pc as usize], Inst::Call(call)
+        matches!(&function.code[pc as usize], Inst::Call(call)
                 if matches!(call.unwind, Unwind::ToPad(pad) if function.blocks[pad.index()].catches))
     }
 }
@@ -171,6 +179,15 @@ impl Thread {
         self.registers.truncate(frame.base);
         self.pc = frame.call_pc;
         self.frames.truncate(self.frames.len() - 1);
+    }
+
+    /// Takes its calls out of the functions' counts of recursion, which are for the thread that runs.
+    pub fn suspend(&mut self) {
+        self.frames.iter_mut().rev().for_each(Frame::swap_recursion);
+    }
+
+    pub fn resume(&mut self) {
+        self.frames.iter_mut().for_each(Frame::swap_recursion);
     }
 
     /// Puts the results of the call at hand into its registers, and moves on from it.
@@ -262,6 +279,11 @@ impl Thread {
     #[inline]
     pub fn would_catch(&self) -> bool {
         self.frames.last().is_some_and(|frame| frame.catches_at(self.pc))
+    }
+
+    /// How many of the calls in progress would.
+    pub fn catchers(&self) -> usize {
+        self.positions().filter(|(frame, pc)| frame.has_pad_that_catches(*pc)).count()
     }
 
     /// Whether a call of `any` or its kin is in progress.

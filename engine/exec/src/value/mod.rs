@@ -159,6 +159,14 @@ impl Values {
         self.flawed.iter().map(|parts| parts.tag).chain(whole)
     }
 
+    /// No value that is still in use has such a tag.
+    pub fn forget_tags_from(&mut self, first: Tag) {
+        let mut dismantled = std::mem::take(&mut self.dismantled);
+        dismantled.retain(|_, &mut value| self.tag_of(value).is_none_or(|tag| tag < first));
+        self.dismantled = dismantled;
+        self.tags.forget_from(first);
+    }
+
     /// The same value, unless it has provenance.
     pub fn with_tag(&mut self, value: Value, tag: Tag) -> Value {
         match value {

@@ -157,6 +157,13 @@ impl Tags {
         self.due = self.nodes.len() + BETWEEN_COLLECTIONS + 4 * (count + kept.len());
     }
 
+    /// Using one of them after that is a panic.
+    pub(super) fn forget_from(&mut self, first: Tag) {
+        self.nodes.keep_only(first.0 as usize, std::iter::empty());
+        self.share();
+        self.due = self.nodes.len() + BETWEEN_COLLECTIONS;
+    }
+
     pub fn exists(&self, tag: Tag) -> bool {
         self.nodes.has(tag.0 as usize)
     }
@@ -196,9 +203,9 @@ impl Tags {
     }
 
     #[inline]
-    pub fn end_protection(&mut self, tag: Tag) {
+    pub fn set_protected(&mut self, tag: Tag, is_protected: bool) {
         if let Kind::Derived(rights) = &mut self.nodes.get_mut(tag.0 as usize).kind {
-            rights.is_protected = false;
+            rights.is_protected = is_protected;
         }
     }
 

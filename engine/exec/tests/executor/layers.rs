@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// Each uses only those before it.
-const EXECUTOR: &str = "outcome options directives value memory diagnosis thread ledger context \
+const EXECUTOR: &str = "outcome options directives value concurrency memory diagnosis thread ledger context \
     semantics access interp shims machine prove explain summary strategy";
 
 const COMMAND: &str = "digest subprocess partition cli shell settings build solver report \
@@ -60,7 +60,7 @@ fn no_circle_of_imports_is_between_the_folders() {
 fn only_the_gate_changes_memory() {
     for (top, path, code) in sources(".") {
         let may = matches!(&*top, "memory" | "context" | "access");
-        for way in [".memory_mut(", ".object_mut(", ".writer("] {
+        for way in [".memory_mut(", ".entry_mut(", ".object_mut(", ".writer("] {
             assert!(may || !code.contains(way), "{} calls `{way})`", path.display());
         }
     }

@@ -162,12 +162,17 @@ impl Lowerer<'_> {
         Ok(Some(match name {
             "expect"
             | "expect.with.probability"
-            | "threadlocal.address"
             | "launder.invariant.group"
             | "strip.invariant.group"
             | "ssa.copy"
             | "annotation"
             | "ptr.annotation" => self.lanes(call.operand(0))?,
+            "threadlocal.address" => {
+                let global = self.scalar(call.operand(0))?;
+                let ty =
+                    membound_ir::Type { class: membound_ir::Class::Pointer, width: global.width };
+                self.call_named("membound_thread_local", &[(ty.class, global)], &[ty])
+            }
             marker::ADD | marker::SUB | marker::MUL => {
                 let op = match name {
                     marker::ADD => BinaryOp::Add,

@@ -76,27 +76,7 @@ models! {
     "_ZSt7nothrow" => pub static NOTHROW: u8 = 0;
 
     /// With it, `std::shared_ptr` counts without atomics.
-    "__libc_single_threaded" => pub static SINGLE_THREADED: u8 = 1;
-
-    /// The first byte of a local static's guard says that it is initialized.
-    "__cxa_guard_acquire" =>
-    pub unsafe extern "C" fn guard_acquire(guard: *mut [u8; 2]) -> c_int {
-        if (*guard)[1] != 0 {
-            fail("precondition", format_args!("the initializer of a local static reaches that static"));
-        }
-        (*guard)[1] = ((*guard)[0] == 0) as u8;
-        (*guard)[1] as c_int
-    }
-
-    "__cxa_guard_release" =>
-    pub unsafe extern "C" fn guard_release(guard: *mut [u8; 2]) {
-        *guard = [1, 0];
-    }
-
-    "__cxa_guard_abort" =>
-    pub unsafe extern "C" fn guard_abort(guard: *mut [u8; 2]) {
-        *guard = [0, 0];
-    }
+    "__libc_single_threaded" => pub static mut SINGLE_THREADED: u8 = 1;
 
     "__cxa_pure_virtual" =>
     pub extern "C" fn pure_virtual() -> ! {

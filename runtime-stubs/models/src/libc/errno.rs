@@ -7,16 +7,18 @@ use super::strings::strlcpy;
 use crate::engine::*;
 
 pub const EPERM: c_int = 1;
+pub const EAGAIN: c_int = 11;
 pub const ENOMEM: c_int = 12;
 pub const EBUSY: c_int = 16;
 pub const EINVAL: c_int = 22;
 pub const ERANGE: c_int = 34;
 pub const EDEADLK: c_int = 35;
 pub const EOVERFLOW: c_int = 75;
+pub const ETIMEDOUT: c_int = 110;
 
 pub fn set_errno(code: c_int) {
-    // SAFETY: a checked program has one thread.
-    unsafe { ERRNO = code };
+    // SAFETY: it is this thread's own.
+    unsafe { *errno_location() = code };
 }
 
 /// What glibc calls a number that has no text.
@@ -38,7 +40,7 @@ models! {
 
     "__errno_location" =>
     pub extern "C" fn errno_location() -> *mut c_int {
-        &raw mut ERRNO
+        own!(ERRNO: c_int)
     }
 
     "strerror" =>

@@ -1,20 +1,27 @@
 //! The C library, by topic. Its constants and layouts are those of Linux with glibc.
 
 pub mod arguments;
+pub mod c11_threads;
+pub mod conditions;
 pub mod ctype;
 pub mod cxx;
 pub mod errno;
 mod float_format;
 mod format;
+pub mod futex;
 pub mod heap;
 pub mod mapping;
 pub mod memory;
+pub mod mutexes;
 pub mod numbers;
+pub mod once;
 pub mod process;
-pub mod pthread;
+pub mod rwlocks;
+pub mod semaphores;
 pub mod sort;
 pub mod stdio;
 pub mod strings;
 pub mod thread_keys;
+pub mod threads;
 pub mod unistd;
 pub mod variadic;

@@ -3,6 +3,7 @@
 use core::ffi::c_int;
 use core::ptr::null_mut;
 
+use super::threads::outlive_others;
 use crate::engine::*;
 
 type Run = unsafe extern "C" fn(*mut u8);
@@ -22,7 +23,7 @@ static mut DESTRUCTORS: *mut Handler = null_mut();
 
 unsafe fn register(list: *mut *mut Handler, run: Run, value: *mut u8) -> c_int {
     let (size, align) = const { (size_of::<Handler>(), align_of::<Handler>()) };
-    let entry = membound_allocate_surely(size, align, Allocator::Malloc) as *mut Handler;
+    let entry = membound_allocate_surely(size, align, Allocator::System) as *mut Handler;
     *entry = Handler { run, value, next: *list };
     *list = entry;
     0
@@ -33,9 +34,18 @@ unsafe fn run_all(list: *mut *mut Handler) {
         let entry = *list;
         let Handler { run, value, next } = *entry;
         *list = next;
-        membound_free(entry as *mut u8, 0, 0, Allocator::Malloc);
+        membound_free(
+            entry as *mut u8,
+            size_of::<Handler>(),
+            align_of::<Handler>(),
+            Allocator::System,
+        );
         run(value);
     }
+}
+
+pub unsafe fn destroy_thread_locals() {
+    run_all(own!(AT_THREAD_EXIT: *mut Handler));
 }
 
 unsafe extern "C" fn call_without_argument(function: *mut u8) {
@@ -45,12 +55,12 @@ unsafe extern "C" fn call_without_argument(function: *mut u8) {
 models! {
     "__cxa_thread_atexit_impl" =>
     pub unsafe extern "C" fn at_thread_exit(run: Run, value: *mut u8, _library: *mut u8) -> c_int {
-        register(&raw mut AT_THREAD_EXIT, run, value)
+        register(own!(AT_THREAD_EXIT: *mut Handler), run, value)
     }
 
     "__cxa_thread_atexit" =>
     pub unsafe extern "C" fn cxx_at_thread_exit(run: Run, value: *mut u8, _library: *mut u8) -> c_int {
-        register(&raw mut AT_THREAD_EXIT, run, value)
+        register(own!(AT_THREAD_EXIT: *mut Handler), run, value)
     }
 
     "__cxa_atexit" =>
@@ -71,11 +81,12 @@ models! {
     /// The engine calls this after the harness, before it looks for leaks.
     "membound.finish" =>
     pub unsafe extern "C" fn finish() {
-        run_all(&raw mut AT_THREAD_EXIT);
+        destroy_thread_locals();
         run_all(&raw mut AT_EXIT);
         run_all(&raw mut DESTRUCTORS);
         // A destructor may register a handler too.
         run_all(&raw mut AT_EXIT);
+        outlive_others();
     }
 
     "exit" =>
@@ -85,12 +96,14 @@ models! {
     }
 
     "_exit" =>
-    pub extern "C" fn exit_at_once(_status: c_int) -> ! {
+    pub unsafe extern "C" fn exit_at_once(_status: c_int) -> ! {
+        outlive_others();
         membound_exit()
     }
 
     "_Exit" =>
-    pub extern "C" fn exit_at_once_c99(_status: c_int) -> ! {
+    pub unsafe extern "C" fn exit_at_once_c99(_status: c_int) -> ! {
+        outlive_others();
         membound_exit()
     }
 

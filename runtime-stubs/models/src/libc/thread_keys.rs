@@ -1,58 +1,75 @@
-//! The keys of `<pthread.h>`, for the main thread, whose values get no destructor call at exit.
+//! The keys of `<pthread.h>`. The main thread's values get no destructor call when the program exits.
 
 use core::ffi::{c_int, c_uint};
 use core::ptr::null_mut;
 
+use super::threads::misuse;
 use crate::engine::*;
 
-const MOST_KEYS: usize = 16;
+/// None is given out twice, so that no thread has an old value for a new key.
+const MOST_KEYS: usize = 64;
 
-#[derive(Clone, Copy)]
-struct Key {
-    is_live: bool,
-    value: *mut u8,
+const PTHREAD_DESTRUCTOR_ITERATIONS: u32 = 4;
+
+type Destructor = Option<unsafe extern "C" fn(*mut u8)>;
+
+static mut COUNT: usize = 0;
+static mut IS_LIVE: [bool; MOST_KEYS] = [false; MOST_KEYS];
+static mut DESTRUCTORS: [Destructor; MOST_KEYS] = [None; MOST_KEYS];
+/// For each thread.
+static mut VALUES: [*mut u8; MOST_KEYS] = [null_mut(); MOST_KEYS];
+
+unsafe fn value_of(key: c_uint) -> *mut *mut u8 {
+    if key as usize >= MOST_KEYS || !IS_LIVE[key as usize] {
+        misuse("a `pthread_key_t` is used that does not exist");
+    }
+    &raw mut (*own!(VALUES: [*mut u8; MOST_KEYS]))[key as usize]
 }
 
-const UNUSED: Key = Key { is_live: false, value: null_mut() };
-
-static mut KEYS: [Key; MOST_KEYS] = [UNUSED; MOST_KEYS];
-
-unsafe fn live(key: c_uint) -> *mut Key {
-    if key as usize >= MOST_KEYS || !KEYS[key as usize].is_live {
-        fail("precondition", format_args!("a `pthread_key_t` is used that does not exist"));
+/// The current thread ends.
+pub unsafe fn destroy_values() {
+    let (mut rounds, mut has_destroyed) = (0, true);
+    while has_destroyed && rounds < PTHREAD_DESTRUCTOR_ITERATIONS {
+        let mut key = 0;
+        (rounds, has_destroyed) = (rounds + 1, false);
+        while key < COUNT {
+            if let Some(destroy) = DESTRUCTORS[key]
+                && get(key as c_uint) as usize != 0
+            {
+                has_destroyed = true;
+                destroy(value_of(key as c_uint).replace(null_mut()));
+            }
+            key += 1;
+        }
     }
-    &raw mut KEYS[key as usize]
 }
 
 models! {
     "pthread_key_create" =>
-    pub unsafe extern "C" fn create(key: *mut c_uint, _destructor: *const u8) -> c_int {
-        let mut free = 0;
-        while KEYS[free].is_live {
-            free += 1;
-            if free == MOST_KEYS {
-                unsupported("more than 16 keys of `pthread_key_create` at once");
-            }
+    pub unsafe extern "C" fn create(key: *mut c_uint, destructor: Destructor) -> c_int {
+        if COUNT == MOST_KEYS {
+            unsupported("more than 64 calls of `pthread_key_create`");
         }
-        KEYS[free].is_live = true;
-        *key = free as c_uint;
+        (IS_LIVE[COUNT], DESTRUCTORS[COUNT], *key) = (true, destructor, COUNT as c_uint);
+        COUNT += 1;
         0
     }
 
     "pthread_key_delete" =>
     pub unsafe extern "C" fn delete(key: c_uint) -> c_int {
-        *live(key) = UNUSED;
+        *value_of(key) = null_mut();
+        (IS_LIVE[key as usize], DESTRUCTORS[key as usize]) = (false, None);
         0
     }
 
     "pthread_getspecific" =>
     pub unsafe extern "C" fn get(key: c_uint) -> *mut u8 {
-        (*live(key)).value
+        *value_of(key)
     }
 
     "pthread_setspecific" =>
     pub unsafe extern "C" fn set(key: c_uint, value: *mut u8) -> c_int {
-        (*live(key)).value = value;
+        *value_of(key) = value;
         0
     }
 }

@@ -4,12 +4,15 @@ mod borrows;
 mod footprints;
 mod lifetimes;
 mod modified;
+mod races;
+mod spans;
 mod summaries;
 mod unmodelled;
 
 use borrows::Borrows;
 use footprints::Footprints;
 use membound_term::{Cond, Term};
+use races::Races;
 use summaries::Summaries;
 use unmodelled::Unmodelled;
 
@@ -17,7 +20,7 @@ use super::Serials;
 use crate::context::{Context, Step};
 use crate::diagnosis::Access;
 use crate::value::{ObjectId, Pointee, Value};
-pub use borrows::{Epoch, Trail};
+pub use borrows::{BorrowsMark, Epoch, Trail};
 pub use footprints::{Fence, FenceKind};
 
 /// Each hook runs once the gate's own checks have been recorded, and before memory changes.
@@ -86,6 +89,7 @@ monitors! {
     summaries: Summaries,
     unmodelled: Unmodelled,
     footprints: Footprints,
+    races: Races,
     borrows: Borrows,
     modified: modified::Modified,
     lifetimes: lifetimes::Lifetimes,
@@ -95,6 +99,16 @@ impl Monitors {
     #[inline(always)]
     pub(super) fn borrows(&mut self) -> &mut Borrows {
         &mut self.borrows
+    }
+
+    #[inline(always)]
+    pub(super) fn races(&mut self) -> &mut Races {
+        &mut self.races
+    }
+
+    #[inline(always)]
+    pub(super) fn borrows_and_races(&mut self) -> (&mut Borrows, &mut Races) {
+        (&mut self.borrows, &mut self.races)
     }
 
     pub fn summaries(&mut self) -> &mut Summaries {

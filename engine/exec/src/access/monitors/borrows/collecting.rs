@@ -3,6 +3,7 @@
 use super::Borrows;
 use crate::context::{Context, Step};
 use crate::diagnosis::Gap;
+use crate::memory::{Manner, Span};
 use crate::value::{Tag, Value};
 
 impl Borrows {
@@ -15,7 +16,7 @@ impl Borrows {
         let exception = cx.state().unwinding().0;
         let (values, memory) = (cx.values_ref(), cx.memory());
         let mut used: Vec<Tag> = values.kept_tags().collect();
-        used.extend(self.protectors.of_frame(0).map(|held| held.protector.tag));
+        used.extend(self.protectors.tags());
         used.extend(self.exposed.values().flatten().map(|&(_, tag)| tag));
         used.extend(
             cx.thread()
@@ -24,10 +25,16 @@ impl Borrows {
                 .chain([&exception])
                 .filter_map(|&it| values.tag_of(it)),
         );
-        for entry in
-            memory.slots().iter().chain(memory.written_statics()).chain(memory.heap_blocks())
+        for entry in memory
+            .slots_of_all_threads()
+            .chain(memory.written_statics())
+            .chain(memory.heap_blocks())
         {
             used.extend(entry.history().tags());
+            used.extend(entry.touches().at(Span::ALL).filter_map(|touch| match touch.manner {
+                Manner::Hold(tag) => tag,
+                _ => None,
+            }));
             let mut note = |value: Value| {
                 used.push(values.tag_of(value).unwrap_or_default());
                 false

@@ -7,9 +7,10 @@ use smallvec::SmallVec;
 use super::lineage::settled;
 use super::protectors::Protector;
 use super::{ACCESS, Borrows, Cells, Probe, history, note_place_of_tag, spans};
+use crate::access::monitors::races::{Contact, Races};
 use crate::context::{Context, Step};
 use crate::diagnosis::Deed;
-use crate::memory::Span;
+use crate::memory::{Manner, Span};
 use crate::options;
 use crate::outcome::FindingKind;
 use crate::semantics::pointees;
@@ -47,6 +48,7 @@ impl Borrows {
     pub fn retag(
         &mut self,
         cx: &mut Context,
+        races: &mut Races,
         borrow: &Borrow,
         pointer: Value,
         len: Value,
@@ -62,7 +64,7 @@ impl Borrows {
             self.collect(cx)?;
         }
         let (Value::Known { object, tag, bits }, Some(len)) = (pointer, len.as_int()) else {
-            return self.retag_in_general(cx, borrow, pointer, len);
+            return self.retag_in_general(cx, races, borrow, pointer, len);
         };
         if !cx.is_writable(object) {
             return Ok(pointer);
@@ -72,13 +74,18 @@ impl Borrows {
         let place = |_: &mut Context, from: u64, to: u64| {
             Span::known(bits.saturating_add(from), bits.saturating_add(to))
         };
-        Ok(Value::Known { object, tag: self.derive(cx, borrow, tag, &[target], place)?, bits })
+        Ok(Value::Known {
+            object,
+            tag: self.derive(cx, races, borrow, tag, &[target], place)?,
+            bits,
+        })
     }
 
     #[inline(never)]
     fn retag_in_general(
         &mut self,
         cx: &mut Context,
+        races: &mut Races,
         borrow: &Borrow,
         pointer: Value,
         len: Value,
@@ -109,7 +116,7 @@ impl Borrows {
             let start = cx.terms().add(parts.bits, skip);
             spans::of(cx, start, len, Cond::TRUE)
         };
-        let tag = self.derive(cx, borrow, parts.tag, &targets, place)?;
+        let tag = self.derive(cx, races, borrow, parts.tag, &targets, place)?;
         Ok(cx.pack(Parts { tag, ..parts }))
     }
 
@@ -118,6 +125,7 @@ impl Borrows {
     fn derive(
         &mut self,
         cx: &mut Context,
+        races: &mut Races,
         borrow: &Borrow,
         source: Tag,
         targets: &[Target],
@@ -139,6 +147,14 @@ impl Borrows {
             } else {
                 std::slice::from_ref(span)
             };
+            if cx.has_threads() && matches!(borrow, Borrow::Reference { .. }) {
+                for &span in read {
+                    races.touch(
+                        cx,
+                        Contact { manner: Manner::Borrow, object, tag: parent, span, when },
+                    )?;
+                }
+            }
             if self.tracks(object, history(cx, object)) {
                 for &span in read.iter().filter(|span| span.low < span.high) {
                     parent = self.perform(
@@ -165,8 +181,8 @@ impl Borrows {
                 self.protectors.note_rival(object, tag, cx.values_ref().tags());
             }
             if rights.is_protected {
-                let protector =
-                    Protector { object, tag, rights, runs: cx.within(when), span, forbids_free };
+                let (runs, stamp) = (cx.within(when), cx.stamp());
+                let protector = Protector { object, tag, rights, runs, span, forbids_free, stamp };
                 self.protectors.add(protector, cx.thread().depth(), cx.values_ref().tags());
             }
         }

@@ -12,7 +12,7 @@ mod exposure;
 mod lineage;
 mod protectors;
 mod recording;
-mod spans;
+mod rewinding;
 
 use conflicts::Conflict;
 use membound_solver::Work;
@@ -20,13 +20,14 @@ use membound_term::{Cond, Term};
 use protectors::Protectors;
 use rustc_hash::FxHashMap;
 
-use super::Monitor;
+use super::{Monitor, spans};
 use crate::context::{Context, Step};
 use crate::diagnosis::{Access, Aliasing, Deed, Fault};
 use crate::memory::{History, Span};
 use crate::semantics::place;
 use crate::value::{ObjectId, Origin, Pointee, Tag};
 pub use carrying::{Epoch, Trail};
+pub use rewinding::BorrowsMark;
 
 /// Looking at one access or retag, and comparing it with one mark.
 const ACCESS: Work = Work::nanos(60);
@@ -178,6 +179,6 @@ impl Monitor for Borrows {
 fn note_place_of_tag(cx: &mut Context, object: ObjectId, tag: Tag) {
     if cx.refinements().watched() == Some(object) {
         let trace = cx.thread().trace();
-        cx.ledger().borrow_places().note_tag(tag, trace);
+        cx.ledger().places().note_tag(tag, trace);
     }
 }

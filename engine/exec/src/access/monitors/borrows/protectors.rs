@@ -4,6 +4,7 @@
 
 use membound_term::Cond;
 
+use crate::concurrency::{Stamp, ThreadId};
 use crate::memory::Span;
 use crate::value::{ObjectId, Region, Rights, Tag, Tags};
 
@@ -19,6 +20,7 @@ pub(super) struct Protector {
     pub(super) span: Span,
     /// Not even its own pointer may free the object.
     pub(super) forbids_free: bool,
+    pub(super) stamp: Stamp,
 }
 
 #[derive(Clone, Copy)]
@@ -30,8 +32,10 @@ pub(super) struct Held {
     pub(super) outermost: Tag,
     /// A tag that does not descend from it has been made for its object since.
     pub(super) has_rival: bool,
-    /// How many frames there are in its call.
-    depth: usize,
+    /// How many frames there are in its call. Zero once that has ended.
+    depth: u32,
+    /// The one before it in its thread.
+    below: Link,
     /// The one before it in its bucket.
     previous: Link,
 }
@@ -39,15 +43,19 @@ pub(super) struct Held {
 /// One more than an index; zero is none.
 type Link = u32;
 
+#[derive(Clone)]
 pub(super) struct Protectors {
-    /// Innermost last.
+    /// Those of all threads, the newest last.
     stack: Vec<Held>,
+    /// The innermost of the thread that runs, and that of each other.
+    top: Link,
+    tops: Vec<Link>,
     latest: Box<[Link; BUCKETS]>,
 }
 
 impl Default for Protectors {
     fn default() -> Protectors {
-        Protectors { stack: Vec::new(), latest: Box::new([0; BUCKETS]) }
+        Protectors { stack: Vec::new(), top: 0, tops: Vec::new(), latest: Box::new([0; BUCKETS]) }
     }
 }
 
@@ -98,7 +106,8 @@ impl Protectors {
             is_nested,
             outermost,
             has_rival: false,
-            depth,
+            depth: depth as u32,
+            below: std::mem::replace(&mut self.top, link),
             previous,
         });
     }
@@ -120,14 +129,41 @@ impl Protectors {
 
     #[inline(always)]
     pub fn of_frame(&self, depth: usize) -> impl Iterator<Item = &Held> {
-        self.stack.iter().rev().take_while(move |it| it.depth >= depth)
+        std::iter::successors(self.linked(self.top), |it| self.linked(it.below))
+            .take_while(move |it| it.depth as usize >= depth)
+    }
+
+    pub fn tags(&self) -> impl Iterator<Item = Tag> {
+        self.stack.iter().filter(|it| it.depth > 0).map(|it| it.protector.tag)
     }
 
     #[inline(always)]
     pub fn release(&mut self, depth: usize, tags: &mut Tags) {
-        while let Some(held) = self.stack.pop_if(|it| it.depth >= depth) {
-            self.latest[bucket(held.protector.object)] = held.previous;
-            tags.end_protection(held.protector.tag);
+        while let Some(&Held {
+            protector: Protector { object, tag, .. }, below, previous, ..
+        }) = self.linked(self.top).filter(|it| it.depth as usize >= depth)
+        {
+            tags.set_protected(tag, false);
+            let link = std::mem::replace(&mut self.top, below);
+            self.stack[link as usize - 1].depth = 0;
+            match &mut self.latest[bucket(object)] {
+                latest if *latest == link => *latest = previous,
+                _ => self.bypass(link, previous),
+            }
+            while self.stack.pop_if(|it| it.depth == 0).is_some() {}
         }
+    }
+
+    /// Another thread has a newer one in the same bucket.
+    #[cold]
+    fn bypass(&mut self, link: Link, previous: Link) {
+        let newer = self.stack[link as usize..].iter_mut().filter(|it| it.previous == link);
+        newer.for_each(|it| it.previous = previous);
+    }
+
+    pub fn switch_thread(&mut self, from: ThreadId, to: ThreadId) {
+        self.tops.resize(self.tops.len().max(from.max(to).index() + 1), 0);
+        self.tops[from.index()] = self.top;
+        self.top = self.tops[to.index()];
     }
 }

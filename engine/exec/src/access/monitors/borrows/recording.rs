@@ -5,9 +5,10 @@ use membound_term::Cond;
 use super::lineage::{Certainty, objection};
 use super::protectors::{Held, Protector};
 use super::{Borrows, Probe, history};
+use crate::access::monitors::races::{Contact, Races};
 use crate::context::Context;
 use crate::diagnosis::Deed;
-use crate::memory::{Act, Fate, Mark, Span};
+use crate::memory::{Act, Fate, Manner, Mark, Span};
 use crate::value::{ObjectId, Tag};
 
 impl Borrows {
@@ -31,7 +32,7 @@ impl Borrows {
         self.order += 1;
         if cx.refinements().watched() == Some(probe.object) {
             let trace = cx.thread().trace();
-            cx.ledger().borrow_places().note_mark(self.order, trace);
+            cx.ledger().places().note_mark(self.order, trace);
         }
         let runs = cx.within(probe.when);
         Mark { act, tag: probe.tag, moment, order: self.order, runs, span: probe.span }
@@ -150,10 +151,30 @@ impl Borrows {
 
     /// The current state leaves the innermost frame.
     #[inline(always)]
-    pub fn end_call(&mut self, cx: &mut Context) {
+    pub fn end_call(&mut self, cx: &mut Context, races: &mut Races) {
         let depth = cx.thread().depth();
+        if cx.has_threads() {
+            self.note_holds(cx, races, depth);
+        }
         if self.protectors.of_frame(depth).any(|it| it.has_rival) {
             self.write_again(cx, depth);
+        }
+    }
+
+    /// A thread that has heard only of the call's beginning may come before its end.
+    #[inline(never)]
+    fn note_holds(&self, cx: &mut Context, races: &mut Races, depth: usize) {
+        for &Held { protector, .. } in self.protectors.of_frame(depth) {
+            let Protector { object, tag, rights, runs, span, stamp, .. } = protector;
+            let is_reference = rights.is_lasting || cx.values_ref().tags().lineage(tag).is_frozen;
+            if stamp == cx.stamp() || !is_reference || cx.loaded_entry(object).is_none() {
+                continue;
+            }
+            let manner = Manner::Hold((!rights.is_read_only).then_some(tag));
+            let frozen = self.cells.get(&tag).map(|cells| &cells.frozen[..]);
+            for &span in frozen.unwrap_or(&[span]) {
+                races.record(cx, &Contact { manner, object, tag, span, when: runs });
+            }
         }
     }
 

@@ -1,0 +1,111 @@
+//! Which thread runs when one has to wait, and what it means if none can.
+
+use std::rc::Rc;
+
+use membound_term::Cond;
+use smallvec::SmallVec;
+
+use super::roster::{Member, Status};
+use super::{Next, Note};
+use crate::concurrency::{Pick, ThreadId};
+use crate::context::Step;
+use crate::diagnosis::{Fault, Happening, Rule};
+use crate::machine::Machine;
+
+impl Machine<'_> {
+    pub(super) fn switch(&mut self, to: ThreadId) -> Next {
+        let roster = &mut self.threads.roster;
+        let from = roster.current_id();
+        if from != to {
+            let stack = std::mem::take(&mut roster.members_mut()[to.index()].stack);
+            roster.current_mut().stack =
+                Rc::new(self.interp.cx().replace_thread(Rc::unwrap_or_clone(stack)));
+            self.interp.gate().switch_thread(from, to);
+        }
+        roster.switch_to(to);
+        Next::Consider
+    }
+
+    pub(super) fn choose_thread(&mut self) -> Step<Next> {
+        if let Some(pick) = self.scripted() {
+            return Ok(Next::Take(pick));
+        }
+        let ready = self.threads.roster.members().filter(|(_, member)| self.can_run(member));
+        // Postponing reaches every execution from any one order. Under a bound it has a price, and
+        // this choice has none.
+        let count = if self.plan.preemptions.is_some() { usize::MAX } else { 1 };
+        let picks: SmallVec<[Pick; 4]> =
+            ready.take(count).map(|(id, _)| Pick::Switch(id)).collect();
+        if picks.is_empty() { self.stand_still() } else { Ok(self.choose(&picks, None)) }
+    }
+
+    fn can_run(&self, member: &Member) -> bool {
+        let address = || member.operation.as_ref().and_then(|it| it.address());
+        match member.status {
+            Status::Ready => true,
+            Status::Postponed { since, .. } => {
+                address().is_some_and(|it| self.threads.graph.has_store_since(it, since))
+            }
+            // A replay has no other execution to leave that to.
+            Status::Spinning(ref spin) => {
+                self.interp.cx_ref().is_replay() && self.has_news_for(spin)
+            }
+            Status::Outliving | Status::Halted | Status::Finished => false,
+        }
+    }
+
+    /// The runs in which a thread that cannot run now never could. None if it has passed up a way to
+    /// go on, which another execution takes.
+    fn stuck(&self, member: &Member) -> Option<Cond> {
+        match member.status {
+            Status::Postponed { futile, .. } => {
+                let last = self.threads.graph.last_store(member.operation.as_ref()?.address()?);
+                futile.filter(|it| it.store == last).map(|it| it.runs)
+            }
+            Status::Spinning(ref spin) => {
+                (!self.has_news_for(spin)).then_some(spin.is_forced.into())
+            }
+            Status::Finished | Status::Outliving => Some(Cond::TRUE),
+            Status::Ready | Status::Halted => None,
+        }
+    }
+
+    fn stand_still(&mut self) -> Step<Next> {
+        let stuck: Option<Vec<Cond>> =
+            self.threads.roster.members().map(|(_, it)| self.stuck(it)).collect();
+        let Some(stuck) = stuck else {
+            return Err(self.end_as_redundant());
+        };
+        if let Some((last, _)) =
+            self.threads.roster.members().find(|(_, it)| it.status == Status::Outliving)
+        {
+            return Ok(Next::Take(Pick::Switch(last)));
+        }
+        let cx = self.interp.cx();
+        let is_deadlock = stuck.into_iter().fold(Cond::TRUE, |all, it| cx.terms().and(all, it));
+        self.switch(ThreadId::MAIN);
+        let cx = self.interp.cx();
+        for (id, member) in self.threads.roster.members() {
+            if cx.is_replay() && member.status != Status::Finished {
+                let thread = if id == ThreadId::MAIN { cx.thread() } else { &member.stack };
+                self.threads.notes.push(Note::of(cx, id, thread, Happening::Waits));
+            }
+        }
+        cx.check(is_deadlock, || Fault::Breaks(Rule::Deadlock))?;
+        Err(self.end_as_redundant())
+    }
+
+    /// It is asked twice: when the thread gets there, and when no other can run.
+    pub(super) fn outlive(&mut self) -> Next {
+        let roster = &mut self.threads.roster;
+        if std::mem::replace(&mut roster.current_mut().status, Status::Outliving)
+            != Status::Outliving
+        {
+            return Next::Switch;
+        }
+        let cx = self.interp.cx();
+        cx.set_bystanders(roster.members().map(|(_, member)| member.stack.clone()).collect());
+        cx.count_execution();
+        self.finish_call(&[])
+    }
+}

@@ -1,0 +1,69 @@
+//! Futexes. Each has a word with a bit for each thread that sleeps on it.
+
+use core::sync::atomic::Ordering::{Relaxed, SeqCst};
+use core::sync::atomic::{AtomicU32, fence};
+
+use crate::engine::*;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Waking {
+    Woken,
+    Changed,
+    TimedOut,
+}
+
+/// Time is not modelled, so a wait with a limit may run out at any moment.
+pub unsafe fn wait(word: *const AtomicU32, expected: u32, is_timed: bool) -> Waking {
+    // std has just compared the word, and all but its `Condvar` wait again after a spurious wake.
+    let is_of_std = membound_is_called_by_std();
+    membound_begin_threads();
+    if !is_of_std && (*word).load(Relaxed) != expected {
+        return Waking::Changed;
+    }
+    if is_timed && membound_alternative(2) == 0 {
+        return Waking::TimedOut;
+    }
+    if (!is_of_std || membound_is_in_condvar()) && membound_wakes_spuriously() {
+        return Waking::Woken;
+    }
+    if membound_thread_number() >= usize::BITS {
+        unsupported("sleeping in a thread that was spawned after dozens of others");
+    }
+    let (queue, own) = (membound_futex_queue(word as *const u8), 1 << membound_thread_number());
+    queue.fetch_or(own, Relaxed);
+    fence(SeqCst);
+    // The kernel compares and enqueues in one step, so the load above has the other case.
+    if (*word).load(Relaxed) != expected {
+        membound_leave_to_other_execution();
+    }
+    while queue.load(Relaxed) & own != 0 {
+        if is_timed {
+            membound_could_time_out();
+        } else {
+            membound_tried_in_vain();
+        }
+    }
+    Waking::Woken
+}
+
+/// Wakes any of the sleepers, up to so many, and tells how many those were.
+pub fn wake(word: *const u8, most: u32) -> u32 {
+    if !membound_has_threads() {
+        return 0;
+    }
+    let queue = membound_futex_queue(word);
+    fence(SeqCst);
+    let sleepers = queue.load(Relaxed);
+    let mut woken = sleepers;
+    while woken.count_ones() > most {
+        let (mut rest, mut skipped) = (woken, membound_alternative(woken.count_ones()));
+        while skipped > 0 {
+            (rest, skipped) = (rest & (rest - 1), skipped - 1);
+        }
+        woken ^= rest & !(rest - 1);
+    }
+    if woken != 0 && queue.fetch_and(!woken, Relaxed) != sleepers {
+        membound_leave_to_other_execution();
+    }
+    woken.count_ones()
+}
