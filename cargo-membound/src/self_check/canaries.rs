@@ -373,11 +373,30 @@ mod deadlock {
         wait_for_notice(Condvar::notify_one);
     }
 
+    fn read_beside_a_writer(read: fn(&RwLock<u8>)) {
+        let lock = RwLock::new(0);
+        std::thread::scope(|scope| {
+            scope.spawn(|| *lock.write().unwrap() = 1);
+            read(&lock);
+        });
+        std::thread::park_timeout(std::time::Duration::ZERO);
+    }
+
+    #[proof]
+    fn second_read() {
+        read_beside_a_writer(|lock| drop((lock.read(), lock.read())));
+    }
+
+    #[proof]
+    fn second_read_corrected() {
+        read_beside_a_writer(|lock| assert!(*lock.read().unwrap() < 2));
+    }
+
     #[proof]
     fn channel_corrected() {
         let (sender, receiver) = mpsc::channel();
-        let other = std::thread::spawn(move || sender.send(RwLock::new(1)).unwrap());
-        assert_eq!(*receiver.recv().unwrap().read().unwrap(), 1);
+        let other = std::thread::spawn(move || sender.send(1).unwrap());
+        assert_eq!(receiver.recv().unwrap(), 1);
         other.join().unwrap();
     }
 }

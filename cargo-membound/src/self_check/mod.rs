@@ -74,7 +74,7 @@ fn run(toolchain: &Toolchain, needed: &[Role], cache: &Path, shell: &Shell) -> R
     let unmatched = worker.unmatched_std_names()?;
     let is_lost = |entry: &&StdName| {
         needed.contains(&entry.role)
-            && entry.since <= toolchain.minor_version
+            && (entry.since..=entry.until).contains(&toolchain.minor_version)
             && unmatched.iter().any(|pattern| pattern == entry.pattern)
     };
     let lost = std_name::ALL.iter().filter(is_lost);

@@ -9,7 +9,7 @@ use crate::support::*;
 
 const WITHOUT_RETAGS: &str = "only for parameters; Rust 1.99 and later check Tree Borrows";
 
-fn has_retags() -> bool {
+pub fn has_retags() -> bool {
     let version = finish(Command::new("rustc").arg("-V")).stdout;
     version.split('.').nth(1).unwrap().parse::<u32>().unwrap() >= 99
 }

@@ -22,5 +22,6 @@ mod settings;
 mod setup;
 mod shapes;
 mod support;
+mod threads;
 mod toolchains;
 mod tutorial;

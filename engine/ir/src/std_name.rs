@@ -5,8 +5,9 @@
 pub struct StdName {
     pub pattern: &'static str,
     pub role: Role,
-    /// The minor version of the first Rust that has it.
+    /// The minor versions of the first Rust that has it, and of the last that is known to.
     pub since: u32,
+    pub until: u32,
 }
 
 /// What is lost if std no longer has a name.
@@ -42,9 +43,9 @@ pub fn is_among(names: &[StdName], name: &str) -> bool {
 }
 
 macro_rules! std_names {
-    ($($name:ident = $role:ident $pattern:literal $(since $since:literal)?;)*) => {
+    ($($name:ident = $role:ident $pattern:literal $(since $since:literal)? $(until $until:literal)?;)*) => {
         $(pub const $name: StdName =
-            StdName { pattern: $pattern, role: Role::$role, since: 0 $(+ $since)? };)*
+            StdName { pattern: $pattern, role: Role::$role, since: 0 $(+ $since)?, until: [$($until,)? u32::MAX][0] };)*
 
         pub const ALL: &[StdName] = &[$($name),*];
     };

@@ -3,7 +3,7 @@
 //
 // `..` stands for any text, at most twice in a name. Without a `Guard`, faulty code could be proved.
 // Without an `Aid`, a harness is only slower, `inconclusive` or less well explained. `since` gives
-// the minor version of the first Rust that has the name.
+// the minor version of the first Rust that has the name, and `until` that of the last known to.
 std_names! {
     // The allocator.
     ALLOC = Aid "__rustc::__rust_alloc";
@@ -77,12 +77,18 @@ std_names! {
 
     // Threads.
     THREAD_START = Guard "<std::sys::thread::unix::Thread>::new::thread_start";
+    DROP_SIGNAL_STACK = Aid "std::sys::pal::unix::stack_overflow::imp::drop_handler" until 95;
+    DROP_HANDLER = Aid "<std::sys::pal::unix::stack_overflow::Handler as core::ops::drop::Drop>::drop";
+    THREAD_NAME = Aid "<std::thread::thread::Thread>::name";
     SCOPE = Aid "std::thread::scoped::scope::<..>";
     SPAWN_SCOPED = Aid "..>::spawn_scoped::<..>";
     CONDVAR = Guard "<std::sys::sync::condvar::..";
-    FUTEX_WAIT = Aid "std::sys::..::futex_wait";
+    PARK_TIMEOUT = Aid "..::park_timeout";
     LOCK_CONTENDED = Aid "<std::sys::sync::mutex::futex::Mutex>::lock_contended";
-    BOUNDED_SPIN = Aid "<std::sys::sync::rwlock::futex::RwLock>::spin_until..";
+    READ_CONTENDED = Aid "<std::sys::sync::rwlock::futex::RwLock>::read_contended";
+    WRITE_CONTENDED = Aid "<std::sys::sync::rwlock::futex::RwLock>::write_contended";
+    WAKE_WAITERS = Aid "<std::sys::sync::rwlock::futex::RwLock>::wake_writer_or_readers";
+    CHANNEL_WAIT = Aid "<std::sync::mpmc::context::Context>::with::<.., ()>";
     CHANNEL = Aid "<std::sync::mpmc::..";
     BACKOFF = Aid "<std::sync::mpmc::utils::Backoff>::spin_..";
 }

@@ -84,7 +84,7 @@ unsafe extern "C" {
     /// Whether the innermost code outside the models is std's, and whether it is within those parts.
     pub safe fn membound_is_called_by_std() -> bool;
     pub safe fn membound_is_in_condvar() -> bool;
-    pub safe fn membound_is_in_futex_wait() -> bool;
+    pub safe fn membound_is_in_park_timeout() -> bool;
     pub safe fn membound_is_in_scoped_spawn() -> bool;
     /// Whether a panic here would be caught only where std starts a thread.
     pub safe fn membound_panic_ends_thread() -> bool;

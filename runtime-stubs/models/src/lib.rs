@@ -16,7 +16,7 @@ extern crate std;
 
 /// Makes `std_name!(ENTRY)` give the text of that entry of the table.
 macro_rules! std_names {
-    ($($name:ident = $role:ident $pattern:literal $(since $since:literal)?;)*) => {
+    ($($name:ident = $role:ident $pattern:literal $(since $since:literal)? $(until $until:literal)?;)*) => {
         macro_rules! std_name {
             $(($name) => { $pattern };)*
         }
@@ -56,6 +56,8 @@ pub mod allocator;
 mod anchor;
 mod engine;
 pub mod libc;
+#[cfg(any(membound_std, not(membound)))]
+pub mod locks;
 pub mod panics;
 pub mod preconditions;
 pub mod processor;

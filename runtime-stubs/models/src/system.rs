@@ -1,9 +1,8 @@
 //! std's system layer, with nothing outside the process.
 
 use core::fmt::{self, Arguments};
-use core::sync::atomic::AtomicU32;
-use core::sync::atomic::Ordering::{Acquire, Relaxed};
 use std::ffi::{CStr, OsString};
+use std::thread::{Thread, ThreadId};
 use std::vec::{IntoIter, Vec};
 
 use crate::engine::*;
@@ -27,7 +26,30 @@ fn print(message: Arguments<'_>) {
     }
 }
 
+/// Only the main thread may be the first to ask.
+pub fn main_thread() -> Option<ThreadId> {
+    static mut ID: Option<ThreadId> = None;
+    // SAFETY: threads switch only at atomic accesses.
+    unsafe {
+        if membound_thread_number() == 0 {
+            ID = Some(std::thread::current().id());
+        }
+        ID
+    }
+}
+
+unsafe extern "Rust" {
+    #[link_name = concat!("membound.real:", std_name!(THREAD_NAME))]
+    safe fn real_thread_name(thread: &Thread) -> Option<&str>;
+}
+
 models! {
+    /// std's start-up, which names the main thread, is not run.
+    THREAD_NAME =>
+    pub fn thread_name(thread: &Thread) -> Option<&str> {
+        real_thread_name(thread).or_else(|| (main_thread() == Some(thread.id())).then_some("main"))
+    }
+
     PRINT =>
     pub fn print_to_stdout(message: Arguments<'_>) {
         print(message)
@@ -50,14 +72,12 @@ models! {
         crate::libc::process::at_thread_exit(destructor, value, core::ptr::null_mut());
     }
 
-    /// How long std spins, and when it sleeps, changes nothing that a program can tell.
-    LOCK_CONTENDED =>
-    pub fn lock_contended(state: &AtomicU32) {
-        membound_tried_in_vain();
-        while state.compare_exchange(0, 1, Acquire, Relaxed).is_err() {
-            membound_tried_in_vain();
-        }
-    }
+    /// No thread has a stack for signals. The lock that std takes would only order the threads' ends.
+    DROP_SIGNAL_STACK =>
+    pub fn drop_signal_stack(_stack: *mut u8) {}
+
+    DROP_HANDLER =>
+    pub fn drop_handler(_handler: *mut u8) {}
 }
 
 /// `Args` and `ArgsOs` only wrap an iterator over a vector, but std has no public way to make one.

@@ -141,13 +141,13 @@ fn written_to_standard_output() {
     writeln!(io::stderr(), "{:?}", std::thread::current().name()).unwrap();
 }
 
-/// expect: inconclusive unsupported
+/// expect: proved
 #[membound::proof]
 fn thread_spawned() {
     std::thread::spawn(|| {}).join().unwrap();
 }
 
-/// expect: inconclusive unsupported
+/// expect: proved
 #[membound::proof]
 fn thread_spawned_in_a_scope() {
     std::thread::scope(|scope| drop(scope.spawn(|| {})));
@@ -165,11 +165,11 @@ fn file_opened() {
     black_box(std::fs::read("input").is_ok());
 }
 
-/// expect: inconclusive unsupported
+/// expect: failed deadlock
 #[membound::proof]
 fn lock_taken_twice() {
     let mutex = std::sync::Mutex::new(0);
-    let _guards = (mutex.lock(), mutex.lock());
+    let _guards = (mutex.lock(), mutex.lock()); // fails here
 }
 
 /// expect: proved

@@ -204,7 +204,7 @@ impl<'p> Gate<'p> {
 
     /// Tells whether the object is read-only.
     fn reject_constant(&mut self, target: Pointee, len: Term) -> Step<bool> {
-        let storage = self.cx.loaded_entry(target.object).map(|entry| entry.object().storage());
+        let storage = self.cx.entry(target.object).map(|entry| entry.object().storage());
         if storage == Some(Storage::Constant) {
             let place = place(&mut self.cx, target);
             self.cx.check(target.when, || Fault::ReadOnly(len, place))?;

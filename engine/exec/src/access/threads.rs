@@ -1,12 +1,12 @@
 //! Atomic accesses between threads, and what a change of thread or of execution does to memory.
 
-use membound_ir::Align;
+use membound_ir::{AccessMode, Align, Language, Ordering};
 use membound_term::Cond;
 
 use super::Gate;
 use super::monitors::BorrowsMark;
 use crate::concurrency::{Address, ThreadId};
-use crate::context::{Ending, Step};
+use crate::context::{Context, Ending, Step};
 use crate::diagnosis::{Access, Use};
 use crate::memory::Cell;
 use crate::semantics::resolve;
@@ -48,6 +48,21 @@ impl Gate<'_> {
         let len = self.cx.word((width / 8).into());
         for target in resolve(&mut self.cx, pointer, Use::Address)? {
             self.reject_constant(target, len)?;
+        }
+        Ok(())
+    }
+
+    /// Rust lets only a relaxed load read from read-only memory, as a target may make others by an exchange.
+    #[inline]
+    pub fn check_ordering(&mut self, mode: AccessMode, pointer: Value, width: u32) -> Step {
+        let is_ordered =
+            matches!(mode, AccessMode::Atomic(ordering) if ordering != Ordering::Relaxed);
+        let is_writable = |cx: &mut Context| matches!(pointer, Value::Known { object, .. } if cx.is_writable(object));
+        if is_ordered
+            && self.cx.code().function().language == Language::Rust
+            && !is_writable(&mut self.cx)
+        {
+            self.require_writable(pointer, width)?;
         }
         Ok(())
     }

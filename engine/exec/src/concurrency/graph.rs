@@ -133,7 +133,7 @@ impl Graph {
             let Some(address) = event.address() else { continue };
             let location = self.locations.get_mut(&address).expect("the event made it");
             if let Kind::Read(_, from) = event.kind {
-                location.reads.pop();
+                location.reads[event.thread.index()].pop();
                 location.store_mut(from).readers.pop();
             } else {
                 location.stores.retain(|store| store.id != Some(id));
@@ -144,7 +144,8 @@ impl Graph {
     /// Drops what no event is about, as each execution has objects of its own.
     pub fn tidy(&mut self) {
         if self.locations.len() > 4 * self.events.len() + 256 {
-            self.locations.retain(|_, it| it.stores.len() > 1 || !it.reads.is_empty());
+            self.locations
+                .retain(|_, it| it.stores.len() > 1 || it.reads.iter().any(|it| !it.is_empty()));
         }
     }
 
@@ -188,7 +189,8 @@ impl Graph {
         let (id, mut view) = (self.len(), self.next_view(thread));
         from.into_iter().for_each(|writer| view.causes.join(&self.event(writer).view.causes));
         let location = self.locations.get_mut(&address).expect("its value was noted");
-        location.reads.push(id);
+        location.reads.resize(location.reads.len().max(thread.index() + 1), Vec::new());
+        location.reads[thread.index()].push(id);
         let store = location.store_mut(from);
         store.readers.push(id);
         (if acquires(ordering) { &mut view.known } else { &mut view.acquirable })
@@ -285,7 +287,8 @@ impl Graph {
     pub fn independent_reads(&self, thread: ThreadId, address: Address) -> Vec<EventId> {
         let causes = self.view(thread).map(|view| &view.causes);
         let is_cause = |id: EventId| causes.is_some_and(|it| self.event(id).is_in(it));
-        self.locations[&address].reads.iter().copied().filter(|&id| !is_cause(id)).collect()
+        let by_thread = self.locations[&address].reads.iter();
+        by_thread.flat_map(|it| it.iter().rev().copied().take_while(|&id| !is_cause(id))).collect()
     }
 
     /// The values that an update could have read, had it come in the place of that event.

@@ -30,7 +30,8 @@ pub(super) struct Store {
 
 pub(super) struct Location {
     pub(super) stores: Vec<Store>,
-    pub(super) reads: Vec<EventId>,
+    /// By thread.
+    pub(super) reads: Vec<Vec<EventId>>,
 }
 
 impl Default for Location {

@@ -109,8 +109,9 @@ pub struct Context<'p> {
     meter: meter::Meter,
     stand_in: Option<StandIn>,
     open_clauses: usize,
-    /// How many inputs, outputs and volatile or atomic accesses any state has come to.
+    /// How many inputs and outputs any state has come to, and how many atomic accesses without threads.
     side_effects: u64,
+    polls: u64,
 }
 
 impl<'p> Context<'p> {
@@ -129,6 +130,7 @@ impl<'p> Context<'p> {
             stand_in: None,
             open_clauses: 0,
             side_effects: 0,
+            polls: 0,
             setup,
             purpose,
             refinements,
@@ -190,6 +192,15 @@ impl<'p> Context<'p> {
 
     pub fn note_side_effect(&mut self) {
         self.side_effects += 1;
+    }
+
+    pub fn note_poll(&mut self) {
+        self.polls += 1;
+    }
+
+    #[inline]
+    pub fn polls(&self) -> u64 {
+        self.polls
     }
 
     pub fn side_effects(&self) -> u64 {

@@ -61,6 +61,7 @@ pub enum Gap {
     TooManyThreads(usize),
     TooManyAtomics,
     ThreadsUnderContract,
+    ThreadsUnderInduction,
     ForgottenStackPointer,
     ForgottenAllocation,
     ForgottenInitialization,
@@ -209,6 +210,7 @@ impl Gap {
             ThreadsUnderContract => {
                 "threads that synchronise within a call under a contract".into()
             }
+            ThreadsUnderInduction => "induction does not cover a run that spawns or waits".into(),
             LeakSearch => {
                 "a leak check through a large block that holds pointers at unknown offsets".into()
             }

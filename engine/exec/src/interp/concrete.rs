@@ -1,6 +1,6 @@
 //! The instruction loop. Concrete operands take a short path here; everything else is delegated.
 
-use membound_ir::{Inst, Operand};
+use membound_ir::{AccessMode, Inst, Operand};
 use membound_term::Cond;
 
 use super::{Event, Interpreter};
@@ -73,6 +73,7 @@ impl Interpreter<'_> {
                         if self.cx().guard() != Cond::TRUE
                             || self.reports_every_back_edge
                             || repeated.must_progress
+                            || self.cx().polls() > 0
                         {
                             return Ok(Some(Event::BackEdge(of)));
                         }
@@ -139,6 +140,7 @@ impl Interpreter<'_> {
                 let (pointer, index) = (get(pointer)?, get(index)?);
                 set!(dst, known_offset(self.cx(), flags, pointer, index, scale)?)
             }
+            Inst::Load { mode: AccessMode::Atomic(_), .. } => return None,
             Inst::Load { mode, width, align, dst, ptr, offset } => {
                 let pointer = get(ptr)?;
                 let pointer = self.for_mode(mode, pointer);

@@ -16,6 +16,9 @@ impl Interpreter<'_> {
     /// Kept apart so that the loop's own code stays small.
     #[inline(never)]
     pub(super) fn general_instruction(&mut self, code: &Code, base: usize, inst: &Inst) -> Step {
+        if inst.is_atomic() {
+            self.cx().note_poll();
+        }
         let guard = self.cx().guard();
         let mut get = |operand: Operand| self.operand(code, base, operand);
         let (dst, value) = match *inst {
@@ -86,6 +89,7 @@ impl Interpreter<'_> {
             Inst::Load { mode, width, align, dst, ptr, offset } => {
                 let pointer = get(ptr);
                 let pointer = self.for_mode(mode, pointer);
+                self.gate.check_ordering(mode, pointer, width)?;
                 (dst, self.gate.load(pointer, offset, width, align)?)
             }
             Inst::Store { mode, width, align, src, ptr, offset } => {

@@ -24,9 +24,10 @@ struct Kept {
     snapshot: Snapshot,
     /// How many side effects there had been by then.
     side_effects: u64,
+    polls: u64,
 }
 
-/// A C loop that has gone this far is looked at for a few iterations after each power of two. That costs
+/// A C loop, or one that may spin, that has gone this far is looked at for a few iterations after each power of two. That costs
 /// next to nothing, and induction deals with the longer cycles.
 fn is_worth_a_look(iterations: u64) -> bool {
     iterations >= 64 && iterations - (1 << iterations.ilog2()) <= 4
@@ -43,23 +44,27 @@ impl Cycles {
             self.0.retain(|kept| kept.depth <= depth && !is_this(kept));
         }
         let must_progress = cx.code().function().loops[of.index()].must_progress;
-        if !(must_end || must_progress && is_worth_a_look(iterations)) || cx.ledger().is_trial() {
+        let is_suspect = (must_progress || cx.polls() > 0) && is_worth_a_look(iterations);
+        // Between threads, the scheduler tells whether a loop waits for one of them.
+        if !(must_end || is_suspect) || cx.ledger().is_trial() || cx.has_threads() {
             return Ok(());
         }
-        let (now, side_effects) = (Snapshot::at_head(cx, of), cx.side_effects());
+        let (now, side_effects, polls) = (Snapshot::at_head(cx, of), cx.side_effects(), cx.polls());
+        let kept = self.0.iter().find(|it| is_this(it));
+        let spins = kept.is_some_and(|it| it.polls != polls && it.side_effects == side_effects);
         let kept =
-            self.0.iter().find(|it| is_this(it) && (must_end || it.side_effects == side_effects));
+            kept.filter(|it| must_end || spins || must_progress && it.side_effects == side_effects);
         let repeats = kept.map_or(Cond::FALSE, |kept| is_unchanged(cx, of, &kept.snapshot, &now));
         if iterations.is_power_of_two() {
             self.0.retain(|kept| !is_this(kept));
-            self.0.push(Kept { depth, of, snapshot: now, side_effects });
+            self.0.push(Kept { depth, of, snapshot: now, side_effects, polls });
         }
         if !cx.may(repeats) {
             return Ok(());
         }
         let index = cx.ledger().obligations().count();
-        let checked =
-            cx.check_at(cx.thread().loop_trace(of), repeats, Fault::Breaks(Rule::RepeatedState));
+        let rule = if spins && !must_end { Rule::Deadlock } else { Rule::RepeatedState };
+        let checked = cx.check_at(cx.thread().loop_trace(of), repeats, Fault::Breaks(rule));
         // Unrolling such a loop gets nowhere.
         if cx.ledger().obligations().count() > index && cx.is_plainly_possible(repeats) {
             cx.hurry(index);

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::contracts::{Contracted, Hook};
 use super::primitives::Primitive;
 use super::stubs::Stub;
-use super::{Request, Shims, backoff, waivers};
+use super::{Request, Shims, channels, waivers};
 use crate::context::Context;
 use crate::diagnosis::{Assumption, Gap};
 use crate::interp::Interpreter;
@@ -105,7 +105,7 @@ impl Shims {
             Ok(function) => waivers::apply(function, &name, cx.program(), &cx.options().allowed),
             Err(why) => return Callee::Unavailable(Gap::Unimported(name, why).into()),
         };
-        let function = backoff::without_counter(function, &name, cx.program());
+        let function = channels::without_waiting(function, &name, cx.program());
         let function = edit(self.stubs.refuse_inlined_copies(cx, function));
         if displaces_user_code && std_name::ALLOC.matches(&name) {
             cx.ledger().assume(Assumption::GlobalAllocator);

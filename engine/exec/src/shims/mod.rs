@@ -4,9 +4,9 @@
 
 mod allocation;
 mod arguments;
-mod backoff;
 mod c_rules;
 mod callees;
+mod channels;
 mod contracts;
 mod covers;
 mod inputs;

@@ -97,7 +97,9 @@ impl Frame {
         &mut self.on_return
     }
 
+    /// The slot was made just before the frame, and ends with it.
     pub fn set_variadic(&mut self, slot: Option<ObjectId>) {
+        self.first_slot = slot.map_or(self.first_slot, |slot| slot.serial);
         self.variadic = slot;
     }
 

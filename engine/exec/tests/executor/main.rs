@@ -3,3 +3,4 @@
 mod borrows;
 mod layers;
 mod programs;
+mod threads;

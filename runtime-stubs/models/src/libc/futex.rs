@@ -14,8 +14,10 @@ pub enum Waking {
 
 /// Time is not modelled, so a wait with a limit may run out at any moment.
 pub unsafe fn wait(word: *const AtomicU32, expected: u32, is_timed: bool) -> Waking {
-    // std has just compared the word, and all but its `Condvar` wait again after a spurious wake.
     let is_of_std = membound_is_called_by_std();
+    if is_of_std && !membound_is_in_condvar() {
+        return wait_for_change(is_timed);
+    }
     membound_begin_threads();
     if !is_of_std && (*word).load(Relaxed) != expected {
         return Waking::Changed;
@@ -23,7 +25,7 @@ pub unsafe fn wait(word: *const AtomicU32, expected: u32, is_timed: bool) -> Wak
     if is_timed && membound_alternative(2) == 0 {
         return Waking::TimedOut;
     }
-    if (!is_of_std || membound_is_in_condvar()) && membound_wakes_spuriously() {
+    if membound_wakes_spuriously() {
         return Waking::Woken;
     }
     if membound_thread_number() >= usize::BITS {
@@ -46,9 +48,19 @@ pub unsafe fn wait(word: *const AtomicU32, expected: u32, is_timed: bool) -> Wak
     Waking::Woken
 }
 
+/// std's `Once` and its parking change the word before they wake, look again after any wake, and do
+/// not rely on hearing how many were woken. So they need no queue. std has just compared the word.
+fn wait_for_change(is_timed: bool) -> Waking {
+    if is_timed {
+        return Waking::TimedOut;
+    }
+    membound_tried_in_vain();
+    Waking::Woken
+}
+
 /// Wakes any of the sleepers, up to so many, and tells how many those were.
 pub fn wake(word: *const u8, most: u32) -> u32 {
-    if !membound_has_threads() {
+    if !membound_has_threads() || membound_is_called_by_std() && !membound_is_in_condvar() {
         return 0;
     }
     let queue = membound_futex_queue(word);

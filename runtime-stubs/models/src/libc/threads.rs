@@ -89,7 +89,7 @@ models! {
         // Otherwise the first two threads would race to make std's key for its clean-up.
         #[cfg(membound_std)]
         if membound_is_called_by_std() && !membound_has_threads() {
-            drop(std::thread::current());
+            crate::system::main_thread();
         }
         let is_detached = attributes as usize != 0 && checked(attributes) == DETACHED;
         let record = new_record(is_detached, membound_is_in_scoped_spawn());

@@ -58,7 +58,7 @@ models! {
     /// std reads it for the limit of a wait, which may run out at any time anyway.
     "clock_gettime" =>
     pub unsafe extern "C" fn clock_gettime(_clock: c_int, time: *mut [c_long; 2]) -> c_int {
-        if !membound_is_in_futex_wait() {
+        if !membound_is_in_condvar() && !membound_is_in_park_timeout() {
             unsupported("reading a clock: time is not modelled");
         }
         *time = [0, 0];

@@ -43,6 +43,9 @@ primitives! {
         if (0..=133).contains(&code) { unsafe { libc::strdup(libc::strerror(code)).cast() } } else { std::ptr::null() }
     }
     fn membound_side_effect() {}
+    fn membound_thread_local(global: *mut u8) -> *mut u8 { global }
+    fn membound_thread_number() -> u32 { 0 }
+    fn membound_tried_in_vain() { panic!("a model waits, with no other thread") }
     fn membound_require_variadic(_: usize, _: bool) {}
     fn membound_require_initialized(_: usize, _: usize) {}
     fn membound_variadic_arguments() -> *const u64 { VARIADIC.get() }

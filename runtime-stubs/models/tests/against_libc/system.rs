@@ -4,7 +4,7 @@ use std::ffi::CStr;
 use std::mem::zeroed;
 use std::ptr::null_mut;
 
-use membound_models::libc::{errno, heap, mapping, pthread};
+use membound_models::libc::{errno, heap, mapping, mutexes};
 
 use crate::{rounds, with_errno};
 
@@ -75,32 +75,32 @@ fn mutexes() {
         if rng.bool() {
             let (mut our_kind, mut their_kind) = (0, zeroed());
             assert_eq!(
-                pthread::mutexattr_init(&mut our_kind),
+                mutexes::mutexattr_init(&mut our_kind),
                 libc::pthread_mutexattr_init(&mut their_kind)
             );
             for kind in [kind, 99] {
-                let ours = pthread::mutexattr_settype(&mut our_kind, kind);
+                let ours = mutexes::mutexattr_settype(&mut our_kind, kind);
                 assert_eq!(ours, libc::pthread_mutexattr_settype(&mut their_kind, kind));
             }
-            let initialized = pthread::mutex_init(ours, &our_kind);
+            let initialized = mutexes::mutex_init(ours, &our_kind);
             assert_eq!(initialized, libc::pthread_mutex_init(theirs, &their_kind));
         }
         let (mut depth, is_checked) = (0, kind != libc::PTHREAD_MUTEX_NORMAL);
         for _ in 0..12 {
             let (model, real, change) = match rng.u8(..4) {
                 0 if is_checked || depth == 0 => {
-                    (pthread::mutex_lock(ours), libc::pthread_mutex_lock(theirs), 1)
+                    (mutexes::mutex_lock(ours), libc::pthread_mutex_lock(theirs), 1)
                 }
                 1 | 2 if is_checked || depth > 0 => {
-                    (pthread::mutex_unlock(ours), libc::pthread_mutex_unlock(theirs), -1)
+                    (mutexes::mutex_unlock(ours), libc::pthread_mutex_unlock(theirs), -1)
                 }
-                _ => (pthread::mutex_trylock(ours), libc::pthread_mutex_trylock(theirs), 1),
+                _ => (mutexes::mutex_trylock(ours), libc::pthread_mutex_trylock(theirs), 1),
             };
             assert_eq!(model, real, "kind {kind} at depth {depth}");
             depth += if real == 0 { change } else { 0 };
         }
         if depth == 0 {
-            assert_eq!(pthread::mutex_destroy(ours), libc::pthread_mutex_destroy(theirs));
+            assert_eq!(mutexes::mutex_destroy(ours), libc::pthread_mutex_destroy(theirs));
         }
     });
 }

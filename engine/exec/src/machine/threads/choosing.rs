@@ -29,15 +29,7 @@ type Picks = SmallVec<[Pick; 4]>;
 
 impl Machine<'_> {
     pub(super) fn consider(&mut self, operation: &Operation) -> Step<Next> {
-        let spun_on = self.threads.roster.current_mut().spun_on.take();
         match *operation {
-            // Whatever a later iteration could read, the first can.
-            Operation::Read(Read { purpose: Purpose::BoundedSpin, dst, .. })
-                if let Some(value) = spun_on =>
-            {
-                self.threads.roster.current_mut().spun_on = spun_on;
-                Ok(self.finish_instruction(Some((dst, value))))
-            }
             Operation::Read(read) => self.consider_read(read),
             Operation::Write { atomic, ordering, value, is_update: true } => {
                 self.finish_update(atomic, ordering, value)?;
@@ -111,7 +103,7 @@ impl Machine<'_> {
             return Ok(Next::Take(pick));
         }
         match read.purpose {
-            Purpose::Load | Purpose::BoundedSpin => {}
+            Purpose::Load => {}
             Purpose::Update => self.reconsider_reads(address, None),
             Purpose::Exchange { expected, .. } => self.reconsider_reads(address, Some(expected)),
         }
@@ -199,9 +191,6 @@ impl Machine<'_> {
     /// The thread is about to store, so the reads that it does not depend on could have waited for
     /// that. An exchange stores only if it finds what it expects.
     fn reconsider_reads(&mut self, address: Address, expected: Option<Value>) {
-        if !self.threads.roster.has_rivals() {
-            return;
-        }
         for read in self.threads.graph.independent_reads(self.threads.roster.current_id(), address)
         {
             if self.choice_of(read).is_none_or(|choice| choice.needs_postponing()) {

@@ -21,23 +21,22 @@ mod world;
 
 use std::rc::Rc;
 
-use membound_ir::SymbolId;
 use membound_solver::Work;
 use membound_term::Cond;
 use operation::Operation;
 use roster::{Roster, Status};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use world::{Choice, Prospect, Task};
 
 use super::{Loops, Machine};
 use crate::concurrency::{Course, EventId, Graph, Pick};
-use crate::context::{Ending, Halt, Step, Stop};
+use crate::context::{Ending, Step, Stop};
 use crate::diagnosis::{Doubt, Gap, Happening};
 use crate::shims::Request;
-use crate::thread::{Thread, Trace};
+use crate::thread::Thread;
 pub use note::Note;
 
-const OPERATION: Work = Work::nanos(400);
+const OPERATION: Work = Work::nanos(1000);
 
 pub(super) struct Threads {
     graph: Graph,
@@ -48,8 +47,6 @@ pub(super) struct Threads {
     choices: Vec<Option<usize>>,
     /// Guards that some run is known to satisfy.
     possible: FxHashSet<Cond>,
-    /// For the loads that were met, whether they are in one of std's loops that give up spinning.
-    bounded_spins: FxHashMap<(SymbolId, u32), bool>,
     /// The picks of the execution that a replay repeats.
     script: Vec<Pick>,
     notes: Vec<Note>,
@@ -68,9 +65,9 @@ enum Next {
 
 impl Threads {
     pub fn new(preemptions: Option<u64>) -> Threads {
-        let (graph, tasks, choices, possible, bounded_spins, script, notes) = Default::default();
+        let (graph, tasks, choices, possible, script, notes) = Default::default();
         let roster = Roster::new(preemptions);
-        Threads { graph, roster, tasks, choices, possible, bounded_spins, script, notes }
+        Threads { graph, roster, tasks, choices, possible, script, notes }
     }
 }
 
@@ -98,8 +95,7 @@ impl Machine<'_> {
             return Ok(());
         }
         if matches!(self.plan.loops, Loops::Summarised { .. }) {
-            cx.ledger().set_obstacle(Doubt::Endless, Trace::new());
-            return Err(Halt::NotInductive.into());
+            return Err(cx.give_up(Gap::ThreadsUnderInduction));
         }
         if self.shims.is_under_contract() {
             return Err(cx.give_up(Gap::ThreadsUnderContract));

@@ -1,6 +1,6 @@
 //! What a thread is about to do, with its operands.
 
-use membound_ir::{AccessMode, Align, Inst, Ordering, Origin, Reg, SymbolId, std_name};
+use membound_ir::{AccessMode, Align, Inst, Ordering, Reg, SymbolId};
 use membound_ops::Comparison;
 use membound_term::{Cond, Term};
 use smallvec::{SmallVec, smallvec};
@@ -55,8 +55,6 @@ pub(super) struct Read {
 #[derive(Clone, Copy)]
 pub(super) enum Purpose {
     Load,
-    /// A load that std repeats some times before it goes to sleep.
-    BoundedSpin,
     /// The store follows as an instruction of its own.
     Update,
     /// `weakness` is the register that is cleared if it fails spuriously.
@@ -103,6 +101,9 @@ impl Machine<'_> {
         if skip != 0 {
             pointer = offset(self.cx(), Default::default(), pointer, Value::int(skip.into()), 1)?;
         }
+        if let Inst::Load { mode, .. } = *inst {
+            self.interp.gate().check_ordering(mode, pointer, width)?;
+        }
         let mut cases = Cases::new();
         for (when, address) in addresses(self.cx(), pointer, width)? {
             cases.push((when, self.access(inst, Atomic { pointer, address, align })));
@@ -125,11 +126,9 @@ impl Machine<'_> {
             Inst::Load { mode: AccessMode::Update(ordering), dst, .. } => {
                 (ordering, dst, Purpose::Update)
             }
-            Inst::Load { mode: AccessMode::Atomic(ordering), dst, .. } => (
-                ordering,
-                dst,
-                if self.is_in_bounded_spin() { Purpose::BoundedSpin } else { Purpose::Load },
-            ),
+            Inst::Load { mode: AccessMode::Atomic(ordering), dst, .. } => {
+                (ordering, dst, Purpose::Load)
+            }
             Inst::Exchange {
                 orderings: [ordering, on_failure],
                 dst,
@@ -146,16 +145,6 @@ impl Machine<'_> {
             _ => unreachable!("{inst:?} is no atomic access"),
         };
         Operation::Read(Read { atomic, ordering, dst, purpose })
-    }
-
-    fn is_in_bounded_spin(&mut self) -> bool {
-        let cx = self.interp.cx_ref();
-        let (code, pc) = (cx.code(), cx.thread().pc());
-        code.origin() == Origin::Std
-            && *self.threads.bounded_spins.entry((code.symbol(), pc)).or_insert_with(|| {
-                let frames = cx.program().frames(code.location_near(pc));
-                frames.iter().any(|frame| std_name::BOUNDED_SPIN.matches(&frame.function))
-            })
     }
 }
 

@@ -86,7 +86,7 @@ impl Machine<'_> {
         self.threads.graph.read(roster.current_id(), atomic.address, from, ordering);
         roster.current_mut().status = Status::Ready;
         roster.reads_in_a_row += 1;
-        roster.current_mut().spun_on = matches!(purpose, Purpose::BoundedSpin).then_some(value);
+        roster.current_mut().passed_over.take_if(|&mut since| from >= Some(since));
         self.wake_for_read(atomic.address, from);
         match purpose {
             Purpose::Update => {}
@@ -97,9 +97,7 @@ impl Machine<'_> {
             Purpose::Exchange { .. } => {
                 self.note(Happening::FailedExchange { ordering, width, value, from })
             }
-            Purpose::Load | Purpose::BoundedSpin => {
-                self.note(Happening::Load { ordering, width, value, from })
-            }
+            Purpose::Load => self.note(Happening::Load { ordering, width, value, from }),
         }
         Ok(self.finish_instruction(Some((dst, value))))
     }

@@ -36,8 +36,9 @@ pub(super) struct Member {
     pub(super) operation: Option<Rc<Operation>>,
     /// Its last exchange or wait that could have been spurious was.
     pub(super) was_spurious: bool,
-    /// What its last operation read, if that was in one of std's bounded spins.
-    pub(super) spun_on: Option<Value>,
+    /// Other executions have had its next turn at this event. So the turn is news only if it reads a
+    /// later store.
+    pub(super) passed_over: Option<EventId>,
 }
 
 #[derive(Clone, Default, PartialEq, Eq)]

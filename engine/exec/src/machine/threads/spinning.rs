@@ -150,7 +150,12 @@ impl Machine<'_> {
         let is_overtaken = roster.members().any(
             |(_, it)| matches!(&it.status, Status::Spinning(it) if it.is_traceless && has_read(it)),
         );
-        if is_overtaken && !self.cx().is_replay() { Err(self.end_as_redundant()) } else { Ok(()) }
+        // An earlier store leaves it open whether the thread is stuck.
+        if is_overtaken && next.is_none() && !self.cx().is_replay() {
+            Err(self.end_as_redundant())
+        } else {
+            Ok(())
+        }
     }
 }
 

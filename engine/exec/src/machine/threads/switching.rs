@@ -30,6 +30,9 @@ impl Machine<'_> {
         if let Some(pick) = self.scripted() {
             return Ok(Next::Take(pick));
         }
+        if self.has_repeated_turn() {
+            return Err(self.end_as_redundant());
+        }
         let ready = self.threads.roster.members().filter(|(_, member)| self.can_run(member));
         // Postponing reaches every execution from any one order. Under a bound it has a price, and
         // this choice has none.
@@ -37,6 +40,16 @@ impl Machine<'_> {
         let picks: SmallVec<[Pick; 4]> =
             ready.take(count).map(|(id, _)| Pick::Switch(id)).collect();
         if picks.is_empty() { self.stand_still() } else { Ok(self.choose(&picks, None)) }
+    }
+
+    /// Whether the turn that has just ended could have been had when the thread was passed over.
+    fn has_repeated_turn(&mut self) -> bool {
+        let member = self.threads.roster.current_mut();
+        let awaited = member.operation.as_ref().and_then(|it| it.address());
+        let awaited = awaited.filter(|_| matches!(member.status, Status::Postponed { .. }));
+        let is_old =
+            |since| awaited.is_none_or(|it| !self.threads.graph.has_store_since(it, since));
+        member.passed_over.take().is_some_and(is_old)
     }
 
     fn can_run(&self, member: &Member) -> bool {

@@ -13,7 +13,7 @@ use crate::thread::{Site, Thread};
 use crate::value::Value;
 
 /// Keeping or restoring one, besides its state.
-const WORLD: Work = Work::nanos(2500);
+const WORLD: Work = Work::nanos(4000);
 
 /// All that an execution has at one point. The graph is shared, as it only grows from there.
 pub(super) struct World {
@@ -35,7 +35,8 @@ pub(super) enum Task {
 
 pub(super) struct Choice {
     pub(super) world: World,
-    /// Those that are left, the next last.
+    /// The one that is being followed, and those that are left, the next last.
+    taken: Pick,
     picks: Vec<Pick>,
     /// What the accessed atomic held.
     current: Option<Value>,
@@ -128,11 +129,12 @@ impl Machine<'_> {
         current: Option<Value>,
         site: Option<Site>,
     ) -> &mut Choice {
-        let state = self.cx().copy_state();
+        let (state, taken) = (self.cx().copy_state(), picks[0]);
         let others = if self.cx().is_replay() { &[] } else { &picks[1..] };
         let (world, picks) = (self.world_with(state), others.iter().rev().copied().collect());
         let (needs_postponing, is_blocked, futile) = Default::default();
-        let choice = Choice { world, picks, current, site, needs_postponing, is_blocked, futile };
+        let choice =
+            Choice { world, taken, picks, current, site, needs_postponing, is_blocked, futile };
         self.push_choice(choice)
     }
 
@@ -146,6 +148,10 @@ impl Machine<'_> {
 
     /// Goes back to a choice that is open, for its next pick.
     pub(super) fn reopen(&mut self, mut choice: Choice) -> Next {
+        if let Pick::Switch(thread) = choice.taken {
+            choice.world.roster.members_mut()[thread.index()].passed_over =
+                Some(choice.world.events);
+        }
         self.restore(&choice.world);
         if let Some((address, value)) =
             choice.current.and_then(|it| Some((self.operation().address()?, it)))
@@ -153,7 +159,7 @@ impl Machine<'_> {
             self.threads.graph.note_current(address, value);
         }
         if let Some(pick) = choice.picks.pop() {
-            self.push_choice(choice);
+            self.push_choice(Choice { taken: pick, ..choice });
             return Next::Take(pick);
         }
         let roster = &mut self.threads.roster;
