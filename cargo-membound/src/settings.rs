@@ -290,6 +290,7 @@ mod tests {
                     termination = true\r\nrequire-covers = false\r\nborrows = 'tree'";
         let expected = Settings {
             unwind: Some(1000),
+            preemptions: None,
             timeout: Some(Duration::from_millis(500)),
             memory_limit: Some(1 << 30),
             allow: vec![FindingKind::Leak],

@@ -21,7 +21,7 @@ static void both(void *(*first)(void *), void *(*second)(void *)) {
 static void *idle(void *unused) { return unused; }
 
 static void *bump(void *unused) {
-    count++;
+    count++; // fails here
     return unused;
 }
 
@@ -52,12 +52,12 @@ static void *forwards(void *unused) { return hold_both(&lock, &other_lock), unus
 static void *backwards(void *unused) { return hold_both(&other_lock, &lock), unused; }
 
 // expect: failed deadlock
-void opposite_orders(void) { both(forwards, backwards); }
+void opposite_orders(void) { both(forwards, backwards); } // fails here
 
 // expect: proved
 void one_order(void) { both(forwards, forwards); }
 
-static void *unlock(void *unused) { return pthread_mutex_unlock(&lock), unused; }
+static void *unlock(void *unused) { return pthread_mutex_unlock(&lock), unused; } // fails here
 
 // expect: failed precondition
 void unlocked_by_another(void) {
@@ -93,10 +93,10 @@ void signalled(void) {
 }
 
 // expect: failed deadlock
-void never_signalled(void) { both(bump_locked, await_count); }
+void never_signalled(void) { both(bump_locked, await_count); } // fails here
 
 // expect: failed assertion
-void woken_spuriously(void) { both(announce, wait_once); }
+void woken_spuriously(void) { both(announce, wait_once); } // fails here
 
 static atomic_int flag;
 
@@ -120,13 +120,13 @@ static void *glance(void *unused) {
 void acquired(void) { both(publish, acquire); }
 
 // expect: failed data-race
-void not_acquired(void) { both(publish, glance); }
+void not_acquired(void) { both(publish, glance); } // fails here
 
 static pthread_rwlock_t rwlock = PTHREAD_RWLOCK_INITIALIZER;
 
 static void *bump_as_reader(void *unused) {
     pthread_rwlock_rdlock(&rwlock);
-    count++;
+    count++; // fails here
     return pthread_rwlock_unlock(&rwlock), unused;
 }
 
@@ -146,7 +146,7 @@ static sem_t permits;
 
 static void *bump_with_permit(void *unused) {
     sem_wait(&permits);
-    count++;
+    count++; // fails here
     return sem_post(&permits), unused;
 }
 
@@ -176,7 +176,7 @@ void on_each_side_of_a_barrier(void) {
 // expect: failed data-race
 void on_one_side_of_a_barrier(void) {
     pthread_barrier_init(&barrier, NULL, 2);
-    both(bump_after, bump_after);
+    both(bump_after, bump_after); // fails here
 }
 
 static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -188,7 +188,7 @@ static void make_key(void) { pthread_key_create(&key, destructor); }
 
 static void *keep_block(void *unused) {
     pthread_once(&once, make_key);
-    pthread_setspecific(key, malloc(1));
+    pthread_setspecific(key, malloc(1)); // fails here
     errno = ++local;
     assert(errno == 1);
     return unused;
@@ -208,12 +208,12 @@ void joined_twice(void) {
     pthread_t thread;
     pthread_create(&thread, NULL, idle, NULL);
     pthread_join(thread, NULL);
-    pthread_join(thread, NULL);
+    pthread_join(thread, NULL); // fails here
 }
 
 static int bump_c11(void *mutex) {
     if (mutex) mtx_lock(mutex);
-    int seen = ++count;
+    int seen = ++count; // fails here
     if (mutex) mtx_unlock(mutex);
     return seen;
 }

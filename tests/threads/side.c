@@ -6,7 +6,7 @@ struct call {
 };
 
 static void *run(void *call) {
-    ((struct call *)call)->function(((struct call *)call)->argument);
+    ((struct call *)call)->function(((struct call *)call)->argument); // fails here
     return 0;
 }
 

@@ -21,7 +21,7 @@ fn without_preemption() {
 #[membound::proof]
 #[membound::preemptions(1)]
 fn with_one_preemption() {
-    increment_in_two_steps();
+    increment_in_two_steps(); // fails here
 }
 
 /// expect: failed assertion
@@ -33,7 +33,7 @@ fn bug_among_too_many_schedules() {
         (0..30).for_each(|_| _ = noise.fetch_add(1, SeqCst));
     };
     both(work, work);
-    assert_eq!(count.into_inner(), 2);
+    assert_eq!(count.into_inner(), 2); // fails here
 }
 
 /// A loop that counts is no spin.
@@ -49,5 +49,5 @@ fn bug_after_many_polls() {
             }
         },
     );
-    assert!(polls != 200);
+    assert!(polls != 200); // fails here
 }

@@ -10,7 +10,7 @@ thread_local!(static LOCAL: Cell<*mut u8> = const { Cell::new(std::ptr::null_mut
 
 fn leave_in_local(tidy: fn(*mut u8)) {
     let work = move || {
-        LOCAL.set(Box::into_raw(Box::new(0)));
+        LOCAL.set(Box::into_raw(Box::new(0))); // fails here
         tidy(LOCAL.get());
     };
     thread::spawn(work).join().unwrap();
@@ -19,7 +19,7 @@ fn leave_in_local(tidy: fn(*mut u8)) {
 /// expect: failed panic
 #[membound::proof]
 fn panic_that_nobody_joins() {
-    thread::spawn(|| panic!("lost"));
+    thread::spawn(|| panic!("lost")); // fails here
 }
 
 /// expect: proved
@@ -32,7 +32,7 @@ fn panic_that_is_joined() {
 #[membound::proof]
 fn assertion_in_a_thread() {
     let input: u8 = any();
-    both(|| assert!(input != 7), || ());
+    both(|| assert!(input != 7), || ()); // fails here
 }
 
 /// expect: failed assertion
@@ -40,7 +40,7 @@ fn assertion_in_a_thread() {
 #[membound::may_panic]
 fn own_assertion_in_a_thread() {
     let input: u8 = any();
-    both(|| assert!(input != 7), || ());
+    both(|| assert!(input != 7), || ()); // fails here
 }
 
 /// expect: proved
@@ -54,7 +54,7 @@ fn accepted_panic_in_a_thread() {
 /// expect: failed null-dereference
 #[membound::proof]
 fn detached_thread_runs() {
-    thread::spawn(|| unsafe { std::ptr::read_volatile(LOCAL.get()) });
+    thread::spawn(|| unsafe { std::ptr::read_volatile(LOCAL.get()) }); // fails here
 }
 
 /// expect: proved
@@ -84,7 +84,7 @@ fn thread_local_is_freed() {
 #[membound::proof]
 fn thread_local_outlives_its_thread() {
     let place = thread::spawn(|| AtomicPtr::new(LOCAL.with(Cell::as_ptr))).join().unwrap();
-    std::hint::black_box(unsafe { *place.into_inner() });
+    std::hint::black_box(unsafe { *place.into_inner() }); // fails here
 }
 
 /// expect: failed assertion
@@ -97,14 +97,14 @@ fn assumption_hides_no_other_order() {
         seen
     };
     let (_, seen) = both(|| (input == 7).then(|| cell.store(1, Relaxed)), look);
-    assert!(seen == 0);
+    assert!(seen == 0); // fails here
 }
 
 /// expect: failed assertion
 #[membound::proof]
 fn input_in_a_thread() {
     let (a, b) = both(any::<u8>, any::<u16>);
-    assert!((a, b) != (3, 500));
+    assert!((a, b) != (3, 500)); // fails here
 }
 
 /// expect: proved
@@ -135,5 +135,5 @@ fn ended_thread_may_have_been_later() {
         scope.spawn(|| ()).join().unwrap();
         cell.store(1, Relaxed);
     });
-    assert!(seen.into_inner() == 0);
+    assert!(seen.into_inner() == 0); // fails here
 }

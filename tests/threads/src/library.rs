@@ -25,7 +25,7 @@ fn three_under_a_mutex() {
 fn locks_in_opposite_orders() {
     let (a, b) = (Mutex::new(()), Mutex::new(()));
     let hold = |first: &Mutex<()>, second: &Mutex<()>| drop((first.lock(), second.lock()));
-    both(|| hold(&a, &b), || hold(&b, &a));
+    both(|| hold(&a, &b), || hold(&b, &a)); // fails here
 }
 
 /// expect: proved
@@ -46,7 +46,7 @@ fn waits_for_its_condition() {
 #[membound::proof]
 fn waits_without_looking() {
     let (lock, changed) = (Mutex::new(()), Condvar::new());
-    both(|| changed.notify_one(), || drop(changed.wait(lock.lock().unwrap())));
+    both(|| changed.notify_one(), || drop(changed.wait(lock.lock().unwrap()))); // fails here
 }
 
 /// expect: proved

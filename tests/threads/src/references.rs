@@ -17,14 +17,14 @@ fn halves_of_a_slice() {
 fn atomics_of_two_sizes() {
     let whole = AtomicU16::new(0);
     let half = unsafe { AtomicU8::from_ptr(whole.as_ptr().cast()) };
-    both(|| whole.store(1, Relaxed), || half.load(Relaxed));
+    both(|| whole.store(1, Relaxed), || half.load(Relaxed)); // fails here
 }
 
 /// expect: failed read-only-write
 #[membound::proof]
 fn acquires_from_a_constant() {
     static CONSTANT: u8 = 0;
-    unsafe { AtomicU8::from_ptr((&raw const CONSTANT).cast_mut()) }.load(Acquire);
+    unsafe { AtomicU8::from_ptr((&raw const CONSTANT).cast_mut()) }.load(Acquire); // fails here
 }
 
 /// expect: proved

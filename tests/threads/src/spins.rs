@@ -19,7 +19,7 @@ fn swap_lock(unlock: Ordering) {
         while held.swap(true, Acquire) {
             while held.load(Relaxed) {}
         }
-        count.set(count.get() + 1);
+        count.set(count.get() + 1); // fails here
         held.store(false, unlock);
     };
     both(bump, || both(bump, bump));
@@ -46,7 +46,7 @@ fn peterson(store: Ordering, load: Ordering) {
         count.set(count.get() + 1);
         wants[own].store(false, store);
     };
-    both(|| enter(0), || enter(1));
+    both(|| enter(0), || enter(1)); // fails here
 }
 
 struct Node(u8, *mut Node);
@@ -102,7 +102,7 @@ fn lock_by_swapping_without_release() {
 fn each_waits_for_the_other() {
     let (a, b) = (AtomicBool::new(false), AtomicBool::new(false));
     let pass = |from, to: &AtomicBool| (wait_for(from), to.store(true, Release));
-    both(|| pass(&a, &b), || pass(&b, &a));
+    both(|| pass(&a, &b), || pass(&b, &a)); // fails here
 }
 
 /// expect: proved
@@ -115,7 +115,7 @@ fn one_goes_first() {
 /// expect: failed deadlock
 #[membound::proof]
 fn spins_alone() {
-    wait_for(&AtomicBool::new(any()));
+    wait_for(&AtomicBool::new(any())); // fails here
 }
 
 /// expect: failed data-race
@@ -123,7 +123,7 @@ fn spins_alone() {
 fn race_only_while_waiting() {
     let (data, is_ready) = (Plain::new(0), AtomicBool::new(false));
     both(
-        || (data.set(1), is_ready.store(true, Release)),
+        || (data.set(1), is_ready.store(true, Release)), // fails here
         || {
             while !is_ready.load(Acquire) {
                 black_box(data.get());
@@ -141,7 +141,7 @@ fn polls_under_a_lock() {
 /// expect: failed deadlock
 #[membound::proof]
 fn polls_under_a_lock_in_vain() {
-    poll_under_a_lock(false);
+    poll_under_a_lock(false); // fails here
 }
 
 /// expect: proved
@@ -155,7 +155,7 @@ fn awaits_what_is_sent() {
 #[membound::proof]
 fn awaits_what_is_mostly_sent() {
     let sent: u8 = any();
-    await_input(sent, sent.min(254));
+    await_input(sent, sent.min(254)); // fails here
 }
 
 /// expect: proved
@@ -179,7 +179,7 @@ fn stack() {
 /// expect: failed data-race
 #[membound::proof]
 fn stack_without_release() {
-    push_and_pop(Relaxed);
+    push_and_pop(Relaxed); // fails here
 }
 
 /// expect: proved
@@ -191,5 +191,5 @@ fn strong_exchange() {
 /// expect: failed assertion
 #[membound::proof]
 fn weak_exchange() {
-    exchange_once(AtomicU8::compare_exchange_weak);
+    exchange_once(AtomicU8::compare_exchange_weak); // fails here
 }

@@ -27,13 +27,13 @@ fn parks(wake: fn(&thread::Thread)) {
 
 fn meets(count: usize) {
     let (barrier, data) = (Barrier::new(count), Plain::new(0));
-    both(|| (data.set(1), barrier.wait()), || (barrier.wait(), data.get()));
+    both(|| (data.set(1), barrier.wait()), || (barrier.wait(), data.get())); // fails here
 }
 
 /// expect: failed deadlock
 #[membound::proof]
 fn one_notice_for_two() {
-    two_waiters(Condvar::notify_one);
+    two_waiters(Condvar::notify_one); // fails here
 }
 
 /// expect: proved
@@ -55,7 +55,7 @@ fn wakes_spuriously() {
         changed.notify_one();
     };
     let (_, saw) = both(notify, wait);
-    assert!(saw);
+    assert!(saw); // fails here
 }
 
 /// expect: proved
@@ -70,7 +70,7 @@ fn wait_runs_out() {
 #[membound::proof]
 fn sleeping_orders_nothing() {
     let data = Plain::new(0);
-    both(|| data.set(1), || (thread::sleep(Duration::from_secs(1)), data.get()));
+    both(|| data.set(1), || (thread::sleep(Duration::from_secs(1)), data.get())); // fails here
 }
 
 /// expect: proved
@@ -82,7 +82,7 @@ fn unparked() {
 /// expect: failed deadlock
 #[membound::proof]
 fn never_unparked() {
-    parks(|_| ());
+    parks(|_| ()); // fails here
 }
 
 /// expect: proved
@@ -100,14 +100,14 @@ fn barrier_for_one() {
 /// expect: failed deadlock
 #[membound::proof]
 fn barrier_for_three() {
-    meets(3);
+    meets(3); // fails here
 }
 
 /// expect: failed deadlock
 #[membound::proof]
 fn locks_twice() {
     let lock = Mutex::new(());
-    drop((lock.lock(), lock.lock()));
+    drop((lock.lock(), lock.lock())); // fails here
 }
 
 /// expect: proved
@@ -123,7 +123,7 @@ fn readers_and_a_writer() {
 #[membound::proof]
 fn reads_twice_around_a_writer() {
     let lock = RwLock::new(());
-    both(|| drop(lock.write()), || drop((lock.read(), lock.read())));
+    both(|| drop(lock.write()), || drop((lock.read(), lock.read()))); // fails here
 }
 
 /// expect: proved
@@ -153,7 +153,7 @@ fn rendezvous() {
 #[membound::proof]
 fn sender_is_kept() {
     let (sender, receiver) = mpsc::channel();
-    both(|| sender.send(1).unwrap(), || receiver_sum(receiver));
+    both(|| sender.send(1).unwrap(), || receiver_sum(receiver)); // fails here
 }
 
 fn receiver_sum(receiver: mpsc::Receiver<u8>) -> u8 {

@@ -92,7 +92,7 @@ impl Inquiry {
 }
 
 /// Innermost first, with those that were inlined, and without the models.
-fn callers<'c>(cx: &'c Context) -> impl Iterator<Item = SourceFrame> {
+fn callers(cx: &Context) -> impl Iterator<Item = SourceFrame> {
     let frames =
         cx.thread().positions().filter(|(frame, _)| frame.code().origin() != Origin::Model);
     frames.flat_map(|(frame, pc)| {
