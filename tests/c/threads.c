@@ -6,6 +6,7 @@
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <threads.h>
 
 static int count;
@@ -236,4 +237,187 @@ void locked_c11(void) {
     mtx_init(&mutex, mtx_plain);
     both_c11(&mutex);
     mtx_destroy(&mutex);
+}
+
+static atomic_int *beside;
+
+static void *free_and_publish(void *unused) { return free(beside), publish(unused); } // fails here
+
+static void *look_beside(void *unused) {
+    while (!atomic_load(&flag)) atomic_load(beside); // fails here
+    return unused;
+}
+
+// expect: failed data-race|use-after-free
+void freed_while_it_is_polled(void) {
+    if ((beside = calloc(1, sizeof *beside))) both(look_beside, free_and_publish);
+}
+
+// expect: proved
+void freed_after_it_is_polled(void) {
+    if ((beside = calloc(1, sizeof *beside))) both(look_beside, publish);
+    free(beside);
+}
+
+static void *swap_until_set(void *unused) {
+    while (!atomic_exchange(&flag, 0)) {} // fails here
+    return unused;
+}
+
+static void *peek_and_publish(void *unused) {
+    volatile int seen = *(int *)&flag; // fails here
+    return (void)seen, publish(unused);
+}
+
+// expect: failed data-race
+void read_plainly_while_it_is_swapped(void) { both(peek_and_publish, swap_until_set); }
+
+// expect: proved
+void set_while_it_is_swapped(void) { both(publish, swap_until_set); }
+
+static int *first_seen;
+
+static int poll_once(int uses_first) {
+    int own = 0;
+    if (!first_seen) first_seen = &own;
+    if (!atomic_load(&flag)) return 0;
+    return 1 + *(uses_first ? first_seen : &own);
+}
+
+static void *poll_with_first(void *unused) {
+    while (!poll_once(1)) {}
+    return unused;
+}
+
+static void *poll_with_own(void *unused) {
+    while (!poll_once(0)) {}
+    return unused;
+}
+
+// expect: failed use-after-free
+void local_of_an_earlier_iteration(void) { both(publish, poll_with_first); } // fails here
+
+// expect: proved
+void local_of_the_last_iteration(void) { both(publish, poll_with_own); }
+
+static void *back_off(void *first) {
+    pthread_mutex_t *own = first ? &lock : &other_lock, *wanted = first ? &other_lock : &lock;
+    pthread_mutex_lock(own);
+    while (pthread_mutex_trylock(wanted)) {
+        pthread_mutex_unlock(own);
+        pthread_mutex_lock(own);
+    }
+    pthread_mutex_unlock(wanted);
+    return pthread_mutex_unlock(own), NULL;
+}
+
+static void *back_off_first(void *unused) { return back_off(&unused); }
+
+// expect: proved
+void opposite_orders_with_backing_off(void) { both(back_off_first, back_off); }
+
+static void *await_with_limit(void *unused) {
+    struct timespec limit = {0};
+    pthread_mutex_lock(&lock);
+    while (!count) pthread_cond_timedwait(&changed, &lock, &limit);
+    return unlock(unused);
+}
+
+// expect: proved
+void signalled_within_a_limit(void) { both(announce, await_with_limit); }
+
+static void *destroy_condition(void *unused) {
+    pthread_mutex_lock(&lock);
+    count = 1;
+    pthread_cond_destroy(&changed);
+    return unlock(unused);
+}
+
+static void *wake_and_destroy(void *unused) {
+    bump_locked(NULL);
+    pthread_cond_broadcast(&changed);
+    return pthread_cond_destroy(&changed), unused;
+}
+
+// expect: failed precondition
+void destroyed_under_a_waiter(void) { both(destroy_condition, await_count); } // fails here
+
+// expect: proved
+void destroyed_after_waking(void) { both(wake_and_destroy, await_count); }
+
+static void *meet_and_free(void *shared) {
+    if (pthread_barrier_wait(shared) == PTHREAD_BARRIER_SERIAL_THREAD) {
+        pthread_barrier_destroy(shared);
+        free(shared);
+    }
+    return NULL;
+}
+
+// expect: proved
+void barrier_freed_by_the_serial_thread(void) {
+    pthread_t thread;
+    pthread_barrier_t *shared = malloc(sizeof *shared);
+    if (!shared) return;
+    pthread_barrier_init(shared, NULL, 2);
+    pthread_create(&thread, NULL, meet_and_free, shared);
+    meet_and_free(shared);
+    pthread_join(thread, NULL);
+}
+
+// expect: proved
+void barrier_initialized_again(void) {
+    for (int round = 0; round < 2; round++) {
+        on_each_side_of_a_barrier();
+        pthread_barrier_destroy(&barrier);
+    }
+}
+
+static void *stop_reading(void *unused) { return pthread_rwlock_unlock(&rwlock), unused; } // fails here
+
+// expect: failed precondition
+void reading_ended_by_another(void) {
+    pthread_rwlock_rdlock(&rwlock);
+    both(stop_reading, idle);
+}
+
+static void *split(void *unused) {
+    char text[] = "a b";
+    return strtok(text, " "), unused; // fails here
+}
+
+static void *split_apart(void *unused) {
+    char text[] = "a b", *rest;
+    return strtok_r(text, " ", &rest), unused;
+}
+
+// expect: failed data-race
+void strtok_in_two_threads(void) { both(split, split); }
+
+// expect: proved
+void strtok_in_one_thread(void) { both(split, split_apart); }
+
+static void *use_key(void *unused) { return pthread_getspecific(key), unused; } // fails here
+static void *delete_key(void *unused) { return pthread_key_delete(key), unused; } // fails here
+
+// expect: failed data-race
+void key_deleted_while_in_use(void) {
+    make_key();
+    both(delete_key, use_key);
+}
+
+// expect: proved
+void key_deleted_after_use(void) {
+    make_key();
+    both(use_key, use_key);
+    delete_key(NULL);
+}
+
+static void fail_at_exit(void) { assert(0); }
+static void *register_handler(void *unused) { return atexit(fail_at_exit), unused; }
+
+// expect: not-proved
+void handler_of_a_detached_thread(void) {
+    pthread_t thread;
+    pthread_create(&thread, NULL, register_handler, NULL);
+    pthread_detach(thread);
 }

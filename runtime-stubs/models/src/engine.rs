@@ -85,6 +85,7 @@ unsafe extern "C" {
     pub safe fn membound_is_called_by_std() -> bool;
     pub safe fn membound_is_in_condvar() -> bool;
     pub safe fn membound_is_in_park_timeout() -> bool;
+    pub safe fn membound_is_in_scope_itself() -> bool;
     pub safe fn membound_is_in_scoped_spawn() -> bool;
     /// Whether a panic here would be caught only where std starts a thread.
     pub safe fn membound_panic_ends_thread() -> bool;

@@ -44,7 +44,7 @@ models! {
 
     "_Unwind_RaiseException" =>
     pub unsafe extern "C-unwind" fn raise_exception(exception: *mut u8) -> u32 {
-        if membound_has_threads() && membound_panic_ends_thread() {
+        if membound_has_threads() {
             crate::libc::threads::note_panic();
         }
         membound_throw(exception)

@@ -137,3 +137,19 @@ fn ended_thread_may_have_been_later() {
     });
     assert!(seen.into_inner() == 0); // fails here
 }
+
+/// expect: failed panic
+#[membound::proof]
+fn panic_in_a_scope_that_never_ends() {
+    thread::scope(|scope| {
+        scope.spawn(|| panic!("lost")); // fails here
+        std::process::exit(0)
+    })
+}
+
+/// expect: proved
+#[membound::proof]
+fn panic_that_its_scope_raises_again() {
+    let in_scope = || thread::scope(|scope| drop(scope.spawn(|| panic!("seen"))));
+    assert!(std::panic::catch_unwind(in_scope).is_err());
+}

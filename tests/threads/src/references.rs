@@ -52,21 +52,47 @@ fn told_after_the_call() {
     both(|| write_when_told(&data, &is_done), tell);
 }
 
+fn write_after_waiting(reads_through_parent: bool) {
+    let (mut byte, is_done) = (0u8, AtomicBool::new(false));
+    let wait = || unsafe {
+        let parent = &raw mut byte;
+        let child = &mut *parent;
+        *child = 1;
+        while !is_done.load(Acquire) {
+            std::hint::black_box(if reads_through_parent { *parent } else { *child });
+        }
+        *child = 2;
+    };
+    both(|| is_done.store(true, Release), wait);
+}
+
+/// expect: proved
+#[membound::proof]
+fn child_is_read_while_waiting() {
+    write_after_waiting(false);
+}
+
 mod tree {
     use super::*;
+
+    /// expect: failed aliasing
+    #[membound::proof]
+    fn parent_is_read_while_waiting() {
+        write_after_waiting(true); // fails here
+    }
 
     /// expect: failed data-race
     #[membound::proof]
     fn told_within_the_call() {
         let (data, is_done) = (Plain::new(0), AtomicBool::new(false));
         let tell = || look(unsafe { &*data.as_ptr() }, || is_done.store(true, Release));
-        both(|| write_when_told(&data, &is_done), tell);
+        both(|| write_when_told(&data, &is_done), tell); // fails here
     }
 
     /// expect: failed data-race
     #[membound::proof]
     fn borrowed_beside_a_write() {
         let data = Plain::new(0);
-        both(|| data.set(1), || look(unsafe { &*data.as_ptr() }, || ()));
+        both(|| data.set(1), || look(unsafe { &*data.as_ptr() }, || ())); // fails here
     }
 }

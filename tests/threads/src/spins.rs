@@ -193,3 +193,49 @@ fn strong_exchange() {
 fn weak_exchange() {
     exchange_once(AtomicU8::compare_exchange_weak); // fails here
 }
+
+fn draw_while_waiting(is_set: bool) {
+    let flag = AtomicBool::new(false);
+    let wait = || {
+        while !flag.load(Acquire) {
+            black_box(any::<char>());
+        }
+    };
+    both(|| flag.store(is_set, Release), wait);
+}
+
+/// expect: not-proved
+#[membound::proof]
+fn draws_while_waiting_in_vain() {
+    draw_while_waiting(false);
+}
+
+/// expect: proved
+#[membound::proof]
+fn draws_while_waiting() {
+    draw_while_waiting(true);
+}
+
+/// Each may step aside for ever, but neither is stuck.
+/// expect: inconclusive unsupported
+#[membound::proof]
+fn both_step_aside() {
+    let wants = [const { AtomicBool::new(false) }; 2];
+    let pass = |own: usize| {
+        wants[own].store(true, SeqCst);
+        while wants[1 - own].load(SeqCst) {
+            wants[own].store(false, SeqCst);
+            wants[own].store(true, SeqCst);
+        }
+        wants[own].store(false, SeqCst);
+    };
+    both(|| pass(0), || pass(1));
+}
+
+/// expect: failed deadlock
+#[membound::proof]
+fn both_poll_under_a_lock_in_vain() {
+    let is_ready = Mutex::new(false);
+    let poll = || while !*is_ready.lock().unwrap() {};
+    both(poll, poll); // fails here
+}

@@ -22,6 +22,9 @@ pub(super) struct Globals {
     all: Vec<Global>,
 }
 
+/// Starts the name of a model's static that libc does not guard from other threads either.
+const UNGUARDED: &str = "unguarded ";
+
 struct Global {
     id: ObjectId,
     symbol: SymbolId,
@@ -93,7 +96,9 @@ impl Context<'_> {
             None => ObjectId::new(Region::Code, serial, Align(0), 1),
         };
         let is_writable = layout.is_some_and(|it| it.is_writable);
-        let is_of_models = self.program().symbol(symbol).origin == Origin::Model;
+        let declared = self.program().symbol(symbol);
+        let is_of_models =
+            declared.origin == Origin::Model && !declared.name.starts_with(UNGUARDED);
         self.globals.all.push(Global {
             id,
             symbol,

@@ -60,6 +60,7 @@ pub enum Gap {
     LeakSearch,
     TooManyThreads(usize),
     TooManyAtomics,
+    Livelock,
     ThreadsUnderContract,
     ThreadsUnderInduction,
     ForgottenStackPointer,
@@ -207,6 +208,9 @@ impl Gap {
             TooManyAlignments => "an allocation whose alignment has too many values".into(),
             TooManyThreads(most) => format!("more than {most} threads in one run"),
             TooManyAtomics => "an atomic access whose address has too many values".into(),
+            Livelock => {
+                "all threads wait, in loops that only an input or a lucky moment could end".into()
+            }
             ThreadsUnderContract => {
                 "threads that synchronise within a call under a contract".into()
             }

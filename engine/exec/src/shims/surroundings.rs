@@ -152,8 +152,8 @@ fn known_length(cx: &mut Context, text: Value) -> Step<Value> {
 fn leave_unexplored(gate: &mut Gate, start: Value, len: Value, why: String) -> Step {
     let len = size(gate.cx(), len)?;
     for Pointee { object, offset: start, .. } in resolve(gate.cx(), start, Use::Address)? {
-        let end = gate.cx().terms().add(start, len);
-        gate.monitors().unmodelled().add(object, start, end, why.clone());
+        let (end, runs) = (gate.cx().terms().add(start, len), gate.cx().guard());
+        gate.monitors().unmodelled().add(runs, object, start, end, why.clone());
     }
     Ok(())
 }

@@ -64,6 +64,7 @@ impl Inquiry {
             "membound_is_called_by_std" => Inquiry::IsCalledByStd,
             "membound_is_in_condvar" => Inquiry::IsWithin(std_name::CONDVAR),
             "membound_is_in_park_timeout" => Inquiry::IsWithin(std_name::PARK_TIMEOUT),
+            "membound_is_in_scope_itself" => Inquiry::IsWithin(std_name::SCOPE),
             "membound_is_in_scoped_spawn" => Inquiry::IsWithin(std_name::SPAWN_SCOPED),
             "membound_panics_are_failures" => Inquiry::PanicsAreFailures,
             "membound_panic_ends_thread" => Inquiry::PanicEndsThread,

@@ -62,9 +62,10 @@ impl Linker {
         entry.definition.ok_or_else(|| format!("`{}` is defined nowhere", entry.symbol.name))
     }
 
-    /// Whether uses of `global` reach that very definition.
+    /// Whether uses of `global` reach that very definition. It must not depend on what was read before.
     pub fn is_own_definition(&mut self, global: Value) -> bool {
-        self.resolve(global).is_some_and(|id| self.entries[id.index()].definition == Some(global))
+        !global.is_declaration()
+            && self.resolve(global).is_some_and(|id| self.definition(id) == Ok(global))
     }
 
     /// What a use of `global` refers to; none for null.

@@ -1,8 +1,8 @@
 //! The condition variables and barriers of `<pthread.h>`.
 
 use core::ffi::c_int;
-use core::sync::atomic::AtomicU32;
 use core::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use core::sync::atomic::{AtomicU32, AtomicUsize};
 
 use super::errno::{EINVAL, ETIMEDOUT};
 use super::futex::{self, Waking};
@@ -23,8 +23,13 @@ const CONDITION_SIZE: usize = 48;
 pub struct Barrier {
     count: u32,
     arrivals: AtomicU32,
-    /// How many of those have been let through.
-    released: AtomicU32,
+    /// How many threads the earlier barriers at this address have let through.
+    earlier: usize,
+}
+
+/// Counts those that were let through. It is kept apart, as the first to leave may free the barrier.
+fn released(barrier: *mut Barrier) -> &'static AtomicUsize {
+    membound_futex_queue(barrier as *const u8)
 }
 
 unsafe fn check(condition: *mut Condition) {
@@ -72,6 +77,9 @@ models! {
     "pthread_cond_destroy" =>
     pub unsafe extern "C" fn cond_destroy(condition: *mut Condition) -> c_int {
         check(condition);
+        if membound_has_threads() {
+            futex::destroy(signals(condition) as *const u8);
+        }
         (*condition).is_destroyed = true;
         0
     }
@@ -101,7 +109,8 @@ models! {
         if count == 0 {
             return EINVAL;
         }
-        *barrier = Barrier { count, arrivals: AtomicU32::new(0), released: AtomicU32::new(0) };
+        let earlier = released(barrier).load(Relaxed);
+        *barrier = Barrier { count, arrivals: AtomicU32::new(0), earlier };
         0
     }
 
@@ -114,16 +123,16 @@ models! {
     /// The last to arrive is the serial thread.
     "pthread_barrier_wait" =>
     pub unsafe extern "C" fn barrier_wait(barrier: *mut Barrier) -> c_int {
-        let count = (*barrier).count;
+        let (count, earlier, released) = ((*barrier).count, (*barrier).earlier, released(barrier));
         if count == 0 {
             misuse("a barrier is used that is not initialized");
         }
         let number = (*barrier).arrivals.fetch_add(1, AcqRel) + 1;
         if number.is_multiple_of(count) {
-            (*barrier).released.fetch_max(number, Release);
+            released.fetch_max(earlier + number as usize, Release);
             return -1;
         }
-        while (*barrier).released.load(Acquire) < number {
+        while released.load(Acquire) < earlier + number as usize {
             membound_tried_in_vain();
         }
         0

@@ -3,6 +3,7 @@
 use core::sync::atomic::Ordering::{Relaxed, SeqCst};
 use core::sync::atomic::{AtomicU32, fence};
 
+use super::threads::misuse;
 use crate::engine::*;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -11,6 +12,9 @@ pub enum Waking {
     Changed,
     TimedOut,
 }
+
+/// No thread's bit. It is set for a moment when what the threads sleep on is destroyed.
+const DESTROYED: usize = 1 << (usize::BITS - 1);
 
 /// Time is not modelled, so a wait with a limit may run out at any moment.
 pub unsafe fn wait(word: *const AtomicU32, expected: u32, is_timed: bool) -> Waking {
@@ -28,7 +32,7 @@ pub unsafe fn wait(word: *const AtomicU32, expected: u32, is_timed: bool) -> Wak
     if membound_wakes_spuriously() {
         return Waking::Woken;
     }
-    if membound_thread_number() >= usize::BITS {
+    if membound_thread_number() >= DESTROYED.ilog2() {
         unsupported("sleeping in a thread that was spawned after dozens of others");
     }
     let (queue, own) = (membound_futex_queue(word as *const u8), 1 << membound_thread_number());
@@ -38,14 +42,27 @@ pub unsafe fn wait(word: *const AtomicU32, expected: u32, is_timed: bool) -> Wak
     if (*word).load(Relaxed) != expected {
         membound_leave_to_other_execution();
     }
-    while queue.load(Relaxed) & own != 0 {
-        if is_timed {
+    loop {
+        let sleepers = queue.load(Relaxed);
+        if sleepers & own == 0 {
+            return Waking::Woken;
+        } else if sleepers & DESTROYED != 0 {
+            misuse("a condition variable is destroyed while this thread waits on it");
+        } else if is_timed {
             membound_could_time_out();
         } else {
             membound_tried_in_vain();
         }
     }
-    Waking::Woken
+}
+
+/// A thread that has its bit set may still turn back, so it is the sleeper that objects.
+pub fn destroy(word: *const u8) {
+    let queue = membound_futex_queue(word);
+    if queue.load(Relaxed) != 0 {
+        queue.fetch_or(DESTROYED, Relaxed);
+        queue.fetch_and(!DESTROYED, Relaxed);
+    }
 }
 
 /// std's `Once` and its parking change the word before they wake, look again after any wake, and do

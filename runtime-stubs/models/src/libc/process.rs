@@ -87,6 +87,9 @@ models! {
         // A destructor may register a handler too.
         run_all(&raw mut AT_EXIT);
         outlive_others();
+        if AT_EXIT as usize != 0 {
+            unsupported("a thread that registers an exit handler while the program ends");
+        }
     }
 
     "exit" =>

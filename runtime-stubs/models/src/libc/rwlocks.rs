@@ -13,6 +13,9 @@ const WRITER: u32 = 1 << 31;
 
 const LOCK_SIZE: usize = if size_of::<usize>() == 8 { 56 } else { 32 };
 
+/// For each thread: how often it holds any lock for reading.
+static mut READINGS: u32 = 0;
+
 #[repr(C)]
 pub struct Lock {
     state: AtomicU32,
@@ -32,7 +35,11 @@ fn try_reading(state: &AtomicU32) -> Result<u32, u32> {
     loop {
         match state.compare_exchange(seen, seen + 1, Acquire, Relaxed) {
             Err(readers @ ..WRITER) => seen = readers,
-            settled => return settled,
+            settled => {
+                // SAFETY: it is the current thread's own.
+                unsafe { *own!(READINGS: u32) += u32::from(settled.is_ok()) };
+                return settled;
+            }
         }
     }
 }
@@ -90,9 +97,12 @@ models! {
     "pthread_rwlock_unlock" =>
     pub unsafe extern "C" fn unlock(lock: *mut Lock) -> c_int {
         let (state, own) = (state(lock), WRITER | membound_thread_number());
-        let is_writer = state.compare_exchange(own, 0, Release, Relaxed).is_ok();
-        if !is_writer && !matches!(state.fetch_sub(1, Release), 1..WRITER) {
-            misuse("a lock is unlocked by a thread that does not hold it");
+        if state.compare_exchange(own, 0, Release, Relaxed).is_err() {
+            let readings = own!(READINGS: u32);
+            if *readings == 0 || !matches!(state.fetch_sub(1, Release), 1..WRITER) {
+                misuse("a lock is unlocked by a thread that does not hold it");
+            }
+            *readings -= 1;
         }
         0
     }

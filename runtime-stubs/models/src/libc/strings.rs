@@ -68,6 +68,7 @@ unsafe fn has(set: *const u8, len: usize, byte: u8) -> bool {
     found
 }
 
+#[cfg_attr(membound, unsafe(export_name = "unguarded state of strtok"))]
 static mut NEXT_TOKEN: *mut u8 = null_mut();
 
 models! {

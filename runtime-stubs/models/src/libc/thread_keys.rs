@@ -14,6 +14,7 @@ const PTHREAD_DESTRUCTOR_ITERATIONS: u32 = 4;
 type Destructor = Option<unsafe extern "C" fn(*mut u8)>;
 
 static mut COUNT: usize = 0;
+#[cfg_attr(membound, unsafe(export_name = "unguarded table of keys"))]
 static mut IS_LIVE: [bool; MOST_KEYS] = [false; MOST_KEYS];
 static mut DESTRUCTORS: [Destructor; MOST_KEYS] = [None; MOST_KEYS];
 /// For each thread.
@@ -33,11 +34,12 @@ pub unsafe fn destroy_values() {
         let mut key = 0;
         (rounds, has_destroyed) = (rounds + 1, false);
         while key < COUNT {
+            let value = &raw mut (*own!(VALUES: [*mut u8; MOST_KEYS]))[key];
             if let Some(destroy) = DESTRUCTORS[key]
-                && get(key as c_uint) as usize != 0
+                && *value as usize != 0
             {
                 has_destroyed = true;
-                destroy(value_of(key as c_uint).replace(null_mut()));
+                destroy(value.replace(null_mut()));
             }
             key += 1;
         }

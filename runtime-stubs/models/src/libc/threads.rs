@@ -15,7 +15,7 @@ pub struct Record {
     has_ended: AtomicBool,
     is_detached: bool,
     is_joined: bool,
-    /// Its scope raises its panic again.
+    /// Its scope raises its panic again, if that ever ends.
     is_scoped: bool,
     has_panicked: bool,
     result: *mut u8,
@@ -59,21 +59,33 @@ unsafe extern "C" fn run(record: *mut Record, start: Start, argument: *mut u8) {
     exit(start(argument))
 }
 
+/// The newest first.
+unsafe fn for_each_record(visit: unsafe fn(*mut Record)) {
+    let mut record = NEWEST;
+    while record as usize != 0 {
+        visit(record);
+        record = (*record).next;
+    }
+}
+
+/// A panic starts to unwind. If it leaves a scope, it stands for those of the scope's threads.
 pub unsafe fn note_panic() {
-    (*current()).has_panicked = true;
+    if membound_is_in_scope_itself() {
+        for_each_record(|record| (*record).has_panicked &= !(*record).is_scoped);
+    }
+    if membound_panic_ends_thread() {
+        (*current()).has_panicked = true;
+    }
 }
 
 /// The program is about to end, which the other threads may come before.
 pub unsafe fn outlive_others() {
     membound_outlive_others();
-    let mut record = NEWEST;
-    while record as usize != 0 {
-        let Record { has_panicked, is_joined, is_scoped, next, .. } = *record;
-        if has_panicked && !is_joined && !is_scoped && membound_panics_are_failures() {
+    for_each_record(|record| {
+        if (*record).has_panicked && !(*record).is_joined && membound_panics_are_failures() {
             fail("panic", format_args!("a thread has panicked, and nothing joins it"));
         }
-        record = next;
-    }
+    });
 }
 
 unsafe fn checked(attributes: *const c_int) -> c_int {

@@ -16,6 +16,7 @@ mod performing;
 mod roster;
 mod sameness;
 mod spinning;
+mod standstill;
 mod switching;
 mod world;
 

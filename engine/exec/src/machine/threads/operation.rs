@@ -67,6 +67,12 @@ pub(super) enum Purpose {
 }
 
 impl Operation {
+    /// The atomic that it tries to update.
+    pub fn attempted(&self) -> Option<Address> {
+        let Operation::Read(Read { atomic, purpose, .. }) = *self else { return None };
+        (!matches!(purpose, Purpose::Load)).then_some(atomic.address)
+    }
+
     pub fn address(&self) -> Option<Address> {
         match *self {
             Operation::Read(Read { atomic, .. }) | Operation::Write { atomic, .. } => {

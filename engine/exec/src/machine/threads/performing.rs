@@ -5,7 +5,7 @@ use membound_ir::{Ordering, Reg};
 
 use super::Next;
 use super::operation::{Atomic, Operation, Purpose, Read};
-use super::roster::Status;
+use super::roster::{Status, WayOut};
 use crate::concurrency::{Address, MOST_THREADS, Outcome, Pick, StoreId};
 use crate::context::Step;
 use crate::diagnosis::{Access, Assumption, Gap, Happening};
@@ -178,7 +178,11 @@ impl Machine<'_> {
             }
             (Request::OutliveOthers, _) => Ok(self.outlive()),
             (Request::TriedInVain | Request::CouldTimeOut, _) => {
-                self.retract_attempt(request == Request::CouldTimeOut)
+                self.retract_attempt(if request == Request::CouldTimeOut {
+                    WayOut::Open
+                } else {
+                    WayOut::Closed
+                })
             }
             (Request::LeaveToOtherExecution, _) => {
                 self.threads.roster.current_mut().status = Status::Halted;

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use membound_term::Cond;
 
 use super::operation::Operation;
-use crate::concurrency::{EventId, StoreId, ThreadId};
+use crate::concurrency::{Address, EventId, StoreId, ThreadId};
 use crate::thread::Thread;
 use crate::value::{ObjectId, Value};
 
@@ -70,10 +70,21 @@ pub(super) struct Futile {
 #[derive(Clone, PartialEq, Eq)]
 pub(super) struct Spin {
     pub(super) events: Range<EventId>,
-    /// The next would go the same way, if it read the same.
-    pub(super) is_forced: bool,
+    /// The atomics that it tried to update.
+    pub(super) attempts: Vec<Address>,
+    /// If the next reads the same.
+    pub(super) way_out: WayOut,
     /// No other thread could read it or race with it.
     pub(super) is_traceless: bool,
+}
+
+/// Whether a thread can leave the loop that it waits in.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum WayOut {
+    Closed,
+    /// Another input that it draws, or another moment, may make a difference.
+    Unknown,
+    Open,
 }
 
 impl Roster {

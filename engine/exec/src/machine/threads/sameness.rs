@@ -17,8 +17,8 @@ const COMPARISON: Work = Work::nanos(1500);
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Likeness {
     Different,
-    /// Something was written, and that has left a mark.
-    SameButForBorrows,
+    /// The bytes are the same, but a pointer may no longer allow what it did.
+    SameButForPointers,
     Same,
 }
 
@@ -26,21 +26,45 @@ pub(super) enum Likeness {
 struct Renaming(Vec<(ObjectId, ObjectId)>);
 
 impl Renaming {
+    fn twin(&self, id: ObjectId) -> ObjectId {
+        self.0.iter().find(|it| it.0 == id).map_or(id, |it| it.1)
+    }
+
     /// Bytes that were undefined were not depended on, so any others will do.
-    fn covers(&self, cx: &mut Context, old: Value, new: Value) -> bool {
-        old == new || old == Value::Undefined || {
-            let [old, new] = [old, new].map(|value| {
-                let value = cx.narrow(value);
-                cx.values().with_tag(value, Tag::ROOT)
-            });
-            match old {
-                Value::Known { object, tag, bits } => {
-                    let object = self.0.iter().find(|it| it.0 == object).map_or(object, |it| it.1);
-                    new == Value::Known { object, tag, bits }
-                }
-                _ => old == new,
-            }
+    fn likeness(&self, cx: &mut Context, old: Value, new: Value) -> Likeness {
+        if old == new || old == Value::Undefined {
+            return Likeness::Same;
         }
+        let (old, new) = match (cx.narrow(old), cx.narrow(new)) {
+            (old, new) if old == new => return Likeness::Same,
+            (Value::Known { object, tag, bits }, new) => {
+                (Value::Known { object: self.twin(object), tag, bits }, new)
+            }
+            pair => pair,
+        };
+        match () {
+            _ if old == new => Likeness::Same,
+            _ if cx.values().with_tag(old, Tag::ROOT) == cx.values().with_tag(new, Tag::ROOT) => {
+                Likeness::SameButForPointers
+            }
+            _ => Likeness::Different,
+        }
+    }
+
+    /// Whether a pointer to a slot that has ended may be left anywhere.
+    fn may_dangle(&self, cx: &Context) -> bool {
+        let mut dangles = |value: Value| match value {
+            Value::Known { object, .. } => self.twin(object) != object,
+            Value::Pointer { .. } | Value::Flawed(_) => cx.values_ref().tag_of(value).is_some(),
+            Value::Undefined | Value::Plain(_) => false,
+        };
+        let memory = cx.memory();
+        let entries = memory.heap_blocks().chain(memory.slots()).chain(memory.written_statics());
+        !self.0.is_empty()
+            && (cx.thread().all_registers().iter().copied().any(&mut dangles)
+                || entries.map(|entry| entry.object().contents()).any(|contents| {
+                    contents.values().any(&mut dangles) || contents.any_layered_value(&mut dangles)
+                }))
     }
 }
 
@@ -50,45 +74,49 @@ pub(super) fn compare(cx: &mut Context, then: &World) -> Likeness {
     let pairs = old.iter().zip(new).map(|(old, new)| (old.id(), new.id()));
     let renaming = Renaming(pairs.filter(|(old, new)| old != new).collect());
     let has_ended = renaming.0.iter().all(|&(old, _)| cx.memory().get(old).is_none());
-    if old.len() != new.len() || !has_ended || !has_same_frames(cx, &renaming, &then.thread) {
+    if old.len() != new.len() || !has_ended {
         return Likeness::Different;
     }
-    let mut likeness = Likeness::Same;
+    let mut likeness = compare_frames(cx, &renaming, &then.thread);
     for id in then.state.memory().differing_objects(cx.memory()) {
-        let twin = renaming.0.iter().find(|it| it.0 == id).map_or(id, |it| it.1);
-        likeness =
-            likeness.min(match (cx.entry_in(&then.state, id), cx.loaded_entry(twin).cloned()) {
-                (Some(old), Some(new)) if !has_same_bytes(cx, &renaming, &old, &new) => {
-                    Likeness::Different
-                }
-                (Some(old), Some(new))
-                    if id == twin
-                        && old.history().writes().order != new.history().writes().order =>
-                {
-                    Likeness::SameButForBorrows
-                }
-                (Some(_), Some(_)) => Likeness::Same,
-                // It is compared with the slot that it stands for, or is the models' own and empty.
-                (None, Some(new))
-                    if id.region == Region::Stack
-                        || new.object().storage() == Storage::Heap(Allocator::System) =>
-                {
-                    Likeness::Same
-                }
-                _ => Likeness::Different,
-            });
         if likeness == Likeness::Different {
             break;
         }
+        let entries = (cx.entry_in(&then.state, id), cx.loaded_entry(renaming.twin(id)).cloned());
+        likeness = likeness.min(match entries {
+            (Some(old), Some(new)) => compare_objects(cx, &renaming, &old, &new),
+            // It is compared with the slot that it stands for, or is the models' own and empty.
+            (None, Some(new))
+                if id.region == Region::Stack
+                    || new.object().storage() == Storage::Heap(Allocator::System) =>
+            {
+                Likeness::Same
+            }
+            _ => Likeness::Different,
+        });
     }
-    likeness
+    if likeness == Likeness::Same && (has_left_marks(cx, then) || renaming.may_dangle(cx)) {
+        Likeness::SameButForPointers
+    } else {
+        likeness
+    }
 }
 
-fn has_same_frames(cx: &mut Context, renaming: &Renaming, then: &Thread) -> bool {
+/// Even a read can take rights from a pointer.
+fn has_left_marks(cx: &Context, then: &World) -> bool {
+    let latest = |entry: &Entry| entry.history().all().order;
+    then.state.memory().differing_histories(cx.memory()).into_iter().any(|id| {
+        let entries = cx.entry_in(&then.state, id).zip(cx.loaded_entry(id));
+        entries.is_some_and(|(old, new)| latest(&old) != latest(new))
+    })
+}
+
+fn compare_frames(cx: &mut Context, renaming: &Renaming, then: &Thread) -> Likeness {
     let place = |(frame, pc): (&Frame, u32)| (frame.code().symbol(), pc);
     if !then.positions().map(place).eq(cx.thread().positions().map(place)) {
-        return false;
+        return Likeness::Different;
     }
+    let mut likeness = Likeness::Same;
     for (depth, (frame, pc)) in then.positions().enumerate() {
         let (code, base) = (frame.code(), frame.base());
         let differs =
@@ -100,25 +128,33 @@ fn has_same_frames(cx: &mut Context, renaming: &Renaming, then: &Thread) -> bool
         if depth == 0 {
             code.function().code[pc as usize].reads(|reg| live.push(reg));
         }
-        for reg in live {
+        // Slots that are live are compared as objects, and dead ones are all alike.
+        for reg in live.into_iter().filter(|&reg| !code.holds_slot(reg)) {
             let (old, new) = (*then.register(base, reg), *cx.thread().register(base, reg));
-            // Slots that are live are compared as objects, and dead ones are all alike.
-            if !renaming.covers(cx, old, new) && !code.holds_slot(reg) {
-                return false;
-            }
+            likeness = likeness.min(renaming.likeness(cx, old, new));
+        }
+        if likeness == Likeness::Different {
+            break;
         }
     }
-    true
+    likeness
 }
 
-fn has_same_bytes(cx: &mut Context, renaming: &Renaming, old: &Entry, new: &Entry) -> bool {
+fn compare_objects(cx: &mut Context, renaming: &Renaming, old: &Entry, new: &Entry) -> Likeness {
     let (guard, [before, after]) = (cx.guard(), [old, new].map(Entry::object));
     let liveness_differs = cx.terms().xor(old.live(), new.live());
-    let Some(cells) = before.contents().differing_cells(after.contents()) else { return false };
-    !cx.may(liveness_differs)
-        && before.size() == after.size()
-        && cells.into_iter().all(|cell| {
-            let [old, new] = [before, after].map(|object| read_under(cx, guard, object, cell));
-            renaming.covers(cx, old, new)
-        })
+    let cells = before.contents().differing_cells(after.contents());
+    let Some(cells) = cells.filter(|_| !cx.may(liveness_differs) && before.size() == after.size())
+    else {
+        return Likeness::Different;
+    };
+    let mut likeness = Likeness::Same;
+    for cell in cells {
+        let [old, new] = [before, after].map(|object| read_under(cx, guard, object, cell));
+        likeness = likeness.min(renaming.likeness(cx, old, new));
+        if likeness == Likeness::Different {
+            break;
+        }
+    }
+    likeness
 }

@@ -4,7 +4,7 @@
 use membound_term::Cond;
 
 use super::Next;
-use super::roster::{Futile, Roster, Spin, Status};
+use super::roster::{Futile, Roster, Spin, Status, WayOut};
 use super::sameness::{Likeness, compare};
 use super::world::{Choice, Task, World};
 use crate::concurrency::{Address, EventId, Graph, Pick, StoreId};
@@ -30,7 +30,7 @@ impl Machine<'_> {
             match leaves_atomics_alone(cx, &threads.graph, world).then(|| compare(cx, world)) {
                 Some(Likeness::Same) => found = Some(world),
                 // Only a second iteration shows whether the first has invalidated a pointer.
-                Some(Likeness::SameButForBorrows) if repeats > 0 => found = Some(world),
+                Some(Likeness::SameButForPointers) if repeats > 0 => found = Some(world),
                 _ => continue,
             }
             break;
@@ -41,25 +41,23 @@ impl Machine<'_> {
             |id| cx.entry_in(&world.state, id).is_some() && cx.loaded_entry(id).is_some();
         let has_touched =
             then.differing_touches(now).into_iter().filter(|&id| is_older(id)).any(|id| {
-                let order = |entry: &Entry| {
-                    entry
-                        .touches()
-                        .at(Span::ALL)
-                        .filter(|it| !it.manner.is_atomic())
-                        .map(|it| it.order)
-                        .max()
-                };
+                let order = |entry: &Entry| entry.touches().at(Span::ALL).map(|it| it.order).max();
                 cx.loaded_entry(id).and_then(order)
                     != cx.entry_in(&world.state, id).as_ref().and_then(order)
             });
         let is_spurious = world.roster.spurious_events != threads.roster.spurious_events;
-        let has_way_out =
+        let has_chosen =
             world.state.draws() != cx.state().draws() && world.state.guard() != cx.guard();
-        self.spin(world.events, Iteration { has_touched, is_spurious, has_way_out }).map(Some)
+        let way_out = match () {
+            _ if is_spurious => WayOut::Open,
+            _ if has_chosen => WayOut::Unknown,
+            _ => WayOut::Closed,
+        };
+        self.spin(world.events, Iteration { has_touched, is_spurious, way_out }).map(Some)
     }
 
     /// A model's attempt to take a lock has failed, and it would try again.
-    pub(super) fn retract_attempt(&mut self, has_way_out: bool) -> Step<Next> {
+    pub(super) fn retract_attempt(&mut self, way_out: WayOut) -> Step<Next> {
         let (graph, roster) = (&self.threads.graph, &self.threads.roster);
         let attempt = graph.latest_read(roster.current_id()).map(|_| graph.len() - 1);
         match (self.scripted(), attempt) {
@@ -67,14 +65,14 @@ impl Machine<'_> {
             (_, Some(attempt))
                 if !self.cx().is_replay() && self.threads.roster.reads_in_a_row > 0 =>
             {
-                self.spin(attempt, Iteration { has_way_out, ..Iteration::default() })
+                self.spin(attempt, Iteration { has_touched: false, is_spurious: false, way_out })
             }
             _ => Ok(self.finish_call(&[])),
         }
     }
 
     fn spin(&mut self, first: EventId, iteration: Iteration) -> Step<Next> {
-        let (graph, Iteration { has_touched, is_spurious, has_way_out }) =
+        let (graph, Iteration { has_touched, is_spurious, way_out }) =
             (&self.threads.graph, iteration);
         let events = first..graph.len();
         let reads: Vec<(Address, StoreId)> =
@@ -91,12 +89,16 @@ impl Machine<'_> {
             if is_stale || is_spurious {
                 return Err(self.end_as_redundant());
             }
-            if is_single && self.postpone_instead(first, reads[0].1, !has_way_out) {
+            if is_single
+                && way_out != WayOut::Unknown
+                && self.postpone_instead(first, reads[0].1, way_out == WayOut::Closed)
+            {
                 return Err(self.end_as_redundant());
             }
         }
         events.clone().for_each(|id| self.choice_of(id).into_iter().for_each(Choice::note_blocked));
-        let spin = Spin { events, is_forced: !is_spurious && !has_way_out, is_traceless };
+        let attempts = events.clone().filter_map(|id| self.choice_of(id)?.attempted()).collect();
+        let spin = Spin { events, attempts, way_out, is_traceless };
         self.threads.roster.current_mut().status = Status::Spinning(spin);
         Ok(Next::Take(Pick::Spin))
     }
@@ -111,23 +113,6 @@ impl Machine<'_> {
         let futile = Futile { store, runs: cx.terms().or(known, runs) };
         self.choice_of(read).into_iter().for_each(|choice| *choice.futile() = Some(futile));
         true
-    }
-
-    /// Whether something has been stored that another iteration could read, and no spin has made.
-    pub(super) fn has_news_for(&self, spin: &Spin) -> bool {
-        let is_of_spin = |store: EventId| {
-            self.threads.roster.members().any(
-                |(_, it)| matches!(&it.status, Status::Spinning(it) if it.events.contains(&store)),
-            )
-        };
-        let graph = &self.threads.graph;
-        let accesses = spin
-            .events
-            .clone()
-            .filter_map(|id| graph.read_by(id).or_else(|| Some((graph.written_by(id)?, Some(id)))));
-        accesses
-            .flat_map(|(address, store)| graph.stores_from(address, store).skip(1).flatten())
-            .any(|it| !is_of_spin(it))
     }
 
     /// An iteration cannot be left out once another thread has seen what it wrote and took back.
@@ -159,13 +144,12 @@ impl Machine<'_> {
     }
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Iteration {
-    /// It has made a plain access that another thread could race with, and that was not made before.
+    /// It has made an access that another thread could race with, and that was not made before.
     has_touched: bool,
     is_spurious: bool,
-    /// The thread could leave the loop by itself, as by drawing another input.
-    has_way_out: bool,
+    way_out: WayOut,
 }
 
 fn wake(roster: &mut Roster, is_disturbed: impl Fn(&Spin) -> bool) {

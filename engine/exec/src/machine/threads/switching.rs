@@ -1,15 +1,13 @@
-//! Which thread runs when one has to wait, and what it means if none can.
+//! Which thread runs when one has to wait.
 
 use std::rc::Rc;
 
-use membound_term::Cond;
 use smallvec::SmallVec;
 
+use super::Next;
 use super::roster::{Member, Status};
-use super::{Next, Note};
 use crate::concurrency::{Pick, ThreadId};
 use crate::context::Step;
-use crate::diagnosis::{Fault, Happening, Rule};
 use crate::machine::Machine;
 
 impl Machine<'_> {
@@ -65,47 +63,6 @@ impl Machine<'_> {
             }
             Status::Outliving | Status::Halted | Status::Finished => false,
         }
-    }
-
-    /// The runs in which a thread that cannot run now never could. None if it has passed up a way to
-    /// go on, which another execution takes.
-    fn stuck(&self, member: &Member) -> Option<Cond> {
-        match member.status {
-            Status::Postponed { futile, .. } => {
-                let last = self.threads.graph.last_store(member.operation.as_ref()?.address()?);
-                futile.filter(|it| it.store == last).map(|it| it.runs)
-            }
-            Status::Spinning(ref spin) => {
-                (!self.has_news_for(spin)).then_some(spin.is_forced.into())
-            }
-            Status::Finished | Status::Outliving => Some(Cond::TRUE),
-            Status::Ready | Status::Halted => None,
-        }
-    }
-
-    fn stand_still(&mut self) -> Step<Next> {
-        let stuck: Option<Vec<Cond>> =
-            self.threads.roster.members().map(|(_, it)| self.stuck(it)).collect();
-        let Some(stuck) = stuck else {
-            return Err(self.end_as_redundant());
-        };
-        if let Some((last, _)) =
-            self.threads.roster.members().find(|(_, it)| it.status == Status::Outliving)
-        {
-            return Ok(Next::Take(Pick::Switch(last)));
-        }
-        let cx = self.interp.cx();
-        let is_deadlock = stuck.into_iter().fold(Cond::TRUE, |all, it| cx.terms().and(all, it));
-        self.switch(ThreadId::MAIN);
-        let cx = self.interp.cx();
-        for (id, member) in self.threads.roster.members() {
-            if cx.is_replay() && member.status != Status::Finished {
-                let thread = if id == ThreadId::MAIN { cx.thread() } else { &member.stack };
-                self.threads.notes.push(Note::of(cx, id, thread, Happening::Waits));
-            }
-        }
-        cx.check(is_deadlock, || Fault::Breaks(Rule::Deadlock))?;
-        Err(self.end_as_redundant())
     }
 
     /// It is asked twice: when the thread gets there, and when no other can run.

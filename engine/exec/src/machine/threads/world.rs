@@ -5,7 +5,7 @@ use membound_solver::Work;
 use super::Next;
 use super::roster::{Futile, Roster, Status};
 use crate::access::GateMark;
-use crate::concurrency::{Course, EventId, Pick};
+use crate::concurrency::{Address, Course, EventId, Pick};
 use crate::context::State;
 use crate::machine::Machine;
 use crate::machine::lifecycle::Stage;
@@ -73,6 +73,10 @@ impl Choice {
             }
             _ => Prospect::Open,
         }
+    }
+
+    pub fn attempted(&self) -> Option<Address> {
+        self.world.roster.current().operation.as_ref()?.attempted()
     }
 
     pub fn needs_postponing(&self) -> bool {
