@@ -156,3 +156,11 @@ void flexible_members(void) {
     fill(old->bytes, 8), fill(new->bytes, 8);
     free(old), free(new);
 }
+
+// expect: proved
+void first_member_of_the_next_element_is_incremented(void) {
+    static struct { int count; char tail[4]; } entries[2];
+    static char cells[2][4];
+    entries[1].count++, cells[1][0]++;
+    memset(&entries[1], 0, up_to(sizeof entries[1])), memset(cells[1], 0, up_to(4));
+}

@@ -81,6 +81,26 @@ fn leading_text(whole: Type) -> Option<Type> {
     parts.find(|&ty| is_bounded(ty) && ty.element().int_width() == Some(8))
 }
 
+/// An array within a static.
+pub(super) struct Part {
+    pub(super) array: Type,
+    pub(super) start: u64,
+    /// Whether it is a row, or the first member of its struct.
+    is_first: bool,
+}
+
+/// From version 23 on, clang gives a constant address as so many bytes into a static, of this type.
+pub(super) fn bytes_into_static(address: Value) -> Option<(Type, u64)> {
+    if address.is_variable() {
+        return Some((address.value_type(), 0));
+    }
+    let is_gep = address.is_expression() && address.operation() == Opcode::GetElementPtr;
+    let is_in_bytes =
+        is_gep && address.operand_count() == 2 && address.gep_type().int_width() == Some(8);
+    let variable = is_in_bytes.then(|| address.operand(0)).filter(|it| it.is_variable())?;
+    Some((variable.value_type(), address.operand(1).as_u64()?))
+}
+
 impl Annotator<'_> {
     pub(super) fn confine_to_fields(&self, body: &Body) {
         for inst in body.code().filter(|inst| inst.opcode() != Opcode::Phi) {
@@ -102,6 +122,13 @@ impl Annotator<'_> {
     fn confine_constants(&self, inst: Value) {
         for index in 0..inst.operand_count() {
             let address = inst.operand(index);
+            if let Some((whole, offset)) = bytes_into_static(address).filter(|it| it.1 > 0) {
+                let size = self.room_in_array(whole, offset, takes_strings(inst));
+                if let Some(size) = size.filter(|_| is_other_use(inst, address)) {
+                    self.editor.redirect(inst, address, self.confine_bytes(inst, address, size));
+                }
+                continue;
+            }
             let array = if address.is_variable() {
                 takes_strings(inst).then(|| leading_text(address.value_type())).flatten()
             } else if address.is_expression() && address.operation() == Opcode::GetElementPtr {
@@ -121,8 +148,53 @@ impl Annotator<'_> {
     }
 
     fn confine(&self, before: Value, start: Value, array: Type) -> Value {
-        let size = self.editor.int(64, self.data.size(array));
-        self.editor.call(before, "membound.confine", &[start, size], start.ty())
+        self.confine_bytes(before, start, self.data.size(array))
+    }
+
+    fn confine_bytes(&self, before: Value, start: Value, size: u64) -> Value {
+        self.editor.call(
+            before,
+            "membound.confine",
+            &[start, self.editor.int(64, size)],
+            start.ty(),
+        )
+    }
+
+    /// An array that starts a struct or a table may stand for the whole, unless it is given as a string.
+    fn room_in_array(&self, whole: Type, offset: u64, is_text: bool) -> Option<u64> {
+        let Part { array, start, is_first } = self.array_at(whole, offset)?;
+        let is_meant = if is_text {
+            array.element().int_width() == Some(8)
+        } else {
+            !is_first && start == offset
+        };
+        is_meant.then(|| start + self.data.size(array) - offset)
+    }
+
+    /// The innermost one that has the byte, short of the whole.
+    pub(super) fn array_at(&self, whole: Type, offset: u64) -> Option<Part> {
+        let (mut ty, mut start, mut found) = (whole, 0, None);
+        loop {
+            let (inner, skipped, is_first) = match ty.kind() {
+                TypeKind::Struct if ty.name().starts_with("struct.") => {
+                    let at = |index| self.data.field_offset(ty, index);
+                    let index = (0..ty.field_count()).rfind(|&it| start + at(it) <= offset)?;
+                    (ty.field(index), at(index), index == 0)
+                }
+                TypeKind::Array => {
+                    let stride = self.data.size(ty.element());
+                    (ty.element(), (offset - start).checked_div(stride)? * stride, true)
+                }
+                _ => return found,
+            };
+            (ty, start) = (inner, start + skipped);
+            if offset >= start + self.data.size(ty) || offset >= self.data.size(whole) {
+                return None;
+            }
+            if is_bounded(ty) {
+                found = Some(Part { array: ty, start, is_first });
+            }
+        }
     }
 }
 

@@ -5,6 +5,7 @@
 use llvm_sys::LLVMIntPredicate::{self, LLVMIntUGE, LLVMIntULE, LLVMIntULT};
 use rustc_hash::FxHashSet;
 
+use super::fields::bytes_into_static;
 use super::{Annotator, Body, calls, is, marker, type_within, without_casts};
 use crate::constants::{Step, gep_steps};
 use crate::ffi::{Block, Opcode, TypeKind, Value};
@@ -126,7 +127,9 @@ impl Annotator<'_> {
         let length = is(holds, Opcode::ICmp).then(|| holds.operand(1));
         let is_whole = element.is_some_and(|element| self.is_of_whole_object(element, length));
         let Some(length) = length else {
-            let is_just_past = is_accessed && element.is_some_and(is_past_the_end);
+            let is_past =
+                |element| is_past_the_end(element) || self.ends_array_of(next, element).is_some();
+            let is_just_past = is_accessed && element.is_some_and(is_past);
             let fails = match is_whole {
                 true => holds.is_zero() && is_accessed && !is_just_past,
                 false => holds.is_zero() || is_just_past,
@@ -143,6 +146,21 @@ impl Annotator<'_> {
             (true, false) => return,
         };
         self.editor.mark(branch, rule, &[holds.operand(0), length]);
+    }
+
+    /// Present if an address in bytes is the end of the array that it was computed from. The check of
+    /// that computation, which `next` starts with, still has the array's own address.
+    fn ends_array_of(&self, next: Block, element: Value) -> Option<()> {
+        let operand_of = |value: Value, opcode| {
+            ((value.is_expression() || value.is_instruction()) && value.operation() == opcode)
+                .then(|| value.operand(0))
+        };
+        let base = [Opcode::ICmp, Opcode::Add, Opcode::PtrToInt]
+            .into_iter()
+            .try_fold(next.first()?, operand_of)?;
+        let ((whole, start), (_, end)) = (bytes_into_static(base)?, bytes_into_static(element)?);
+        let part = self.array_at(whole, start).filter(|part| part.start == start)?;
+        (start + self.data.size(part.array) == end).then_some(())
     }
 
     /// Whether the element's array is a variable of its own. The executor then checks the pointer and
