@@ -133,8 +133,13 @@ fn with_merging() {
 #[ignore = "takes minutes; `.ci/run` runs it"]
 fn cvc5_confirms_each_refutation() {
     let directory = repository().join("tests/cases");
-    check(&directory, &cases(&directory), "--cross-check");
-    crate::files::check_programs("tests/c", "--cross-check");
+    let mut cases = cases(&directory);
+    // These have the most queries, and cvc5 is set up anew for each.
+    cases.retain(|case| !case.merging_only);
+    check(&directory, &cases, "--cross-check");
+    // Only the linear back end decides this one.
+    let is_for_cvc5 = |case: &Case| case.name != "pieces_stay_in_the_arena";
+    crate::files::check_some_programs("tests/c", "--cross-check", is_for_cvc5);
 }
 
 /// Each policy of merging must give the same verdicts, down to following each path on its own.

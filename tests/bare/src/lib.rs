@@ -92,7 +92,7 @@ mod narrow {
     /// expect: failed panic
     #[membound::proof]
     fn sum_overflows() {
-        black_box(4 + any::<u32>() as usize);
+        black_box(4 + any::<u32>() as usize); // fails here
     }
 
     /// expect: proved
