@@ -54,6 +54,67 @@ void membound_reset_modified(const void *pointer);
  * except of a constant and of a pointer without an allocation. */
 bool membound_is_modified(const void *pointer);
 
+/* Questions about linked nodes of `size` bytes. A link is a pointer to the start of a node, or null,
+ * and is given by its offset. */
+
+#define MEMBOUND_LINK(node, offset) (*(const void *const *)((const char *)(node) + (offset)))
+
+/* Whether the link leads from `from` to `to`, through live nodes. */
+static inline bool membound_is_segment(const void *from, const void *to, size_t size, size_t next) {
+    /* In a cycle, one that goes at half the pace is caught up with. */
+    const void *behind = from;
+    bool is_its_turn = false;
+    for (; from != to; is_its_turn = !is_its_turn) {
+        if (!membound_can_read(from, size)) return false;
+        from = MEMBOUND_LINK(from, next);
+        if (is_its_turn) behind = MEMBOUND_LINK(behind, next);
+        if (from == behind) return false;
+    }
+    return true;
+}
+
+static inline bool membound_is_list(const void *head, size_t size, size_t next) {
+    return membound_is_segment(head, NULL, size, next);
+}
+
+struct membound_path {
+    const void *node;
+    const struct membound_path *above;
+};
+
+static inline bool membound_is_dag_below(const struct membound_path *above, const void *node, size_t size,
+                                         size_t left, size_t right) {
+    const struct membound_path path = {node, above};
+    if (!node) return true;
+    for (; above; above = above->above)
+        if (above->node == node) return false;
+    return membound_can_read(node, size) &&
+           membound_is_dag_below(&path, MEMBOUND_LINK(node, left), size, left, right) &&
+           membound_is_dag_below(&path, MEMBOUND_LINK(node, right), size, left, right);
+}
+
+/* Whether the two links lead to live nodes only, and from none of them back to itself. */
+static inline bool membound_is_dag(const void *root, size_t size, size_t left, size_t right) {
+    return membound_is_dag_below(NULL, root, size, left, right);
+}
+
+static inline size_t membound_ways_to(const void *node, const void *from, size_t left, size_t right) {
+    if (!from || from == node) return from != NULL;
+    return membound_ways_to(node, MEMBOUND_LINK(from, left), left, right) +
+           membound_ways_to(node, MEMBOUND_LINK(from, right), left, right);
+}
+
+static inline bool membound_is_unshared(const void *node, const void *root, size_t left, size_t right) {
+    return !node || (membound_ways_to(node, root, left, right) == 1 &&
+                     membound_is_unshared(MEMBOUND_LINK(node, left), root, left, right) &&
+                     membound_is_unshared(MEMBOUND_LINK(node, right), root, left, right));
+}
+
+/* The same, and to each by one way. */
+static inline bool membound_is_tree(const void *root, size_t size, size_t left, size_t right) {
+    return membound_is_dag(root, size, left, right) && membound_is_unshared(root, root, left, right);
+}
+
 #define membound_havoc __VERIFIER_nondet_memory
 
 #ifdef __cplusplus

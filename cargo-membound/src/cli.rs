@@ -482,6 +482,7 @@ fn merging(name: &str) -> Result<Merging, &'static str> {
         "by-shape" => Ok(Merging::ByShape),
         "never" => Ok(Merging::Never),
         "inductive" => Ok(Merging::Inductive),
+        "folding" => Ok(Merging::Folding),
         _ => Err("expected always, by-shape, never or inductive"),
     }
 }

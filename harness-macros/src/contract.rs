@@ -91,6 +91,7 @@ pub fn expand(input: TokenStream) -> Result<TokenStream> {
     let regions = [values.clone(), code(",")].into_iter().chain(regions);
     let closure = [
         clauses.requires,
+        signature.names.iter().flatten().flat_map(covered).collect(),
         clauses.olds.into_iter().collect(),
         bind("regions", [code("::membound::__regions!"), group(Delimiter::Brace, regions)]),
         bind(
@@ -114,6 +115,7 @@ pub fn expand(input: TokenStream) -> Result<TokenStream> {
             "result",
             [code(&format!("{calls}::enter")), group(Delimiter::Parenthesis, arguments)],
         ),
+        proof_alone(&signature).unwrap_or_default(),
         // Never run, but a `const fn` may not even seem to drop them.
         for_each_parameter("forget", ""),
         code("return"),
@@ -122,6 +124,55 @@ pub fn expand(input: TokenStream) -> Result<TokenStream> {
     Ok([code(&format!("if {RUNTIME}::applies()")), group(Delimiter::Brace, shell)]
         .into_iter()
         .collect())
+}
+
+fn covered(name: &TokenTree) -> [TokenStream; 3] {
+    [
+        code(&format!("{RUNTIME}::covered")),
+        group(Delimiter::Parenthesis, [code("&"), name.clone().into()]),
+        code(";"),
+    ]
+}
+
+/// Statements with the call that proves the contract for all arguments. They name no type, as the body may
+/// give a name another meaning.
+fn proof_alone(signature: &Signature) -> Option<TokenStream> {
+    let call = |function: &str, arguments: Vec<TokenStream>| -> TokenStream {
+        [code(&format!("{RUNTIME}::{function}")), group(Delimiter::Parenthesis, arguments)]
+            .into_iter()
+            .collect()
+    };
+    let names = signature.names.as_ref()?;
+    let (result, memory, ty) = (local("result"), local("membound_memory"), |index| {
+        local(&format!("membound_type_{index}"))
+    });
+    let typed = names.iter().map(|it| it.clone().into()).chain([result]).enumerate();
+    let types = typed.map(|(index, it)| {
+        bind(&format!("membound_type_{index}"), [call("type_of", vec![code("&"), it])])
+    });
+    let arguments = (0..names.len())
+        .flat_map(|it| [call("argument", vec![ty(it), code(","), memory.clone()]), code(",")]);
+    let abi =
+        signature.qualifiers.iter().skip_while(|word| !is_word(word, "extern")).cloned().collect();
+    let pointer = [
+        abi,
+        code("fn"),
+        group(Delimiter::Parenthesis, names.iter().map(|_| code("_,"))),
+        code("->_>()"),
+    ];
+    let itself = [code(&format!("{RUNTIME}::itself::<"))].into_iter().chain(pointer).collect();
+    let body = call(
+        "discard",
+        vec![ty(names.len()), code(","), itself, group(Delimiter::Parenthesis, arguments)],
+    );
+    let closure = vec![
+        code("& move |"),
+        memory.clone(),
+        code(&format!(": &mut {RUNTIME}::Memory|")),
+        body,
+        code(&format!(", {RUNTIME}::run")),
+    ];
+    Some(types.chain([call("alone", closure), code(";")]).collect())
 }
 
 impl Clauses {
@@ -191,12 +242,6 @@ fn convention(qualifiers: &[TokenTree]) -> &'static str {
 
 /// A type that cannot be written in a body is left to inference.
 fn result_type(tokens: &[TokenTree]) -> TokenStream {
-    fn is_opaque(token: TokenTree) -> bool {
-        match token {
-            TokenTree::Group(group) => group.stream().into_iter().any(is_opaque),
-            token => is_word(&token, "impl"),
-        }
-    }
     match tokens {
         [] => code("()"),
         [never] if is_punct(never, '!') => code("_"),
@@ -226,4 +271,12 @@ fn call_at(
         token
     };
     call.into_iter().flatten().map(moved).chain(code(";")).collect()
+}
+
+/// Whether it is or has an `impl`, which cannot be written in a body.
+fn is_opaque(token: TokenTree) -> bool {
+    match token {
+        TokenTree::Group(group) => group.stream().into_iter().any(is_opaque),
+        token => is_word(&token, "impl"),
+    }
 }

@@ -25,7 +25,6 @@ pub struct Variant {
 pub struct Field {
     pub name: Option<TokenTree>,
     /// With its attributes.
-    #[allow(dead_code)]
     pub tokens: Vec<TokenTree>,
 }
 
@@ -74,12 +73,12 @@ impl<'a> Definition<'a> {
         Some(TokenStream::from_iter([choice, group(Delimiter::Brace, arms)]))
     }
 
-    /// Implements a trait of one method, where each type parameter meets `bound`.
+    /// Implements a trait of one method, where each type parameter meets `bound`. `head` ends with its signature.
     pub fn implement(
         &self,
         implemented: &str,
         bound: &str,
-        signature: &str,
+        head: TokenStream,
         body: TokenStream,
     ) -> TokenStream {
         let generics = Generics::new(self.parameters, bound);
@@ -93,7 +92,7 @@ impl<'a> Definition<'a> {
             code("> where"),
             generics.bounds,
             stream(self.predicates),
-            group(Delimiter::Brace, [code(signature), group(Delimiter::Brace, [body])]),
+            group(Delimiter::Brace, [head, group(Delimiter::Brace, [body])]),
         ])
     }
 }

@@ -12,5 +12,12 @@ pub fn arbitrary(item: TokenStream) -> Result<TokenStream> {
     let value = definition.any_value(|_| code("::membound::any()")).ok_or_else(|| {
         Error::new(definition.name.span(), "an enum without variants has no value to choose")
     })?;
-    Ok(definition.implement(TRAIT, TRAIT, "fn any() -> Self", value))
+    let mut head = code("const IS_COMPLETE: ::core::primitive::bool = true");
+    for field in definition.variants().into_iter().flat_map(|variant| variant.fields) {
+        let name_and_colon = if field.name.is_some() { 2 } else { 0 };
+        let ty = stream(&after_modifiers(&field.tokens)[name_and_colon..]);
+        head.extend([code("&& <"), ty, code(&format!("as {TRAIT}>::IS_COMPLETE"))]);
+    }
+    head.extend([code("; fn any() -> Self")]);
+    Ok(definition.implement(TRAIT, TRAIT, head, value))
 }

@@ -1,6 +1,6 @@
 //! A function with a body, taken apart far enough to put statements at its start.
 
-use proc_macro::{Delimiter, Group, Span, TokenStream, TokenTree};
+use proc_macro::{Delimiter, Group, Spacing, Span, TokenStream, TokenTree};
 
 use crate::tokens::*;
 
@@ -17,6 +17,8 @@ pub struct Signature<'a> {
     pub qualifiers: &'a [TokenTree],
     /// The attributes and the name of each parameter that is no more than a name, `self` included.
     pub parameters: Vec<(TokenStream, TokenTree)>,
+    /// That of each parameter. Absent if one has an attribute, or is a pattern.
+    pub names: Option<Vec<TokenTree>>,
     /// Empty if there is none.
     pub result: &'a [TokenTree],
 }
@@ -73,6 +75,7 @@ impl Signature<'_> {
         Some(Signature {
             qualifiers,
             parameters: split_list(&parameters).into_iter().filter_map(named).collect(),
+            names: split_list(&parameters).into_iter().map(bare_name).collect(),
             result: rest.get(2..end).unwrap_or_default(),
         })
     }
@@ -80,12 +83,21 @@ impl Signature<'_> {
 
 fn named(parameter: &[TokenTree]) -> Option<(TokenStream, TokenTree)> {
     let rest = after_modifiers(parameter);
-    let pattern = &rest[..find_outside_angles(rest, ':').unwrap_or(rest.len())];
+    let (pattern, ty) = rest.split_at(find_outside_angles(rest, ':').unwrap_or(rest.len()));
+    let is_path = matches!(ty.first(), Some(TokenTree::Punct(colon)) if colon.spacing() == Spacing::Joint)
+        && ty.get(1).is_some_and(|it| is_punct(it, ':'));
     let name = match pattern {
         [name] => name,
         [word, name] if is_word(word, "mut") => name,
         _ => return None,
     };
-    let is_bound = matches!(name, TokenTree::Ident(_)) && !is_word(name, "_");
+    let is_bound = matches!(name, TokenTree::Ident(_)) && !is_word(name, "_") && !is_path;
     is_bound.then(|| (stream(&parameter[..parameter.len() - rest.len()]), name.clone()))
+}
+
+/// `self` too, however it is taken.
+fn bare_name(parameter: &[TokenTree]) -> Option<TokenTree> {
+    let receiver =
+        parameter.last().filter(|last| is_word(last, "self") && !is_punct(&parameter[0], '#'));
+    receiver.cloned().or_else(|| named(parameter).filter(|it| it.0.is_empty()).map(|it| it.1))
 }

@@ -70,13 +70,20 @@ pub fn after_modifiers(mut tokens: &[TokenTree]) -> &[TokenTree] {
         tokens = rest;
     }
     match tokens {
-        [word, scope, rest @ ..]
-            if is_word(word, "pub") && as_group(scope, Delimiter::Parenthesis).is_some() =>
-        {
-            rest
-        }
+        [word, scope, rest @ ..] if is_word(word, "pub") && is_scope(scope) => rest,
         [word, rest @ ..] if is_word(word, "pub") => rest,
         _ => tokens,
+    }
+}
+
+/// As in `pub(crate)`, and not a tuple type after `pub`.
+fn is_scope(token: &TokenTree) -> bool {
+    let inside =
+        as_group(token, Delimiter::Parenthesis).map(|group| Vec::from_iter(group.stream()));
+    match inside.as_deref() {
+        Some([only]) => ["crate", "self", "super"].iter().any(|word| is_word(only, word)),
+        Some([first, ..]) => is_word(first, "in"),
+        _ => false,
     }
 }
 

@@ -112,8 +112,8 @@ fn cover(cover: engine::Cover) -> Cover {
 }
 
 fn induction(induction: engine::Induction) -> Induction {
-    let engine::Induction { stack: place, invariant, ranking } = induction;
-    Induction { stack: stack(place), invariant, ranking }
+    let engine::Induction { stack: place, invariant, shapes, ranking } = induction;
+    Induction { stack: stack(place), invariant, shapes, ranking }
 }
 
 fn stats(stats: engine::Stats) -> Stats {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::model::*;
 use super::problem::{Problem, Subject, escape};
-use super::{Style, advice, human, picture, schedule};
+use super::{Style, advice, heaps, human, picture, schedule};
 
 /// Shown on each side of a marked line.
 const CONTEXT_LINES: u32 = 3;
@@ -29,8 +29,9 @@ pub fn page(report: &Report, style: &Style) -> String {
          <title>membound: {verdict}</title>\n<style>\n{}</style></head><body>\n\
          <h1>membound: <span class=\"{verdict}\">{verdict}</span></h1>\n<p>{counts}</p>\n\
          <table><tr><th>Verdict</th><th>Harness</th><th>Details</th><th>Time</th></tr>\n\
-         {rows}</table>\n{sections}{}{}</body></html>\n",
+         {rows}</table>\n{sections}{}{}{}</body></html>\n",
         include_str!("page.css"),
+        heaps::section(report, style),
         assumptions(report, style),
         files(report, &problems, style),
     )

@@ -117,6 +117,11 @@ fn write_induction(
 ) -> io::Result<()> {
     let frame = style.sources.users_frame(&induction.stack).or(induction.stack.first());
     let place = frame.map(|frame| format!(" at {}:{}", frame.file, frame.line)).unwrap_or_default();
+    if !induction.shapes.is_empty() {
+        writeln!(output, "{INDENT}loop{place}: the heap has one of these shapes")?;
+        let mut shapes = induction.shapes.iter();
+        return shapes.try_for_each(|shape| writeln!(output, "{INDENT}  {}", printable(shape)));
+    }
     let invariant = Some(induction.invariant.join(" && ")).filter(|text| !text.is_empty());
     let invariant = printable(invariant.as_deref().unwrap_or("true"));
     writeln!(output, "{INDENT}loop{place}: invariant `{invariant}`")?;

@@ -5,6 +5,7 @@ mod contracts;
 mod convert;
 mod diagnostic;
 mod github;
+mod heaps;
 mod html;
 mod human;
 mod junit;

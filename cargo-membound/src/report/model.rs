@@ -371,6 +371,8 @@ pub struct Induction {
     /// Where the loop is.
     pub stack: Vec<Frame>,
     pub invariant: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shapes: Vec<String>,
     pub ranking: Option<String>,
 }
 

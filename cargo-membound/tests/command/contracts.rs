@@ -23,30 +23,20 @@ fn assumptions(finished: &Finished) -> String {
 }
 
 #[test]
-fn a_result_says_whether_the_run_proved_its_contracts() {
+fn a_call_goes_by_a_contract_that_holds_for_all_arguments_and_else_by_the_body() {
     let project = Project::new(HALVING);
-    let says = |arguments: &str, words: &str| {
-        let assumed = assumptions(&project.json(arguments));
-        assert_eq!(assumed.matches("the contract of `demo::half`").count(), 1, "{assumed}");
-        assert!(assumed.contains(words), "{assumed}");
-    };
-    says("", "as it does for the inputs of its proof");
-    says("--harness rely", "which no harness of this run proved");
+    let rely = project.json("--harness rely");
+    assert_eq!(rely.verdicts(), ["rely proved"]);
+    let used = &rely.harnesses()[0]["contracts"][0];
+    assert!(used["role"] == "used" && used["proved"] == true, "{used}");
 
-    // The two harnesses fall into different partitions.
-    let part = |index| {
-        let finished = project.json(&format!("--partition {index}/2"));
-        project.write(&format!("{index}"), &finished.stdout);
-        finished.stdout.contains("no harness of this run proved")
-    };
-    assert_eq!((1..=2).filter(|&index| part(index)).count(), 1);
-    says("merge 1 2", "as it does for the inputs of its proof");
-
-    project.write("src/lib.rs", &HALVING.replace("value / 2", "value"));
-    says("", "a harness of this run that checks it fails");
-    let panicking = HALVING.replace("value / 2", "127 / value");
-    project.write("src/lib.rs", &panicking.replace("fn check", "#[membound::may_panic] fn check"));
-    says("", "does not panic, which its proof does not show");
+    let narrow =
+        HALVING.replace("value / 2", "value").replace("half(membound::any()) <", "half(7) <");
+    project.write("src/lib.rs", &narrow);
+    let rely = project.json("--harness rely");
+    assert_eq!(rely.verdicts(), ["rely proved"]);
+    let why = "`demo::half`, whose body was run instead: on some arguments";
+    assert!(assumptions(&rely).contains(why), "{}", assumptions(&rely));
 }
 
 #[test]

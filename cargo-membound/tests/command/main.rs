@@ -9,6 +9,7 @@ mod errors;
 mod files;
 mod formats;
 mod freshness;
+mod heaps;
 mod induction;
 mod kani;
 mod limits;

@@ -18,6 +18,7 @@ mod options;
 mod outcome;
 mod prove;
 mod semantics;
+mod shapes;
 mod shims;
 mod strategy;
 mod summary;

@@ -135,6 +135,8 @@ pub enum Merging {
     Never,
     /// `Always`, with long loops summarised and not unrolled.
     Inductive,
+    /// `Never`, with the heap folded in long loops and deep calls.
+    Folding,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -305,6 +305,8 @@ pub struct Induction {
     pub stack: Stack,
     /// Its conjuncts.
     pub invariant: Vec<String>,
+    /// If it was proved by the shapes of the heap: the ones that it can have at the head.
+    pub shapes: Vec<String>,
     /// What decreases in each iteration, if the loop was shown to end.
     pub ranking: Option<String>,
 }
@@ -312,6 +314,10 @@ pub struct Induction {
 #[derive(Clone, Debug)]
 pub struct Contract {
     pub function: String,
+    pub symbol: SymbolId,
+    /// Why a proof for all arguments would not cover the calls that were made.
+    pub beyond_proof: Option<String>,
+    pub is_proved_alone: bool,
     pub role: ContractRole,
     /// If it is checked, whether the body may unwind. If it is used, whether each call allowed for
     /// that.

@@ -25,7 +25,7 @@ pub mod tag {
 
 /// A block must go back to the allocator that it came from.
 #[repr(u32)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Allocator {
     Rust,
     Malloc,

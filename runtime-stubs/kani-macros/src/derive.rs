@@ -21,7 +21,7 @@ pub fn arbitrary(item: TokenStream) -> Result<TokenStream> {
             [code("let value ="), value, code("; ::kani::assume"), assumption, code("; value")];
         value = TokenStream::from_iter(parts);
     }
-    Ok(definition.implement(ARBITRARY, ARBITRARY, "fn any() -> Self", value))
+    Ok(definition.implement(ARBITRARY, ARBITRARY, code("fn any() -> Self"), value))
 }
 
 pub fn bounded_arbitrary(item: TokenStream) -> Result<TokenStream> {
@@ -33,7 +33,7 @@ pub fn bounded_arbitrary(item: TokenStream) -> Result<TokenStream> {
     };
     let value = definition.any_value(make).unwrap_or(code(NO_VALUE));
     let signature = "fn bounded_any<const KANI_BOUND: usize>() -> Self";
-    Ok(definition.implement("::kani::BoundedArbitrary", ARBITRARY, signature, value))
+    Ok(definition.implement("::kani::BoundedArbitrary", ARBITRARY, code(signature), value))
 }
 
 pub fn invariant(item: TokenStream) -> Result<TokenStream> {
@@ -47,7 +47,7 @@ pub fn invariant(item: TokenStream) -> Result<TokenStream> {
         };
         constraints(&tokens, variant).into_iter().chain(bindings(variant).map(is_safe)).collect()
     });
-    Ok(definition.implement(INVARIANT, INVARIANT, "fn is_safe(&self) -> bool", holds))
+    Ok(definition.implement(INVARIANT, INVARIANT, code("fn is_safe(&self) -> bool"), holds))
 }
 
 /// Whether the conditions hold of `reference`. In them each field's name is a reference to it.

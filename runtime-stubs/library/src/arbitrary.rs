@@ -30,6 +30,10 @@ pub trait Arbitrary: Sized {
     /// Only this crate can name the type, and so promise that any bytes are a valid value.
     #[doc(hidden)]
     const ANY_BYTES: Option<sealed::AnyBytes> = None;
+
+    /// Whether `any` gives every value that the fields allow, and none of them holds a pointer.
+    #[doc(hidden)]
+    const IS_COMPLETE: bool = false;
 }
 
 /// The primitive integer types.
@@ -62,6 +66,7 @@ macro_rules! integers {
     ($integer:ty, $draw:ident, $tag:expr) => {
         impl Arbitrary for $integer {
             const ANY_BYTES: Option<sealed::AnyBytes> = Some(sealed::AnyBytes);
+            const IS_COMPLETE: bool = true;
 
             fn any() -> Self {
                 $draw($tag) as Self
@@ -69,6 +74,8 @@ macro_rules! integers {
         }
 
         impl Arbitrary for NonZero<$integer> {
+            const IS_COMPLETE: bool = true;
+
             fn any() -> Self {
                 let value = $draw($tag) as $integer;
                 membound_assume(value != 0);
@@ -97,12 +104,16 @@ integers!(usize, isize: membound_nondet_u32;);
 integers!(usize, isize: membound_nondet_u64;);
 
 impl Arbitrary for bool {
+    const IS_COMPLETE: bool = true;
+
     fn any() -> Self {
         membound_nondet_bool(tag::BOOL)
     }
 }
 
 impl Arbitrary for char {
+    const IS_COMPLETE: bool = true;
+
     fn any() -> Self {
         let code = membound_nondet_u32(tag::CHAR);
         membound_assume(matches!(code, 0..=0xD7FF | 0xE000..=0x10FFFF));
@@ -112,12 +123,16 @@ impl Arbitrary for char {
 }
 
 impl Arbitrary for f32 {
+    const IS_COMPLETE: bool = true;
+
     fn any() -> Self {
         f32::from_bits(membound_nondet_u32(tag::FLOAT))
     }
 }
 
 impl Arbitrary for f64 {
+    const IS_COMPLETE: bool = true;
+
     fn any() -> Self {
         f64::from_bits(membound_nondet_u64(tag::FLOAT))
     }
@@ -127,6 +142,8 @@ impl Arbitrary for f64 {
 const LONG_ARRAY: usize = 128;
 
 impl<T: Arbitrary, const N: usize> Arbitrary for [T; N] {
+    const IS_COMPLETE: bool = T::IS_COMPLETE;
+
     fn any() -> Self {
         let mut array = MaybeUninit::<[T; N]>::uninit();
         let start = &raw mut array as *mut T;
@@ -146,6 +163,8 @@ macro_rules! tuples {
     () => {};
     ($first:ident $($rest:ident)*) => {
         impl<$first: Arbitrary, $($rest: Arbitrary),*> Arbitrary for ($first, $($rest,)*) {
+            const IS_COMPLETE: bool = $first::IS_COMPLETE $(&& $rest::IS_COMPLETE)*;
+
             fn any() -> Self {
                 (any::<$first>(), $(any::<$rest>(),)*)
             }
@@ -158,8 +177,10 @@ tuples!(A B C D E F G H I J K L);
 
 /// Implements the trait for types with one parameter `T`, given how to make a value.
 macro_rules! containers {
-    ($($container:ty => $value:expr,)*) => {$(
+    ($is_complete:expr; $($container:ty => $value:expr,)*) => {$(
         impl<T: Arbitrary> Arbitrary for $container {
+            const IS_COMPLETE: bool = $is_complete;
+
             fn any() -> Self {
                 $value
             }
@@ -167,12 +188,16 @@ macro_rules! containers {
     )*};
 }
 
-containers! {
+// A box holds a pointer, and this kind of range may be exhausted.
+containers! { false;
     Box<T> => Box::new(any()),
+    RangeInclusive<T> => any()..=any(),
+}
+
+containers! { T::IS_COMPLETE;
     Wrapping<T> => Wrapping(any()),
     Saturating<T> => Saturating(any()),
     Range<T> => any()..any(),
-    RangeInclusive<T> => any()..=any(),
     RangeFrom<T> => any()..,
     RangeTo<T> => ..any(),
     RangeToInclusive<T> => ..=any(),
@@ -188,6 +213,8 @@ containers! {
 }
 
 impl<T: Arbitrary, E: Arbitrary> Arbitrary for Result<T, E> {
+    const IS_COMPLETE: bool = T::IS_COMPLETE && E::IS_COMPLETE;
+
     fn any() -> Self {
         match membound_nondet_up_to(tag::VARIANT, 1) {
             0 => Ok(any()),
@@ -197,22 +224,30 @@ impl<T: Arbitrary, E: Arbitrary> Arbitrary for Result<T, E> {
 }
 
 impl Arbitrary for () {
+    const IS_COMPLETE: bool = true;
+
     fn any() -> Self {}
 }
 
 impl Arbitrary for RangeFull {
+    const IS_COMPLETE: bool = true;
+
     fn any() -> Self {
         ..
     }
 }
 
 impl Arbitrary for PhantomPinned {
+    const IS_COMPLETE: bool = true;
+
     fn any() -> Self {
         PhantomPinned
     }
 }
 
 impl<T: ?Sized> Arbitrary for PhantomData<T> {
+    const IS_COMPLETE: bool = true;
+
     fn any() -> Self {
         PhantomData
     }

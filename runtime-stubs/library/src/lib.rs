@@ -42,6 +42,7 @@ mod protocol;
 mod record;
 #[cfg(all(not(membound), feature = "__runner"))]
 mod runner;
+mod shapes;
 mod utf8;
 
 use alloc::boxed::Box;

@@ -3,6 +3,7 @@
 //! A pointer belongs to the allocation that it was derived from, wherever its address has moved.
 
 use crate::primitives::*;
+pub use crate::shapes::{Link, is_dag, is_list, is_segment, is_tree};
 
 /// Whether `start` is aligned, and `count` elements from there on lie in its live allocation.
 ///

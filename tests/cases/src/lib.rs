@@ -26,6 +26,7 @@ mod floats;
 mod identity;
 mod initialization;
 mod library;
+mod linked;
 mod missed;
 mod numbers;
 mod offsets;

@@ -24,7 +24,7 @@ pub struct Release {
 }
 
 impl Gate<'_> {
-    /// What fresh heap memory holds.
+    /// What a fresh block or variable-length array holds.
     pub fn uninitialized(&mut self) -> Contents {
         if self.cx.allows(FindingKind::Uninitialized) {
             return Background::Arbitrary(self.cx.terms().array()).into();
@@ -126,6 +126,7 @@ impl Gate<'_> {
                 })?;
             }
             self.monitors.free(&mut self.cx, pointee)?;
+            self.end_pools_of(pointee.object);
             blocks.push(pointee);
         }
         if let [only] = &mut *blocks {
@@ -157,6 +158,7 @@ impl Gate<'_> {
         let moved = self.allocate(new_size, align, release.allocator, contents)?;
         let (width, start) = (self.cx.pointer_width(), self.cx.word(0));
         for target in resolve(&mut self.cx, moved, Use::Address)? {
+            self.monitors.folds().note_resized(target.object);
             for (block, object) in &old {
                 let guard = self.cx.within(block.when);
                 let old_size = self.cx.expand(object.size(), width).bits;
@@ -175,6 +177,7 @@ impl Gate<'_> {
     /// Frees a block on behalf of a contract, which names no allocator.
     pub fn free_unchecked(&mut self, block: Pointee) -> Step {
         self.monitors.free(&mut self.cx, block)?;
+        self.end_pools_of(block.object);
         self.destroy(block.object, block.when);
         Ok(())
     }

@@ -2,6 +2,7 @@
 //!
 //! Concrete accesses take one short path, [`Gate::plain_access`], which no watched object gets through.
 
+mod folds;
 mod heap;
 mod monitors;
 mod pointers;
@@ -23,6 +24,7 @@ use crate::semantics::{
     check_alignment, defined_when, is_null, leaves_object, place, reject_undefined_static, resolve,
 };
 use crate::value::{ObjectId, Pointee, Pointees, Region, Value};
+pub use folds::{Block, COUNT_WIDTH, Ends, Form, Pool, Row, Segment, Word, most_nodes};
 pub use heap::Release;
 pub use monitors::{Epoch, Fence, FenceKind, Monitors, Trail};
 pub use serials::Serials;

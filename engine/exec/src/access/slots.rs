@@ -31,7 +31,8 @@ impl Gate<'_> {
         let fails = self.cx.terms().or(overflows, negative);
         self.cx.check(fails, || Fault::Breaks(Rule::StackArraySize))?;
         let total = self.cx.terms().binary(BinaryOp::Mul, count, size);
-        self.new_slot(self.cx.plain(total), align)
+        let object = Object::new(self.cx.plain(total), Storage::Stack, self.uninitialized());
+        self.create(Cond::TRUE, align, object)
     }
 
     #[inline]

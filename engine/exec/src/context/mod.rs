@@ -31,7 +31,7 @@ pub use endings::{Ending, Halt, Step, Stop, survive};
 pub use meter::Reply;
 pub use program::SharedProgram;
 pub use ration::{Ration, Standing};
-pub use refinements::Refinements;
+pub use refinements::{Refinements, SharedWord};
 pub use state::State;
 
 /// What all passes of one search have in common.
@@ -43,6 +43,16 @@ pub struct Setup<'p> {
     /// Which of the sampled seeds `RandomState` gets.
     hash_seed: u32,
     ration: Rc<Ration>,
+    subject: Option<Subject>,
+    /// The functions whose bodies are run, whatever the harness says of their contracts.
+    distrusted: Vec<String>,
+}
+
+/// A function whose contract is proved by itself, for a harness whose stubs apply.
+#[derive(Clone, Copy)]
+pub struct Subject {
+    pub harness: SymbolId,
+    pub function: SymbolId,
 }
 
 impl<'p> Setup<'p> {
@@ -50,10 +60,37 @@ impl<'p> Setup<'p> {
         program: Rc<SharedProgram<'p>>,
         options: Rc<Options>,
         entry: SymbolId,
-        hash_seed: u32,
         deadline: Instant,
     ) -> Setup<'p> {
-        Setup { program, options, entry, hash_seed, ration: Rc::new(Ration::new(deadline)) }
+        let (ration, (hash_seed, subject, distrusted)) =
+            (Rc::new(Ration::new(deadline)), Default::default());
+        Setup { program, options, entry, hash_seed, ration, subject, distrusted }
+    }
+
+    pub fn with_seed(&self, hash_seed: u32) -> Setup<'p> {
+        Setup { hash_seed, ..self.clone() }
+    }
+
+    pub fn distrusting(mut self, function: &str) -> Setup<'p> {
+        self.distrusted.push(function.to_owned());
+        self
+    }
+
+    pub fn for_contract(
+        &self,
+        entry: SymbolId,
+        subject: Subject,
+        options: Rc<Options>,
+    ) -> Setup<'p> {
+        Setup { entry, options, subject: Some(subject), distrusted: Vec::new(), ..self.clone() }
+    }
+
+    pub fn subject(&self) -> Option<Subject> {
+        self.subject
+    }
+
+    pub fn trusts(&self, function: &str) -> bool {
+        self.distrusted.iter().all(|it| it != function)
     }
 
     /// The same for another search.
@@ -120,7 +157,7 @@ impl<'p> Context<'p> {
         let audit = Audit { cross_check, dump: dump_queries.clone() };
         Context {
             values: Values::new(setup.program.with(|program| program.target())),
-            state: State::initial(),
+            state: State::blank(Cond::TRUE),
             thread: Thread::default(),
             threading: threads::Threading::default(),
             globals: objects::Globals::default(),
@@ -192,6 +229,7 @@ impl<'p> Context<'p> {
 
     pub fn note_side_effect(&mut self) {
         self.side_effects += 1;
+        self.state.has_side_effect = true;
     }
 
     pub fn note_poll(&mut self) {

@@ -42,6 +42,8 @@ pub struct Standing {
     pub deepest_recursion: u32,
     /// It is unrolling a loop that has gone on for so long that it will hardly end.
     pub seems_endless: bool,
+    /// Its first try at induction has failed.
+    pub has_missed: bool,
     pub has_finding: bool,
     /// Every run with at most so many iterations of each loop has been checked.
     pub checked_bound: Option<u64>,
@@ -92,7 +94,7 @@ impl Ration {
         self.stats.set(stats);
     }
 
-    pub(super) fn deadline(&self) -> Instant {
+    pub fn deadline(&self) -> Instant {
         self.deadline
     }
 

@@ -8,6 +8,7 @@ use crate::value::ObjectId;
 
 #[derive(Clone, Default)]
 pub struct Refinements {
+    shared_words: Vec<SharedWord>,
     /// Branches that were taken to be impossible, and are not.
     possible_branches: FxHashSet<Site>,
     /// For places that draw a wide input and then assume it small, how many bits are left.
@@ -22,7 +23,27 @@ pub struct Refinements {
     watched: Option<ObjectId>,
 }
 
+/// A word of heap blocks whose pointers are not followed exactly, as they lead to blocks that others do.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct SharedWord {
+    pub block_size: u64,
+    pub at: u64,
+    /// In the block that it points to.
+    pub offset: u64,
+}
+
 impl Refinements {
+    pub fn shared_words(&self) -> &[SharedWord] {
+        &self.shared_words
+    }
+
+    /// Tells whether that is new.
+    pub fn share(&mut self, word: SharedWord) -> bool {
+        let is_new = !self.shared_words.contains(&word);
+        self.shared_words.extend(is_new.then_some(word));
+        is_new
+    }
+
     /// Those that hold for a concrete run too.
     pub fn for_replay(&self) -> Refinements {
         let (tracks_lifetimes, keeping_locals) =

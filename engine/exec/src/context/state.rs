@@ -22,6 +22,8 @@ pub struct State {
     own_panic: Cond,
     /// How many inputs have been drawn, in the run that has drawn most.
     draws_used: usize,
+    /// Whether every run has had an input or an output.
+    pub(super) has_side_effect: bool,
 }
 
 impl Default for State {
@@ -33,13 +35,19 @@ impl Default for State {
             exception: Value::Undefined,
             own_panic: Cond::FALSE,
             draws_used: 0,
+            has_side_effect: false,
         }
     }
 }
 
 impl State {
-    pub(super) fn initial() -> State {
-        State { guard: Cond::TRUE, ..State::default() }
+    /// With memory as it is at the start of the program.
+    pub fn blank(guard: Cond) -> State {
+        State { guard, ..State::default() }
+    }
+
+    pub fn has_side_effect(&self) -> bool {
+        self.has_side_effect
     }
 
     #[inline]
@@ -86,7 +94,8 @@ impl State {
     /// What a loop must leave as it was besides memory: the exception, and whose panic it is.
     pub fn unwinding(&self) -> (Value, Cond) {
         // Taken apart in full, so that a new field has to be thought of here.
-        let State { guard: _, memory: _, exception, own_panic, draws_used: _ } = *self;
+        let State { guard: _, memory: _, exception, own_panic, draws_used: _, has_side_effect: _ } =
+            *self;
         (exception, own_panic)
     }
 
@@ -130,7 +139,7 @@ impl Context<'_> {
     ) {
         self.meter.merges += 1;
         self.spend(theirs.handling_cost());
-        let State { guard, memory, exception, own_panic, draws_used } = theirs;
+        let State { guard, memory, exception, own_panic, draws_used, has_side_effect } = theirs;
         let pointer_width = self.pointer_width();
         let mut merger = Merger::new(&mut self.values, ours.guard, guard);
         for ((ours, &theirs), width) in our_values.iter_mut().zip(their_values).zip(widths) {
@@ -139,6 +148,7 @@ impl Context<'_> {
         ours.exception = merger.value(ours.exception, exception, pointer_width);
         ours.own_panic = merger.cond(ours.own_panic, own_panic);
         ours.draws_used = ours.draws_used.max(draws_used);
+        ours.has_side_effect &= has_side_effect;
         let initial = |id| self.globals.initial(id).expect("a written global was loaded").clone();
         ours.memory.merge(memory, &mut merger, initial);
         ours.guard = merger.guard();

@@ -26,10 +26,8 @@ pub enum Assumption {
         real: String,
         fake: String,
     },
-    CallByContract,
-    /// The function is used by its contract within its own proof.
-    RecursiveInputs(String),
-    Returns(String),
+    /// The function, and why its contract is not known to hold. It leaves nothing out, but explains.
+    RanBody(String, String),
     /// In the words of a model.
     Described(String),
 }
@@ -66,15 +64,9 @@ impl Assumption {
             LongestArgument(most) => format!("arguments and variables have at most {most} bytes"),
             Allowed(kind) => format!("`{}` is allowed", kind.name()),
             Stub { real, fake } => format!("`{real}` is replaced by `{fake}`"),
-            CallByContract => {
-                "a call by contract returns and writes only whole values that `Arbitrary` makes, \
-                 and hands on no other allocation"
-                    .into()
+            RanBody(name, why) => {
+                format!("nothing of the contract of `{name}`, whose body was run instead: {why}")
             }
-            RecursiveInputs(name) => {
-                format!("the harness's inputs to `{name}` include those of its recursive calls")
-            }
-            Returns(name) => format!("`{name}` returns"),
             Described(text) => text.clone(),
         }
     }

@@ -61,6 +61,8 @@ pub enum Gap {
     TooManyThreads(usize),
     TooManyAtomics,
     Livelock,
+    StaticOfCaller,
+    HiddenLink,
     ThreadsUnderContract,
     ThreadsUnderInduction,
     ForgottenStackPointer,
@@ -92,6 +94,9 @@ pub enum Obstacle {
     UnknownChange,
     UnconfirmedInvariant,
     LocalOutlivesIteration,
+    NoShape,
+    LosesBlock,
+    HidesPointer,
     NoMeasure,
     NoProgress,
 }
@@ -208,6 +213,11 @@ impl Gap {
             TooManyAlignments => "an allocation whose alignment has too many values".into(),
             TooManyThreads(most) => format!("more than {most} threads in one run"),
             TooManyAtomics => "an atomic access whose address has too many values".into(),
+            StaticOfCaller => "it uses a mutable static".into(),
+            HiddenLink => {
+                "a pointer into a list or tree of any size is used in a way that cannot be followed"
+                    .into()
+            }
             Livelock => {
                 "all threads wait, in loops that only an input or a lucky moment could end".into()
             }
@@ -265,6 +275,11 @@ impl Obstacle {
             Obstacle::UnknownChange => "what the loop changes could not be told",
             Obstacle::UnconfirmedInvariant => "its invariant could not be confirmed",
             Obstacle::LocalOutlivesIteration => "a local of one round lives on into the next",
+            Obstacle::NoShape => "its heap does not fold into lists and trees",
+            Obstacle::LosesBlock => "a block may be lost in it",
+            Obstacle::HidesPointer => {
+                "it keeps a pointer in a buffer, in a number, or to an array in a struct"
+            }
             Obstacle::NoMeasure => "no measure was found that falls in every round",
             Obstacle::NoProgress => {
                 "it has no side effect, so C requires it to end, and no measure was found that \

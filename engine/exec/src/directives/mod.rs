@@ -17,6 +17,8 @@ const MARKERS: &str = "membound::directives::";
 /// What the code of a contract starts with.
 pub(crate) const CONTRACT_APPLIES: &str = "membound::contract::applies";
 
+const PROOF_ALONE: &str = "membound::contract::alone::alone::<";
+
 /// Follows the name of a `#[track_caller]` function in the symbol that a pointer to it has.
 const POINTER_SHIM: &str = "::{shim:reify";
 
@@ -26,6 +28,15 @@ pub struct Directive {
 }
 
 impl Directive {
+    pub(crate) fn proof_of(program: &dyn Program, symbol: SymbolId) -> Directive {
+        let target = Target::Instance {
+            symbol,
+            name: program.symbol(symbol).name.clone(),
+            tracks_caller: false,
+        };
+        Directive { target, effect: Effect::Contract(ContractRole::Checked) }
+    }
+
     pub fn target(&self) -> &Target {
         &self.target
     }
@@ -138,6 +149,24 @@ fn decode(
         _ => return None,
     };
     Some(Directive { target, effect })
+}
+
+/// What calls the function with all arguments, as a harness would.
+pub(crate) fn proof_alone(program: &mut dyn Program, symbol: SymbolId) -> Option<SymbolId> {
+    let function = program.function(symbol).ok()?;
+    let marker =
+        function.code.iter().find(|inst| callee_name(program, inst).starts_with(PROOF_ALONE))?;
+    let Inst::Call(call) = marker else { return None };
+    let OperandKind::Const(last) = call.args.last()?.kind() else { return None };
+    let Constant::Address { symbol, offset: 0 } = function.constants[last.index()] else {
+        return None;
+    };
+    Some(symbol)
+}
+
+/// Whether the function only finds out if a call is among those that such a proof covers.
+pub(crate) fn is_of_coverage(function: &str) -> bool {
+    function.starts_with("membound::contract::alone::covered::<")
 }
 
 pub(crate) fn has_contract(program: &dyn Program, function: &Function) -> bool {

@@ -11,6 +11,8 @@ use crate::semantics::{
 };
 use crate::thread::Code;
 use crate::value::Value;
+use membound_ir::Reg;
+use membound_term::Cond;
 
 impl Interpreter<'_> {
     /// Kept apart so that the loop's own code stays small.
@@ -187,6 +189,39 @@ impl Interpreter<'_> {
             _ => unreachable!("the loop runs {inst:?} itself"),
         };
         self.set(base, dst, value);
+        if self.gate.monitors().folds().is_active() { self.unfold(dst, value) } else { Ok(()) }
+    }
+
+    /// The same for any register of the innermost frame, in a state that has been made up.
+    pub fn unfold_registers(&mut self) -> Step {
+        let (registers, pc) =
+            (self.cx().thread_mut().registers().to_vec(), self.cx().thread().pc());
+        let mut states = vec![(self.cx().take_state(), Vec::new())];
+        for (reg, value) in (0..).map(Reg).zip(registers) {
+            for (state, changes) in std::mem::take(&mut states) {
+                self.cx().resume(state);
+                let unfolded = self.gate.unfold(value)?.into_iter();
+                states.extend(
+                    unfolded
+                        .map(|(state, value)| (state, [&changes[..], &[(reg, value)]].concat())),
+                );
+                states.extend(
+                    Some((self.cx().take_state(), changes))
+                        .filter(|it| it.0.guard() != Cond::FALSE),
+                );
+            }
+        }
+        states.into_iter().for_each(|(state, changes)| self.wait_within_block(pc, state, changes));
         Ok(())
+    }
+
+    /// The register has just got the value, which may point into a segment.
+    #[cold]
+    fn unfold(&mut self, dst: Reg, value: Value) -> Step {
+        let next = self.cx().thread().pc() + 1;
+        for (state, value) in self.gate.unfold(value)? {
+            self.wait_within_block(next, state, [(dst, value)]);
+        }
+        self.cx().restrict(Cond::TRUE)
     }
 }

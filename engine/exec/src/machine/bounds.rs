@@ -25,13 +25,15 @@ impl Machine<'_> {
         self.advance(&mut progress, Repetition::Loop(of)).await?;
         let cx = self.interp.cx();
         *cx.thread_mut().frame_mut().repeat(of) = progress;
-        self.cycles.look(cx, of, progress.iterations())?;
+        if !self.plan.loops.are_folded() {
+            self.cycles.look(cx, of, progress.iterations())?;
+        }
         self.interp.repeat(of);
         Ok(())
     }
 
     /// Counts the call just made, of a function that was in progress.
-    pub(super) async fn recurse(&mut self) -> Step {
+    pub async fn recurse(&mut self) -> Step {
         let cx = self.cx();
         if cx.thread().depth() > DEEPEST {
             let doubt = Doubt::TooDeep(cx.name(cx.code().symbol()).to_owned(), DEEPEST);

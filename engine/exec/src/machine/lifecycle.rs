@@ -35,8 +35,8 @@ pub(super) struct Lifecycle {
 }
 
 /// A call that the system makes.
-#[derive(Clone)]
-pub(super) enum Stage {
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Stage {
     /// Before any.
     Begin,
     /// Of the destructor at this index. The last is added first.

@@ -18,6 +18,8 @@ use crate::context::{Context, Step, survive};
 use crate::interp::{Event, Interpreter, Policy};
 use crate::options::Termination;
 use crate::shims::{Shims, Source};
+use crate::thread::Thread;
+pub use lifecycle::Stage;
 pub use snapshot::{Snapshot, changes_besides_data, is_not_covered, read_under};
 pub use threads::Note;
 
@@ -50,6 +52,35 @@ pub enum Loops {
     Summarised {
         after: u32,
     },
+    /// Long loops and deep calls go by the shape of the heap.
+    Folded {
+        /// Whether blocks that several others point to are taken to form a DAG.
+        shares: bool,
+    },
+}
+
+impl Loops {
+    pub fn are_folded(self) -> bool {
+        matches!(self, Loops::Folded { .. })
+    }
+
+    /// Whether a state may stand for others.
+    pub fn are_generalised(self) -> bool {
+        matches!(self, Loops::Summarised { .. } | Loops::Folded { .. })
+    }
+}
+
+/// A point of the program to come back to, with another state.
+pub struct Bookmark {
+    /// Suspended.
+    thread: Thread,
+    stage: Stage,
+}
+
+impl Bookmark {
+    pub fn stage(&self) -> &Stage {
+        &self.stage
+    }
 }
 
 /// Why [`Machine::run`] has returned. It can be run again, unless it has finished.
@@ -61,6 +92,10 @@ pub enum Pause {
     /// Only if loops are summarised. Either the state is ended, or [`Machine::repeat`] is called.
     BackEdge(LoopId),
     EndOfRange,
+    /// These two only if loops are folded. Either the state is ended, or [`Machine::recurse`] is called.
+    Recursion,
+    /// The interpreter has the states that have left a frame which was awaited.
+    Returned,
 }
 
 impl<'p> Machine<'p> {
@@ -68,10 +103,13 @@ impl<'p> Machine<'p> {
         let (lifecycle, options) = (Lifecycle::new(&mut cx), cx.options());
         let looks_at_every_loop = options.unwind.is_some()
             || options.termination == Termination::Required
-            || matches!(plan.loops, Loops::Summarised { .. });
+            || plan.loops.are_generalised();
         let mut interp = Interpreter::new(Gate::new(cx), plan.policy);
         if looks_at_every_loop {
             interp.report_every_back_edge();
+        }
+        if plan.loops.are_folded() {
+            interp.gate().monitors().folds().activate();
         }
         let (shims, threads) = (Shims::new(source), Threads::new(plan.preemptions));
         Machine { interp, shims, lifecycle, cycles: Cycles::default(), threads, plan }
@@ -98,6 +136,17 @@ impl<'p> Machine<'p> {
         self.plan
     }
 
+    pub fn bookmark(&mut self) -> Bookmark {
+        Bookmark { thread: self.cx().copy_thread(), stage: self.lifecycle.stage().clone() }
+    }
+
+    /// No state may be left.
+    pub fn go_back_to(&mut self, Bookmark { thread, stage }: &Bookmark) {
+        self.cx().replace_thread(thread.clone());
+        self.lifecycle.stage().clone_from(stage);
+        self.interp.adopt_thread();
+    }
+
     pub async fn run(&mut self) -> Step<Pause> {
         while !self.cx().is_checkpoint_due() {
             let step = match self.interp.run()? {
@@ -106,8 +155,15 @@ impl<'p> Machine<'p> {
                     answered => answered.map(drop),
                 },
                 Event::Atomic => self.arrive(None).await,
+                Event::Returned if self.plan.loops.are_folded() => {
+                    survive(self.shims.returned(&mut self.interp))?;
+                    return Ok(Pause::Returned);
+                }
+                Event::Recursion if self.plan.loops.are_folded() => {
+                    return Ok(Pause::Recursion);
+                }
                 Event::Returned => self.shims.returned(&mut self.interp),
-                Event::BackEdge(of) if matches!(self.plan.loops, Loops::Summarised { .. }) => {
+                Event::BackEdge(of) if self.plan.loops.are_generalised() => {
                     return Ok(Pause::BackEdge(of));
                 }
                 Event::BackEdge(of) => self.repeat(of).await,

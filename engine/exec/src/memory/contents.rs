@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use membound_term::{Array, Cond, Term};
 
-use super::cells::Cells;
-use crate::value::Value;
+use super::cells::{Cell, Cells};
+use crate::value::{Value, Values};
 
 /// What a string holds where nothing else matters.
 pub const FILLER: u8 = b'a';
@@ -29,6 +29,8 @@ pub enum Background {
     Arbitrary(Array),
     /// So many bytes of the array, with [`FILLER`] in the place of each zero, and then a zero.
     String(Array, Term),
+    /// Each word is a pointer to this object, at the word's own offset. Other reads are undefined.
+    Owners(Value),
     Layer(Rc<Layer>),
 }
 
@@ -71,7 +73,7 @@ impl Background {
         }
     }
 
-    pub(super) fn is_undefined(&self) -> bool {
+    pub fn is_undefined(&self) -> bool {
         matches!(self, Background::Fill(Value::Undefined))
     }
 }
@@ -102,9 +104,23 @@ impl Contents {
         }
     }
 
+    pub fn background(&self) -> &Background {
+        &self.background
+    }
+
+    /// In the order of their offsets.
+    pub fn cells(&self) -> impl Iterator<Item = Cell> {
+        self.cells.overlapping(0..u64::MAX)
+    }
+
     /// The values in the cells.
     pub fn values(&self) -> impl Iterator<Item = Value> {
-        self.cells.overlapping(0..u64::MAX).map(|cell| cell.value)
+        self.cells().map(|cell| cell.value)
+    }
+
+    pub fn may_hold_pointer(&self, values: &mut Values) -> bool {
+        let mut is_pointer = |value: Value| values.may_be_pointer(value);
+        self.values().any(&mut is_pointer) || self.any_layered_value(&mut is_pointer)
     }
 
     /// Whether some value inside a layer, hidden or not, passes the test.
@@ -112,6 +128,9 @@ impl Contents {
         let mut seen = rustc_hash::FxHashSet::default();
         let mut stack = vec![&self.background];
         while let Some(background) = stack.pop() {
+            if matches!(*background, Background::Owners(register) if test(register)) {
+                return true;
+            }
             let Background::Layer(layer) = background else { continue };
             match &**layer {
                 _ if !seen.insert(Rc::as_ptr(layer)) => {}

@@ -3,6 +3,7 @@
 mod cells;
 mod changes;
 mod contents;
+mod extents;
 mod heap;
 mod history;
 mod marks;

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::cells::{Cell, PAGE_BYTES};
 use super::contents::{Background, Contents, FILLER, Layer};
-use crate::value::{Value, Values};
+use crate::value::{Parts, Value, Values};
 
 /// Up to this many possible offsets, a read is a choice between concrete reads.
 const FEW_OFFSETS: usize = 64;
@@ -182,7 +182,10 @@ impl<'a> Reader<'a> {
                     .collect();
                 self.values.join_in_memory(&mut pieces, self.guard)
             }
-            Background::Arbitrary(_) | Background::String(..) | Background::Layer(_) => {
+            Background::Arbitrary(_)
+            | Background::String(..)
+            | Background::Owners(_)
+            | Background::Layer(_) => {
                 let offset = self.values.word(offset);
                 self.background(background, offset, size)
             }
@@ -195,6 +198,11 @@ impl<'a> Reader<'a> {
             Background::Bytes(bytes) => self.table(background, bytes.len() as u64, offset, size),
             Background::Arbitrary(array) => self.arbitrary(*array, None, offset, size),
             Background::String(array, len) => self.arbitrary(*array, Some(*len), offset, size),
+            Background::Owners(register) if size * 8 == self.values.target().pointer_width => {
+                let parts = self.values.expand(*register, size * 8);
+                self.values.pack(Parts { bits: offset, ..parts })
+            }
+            Background::Owners(_) => Value::Undefined,
             Background::Layer(layer) => self.layer(layer, offset, size),
         }
     }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::Shims;
 use super::callees::Callee;
-use crate::context::{Context, Step};
+use crate::context::{Context, Step, Subject};
 use crate::diagnosis::{Assumption, Doubt, Gap};
 use crate::directives::{Directive, Effect, Target, directives};
 use crate::interp::Interpreter;
@@ -42,7 +42,14 @@ pub fn have_same_shape(ours: &Signature, theirs: &Signature) -> bool {
 impl Shims {
     /// Must come before any call.
     pub fn read_directives(&mut self, cx: &mut Context) -> Step {
-        let found = cx.program().with(|program| directives(program, cx.setup().entry()));
+        let found = cx.program().with(|program| match cx.setup().subject() {
+            None => directives(program, cx.setup().entry()),
+            Some(Subject { harness, function }) => directives(program, harness).map(|mut all| {
+                all.retain(|it| matches!(it.effect(), Effect::Stub { .. }));
+                all.push(Directive::proof_of(program, function));
+                all
+            }),
+        });
         self.stubs.directives =
             found.map_err(|problem| cx.give_up(Gap::Described(problem)))?.into();
         for directive in self.stubs.directives.iter() {

@@ -153,7 +153,11 @@ impl Pass<'_> {
             shortfall: None,
             assumptions: cx.ledger().assumptions().iter().map(Assumption::message).collect(),
             covers,
-            inductions: if is_proved { self.summariser.inductions().to_vec() } else { Vec::new() },
+            inductions: if is_proved {
+                [self.summariser.inductions(), &self.shapes.inductions(cx)].concat()
+            } else {
+                Vec::new()
+            },
             contracts: shims.contracts_met().to_vec(),
             stubbed: shims.stubbed().to_vec(),
             has_thrown: shims.panics().has_thrown(),
@@ -255,7 +259,7 @@ fn note_checked_bound(cx: &Context, plan: Plan) {
     let bound = match plan.loops {
         Loops::Shallow(bound) => Some(bound),
         Loops::Unrolled => Some(plan.budget),
-        Loops::Summarised { .. } => None,
+        Loops::Summarised { .. } | Loops::Folded { .. } => None,
     };
     cx.ration().report(|standing| standing.checked_bound = standing.checked_bound.max(bound));
 }

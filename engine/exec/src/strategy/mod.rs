@@ -1,6 +1,7 @@
 //! Which searches run, in what order and for how long. Only here is the clock read to end them.
 
 mod conclusion;
+mod contracts;
 mod covers;
 mod pass;
 mod portfolio;
@@ -13,6 +14,7 @@ use std::time::{Duration, Instant};
 
 use membound_ir::std_name;
 use membound_ir::{Program, SymbolId};
+use membound_solver::Work;
 use portfolio::Portfolio;
 use searches::with_covers_of;
 
@@ -32,7 +34,15 @@ const LONGEST_TIMEOUT: Duration = Duration::from_secs(1 << 30);
 pub fn check(program: &mut dyn Program, entry: SymbolId, options: &Options) -> Outcome {
     let deadline = Instant::now() + options.timeout.min(LONGEST_TIMEOUT);
     let program = Rc::new(SharedProgram::new(program));
-    let mut first = check_with_each_seed(&program, entry, options.clone(), deadline);
+    let check = |options| {
+        contracts::check_with_contracts(Setup::new(
+            program.clone(),
+            Rc::new(options),
+            entry,
+            deadline,
+        ))
+    };
+    let mut first = check(options.clone());
     if options.leaks == Leaks::Fail {
         return first;
     }
@@ -43,27 +53,15 @@ pub fn check(program: &mut dyn Program, entry: SymbolId, options: &Options) -> O
     }
     // The search stopped at a leak that is only to be noted, so all else is still open.
     let allowed = [&options.allowed[..], &[FindingKind::Leak]].concat();
-    let mut second =
-        check_with_each_seed(&program, entry, Options { allowed, ..options.clone() }, deadline);
+    let mut second = check(Options { allowed, ..options.clone() });
     second.stats += first.stats;
     Outcome { notes, ..second }
 }
 
 /// Each seed has a check of its own. Merged, their tables would have symbolic layouts.
-fn check_with_each_seed(
-    program: &Rc<SharedProgram>,
-    entry: SymbolId,
-    options: Options,
-    deadline: Instant,
-) -> Outcome {
-    let options = Rc::new(options);
-    let check = |seed| {
-        Portfolio::new(
-            &Setup::new(program.clone(), options.clone(), entry, seed, deadline),
-            deadline,
-        )
-        .run()
-    };
+fn check_with_each_seed(setup: &Setup, most: Work) -> Outcome {
+    let (program, check) =
+        (setup.program(), |seed| Portfolio::new(&setup.with_seed(seed), most).run());
     let mut outcome = check(0);
     if outcome.verdict() != Verdict::Proved || !may_depend_on_seed(&outcome, program) {
         return outcome;

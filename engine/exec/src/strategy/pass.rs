@@ -9,6 +9,7 @@ use crate::explain::confirm_failure;
 use crate::machine::{Machine, Pause, Plan};
 use crate::outcome::Finding;
 use crate::prove::Discharge;
+use crate::shapes::Shapes;
 use crate::shims::Source;
 use crate::summary::Summariser;
 
@@ -26,6 +27,7 @@ const MOST_FINDINGS: usize = 8;
 pub(super) struct Pass<'p> {
     pub(super) machine: Machine<'p>,
     pub(super) summariser: Summariser,
+    pub(super) shapes: Shapes,
     pub(super) findings: Vec<Finding>,
     next_discharge: Work,
 }
@@ -39,10 +41,11 @@ impl<'p> Pass<'p> {
     ) -> Pass<'p> {
         let cx = Context::new(setup.clone(), Purpose::Search, refinements);
         setup.ration().report(|standing| standing.waiting_states = 0);
-        let (summariser, findings) = Default::default();
+        let (summariser, shapes, findings) = Default::default();
         Pass {
             machine: Machine::new(cx, plan, source),
             summariser,
+            shapes,
             findings,
             next_discharge: FIRST_DISCHARGE,
         }
@@ -56,7 +59,17 @@ impl<'p> Pass<'p> {
     pub async fn run(&mut self) -> Step {
         loop {
             match self.machine.run().await? {
-                Pause::Finished => return self.discharge_urgent().await,
+                Pause::Finished => {
+                    self.discharge_urgent().await?;
+                    if !self.shapes.go_on(&mut self.machine).await? {
+                        return Ok(());
+                    }
+                }
+                Pause::BackEdge(of) if self.machine.plan().loops.are_folded() => {
+                    _ = survive(self.shapes.at_back_edge(&mut self.machine, of).await)?
+                }
+                Pause::Recursion => _ = survive(self.shapes.at_recursion(&mut self.machine).await)?,
+                Pause::Returned => self.shapes.at_return(&mut self.machine).await?,
                 Pause::BackEdge(of) => {
                     _ = survive(self.summariser.at_back_edge(&mut self.machine, of).await)?
                 }

@@ -11,7 +11,7 @@ use membound_solver::Work;
 
 use super::schedule;
 use super::searches::{
-    explore, explore_within, has_reason, induct, is_final, is_final_induction, sample,
+    explore, explore_within, fold, has_reason, induct, is_final, is_final_induction, sample,
     with_covers_of,
 };
 use super::shortfall::shortfall;
@@ -46,11 +46,19 @@ enum Role {
     ByShape,
     ByPath,
     Induction,
+    /// Induction over the shapes of the heap.
+    Shapes,
     /// It unrolls loops this far, and then starts again with twice the bound.
     Shallow(Policy, u64),
     /// It follows the schedules with so many preemptions, and then starts again with one more.
     Preempted(u64),
     Samples,
+}
+
+impl Role {
+    fn is_inductive(self) -> bool {
+        matches!(self, Role::Induction | Role::Shapes)
+    }
 }
 
 type Task<'p> = Pin<Box<dyn Future<Output = Option<Outcome>> + 'p>>;
@@ -77,6 +85,9 @@ impl<'p> Search<'p> {
                 (Role::Samples, _) => return sample(setup).await,
                 (Role::Induction, _) | (Role::Lead, Merging::Inductive) => {
                     return Some(induct(setup).await);
+                }
+                (Role::Shapes, _) | (Role::Lead, Merging::Folding) => {
+                    return Some(fold(setup).await);
                 }
                 (Role::Preempted(most), _) => {
                     return Some(
@@ -134,6 +145,8 @@ pub(super) struct Portfolio<'p> {
     /// The lead is first.
     searches: Vec<Search<'p>>,
     deadline: Instant,
+    /// What all searches together may do.
+    most: Work,
     /// The lead's work, which goes on growing after the lead has ended.
     pace: Work,
     /// The pace at which induction became due.
@@ -146,10 +159,16 @@ pub(super) struct Portfolio<'p> {
 }
 
 impl<'p> Portfolio<'p> {
-    pub fn new(setup: &Setup<'p>, deadline: Instant) -> Portfolio<'p> {
+    pub fn new(setup: &Setup<'p>, most: Work) -> Portfolio<'p> {
         let mut roles = vec![Role::Lead];
         if setup.options().merging == Merging::Adaptive {
-            roles.extend([Role::ByShape, Role::ByPath, Role::Induction, Role::Samples]);
+            roles.extend([
+                Role::ByShape,
+                Role::ByPath,
+                Role::Induction,
+                Role::Shapes,
+                Role::Samples,
+            ]);
             roles.extend([Policy::ByShape, Policy::Always].map(|policy| Role::Shallow(policy, 1)));
             roles.push(Role::Preempted(0));
         }
@@ -163,7 +182,8 @@ impl<'p> Portfolio<'p> {
         let (pace, induction_since, lead, induction, provisional) = Default::default();
         Portfolio {
             searches: roles.into_iter().map(search).collect(),
-            deadline,
+            deadline: setup.ration().deadline(),
+            most,
             pace,
             induction_since,
             lead,
@@ -195,7 +215,7 @@ impl<'p> Portfolio<'p> {
                 Role::Lead
             };
             let busiest =
-                self.searches.iter().find(|it| it.role == busiest).expect("it was started");
+                self.searches.iter().find(|it| it.role == busiest).unwrap_or(&self.searches[0]);
             outcome.shortfall = Some(shortfall(&busiest.setup, checked));
         }
         outcome
@@ -207,7 +227,7 @@ impl<'p> Portfolio<'p> {
 
     /// Gives one turn. Returns the outcome once there is one.
     fn step(&mut self) -> Option<Outcome> {
-        if Instant::now() >= self.deadline {
+        if Instant::now() >= self.deadline || self.total() > self.most {
             return Some(self.time_out());
         }
         let lead = self.searches[0].standing();
@@ -244,12 +264,18 @@ impl<'p> Portfolio<'p> {
         self.searches.iter().map(|search| of(search.standing())).max().unwrap_or(0)
     }
 
+    fn total(&self) -> Work {
+        self.searches.iter().fold(Work::NONE, |sum, it| sum + it.standing().spent)
+    }
+
     fn is_induction_due(&self) -> bool {
-        let total = self.searches.iter().fold(Work::NONE, |sum, it| sum + it.standing().spent);
-        let total = if self.lead.is_some() { Work::UNLIMITED } else { total };
+        let total = if self.lead.is_some() { Work::UNLIMITED } else { self.total() };
         self.options().unwind.is_none()
             && !self.searches[0].standing().has_threads
-            && schedule::is_induction_due(self.longest(|it| it.longest_loop), total)
+            && schedule::is_induction_due(
+                self.longest(|it| it.longest_loop.max(it.deepest_recursion)),
+                total,
+            )
     }
 
     /// The search whose turn it is. None if the lead has ended and no other is behind.
@@ -273,7 +299,7 @@ impl<'p> Portfolio<'p> {
             {
                 schedule::few_preemptions(pace)
             }
-            Role::Induction | Role::Samples if lead.has_threads => Work::NONE,
+            Role::Induction | Role::Shapes | Role::Samples if lead.has_threads => Work::NONE,
             Role::Samples if lead.has_forked || lead.solving > Work::NONE => {
                 schedule::samples(pace)
             }
@@ -284,6 +310,12 @@ impl<'p> Portfolio<'p> {
             Role::Induction => {
                 self.induction_since.map_or(Work::NONE, |since| schedule::induction(pace - since))
             }
+            Role::Shapes => self.induction_since.map_or(Work::NONE, |since| {
+                schedule::shapes(
+                    pace - since,
+                    self.searches.iter().any(|it| it.standing().has_missed),
+                )
+            }),
             // A bound that no loop has passed would only repeat what the others do.
             Role::Shallow(_, bound)
                 if bound < self.longest(|it| it.longest_loop.max(it.deepest_recursion)).into() =>
@@ -298,10 +330,10 @@ impl<'p> Portfolio<'p> {
     fn judge(&mut self, index: usize, outcome: Outcome) -> Option<Outcome> {
         let role = self.searches[index].role;
         let is_final =
-            if role == Role::Induction { is_final_induction(&outcome) } else { is_final(&outcome) };
+            if role.is_inductive() { is_final_induction(&outcome) } else { is_final(&outcome) };
         let is_open = |cover: &Cover| cover.status == CoverStatus::Undetermined;
         match role {
-            Role::Induction
+            Role::Induction | Role::Shapes
                 if outcome.verdict() == Verdict::Proved && outcome.covers.iter().any(is_open) =>
             {
                 self.provisional = Some((outcome, self.pace + FOR_COVERS));
@@ -315,7 +347,7 @@ impl<'p> Portfolio<'p> {
             Role::Lead => {
                 // What stopped it would stop the other ways of unrolling too, unless the solver failed.
                 let unrolls =
-                    |it: &&mut Search| !matches!(it.role, Role::Induction | Role::Samples);
+                    |it: &&mut Search| !it.role.is_inductive() && it.role != Role::Samples;
                 if !has_reason(&outcome, ReasonKind::InternalError) {
                     self.searches.iter_mut().filter(unrolls).for_each(Search::abandon);
                 }
@@ -341,7 +373,7 @@ impl<'p> Portfolio<'p> {
     fn may_yet_settle(&self) -> bool {
         self.searches.iter().any(|search| match search.role {
             _ if search.is_over => false,
-            Role::Induction => {
+            Role::Induction | Role::Shapes => {
                 self.induction_since.is_some() && !self.searches[0].standing().has_threads
             }
             Role::ByShape | Role::ByPath => self.searches[0].standing().has_forked,

@@ -24,6 +24,8 @@ const BY_PATH_FAVOURED: Work = Work::millis(500);
 /// searches have done so much. A harness that unrolling finishes sooner pays nothing for it.
 const INDUCTION_STARTS: [(u32, Work); 2] = [(64, Work::millis(150)), (4, Work::millis(1200))];
 
+const SHAPES_WAIT: Work = Work::millis(1000);
+
 /// When the searches for bugs alone start.
 const HUNTS_START: Work = Work::millis(600);
 const PREEMPTED_STARTS: Work = Work::millis(50);
@@ -49,6 +51,11 @@ pub(super) fn is_induction_due(longest_loop: u32, total: Work) -> bool {
 
 pub(super) fn induction(since_due: Work) -> Work {
     since_due * 2
+}
+
+/// Plain induction goes first, as it keeps the rights of pointers and names its invariants.
+pub(super) fn shapes(since_due: Work, has_induction_missed: bool) -> Work {
+    if has_induction_missed { since_due } else { since_due - SHAPES_WAIT }
 }
 
 /// Of each of the two searches at small bounds.

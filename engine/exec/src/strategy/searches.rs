@@ -6,7 +6,7 @@ use membound_solver::Work;
 use super::conclusion::Conclusion;
 use super::pass::Pass;
 use crate::context::{Halt, Refinements, Setup, Stop};
-use crate::diagnosis::{Assumption, BORROWS_BOUND};
+use crate::diagnosis::{Assumption, BORROWS_BOUND, Doubt, Obstacle};
 use crate::interp::Policy;
 use crate::machine::{Loops, Plan};
 use crate::outcome::{CoverStatus, Outcome, ReasonKind, Verdict};
@@ -81,9 +81,22 @@ pub(super) async fn induct(setup: Setup<'_>) -> Outcome {
         if is_last {
             return with_borrows_unrolled(setup, outcome).await;
         }
+        setup.ration().report(|standing| standing.has_missed = true);
         best = Some(outcome);
     }
     best.expect("there are attempts")
+}
+
+pub(super) async fn fold(setup: Setup<'_>) -> Outcome {
+    let mut outcome = explore(setup.clone(), Policy::Never, Loops::Folded { shares: false }).await;
+    if outcome
+        .reasons
+        .iter()
+        .any(|it| it.message == Doubt::NotInductive(Obstacle::NoShape).message())
+    {
+        outcome = explore(setup.clone(), Policy::Never, Loops::Folded { shares: true }).await;
+    }
+    with_borrows_unrolled(setup, outcome).await
 }
 
 /// Makes good what the proof says of the tags that its summaries have lost.

@@ -3,7 +3,7 @@
 //! Whole states are compared, so a write is noticed whatever made it.
 
 use membound_ops::{Comparison, sign_extend_word};
-use membound_term::{Cond, Substitution, Term};
+use membound_term::{Cond, Node, Substitution, Term};
 
 use super::shape::*;
 use super::trial::Trial;
@@ -12,8 +12,8 @@ use crate::context::{Context, Step};
 use crate::diagnosis::Obstacle;
 use crate::machine::Snapshot;
 use crate::machine::is_not_covered;
-use crate::memory::{Contents, Entry, Reader};
-use crate::value::{ObjectId, Parts, Tag, Value};
+use crate::memory::{Entry, Reader};
+use crate::value::{ObjectId, Parts, Tag};
 
 /// An object with more changed cells than this is taken as a buffer.
 const MOST_CELLS: usize = 32;
@@ -114,7 +114,7 @@ fn spills(
         return Cond::FALSE;
     };
     // Arbitrary bytes cannot stand in for a pointer, which is more than its address.
-    if may_hold_pointer(cx, now.object().contents()) {
+    if now.object().contents().may_hold_pointer(cx.values()) {
         return after.state().guard();
     }
     let width = cx.pointer_width();
@@ -145,27 +145,11 @@ pub(super) fn loses_pointer(cx: &mut Context, summary: &Summary, snapshot: &Snap
     let mut buffers = summary.buffers.iter().filter(|buffer| buffer.1 == Spread::Lost);
     scalars.any(|scalar| {
         let value = value_at(cx, snapshot, scalar.home);
-        may_be_pointer(cx, value)
+        cx.values().may_be_pointer(value)
     }) || buffers.any(|&(id, _)| {
         let entry = cx.entry_in(snapshot.state(), id);
-        entry.is_some_and(|entry| may_hold_pointer(cx, entry.object().contents()))
+        entry.is_some_and(|entry| entry.object().contents().may_hold_pointer(cx.values()))
     })
-}
-
-fn may_be_pointer(cx: &mut Context, value: Value) -> bool {
-    match value {
-        Value::Known { object, .. } => object != ObjectId::NONE,
-        Value::Undefined => false,
-        _ => {
-            let parts = cx.expand(value, 0);
-            parts.provenance.is_some() || !cx.values().objects_in(parts.bits).is_empty()
-        }
-    }
-}
-
-fn may_hold_pointer(cx: &mut Context, contents: &Contents) -> bool {
-    let mut is_pointer = |value: Value| may_be_pointer(cx, value);
-    contents.values().any(&mut is_pointer) || contents.any_layered_value(&mut is_pointer)
 }
 
 fn trial_misfits(
@@ -275,12 +259,31 @@ async fn new_scalar(
     let next = cx.expand(next, width);
     let moved = cx.terms().sub(next.bits, first.bits);
     let step = summary.at_origin(cx.terms()).term(cx.terms(), moved);
+    let runs = trial.arrival.as_ref().map_or(Cond::FALSE, |arrival| arrival.state().guard());
+    let step = if value.is_defined() && width <= COUNTER_WIDTH {
+        only_value(cx, runs, step).await?
+    } else {
+        step
+    };
     let motion = match cx.terms().as_u128(step) {
         _ if !value.is_defined() => Motion::Lost,
         Some(1..) if width <= COUNTER_WIDTH => Motion::Steps(step),
         _ => Motion::Free,
     };
     Ok(Scalar { home, width, first, motion, variable: cx.terms().variable(width) })
+}
+
+/// The constant that the term is in all of the runs, as the difference of two choices may be; or else itself.
+async fn only_value(cx: &mut Context<'_>, runs: Cond, term: Term) -> Step<Term> {
+    if !matches!(cx.terms().node(term), Node::Sum(..) | Node::Cases(_)) {
+        return Ok(term);
+    }
+    let Refutation::By(mut model) = refute(cx, runs).await? else { return Ok(term) };
+    let (value, terms) = (model.value(cx.terms(), term), cx.terms());
+    let value = terms.constant(terms.width(term), value);
+    let differs = terms.compare(Comparison::Ne, term, value);
+    let runs = terms.and(runs, differs);
+    Ok(if may_happen(cx, runs).await? { term } else { value })
 }
 
 /// Guesses that each buffer is written between its first write and the coming one.

@@ -65,7 +65,9 @@ impl Summariser {
                 }
                 Pause::Checkpoint => {}
                 Pause::EndOfRange => break,
-                Pause::Finished => unreachable!("the loop's frame is still there"),
+                Pause::Finished | Pause::Recursion | Pause::Returned => {
+                    unreachable!("the loop's frame is still there, and nothing is folded")
+                }
             }
         }
         machine.interp().gate().monitors().summaries().end_iteration();

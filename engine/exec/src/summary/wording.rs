@@ -113,6 +113,7 @@ pub(super) async fn describe(
     Ok(Induction {
         stack: cx.program().source_stack(&cx.thread().loop_trace(subject.of)),
         invariant,
+        shapes: Vec::new(),
         ranking,
     })
 }

@@ -107,6 +107,18 @@ impl Code {
         &self.function.blocks[self.function.loops[of.index()].head.index()].live
     }
 
+    /// Whether the instruction is in a loop that may not go on for ever without a side effect.
+    pub fn must_progress_at(&self, pc: u32) -> bool {
+        let Function { loops, blocks, code, .. } = &*self.function;
+        code[pc as usize..].iter().any(|inst| match *inst {
+            membound_ir::Inst::Repeat { of } => {
+                loops[of.index()].must_progress
+                    && blocks[loops[of.index()].head.index()].start <= pc
+            }
+            _ => false,
+        })
+    }
+
     /// Whether the register only ever tells which object a stack slot is at present.
     pub fn holds_slot(&self, reg: Reg) -> bool {
         let mut code = self.function.code.iter();

@@ -247,6 +247,15 @@ impl Thread {
         self.registers[base + reg.index()] = value;
     }
 
+    pub fn clear_registers(&mut self) {
+        self.registers.fill(Value::Undefined);
+    }
+
+    /// The slots of the frame at this index are made anew, from this serial number on.
+    pub fn renumber_slots(&mut self, frame: usize, first: u32) {
+        self.frames[frame].first_slot = first;
+    }
+
     pub fn all_registers(&self) -> &[Value] {
         &self.registers
     }

@@ -154,6 +154,18 @@ impl Values {
         self.terms.binary(BinaryOp::Shl, wide, by)
     }
 
+    /// Whether it may have provenance, or have been computed from an address.
+    pub fn may_be_pointer(&mut self, value: Value) -> bool {
+        match value {
+            Value::Known { object, .. } => object != ObjectId::NONE,
+            Value::Undefined => false,
+            _ => {
+                let parts = self.expand(value, 0);
+                parts.provenance.is_some() || !self.objects_in(parts.bits).is_empty()
+            }
+        }
+    }
+
     /// The objects whose addresses the term was computed from.
     pub fn objects_in(&mut self, term: Term) -> SmallVec<[ObjectId; 2]> {
         if self.addresses.owners.is_empty() || self.terms.is_constant(term) {

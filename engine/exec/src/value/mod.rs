@@ -18,7 +18,7 @@ use membound_term::{Term, Terms};
 use rustc_hash::FxHashMap;
 
 pub use address::{Pointee, Pointees};
-pub use object::{ObjectId, Region};
+pub use object::{MARGIN, ObjectId, Region};
 use provenance::{Provenance, Provenances};
 pub use tags::{Arms, Origin, Rights, Tag, Tags};
 pub use window::Window;

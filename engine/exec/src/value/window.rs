@@ -6,7 +6,7 @@
 use membound_ops::Comparison;
 use membound_term::{Cond, Term};
 
-use super::{Parts, Pointee, Provenance, Values};
+use super::{ObjectId, Parts, Pointee, Provenance, Value, Values};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Window {
@@ -45,6 +45,28 @@ impl Values {
             values.terms.ite(is_past_start, confined, whole)
         });
         Parts { provenance: Some(provenance), ..pointer }
+    }
+
+    /// The value, with the second object wherever it points to the first.
+    pub fn moved(&mut self, value: Value, (from, to): (ObjectId, ObjectId), guard: Cond) -> Value {
+        match value {
+            Value::Known { object, tag, bits } if object == from => {
+                Value::Known { object: to, tag, bits }
+            }
+            Value::Pointer { .. } | Value::Flawed(_) if self.tag_of(value).is_some() => {
+                let pointer = self.expand(value, 0);
+                if self.pointees(pointer, guard).iter().all(|pointee| pointee.object != from) {
+                    return value;
+                }
+                let provenance = self.map_pointees(pointer, guard, |values, pointee| {
+                    let object = if pointee.object == from { to } else { pointee.object };
+                    values.provenance_of(Pointee { object, ..pointee })
+                });
+                let moved = self.pack(Parts { provenance: Some(provenance), ..pointer });
+                self.narrow(moved, guard)
+            }
+            _ => value,
+        }
     }
 
     fn provenance_of(&mut self, Pointee { object, window, .. }: Pointee) -> Term {

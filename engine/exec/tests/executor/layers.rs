@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 /// Each uses only those before it.
 const EXECUTOR: &str = "outcome options directives value concurrency memory diagnosis thread ledger context \
-    semantics access interp shims machine prove explain summary strategy";
+    semantics access interp shims machine prove explain summary shapes strategy";
 
 const COMMAND: &str = "digest subprocess partition cli shell settings build solver report \
     coverage worker harness config cache replay self_check run commands";

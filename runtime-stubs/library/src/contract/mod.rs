@@ -2,7 +2,9 @@
 //!
 //! ```text
 //! if applies() {
-//!     return enter(&mut || { requires..; olds..; let result = outcome(regions); ensures..; result }, evaluate)
+//!     let result = enter(&mut || { requires..; olds..; let result = outcome(regions); ensures..; result }, evaluate);
+//!     alone(&|memory| itself()(argument(memory), ..), run);
+//!     return result
 //! }
 //! ```
 //!
@@ -13,12 +15,13 @@
 //!
 //! The checker knows these functions by name.
 
+mod alone;
 mod region;
 mod stand_in;
 mod values;
 
+pub use alone::{Memory, alone, argument, covered, discard, itself, run, type_of};
 pub use region::Region;
-
 pub use values::Native;
 
 use crate::__private::Values;
@@ -42,11 +45,31 @@ unsafe extern "C" {
     safe fn membound_contract_require_block(pointer: *const u8);
     /// Ends the pointer's heap block, if it has one, whichever allocator made it.
     safe fn membound_contract_free(pointer: *const u8);
+    /// The call at hand is not among those that the proof without a harness covers.
+    safe fn membound_contract_beyond_proof(why: *const u8, len: usize);
+    /// The same, unless the pointer has no allocation, or lies in a live one that holds only numbers.
+    safe fn membound_contract_require_plain(pointer: *const u8);
+    /// The same of a reference: it must not overlap a `&mut`, and numbers must be initialized.
+    safe fn membound_contract_borrows(
+        start: *const u8,
+        len: usize,
+        is_exclusive: bool,
+        is_numbers: bool,
+    );
+    safe fn membound_contract_is_alone() -> bool;
+    /// Arbitrary bytes at any address, which are neither freed nor a leak.
+    safe fn membound_contract_block(len: usize) -> *mut u8;
+    safe fn membound_contract_itself() -> *const u8;
+    safe fn membound_contract_lacks_argument(type_name: *const u8, len: usize) -> !;
     safe fn membound_contract_lacks_result(type_name: *const u8, len: usize) -> !;
 }
 
 pub const fn applies() -> bool {
     false
+}
+
+fn beyond_proof(why: &str) {
+    membound_contract_beyond_proof(why.as_ptr(), why.len());
 }
 
 pub const fn forget<T>(parameter: T) {
@@ -59,6 +82,17 @@ pub fn requires(holds: bool, text: &str) {
 
 pub fn ensures<R>(result: &R, test: impl FnOnce(&R) -> bool, text: &str) {
     membound_contract_clause(Clause::Ensures, test(result), text.as_ptr(), text.len());
+}
+
+/// It is dropped after the body, whether that returns or unwinds.
+struct Written<'r>(&'r [Region]);
+
+impl Drop for Written<'_> {
+    fn drop(&mut self) {
+        if membound_contract_is_alone() {
+            self.0.iter().for_each(|it| (it.require_valid)(it.start, it.len));
+        }
+    }
 }
 
 /// The checker hands a result from one call to another as it is, so all need the function's ABI.
@@ -80,6 +114,7 @@ macro_rules! conventions {
 
             pub fn outcome<R, V: Values>(regions: &[Region]) -> R {
                 if membound_contract_is_checked() {
+                    let _after = Written(regions);
                     body(regions.as_ptr(), regions.len(), size_of::<Region>())
                 } else {
                     stand_in::stand_in::<R, V>(regions, $can_unwind)

@@ -3,6 +3,7 @@
 use alloc::boxed::Box;
 use core::ptr::NonNull;
 
+use super::alone::require_valid;
 use super::stand_in::{overwrite_elements, overwrite_value};
 use crate::__private::Values;
 use crate::protocol::RegionKind;
@@ -14,6 +15,7 @@ pub struct Region {
     pub(super) len: usize,
     pub(super) kind: RegionKind,
     pub(super) overwrite: unsafe fn(*mut u8, usize),
+    pub(super) require_valid: fn(*mut u8, usize),
 }
 
 impl Region {
@@ -34,7 +36,7 @@ impl Region {
     }
 
     fn never_overwritten(start: *mut u8, len: usize, kind: RegionKind) -> Region {
-        Region { start, len, kind, overwrite: |_, _| {} }
+        Region { start, len, kind, overwrite: |_, _| {}, require_valid: |_, _| {} }
     }
 }
 
@@ -80,19 +82,38 @@ pub trait Extent {
 impl<T> Extent for T {
     fn region<V: Values>(pointer: *const T) -> Region {
         let (start, len) = (pointer as *mut u8, size_of::<T>());
-        Region { start, len, kind: RegionKind::Written, overwrite: overwrite_value::<V, T> }
+        Region {
+            start,
+            len,
+            kind: RegionKind::Written,
+            overwrite: overwrite_value::<V, T>,
+            require_valid: require_valid_bytes::<V, T>,
+        }
     }
 }
 
 impl<T> Extent for [T] {
     fn region<V: Values>(pointer: *const [T]) -> Region {
         let (start, len) = (pointer as *mut u8, crate::mem::bytes::<T>(pointer.len()));
-        Region { start, len, kind: RegionKind::Written, overwrite: overwrite_elements::<V, T> }
+        Region {
+            start,
+            len,
+            kind: RegionKind::Written,
+            overwrite: overwrite_elements::<V, T>,
+            require_valid: require_valid_bytes::<V, T>,
+        }
     }
 }
 
 impl Extent for str {
     fn region<V: Values>(pointer: *const str) -> Region {
         Extent::region::<V>(pointer as *const [u8])
+    }
+}
+
+/// What stands in for the body writes only valid values, so the body must too.
+fn require_valid_bytes<V: Values, T>(start: *mut u8, len: usize) {
+    if !start.is_null() && super::values::is_complete::<V, T>() {
+        require_valid(start.cast::<T>(), len.checked_div(size_of::<T>()).unwrap_or(0));
     }
 }

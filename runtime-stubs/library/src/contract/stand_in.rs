@@ -3,7 +3,7 @@
 use core::mem::MaybeUninit;
 
 use super::region::Region;
-use super::values::{are_any_bytes_valid, maker};
+use super::values::{are_any_bytes_valid, is_complete, maker};
 use super::*;
 use crate::any_by_contract::{
     any_elements, any_gap, any_is_freed, any_is_written, any_panics, any_result, any_written,
@@ -17,8 +17,11 @@ pub fn stand_in<R, V: Values>(regions: &[Region], can_unwind: bool) -> R {
         let name = core::any::type_name::<R>();
         membound_contract_lacks_result(name.as_ptr(), name.len())
     };
+    if !is_complete::<V, R>() {
+        beyond_proof("it may return what `Arbitrary` does not make");
+    }
     let mut rest = regions;
-    while let [Region { start, len, kind, overwrite }, others @ ..] = rest {
+    while let [Region { start, len, kind, overwrite, .. }, others @ ..] = rest {
         rest = others;
         match kind {
             RegionKind::Written if !start.is_null() => {
@@ -48,10 +51,17 @@ pub fn stand_in<R, V: Values>(regions: &[Region], can_unwind: bool) -> R {
     any_result(make)
 }
 
+fn require_complete<V: Values, T>() {
+    if !is_complete::<V, T>() {
+        beyond_proof("it may write what `Arbitrary` does not make");
+    }
+}
+
 pub unsafe fn overwrite_elements<V: Values, T>(start: *mut u8, len: usize) {
     if const { size_of::<T>() == 0 } {
         return;
     }
+    require_complete::<V, T>();
     let (start, count) = (start as *mut T, len / size_of::<T>());
     // SAFETY: the caller has checked the range, which holds whole elements.
     unsafe {
@@ -64,6 +74,7 @@ pub unsafe fn overwrite_elements<V: Values, T>(start: *mut u8, len: usize) {
 
 /// One variable for the whole value is cheaper than arbitrary bytes.
 pub unsafe fn overwrite_value<V: Values, T>(start: *mut u8, _len: usize) {
+    require_complete::<V, T>();
     let start = start as *mut T;
     // SAFETY: the caller has checked the range, which is one `T`.
     unsafe {

@@ -18,22 +18,31 @@ impl Values for Native {
 trait Maybe: Sized {
     const MAKER: Option<fn() -> Self>;
     const ANY_BYTES: bool;
+    const IS_COMPLETE: bool;
 }
 
 impl<T> Maybe for T {
     default const MAKER: Option<fn() -> T> = None;
     default const ANY_BYTES: bool = false;
+    default const IS_COMPLETE: bool = false;
 }
 
 impl<T: Arbitrary> Maybe for T {
     const MAKER: Option<fn() -> T> = Some(any::<T>);
     const ANY_BYTES: bool = <T as Arbitrary>::ANY_BYTES.is_some();
+    const IS_COMPLETE: bool = <T as Arbitrary>::IS_COMPLETE;
 }
 
 pub fn maker<V: Values, T>() -> Option<fn() -> T> {
     V::maker().or(<T as Maybe>::MAKER)
 }
 
-pub fn are_any_bytes_valid<T>() -> bool {
+/// Whether the maker gives every value that the type allows. One that is written by hand may not.
+pub fn is_complete<V: Values, T>() -> bool {
+    let is_ours = V::maker::<T>().is_none() || are_any_bytes_valid::<T>() || size_of::<T>() == 0;
+    is_ours && <T as Maybe>::IS_COMPLETE
+}
+
+pub const fn are_any_bytes_valid<T>() -> bool {
     <T as Maybe>::ANY_BYTES
 }

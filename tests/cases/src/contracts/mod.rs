@@ -9,6 +9,7 @@ mod recursion;
 mod results;
 mod signatures;
 mod stand_ins;
+mod unsound;
 mod unwinding;
 mod writes;
 

@@ -34,25 +34,26 @@ fn inner_call_breaks_the_precondition() {
     steps_down(any()); // fails here
 }
 
+#[membound::requires(n <= MOST)]
 #[membound::ensures(|result| *result == n)]
-fn count_up(n: u64) -> u64 {
+fn count_up<const MOST: u64>(n: u64) -> u64 {
     match n {
         0 => 0,
-        1_000_000 => count_up(n - 1),
-        _ => count_up(n - 1) + 1,
+        1_000_000 => count_up::<MOST>(n - 1),
+        _ => count_up::<MOST>(n - 1) + 1,
     }
 }
 
 /// expect: failed contract
-#[membound::proof_for_contract(count_up)]
+#[membound::proof_for_contract(count_up::<1_000_000>)]
 fn one_deep_step_is_wrong() {
-    count_up(any()); // fails here
+    count_up::<1_000_000>(any()); // fails here
 }
 
 /// expect: proved
-#[membound::proof_for_contract(count_up)]
+#[membound::proof_for_contract(count_up::<999_999>)]
 fn every_step_below_it_is_right() {
-    count_up(any_where(|n| *n < 1_000_000));
+    count_up::<999_999>(any());
 }
 
 #[membound::ensures(|result| *result == 0)]

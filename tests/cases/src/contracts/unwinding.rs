@@ -78,26 +78,27 @@ fn contract_promises_no_panic() { // fails here
     step();
 }
 
+#[membound::requires(membound::mem::can_write(flags, 1))]
 #[membound::modifies(flags.cast::<u8>())]
-fn descend(flags: *mut [u8; 2], index: usize, depth: u64) {
+fn descend<const INDEX: usize>(flags: *mut [u8; 2], depth: u64) {
     assert!(depth > 0);
-    let guard = SetOnDrop(unsafe { &mut (*flags)[index] });
-    descend(flags, index, depth - 1);
+    let guard = SetOnDrop(unsafe { &mut (*flags)[INDEX] });
+    descend::<INDEX>(flags, depth - 1);
     std::mem::forget(guard);
 }
 
 /// expect: failed contract
-#[membound::proof_for_contract(descend)]
+#[membound::proof_for_contract(descend::<_>)]
 #[membound::may_panic]
 fn recursive_call_may_unwind() {
-    descend(&mut any(), 1, any()); // fails here
+    descend::<1>(&mut any(), any()); // fails here
 }
 
 /// Each guard's write invalidates the reference of the one before it.
 /// expect: proved
-#[membound::proof_for_contract(descend)]
+#[membound::proof_for_contract(descend::<_>)]
 #[membound::may_panic]
 #[membound::allow(aliasing)]
 fn recursion_unwinds_within_the_footprint() {
-    descend(&mut any(), 0, any());
+    descend::<0>(&mut any(), any());
 }

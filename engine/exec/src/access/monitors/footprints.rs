@@ -9,9 +9,9 @@ use super::Monitor;
 use crate::access::Gate;
 use crate::access::Serials;
 use crate::context::{Context, Step};
-use crate::diagnosis::{Access, Breach, Fault, Use};
+use crate::diagnosis::{Access, Breach, Fault, Gap, Use};
 use crate::semantics::{defined_integer, leaves_object, place, resolve};
-use crate::value::{ObjectId, Pointee, Value};
+use crate::value::{ObjectId, Pointee, Region, Value};
 
 /// Statics that std writes for its own ends, and that tell a caller nothing.
 const BOOKKEEPING: &[StdName] = &[
@@ -29,6 +29,8 @@ const PROCESSOR_MODEL: &str = "membound_models::processor::";
 pub struct Footprints {
     /// One for each part of a call under a contract that is in progress, innermost last.
     fences: Vec<Fence>,
+    /// A contract is being proved for every caller, whose statics may hold anything.
+    forbids_statics: bool,
 }
 
 /// What may be changed from some moment on: whatever is made later, and what is listed.
@@ -79,6 +81,10 @@ impl Footprints {
         self.fences.push(fence);
     }
 
+    pub fn forbid_statics(&mut self) {
+        self.forbids_statics = true;
+    }
+
     pub fn pop(&mut self) -> Fence {
         self.fences.pop().expect("one was pushed")
     }
@@ -95,17 +101,27 @@ impl Footprints {
 impl Monitor for Footprints {
     #[inline(always)]
     fn watches(&self, access: Access, id: ObjectId) -> bool {
-        access == Access::Write && self.fences.last().is_some_and(|fence| !fence.since.precede(id))
+        self.fences.last().is_some_and(|fence| {
+            access == Access::Write && !fence.since.precede(id)
+                || self.forbids_statics && id.region == Region::Global
+        })
     }
 
     fn access(&mut self, cx: &mut Context, access: Access, target: Pointee, len: Term) -> Step {
         if !self.watches(access, target.object)
             || is_bookkeeping(cx, target.object)
+                && !(self.forbids_statics && asks_if_panicking(cx, target.object))
             || is_exiting(cx)
         {
             return Ok(());
         }
-        for fence in self.guarding(target.object) {
+        if self.forbids_statics
+            && target.object.region == Region::Global
+            && cx.is_writable(target.object)
+        {
+            return cx.give_up_when(target.when, Gap::StaticOfCaller);
+        }
+        for fence in self.guarding(target.object).filter(|_| access == Access::Write) {
             let mut ranges = fence.writable.clone();
             ranges.retain(|(start, _)| start.object == target.object);
             let covered = covers_write(cx, &ranges, target, len);
@@ -148,6 +164,15 @@ fn is_exiting(cx: &Context) -> bool {
         Origin::Model => cx.name(code.symbol()) == "exit",
         Origin::User => false,
     })
+}
+
+/// Whether std's count of panics is used, other than to raise one.
+fn asks_if_panicking(cx: &Context, id: ObjectId) -> bool {
+    cx.symbol_of(id).is_some_and(|it| std_name::STD_PANICKING.matches(cx.name(it)))
+        && !cx
+            .thread()
+            .callers()
+            .any(|code| std_name::CORE_PANICKING.matches(cx.name(code.symbol())))
 }
 
 fn is_bookkeeping(cx: &Context, id: ObjectId) -> bool {

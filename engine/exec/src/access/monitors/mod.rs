@@ -17,6 +17,7 @@ use summaries::Summaries;
 use unmodelled::Unmodelled;
 
 use super::Serials;
+use super::folds::Folds;
 use crate::context::{Context, Step};
 use crate::diagnosis::Access;
 use crate::value::{ObjectId, Pointee, Value};
@@ -24,7 +25,7 @@ pub use borrows::{BorrowsMark, Epoch, Trail};
 pub use footprints::{Fence, FenceKind};
 
 /// Each hook runs once the gate's own checks have been recorded, and before memory changes.
-trait Monitor {
+pub(super) trait Monitor {
     /// Whether it needs to see concrete accesses to the object. A monitor whose interest differs
     /// between runs sets [`crate::memory::Object::is_watched`] instead.
     #[inline(always)]
@@ -86,6 +87,7 @@ macro_rules! monitors {
 }
 
 monitors! {
+    folds: Folds,
     summaries: Summaries,
     unmodelled: Unmodelled,
     footprints: Footprints,
@@ -109,6 +111,11 @@ impl Monitors {
     #[inline(always)]
     pub(super) fn borrows_and_races(&mut self) -> (&mut Borrows, &mut Races) {
         (&mut self.borrows, &mut self.races)
+    }
+
+    #[inline(always)]
+    pub fn folds(&mut self) -> &mut Folds {
+        &mut self.folds
     }
 
     pub fn summaries(&mut self) -> &mut Summaries {

@@ -25,6 +25,10 @@ struct Range {
 }
 
 impl Unmodelled {
+    pub fn has(&self, object: ObjectId) -> bool {
+        self.ranges.contains_key(&object)
+    }
+
     pub fn add(&mut self, runs: Cond, object: ObjectId, start: Term, end: Term, what: String) {
         let (ranges, range) =
             (self.ranges.entry(object).or_default(), Range { runs, start, end, what });

@@ -29,7 +29,7 @@ use roster::{Roster, Status};
 use rustc_hash::FxHashSet;
 use world::{Choice, Prospect, Task};
 
-use super::{Loops, Machine};
+use super::Machine;
 use crate::concurrency::{Course, EventId, Graph, Pick};
 use crate::context::{Ending, Step, Stop};
 use crate::diagnosis::{Doubt, Gap, Happening};
@@ -95,7 +95,7 @@ impl Machine<'_> {
         if !cx.has_threads() && request == Some(Request::OutliveOthers) {
             return Ok(());
         }
-        if matches!(self.plan.loops, Loops::Summarised { .. }) {
+        if self.plan.loops.are_generalised() {
             return Err(cx.give_up(Gap::ThreadsUnderInduction));
         }
         if self.shims.is_under_contract() {

@@ -25,6 +25,13 @@ pub enum ContractPrimitive {
     RequireBlock,
     Free,
     LacksResult,
+    LacksArgument,
+    BeyondProof,
+    RequirePlain,
+    Borrows,
+    IsAlone,
+    Block,
+    Itself,
 }
 
 impl ContractPrimitive {
@@ -37,6 +44,13 @@ impl ContractPrimitive {
             "require_block" => ContractPrimitive::RequireBlock,
             "free" => ContractPrimitive::Free,
             "lacks_result" => ContractPrimitive::LacksResult,
+            "lacks_argument" => ContractPrimitive::LacksArgument,
+            "beyond_proof" => ContractPrimitive::BeyondProof,
+            "require_plain" => ContractPrimitive::RequirePlain,
+            "borrows" => ContractPrimitive::Borrows,
+            "is_alone" => ContractPrimitive::IsAlone,
+            "block" => ContractPrimitive::Block,
+            "itself" => ContractPrimitive::Itself,
             _ => return None,
         })
     }
@@ -51,6 +65,16 @@ impl Contracts {
         arguments: &Arguments,
     ) -> Step<Option<Value>> {
         use ContractPrimitive as P;
+        if let P::LacksArgument
+        | P::BeyondProof
+        | P::RequirePlain
+        | P::Borrows
+        | P::IsAlone
+        | P::Block
+        | P::Itself = primitive
+        {
+            return self.serve_proof_alone(gate, primitive, arguments);
+        }
         let cx = gate.cx();
         let Some(scope) = self.scopes.last() else { return Err(cx.give_up(Gap::OutsideContract)) };
         let answer = |yes: bool| Ok(Some(Value::int(yes.into())));

@@ -9,11 +9,10 @@ use super::{Contracts, Epilogue, Mode, Phase, result_room};
 use crate::access::FenceKind;
 use crate::access::{Fence, Gate};
 use crate::context::{Context, Step};
-use crate::diagnosis::{Assumption, Gap};
+use crate::diagnosis::Gap;
 use crate::directives::library_function;
 use crate::interp::Interpreter;
 use crate::ledger::Witness;
-use crate::options::Termination;
 use crate::outcome::ContractRole;
 use crate::shims::callees::Callee;
 use crate::shims::{self, Shims, enter_directly};
@@ -132,17 +131,19 @@ impl Shims {
 }
 
 impl Contracts {
-    fn note_use(&mut self, cx: &mut Context) {
-        let (name, mode) = (self.scope().name.clone(), self.scope().mode);
+    pub(super) fn note_use(&mut self, cx: &mut Context) {
+        let (symbol, may_panic) = (self.scope().body.symbol(), self.allows_for_panic(cx));
+        self.note(cx, symbol, ContractRole::Used, may_panic).may_panic &= may_panic;
+    }
+
+    /// Of the call by contract in progress, or else of the proof without a harness.
+    pub(super) fn note_beyond_proof(&mut self, cx: &mut Context, why: String) -> Step {
+        let Some(symbol) = self.scopes.last().map(|scope| scope.body.symbol()) else {
+            return Err(cx.give_up(Gap::Described(why)));
+        };
         let may_panic = self.allows_for_panic(cx);
-        self.note(&name, ContractRole::Used, may_panic).may_panic &= may_panic;
-        if mode == Mode::Recurse {
-            cx.ledger().assume(Assumption::RecursiveInputs(name.clone()));
-        }
-        if cx.options().termination == Termination::Required {
-            cx.ledger().assume(Assumption::Returns(name));
-        }
-        cx.ledger().assume(Assumption::CallByContract);
+        self.note(cx, symbol, ContractRole::Used, may_panic).beyond_proof.get_or_insert(why);
+        Ok(())
     }
 }
 

@@ -5,6 +5,7 @@
 //! A call runs to its end for all states before another begins, so contracts in progress are kept
 //! here and not in a state.
 
+mod alone;
 mod clauses;
 mod hooks;
 mod shell;
@@ -12,7 +13,7 @@ mod shell;
 use std::rc::Rc;
 
 use membound_ir::protocol::tag;
-use membound_ir::{Call, Passing};
+use membound_ir::{Call, Passing, SymbolId};
 use membound_term::{Cond, Term};
 
 use super::{Shims, have_same_shape};
@@ -26,7 +27,7 @@ use crate::ledger::Unexplored;
 use crate::options::{Panics, Termination};
 use crate::outcome::{Contract, ContractRole};
 use crate::thread::Code;
-use crate::value::{ObjectId, Value};
+use crate::value::{ObjectId, Pointee, Value};
 pub use clauses::ContractPrimitive;
 pub use hooks::Hook;
 
@@ -63,6 +64,8 @@ struct Scope {
     runs: Cond,
     /// That of the scope around it.
     outer: Option<StandIn>,
+    /// What its references point to, each with its length and whether it is a `&mut`.
+    borrowed: Vec<(Pointee, Term, bool)>,
 }
 
 pub enum Epilogue {
@@ -117,11 +120,15 @@ impl Shims {
             return Err(cx.give_up(Gap::ContractSignature(name)));
         }
         if mode == Mode::Prove {
-            self.contracts.note(&name, ContractRole::Checked, false);
+            self.contracts.note(cx, body.symbol(), ContractRole::Checked, false);
             self.contracts.unrolled = 0;
         }
         let arguments = cx.thread().arguments().to_vec();
         let mut fence = Fence::new(body.symbol(), FenceKind::Clauses, since);
+        if cx.setup().subject().is_some() {
+            interp.gate().monitors().footprints().forbid_statics();
+        }
+        let cx = interp.cx();
         if let Some(size) = result_room(call) {
             fence.permit_writing(cx, arguments[0], Value::int(size))?;
         }
@@ -139,6 +146,7 @@ impl Shims {
             phase: Phase::Clauses,
             runs,
             outer,
+            borrowed: Vec::new(),
         });
         self.contracts.count_clauses(interp.cx());
         interp.gate().monitors().footprints().push(fence);
@@ -168,10 +176,25 @@ impl Shims {
 }
 
 impl Contracts {
-    fn note(&mut self, function: &str, role: ContractRole, may_panic: bool) -> &mut Contract {
-        let known = self.met.iter().position(|it| it.function == function && it.role == role);
+    fn note(
+        &mut self,
+        cx: &Context,
+        symbol: SymbolId,
+        role: ContractRole,
+        may_panic: bool,
+    ) -> &mut Contract {
+        let function = cx.name(symbol);
+        let known = self.met.iter().position(|it| it.symbol == symbol && it.role == role);
         let index = known.unwrap_or_else(|| {
-            self.met.push(Contract { function: function.to_owned(), role, may_panic });
+            let (function, beyond_proof) = (function.to_owned(), None);
+            self.met.push(Contract {
+                function,
+                symbol,
+                role,
+                may_panic,
+                beyond_proof,
+                is_proved_alone: false,
+            });
             self.met.len() - 1
         });
         &mut self.met[index]
@@ -197,10 +220,11 @@ impl Contracts {
         // A contract says nothing of whether a call ends, or must panic.
         let serves_for_recursion = cx.options().termination != Termination::Required
             && cx.options().panics != Panics::Expected;
+        let is_trusted = cx.setup().trusts(name);
         match (role, earlier.map(|scope| scope.phase)) {
-            (ContractRole::Used, None) => Some(Mode::Use),
+            (ContractRole::Used, None) if is_trusted => Some(Mode::Use),
             (ContractRole::Checked, None) if is_outermost => Some(Mode::Prove),
-            (ContractRole::Checked, Some(Phase::Body)) if serves_for_recursion => {
+            (ContractRole::Checked, Some(Phase::Body)) if is_trusted && serves_for_recursion => {
                 Some(Mode::Recurse)
             }
             _ => None,
@@ -241,9 +265,9 @@ impl Contracts {
         if std::mem::replace(&mut scope.phase, Phase::Clauses) == Phase::Body
             && scope.mode != Mode::Assert
         {
-            let (name, unwinds) =
-                (scope.name.clone(), interp.exits().iter().any(Exit::is_unwinding));
-            self.note(&name, ContractRole::Checked, false).may_panic |= unwinds;
+            let (symbol, unwinds) =
+                (scope.body.symbol(), interp.exits().iter().any(Exit::is_unwinding));
+            self.note(interp.cx(), symbol, ContractRole::Checked, false).may_panic |= unwinds;
         }
         self.count_clauses(interp.cx());
     }

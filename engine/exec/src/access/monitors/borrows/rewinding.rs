@@ -42,6 +42,10 @@ impl Borrows {
         self.protectors.tags().for_each(|tag| cx.values().tags_mut().set_protected(tag, true));
     }
 
+    pub fn has_protectors(&self) -> bool {
+        self.protectors.tags().next().is_some()
+    }
+
     pub fn switch_thread(&mut self, from: ThreadId, to: ThreadId) {
         self.protectors.switch_thread(from, to);
     }

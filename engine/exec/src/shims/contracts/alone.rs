@@ -1,0 +1,129 @@
+//! The primitives for the proof of a contract that has no harness, and for telling which calls it covers.
+
+use membound_ir::Align;
+use membound_ir::protocol::Allocator;
+use membound_ops::Comparison;
+use membound_term::{Cond, Term};
+
+use super::{ContractPrimitive, Contracts};
+use crate::access::Gate;
+use crate::context::{Context, Step};
+use crate::diagnosis::Gap;
+use crate::memory::{Background, Object, Storage};
+use crate::semantics::{allocations_of, has_undefined_bytes, text};
+use crate::shims::arguments::{Arguments, size};
+use crate::value::{Pointee, Value};
+
+impl Contracts {
+    pub(super) fn serve_proof_alone(
+        &mut self,
+        gate: &mut Gate,
+        primitive: ContractPrimitive,
+        arguments: &Arguments,
+    ) -> Step<Option<Value>> {
+        use ContractPrimitive as P;
+        let cx = gate.cx();
+        match (primitive, arguments.values(), cx.setup().subject()) {
+            (P::Itself, [], Some(subject)) => Ok(Some(cx.address_of(subject.function, 0))),
+            (P::Block, &[size], Some(_)) => {
+                let contents = Background::Arbitrary(cx.terms().array()).into();
+                let block = Object::new(size, Storage::Heap(Allocator::System), contents);
+                gate.create(Cond::TRUE, Align(0), block).map(Some)
+            }
+            (P::LacksArgument, &[start, len], _) => {
+                let why = format!("no input stands for every `{}`", text(cx, start, len));
+                Err(cx.give_up(Gap::Described(why)))
+            }
+            (P::BeyondProof, &[start, len], _) => {
+                let why = text(cx, start, len);
+                self.note_beyond_proof(cx, why).map(|()| None)
+            }
+            (P::IsAlone, [], subject) => Ok(Some(Value::int(subject.is_some().into()))),
+            (P::RequirePlain, &[pointer], _) => {
+                for place in allocations_of(cx, pointer)? {
+                    let is_odd = is_not_plain(cx, place);
+                    self.rule_out(
+                        cx,
+                        place,
+                        is_odd,
+                        "a pointer leads to memory that is not all initialized numbers",
+                    )?;
+                }
+                Ok(None)
+            }
+            (P::Borrows, &[start, len, is_exclusive, is_numbers], _) => {
+                let (len, set) = (size(cx, len)?, Value::int(1));
+                self.note_use(cx);
+                for place in allocations_of(cx, start)? {
+                    self.borrow(cx, place, len, [is_exclusive == set, is_numbers == set])?;
+                }
+                Ok(None)
+            }
+            _ => Err(arguments.unexpected(cx)),
+        }
+    }
+
+    fn borrow(
+        &mut self,
+        cx: &mut Context,
+        place: Pointee,
+        len: Term,
+        [is_exclusive, is_numbers]: [bool; 2],
+    ) -> Step {
+        let is_within = |cx: &mut Context, offset, (start, len)| {
+            let distance = cx.terms().sub(offset, start);
+            cx.terms().compare(Comparison::ULt, distance, len)
+        };
+        let width = cx.pointer_width();
+        let probe = cx.terms().variable(width);
+        let when = is_within(cx, probe, (place.offset, len));
+        if is_numbers && place.object.is_object() {
+            let has_gap = has_undefined_bytes(cx, Pointee { when, offset: probe, ..place }, 1);
+            let has_gap = cx.terms().and(when, has_gap);
+            self.rule_out(
+                cx,
+                place,
+                has_gap,
+                "a reference leads to bytes that are not initialized",
+            )?;
+        }
+        let mut overlaps = Vec::new();
+        for &(other, other_len, is_other_exclusive) in &self.scope().borrowed {
+            if other.object == place.object && (is_exclusive || is_other_exclusive) {
+                let in_both = [is_within(cx, probe, (other.offset, other_len)), other.when];
+                overlaps.push(in_both.into_iter().fold(when, |all, it| cx.terms().and(all, it)));
+            }
+        }
+        self.scope().borrowed.push((place, len, is_exclusive));
+        let overlaps = cx.any_of(&overlaps);
+        self.rule_out(cx, place, overlaps, "a `&mut` may overlap another argument")
+    }
+
+    /// The call is not covered if `is_odd` may hold of the place, or if that is unlike any that is tried.
+    fn rule_out(&mut self, cx: &mut Context, place: Pointee, is_odd: Cond, why: &str) -> Step {
+        let storage = cx.entry(place.object).map(|entry| entry.object().storage());
+        let (is_odd, why) = match storage {
+            Some(Storage::Constant | Storage::Static) => {
+                (Cond::TRUE, "an argument points to a static or a constant")
+            }
+            Some(_) if cx.has_threads() => (Cond::TRUE, "its accesses may race with other threads"),
+            _ => (is_odd, why),
+        };
+        let runs =
+            [place.when, is_odd].into_iter().fold(cx.guard(), |all, it| cx.terms().and(all, it));
+        if cx.is_possible_now(runs)? { self.note_beyond_proof(cx, why.to_owned()) } else { Ok(()) }
+    }
+}
+
+fn is_not_plain(cx: &mut Context, Pointee { object, offset, window, .. }: Pointee) -> Cond {
+    if !object.is_object() {
+        return Cond::FALSE;
+    }
+    let (Some((live, size)), None) = (cx.extent(object), window) else { return Cond::TRUE };
+    let contents = cx.entry(object).expect("it has an extent").object().contents().clone();
+    let (defined, has_pointer) =
+        (contents.defined_prefix(cx.values(), size), contents.may_hold_pointer(cx.values()));
+    let [has_gap, is_outside] =
+        [(defined, size), (size, offset)].map(|(a, b)| cx.terms().compare(Comparison::ULt, a, b));
+    cx.any_of(&[!live, has_pointer.into(), has_gap, is_outside])
+}

@@ -1,0 +1,108 @@
+//! A proof may rest on a contract only if that holds for the calls that were made. So each is proved by
+//! itself, for all arguments. Where that cannot be done, the harness is checked again with the real body.
+
+use std::rc::Rc;
+
+use membound_solver::Work;
+
+use super::check_with_each_seed;
+use crate::context::{Setup, Subject};
+use crate::diagnosis::Assumption;
+use crate::directives::{is_of_coverage, proof_alone};
+use crate::options::{Leaks, Options, Panics, UnnamedContracts};
+use crate::outcome::{Contract, ContractRole, Outcome, Reason, ReasonKind, Stats, Verdict};
+
+/// The proof of one contract may take about this part of the time allowed.
+const SHARE: u64 = 4;
+
+/// Either way is often quick where the other is hopeless, so both get a short try first.
+const FIRST_TRY: [Work; 2] = [Work::millis(300), Work::millis(1500)];
+
+pub(super) fn check_with_contracts(setup: Setup) -> Outcome {
+    let by_contract = check_with_each_seed(&setup, Work::UNLIMITED);
+    let first = confirm(setup.clone(), by_contract.clone(), FIRST_TRY);
+    if first.verdict() != Verdict::Inconclusive || by_contract.verdict() == Verdict::Inconclusive {
+        return first;
+    }
+    let last_try = [Work::taking(setup.options().timeout) / SHARE, Work::UNLIMITED];
+    confirm(setup, Outcome { stats: first.stats, ..by_contract }, last_try)
+}
+
+/// Takes the work that the proof of each contract may do, and that for each check with real bodies.
+fn confirm(
+    mut setup: Setup,
+    mut outcome: Outcome,
+    [for_contract, for_bodies]: [Work; 2],
+) -> Outcome {
+    let (mut proved, mut remarks, mut stats) = (Vec::new(), Vec::new(), Stats::default());
+    loop {
+        let is_uncovered =
+            outcome.findings.iter().flat_map(|it| &it.stack).any(|it| is_of_coverage(&it.function));
+        let is_proof = outcome.verdict() == Verdict::Proved || is_uncovered;
+        let mut is_settled = true;
+        for contract in
+            outcome.contracts.iter().filter(|it| is_proof && it.role == ContractRole::Used)
+        {
+            let why = match &contract.beyond_proof {
+                _ if is_uncovered => {
+                    Some("a reference leads to a value that is not valid".to_owned())
+                }
+                None if proved.contains(&contract.symbol) => continue,
+                None => prove_alone(&setup, contract, for_contract, &mut remarks, &mut stats).err(),
+                Some(why) => Some(why.clone()),
+            };
+            let Some(why) = why else {
+                proved.push(contract.symbol);
+                continue;
+            };
+            remarks.push(Assumption::RanBody(contract.function.clone(), why).message());
+            (setup, is_settled) = (setup.distrusting(&contract.function), false);
+        }
+        stats += outcome.stats;
+        if is_settled {
+            outcome
+                .contracts
+                .iter_mut()
+                .for_each(|it| it.is_proved_alone = proved.contains(&it.symbol));
+            for remark in remarks {
+                if !outcome.assumptions.contains(&remark) {
+                    outcome.assumptions.push(remark);
+                }
+            }
+            return Outcome { stats, ..outcome };
+        }
+        outcome = check_with_each_seed(&setup, for_bodies);
+    }
+}
+
+/// Adds what the proof assumes. The error says why there is none.
+fn prove_alone(
+    setup: &Setup,
+    contract: &Contract,
+    most: Work,
+    assumptions: &mut Vec<String>,
+    stats: &mut Stats,
+) -> Result<(), String> {
+    let function = contract.symbol;
+    let entry = setup.program().with(|program| proof_alone(program, function));
+    let entry = entry.ok_or("not all of its parameters are plain names")?;
+    let options = Options {
+        panics: if contract.may_panic { Panics::Accepted } else { Panics::Fail },
+        leaks: Leaks::Fail,
+        unnamed_contracts: UnnamedContracts::Ignored,
+        unwind: None,
+        ..setup.options().clone()
+    };
+    let alone =
+        setup.for_contract(entry, Subject { harness: setup.entry(), function }, Rc::new(options));
+    let mut outcome = check_with_each_seed(&alone, most);
+    *stats += outcome.stats;
+    let findings = outcome.findings.iter().map(|it| format!("on some arguments: {}", it.message));
+    let reason = |it: &Reason| match it.kind {
+        ReasonKind::Timeout => "its proof for all arguments takes too long".to_owned(),
+        _ => it.message.clone(),
+    };
+    let limits = outcome.contracts.iter().filter_map(|it| it.beyond_proof.clone());
+    let why = findings.chain(outcome.reasons.iter().map(reason)).chain(limits).next();
+    why.map_or(Ok(()), Err).map(|()| assumptions.append(&mut outcome.assumptions))
+}
