@@ -30,6 +30,7 @@ const TURN: Work = Work::millis(4);
 /// A search other than the lead gives up at this size, to leave it the memory.
 const LARGEST_RIVAL: usize = 800_000;
 const LARGEST_BY_PATH: usize = 150_000;
+const MOST_STATES_OF_RIVAL: usize = 20_000;
 
 const LAST_SHALLOW_BOUND: u64 = 32;
 
@@ -134,6 +135,11 @@ impl<'p> Search<'p> {
     fn stop(&mut self, why: Halt) -> Option<Outcome> {
         self.setup.ration().stop(why);
         if self.is_over { None } else { self.resume() }
+    }
+
+    fn is_too_large(&self) -> bool {
+        let largest = if self.role == Role::ByPath { LARGEST_BY_PATH } else { LARGEST_RIVAL };
+        self.standing().size > largest || self.standing().waiting_states > MOST_STATES_OF_RIVAL
     }
 
     fn abandon(&mut self) {
@@ -250,11 +256,10 @@ impl<'p> Portfolio<'p> {
         };
         let search = &mut self.searches[index];
         let outcome = search.take_turn();
-        let largest = if search.role == Role::ByPath { LARGEST_BY_PATH } else { LARGEST_RIVAL };
         let standing = search.standing();
         if index == 0 {
             self.pace = standing.spent;
-        } else if standing.size > largest && !standing.has_finding {
+        } else if search.is_too_large() && !standing.has_finding {
             search.abandon();
         }
         self.judge(index, outcome?)

@@ -1,14 +1,11 @@
 //! The gates that queries have needed, as clauses in a SAT solver that keeps what it learns.
 
-use std::cell::Cell;
-
-use batsat::{
-    Callbacks, ClauseKind, EmptyTheory, Lit, Solver, SolverInterface, SolverOpts, Theory, lbool,
-};
+use batsat::{EmptyTheory, Lit, Solver, SolverInterface, SolverOpts, lbool};
 use membound_ops::Signedness;
 use membound_term::Term;
 use rustc_hash::FxHashSet;
 
+use super::alarm::{Alarm, MeteredTheory};
 use super::gates::{Circuit, Gate, Wire};
 use crate::work::{Budget, Work};
 
@@ -22,35 +19,11 @@ const FIRST_EVENT: Work = Work::nanos(3000);
 /// An interruption restarts the search, so the deadline is looked at only this often.
 const LONGEST_STRETCH: Work = Work::millis(500);
 
-/// Stops the search after so many decisions and conflicts, which is all that a callback can see.
-#[derive(Default)]
-struct Alarm {
-    events: Cell<u64>,
-    rings_at: u64,
-}
+/// How far a stretch may overrun, when its decisions cost far more than the earlier ones did.
+const GRACE: Work = Work::millis(50);
 
-impl Callbacks for Alarm {
-    fn on_new_clause(&mut self, _: &[Lit], _: ClauseKind) {
-        self.events.update(|events| events + 1);
-    }
-
-    fn stop(&self) -> bool {
-        self.events.update(|events| events + 1);
-        self.events.get() > self.rings_at
-    }
-}
-
-/// The part of a theory's effort that the SAT solver does not see.
-pub trait MeteredTheory: Theory {
-    /// All so far.
-    fn work(&self) -> Work;
-}
-
-impl MeteredTheory for EmptyTheory {
-    fn work(&self) -> Work {
-        Work::NONE
-    }
-}
+/// A conflict may come only after this part of the variables has been propagated.
+const DEAR_CONFLICT_PART: u64 = 16;
 
 pub struct Clauses {
     solver: Solver<Alarm>,
@@ -172,13 +145,15 @@ impl Clauses {
         let assumptions: Vec<Lit> =
             wires.iter().map(|&wire| self.literal(wire).expect("it was loaded")).collect();
         loop {
-            let (each, events) = (self.work_to_propagate(), self.solver.cb().events.get());
+            let (each, events) = (self.work_to_propagate(), self.solver.cb().events());
             let before = self.work(each) + theory.work();
             let per_event = ((before + FIRST_EVENT * 100) / (events + 100)).units().max(1);
             // A search stops being cheap as it goes deeper, so no estimate is trusted far ahead.
-            let stretch = budget.left().min(LONGEST_STRETCH).units() / per_event;
-            self.solver.cb_mut().rings_at = events + stretch.clamp(64, events + 4000);
-            let answer = self.solver.solve_limited_th(theory, &assumptions);
+            let length = budget.left().min(LONGEST_STRETCH);
+            let stretch = (length.units() / per_event).clamp(64, events + 4000);
+            let dear = each * self.solver.num_vars().into() / DEAR_CONFLICT_PART;
+            let mut watched = self.solver.cb_mut().set(stretch, length * 2 + GRACE, dear, theory);
+            let answer = self.solver.solve_limited_th(&mut watched, &assumptions);
             budget.spend(self.work(each) + theory.work() - before);
             if answer == lbool::FALSE {
                 // Later queries build on this one.

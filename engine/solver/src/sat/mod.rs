@@ -1,6 +1,7 @@
 //! The bit-blasting back end. It has no start-up cost and keeps its gates and learnt clauses from
 //! one query to the next, which suits the many small, similar queries of one harness.
 
+mod alarm;
 mod blast;
 mod clauses;
 mod gates;
@@ -10,8 +11,9 @@ mod words;
 
 use membound_term::{Cond, ManagerId, Node, Part, Terms};
 
+pub use alarm::MeteredTheory;
 pub use blast::Blaster;
-pub use clauses::{Clauses, MeteredTheory};
+pub use clauses::Clauses;
 pub use gates::{Circuit, Gate, Wire};
 use simulate::Simulation;
 pub use words::{Word, constant, resized, significant};
