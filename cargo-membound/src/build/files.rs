@@ -14,6 +14,7 @@ use super::clang::{self, Clang};
 use super::flags::{self, Semantics};
 use super::injected::{self, Injected};
 use super::toolchain::Toolchain;
+use super::wrapper::user_bootstraps;
 use super::{Build, Module, Unit, cache, kani};
 use crate::cli::SourceArgs;
 use crate::settings;
@@ -204,7 +205,7 @@ impl Compiler<'_> {
             self.shell.running(&rustc);
             ensure!(kani::run_for_user(&mut rustc)?, "could not compile {}", path.display());
         } else {
-            if !self.toolchain.is_nightly() {
+            if !self.toolchain.is_nightly() && !user_bootstraps(&name) {
                 rustc.env("RUSTC_BOOTSTRAP", &name).arg("-Zallow-features=");
             }
             self.run(rustc, path)?;

@@ -147,7 +147,7 @@ pub fn run(settings: &str) -> Result<ExitCode> {
     Err(anyhow!("could not run `{}`: {error}", rustc.get_program().to_string_lossy()))
 }
 
-fn user_bootstraps(crate_name: &str) -> bool {
+pub(super) fn user_bootstraps(crate_name: &str) -> bool {
     let value = env::var("RUSTC_BOOTSTRAP").unwrap_or_default();
     value == "1" || value.split(',').any(|name| name == crate_name)
 }

@@ -95,3 +95,22 @@ fn the_searches_are_traced_on_request() {
     assert!(traced.stderr.contains("DEBUG") && traced.stderr.contains("pass"), "{}", traced.stderr);
     assert!(!project.run("--no-cache").stderr.contains("DEBUG"));
 }
+
+#[test]
+fn a_fault_far_into_a_loop_is_found_for_common_inputs_and_for_rare_ones() {
+    let project = Project::empty();
+    let sum = "int rows = __VERIFIER_nondet_int(), cells = 0;
+        for (int row = 0; row < rows; row++)";
+    for (body, expected) in [
+        ("cells += row;", "main failed arithmetic"),
+        (
+            "cells++; __VERIFIER_assume(rows < 70000); assert(cells != 30011);",
+            "main failed assertion",
+        ),
+        ("cells++;", "main proved"),
+    ] {
+        let headers = "#include <assert.h>\n#include <membound.h>";
+        project.write("p.c", &format!("{headers}\nint main(void) {{ {sum} {body} }}"));
+        assert_eq!(project.verdicts("file p.c"), [expected]);
+    }
+}

@@ -198,6 +198,9 @@ fn unstable_features_stay_locked() {
     let rustc = finish(Command::new("rustc").arg("--version"));
     let is_nightly = rustc.stdout.contains("nightly");
     assert_eq!(project.run("list").status, Some(if is_nightly { 0 } else { 2 }));
+    assert_eq!(project.run("file src/lib.rs").status == Some(2), !is_nightly);
+    let unlocked = finish(project.command("file src/lib.rs").env("RUSTC_BOOTSTRAP", "1"));
+    assert!(unlocked.stdout.contains("proved"), "{}", unlocked.stderr);
 }
 
 #[test]

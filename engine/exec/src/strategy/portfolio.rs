@@ -30,7 +30,10 @@ const TURN: Work = Work::millis(4);
 /// A search other than the lead gives up at this size, to leave it the memory.
 const LARGEST_RIVAL: usize = 800_000;
 const LARGEST_BY_PATH: usize = 150_000;
-const MOST_STATES_OF_RIVAL: usize = 20_000;
+
+/// So does one that keeps many states apart, unless they were so cheap to make that they are small.
+const MANY_STATES: usize = 20_000;
+const CHEAP_STATE: Work = Work::nanos(20_000);
 
 const LAST_SHALLOW_BOUND: u64 = 32;
 
@@ -139,7 +142,9 @@ impl<'p> Search<'p> {
 
     fn is_too_large(&self) -> bool {
         let largest = if self.role == Role::ByPath { LARGEST_BY_PATH } else { LARGEST_RIVAL };
-        self.standing().size > largest || self.standing().waiting_states > MOST_STATES_OF_RIVAL
+        let Standing { size, waiting_states, spent, .. } = self.standing();
+        size > largest
+            || waiting_states > MANY_STATES && spent > CHEAP_STATE * waiting_states as u64
     }
 
     fn abandon(&mut self) {
@@ -306,7 +311,7 @@ impl<'p> Portfolio<'p> {
             }
             Role::Induction | Role::Shapes | Role::Samples if lead.has_threads => Work::NONE,
             Role::Samples if lead.has_forked || lead.solving > Work::NONE => {
-                schedule::samples(pace)
+                schedule::samples(pace, lead.seems_endless && self.induction.is_some())
             }
             Role::ByShape if lead.has_forked => {
                 schedule::by_shape(pace, search.standing().solving, lead.solving)

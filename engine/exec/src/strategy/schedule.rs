@@ -68,8 +68,9 @@ pub(super) fn few_preemptions(pace: Work) -> Work {
     (pace - PREEMPTED_STARTS) / 8
 }
 
-pub(super) fn samples(pace: Work) -> Work {
-    (pace - HUNTS_START) / 8
+/// Where a loop has no end and no invariant, concrete runs are the ones that get far into it.
+pub(super) fn samples(pace: Work, is_proof_unlikely: bool) -> Work {
+    if is_proof_unlikely { pace / 4 } else { (pace - HUNTS_START) / 8 }
 }
 
 #[cfg(test)]
