@@ -270,8 +270,9 @@ impl<'p> Portfolio<'p> {
         self.judge(index, outcome?)
     }
 
-    fn longest(&self, of: fn(Standing) -> u32) -> u32 {
-        self.searches.iter().map(|search| of(search.standing())).max().unwrap_or(0)
+    fn longest_repetition(&self) -> u32 {
+        let standings = self.searches.iter().map(Search::standing);
+        standings.map(|it| it.longest_loop.max(it.deepest_recursion)).max().unwrap_or(0)
     }
 
     fn total(&self) -> Work {
@@ -282,10 +283,7 @@ impl<'p> Portfolio<'p> {
         let total = if self.lead.is_some() { Work::UNLIMITED } else { self.total() };
         self.options().unwind.is_none()
             && !self.searches[0].standing().has_threads
-            && schedule::is_induction_due(
-                self.longest(|it| it.longest_loop.max(it.deepest_recursion)),
-                total,
-            )
+            && schedule::is_induction_due(self.longest_repetition(), total)
     }
 
     /// The search whose turn it is. None if the lead has ended and no other is behind.
@@ -317,9 +315,12 @@ impl<'p> Portfolio<'p> {
                 schedule::by_shape(pace, search.standing().solving, lead.solving)
             }
             Role::ByPath if lead.has_forked => schedule::by_path(pace),
-            Role::Induction => {
-                self.induction_since.map_or(Work::NONE, |since| schedule::induction(pace - since))
-            }
+            Role::Induction => self.induction_since.map_or(Work::NONE, |since| {
+                let by_shape =
+                    self.searches.iter().find(|it| it.role == Role::ByShape && !it.is_over);
+                let solving = by_shape.map_or(Work::UNLIMITED, |it| it.standing().solving);
+                schedule::induction(pace - since, self.longest_repetition(), solving)
+            }),
             Role::Shapes => self.induction_since.map_or(Work::NONE, |since| {
                 schedule::shapes(
                     pace - since,
@@ -327,9 +328,7 @@ impl<'p> Portfolio<'p> {
                 )
             }),
             // A bound that no loop has passed would only repeat what the others do.
-            Role::Shallow(_, bound)
-                if bound < self.longest(|it| it.longest_loop.max(it.deepest_recursion)).into() =>
-            {
+            Role::Shallow(_, bound) if bound < self.longest_repetition().into() => {
                 schedule::shallow(pace)
             }
             _ => Work::NONE,

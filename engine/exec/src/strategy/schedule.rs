@@ -22,7 +22,10 @@ const BY_PATH_FAVOURED: Work = Work::millis(500);
 
 /// Induction starts once a loop has had so many iterations that depend on the inputs, and all
 /// searches have done so much. A harness that unrolling finishes sooner pays nothing for it.
-const INDUCTION_STARTS: [(u32, Work); 2] = [(64, Work::millis(150)), (4, Work::millis(1200))];
+const INDUCTION_STARTS: [(u32, Work); 2] =
+    [(LONG_LOOP, Work::millis(150)), (4, Work::millis(1200))];
+const LONG_LOOP: u32 = 64;
+const INDUCTION_FAVOURED: Work = Work::millis(400);
 
 const SHAPES_WAIT: Work = Work::millis(1000);
 
@@ -34,7 +37,7 @@ const PREEMPTED_STARTS: Work = Work::millis(50);
 pub(super) fn by_shape(pace: Work, solving: Work, others_solving: Work) -> Work {
     let even = pace - HEAD_START;
     match solving > FREE_SOLVING {
-        false => even + MOST_UNEVEN.min(others_solving * FAVOUR),
+        false => even + MOST_UNEVEN.max(pace).min(others_solving * FAVOUR),
         true => even - MOST_UNEVEN.min((solving - FREE_SOLVING) * HANDICAP),
     }
 }
@@ -49,8 +52,13 @@ pub(super) fn is_induction_due(longest_loop: u32, total: Work) -> bool {
     INDUCTION_STARTS.iter().any(|&(iterations, work)| longest_loop >= iterations && total >= work)
 }
 
-pub(super) fn induction(since_due: Work) -> Work {
-    since_due * 2
+/// If a search that needs no solver has still met no long loop, there is probably none.
+pub(super) fn induction(since_due: Work, longest_loop: u32, by_shape_solving: Work) -> Work {
+    if longest_loop < LONG_LOOP && by_shape_solving <= FREE_SOLVING {
+        (since_due * 2).min(INDUCTION_FAVOURED) + since_due / 4
+    } else {
+        since_due * 2
+    }
 }
 
 /// Plain induction goes first, as it keeps the rights of pointers and names its invariants.
@@ -78,12 +86,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_share_by_shape_follows_who_needs_the_solver_and_is_never_far_from_even() {
+    fn the_share_by_shape_follows_who_needs_the_solver_and_is_at_most_twice_even() {
         let share = |works: [u64; 3]| {
             let [pace, solving, others] = works.map(Work::millis);
             by_shape(pace, solving, others).units() / 1_000_000
         };
         assert_eq!([[103, 0, 0], [103, 0, 50], [103, 25, 50]].map(share), [100, 250, 20]);
-        assert_eq!([[9003, 0, 9000], [9003, 9000, 0]].map(share), [9500, 8500]);
+        assert_eq!([[9003, 0, 9000], [9003, 9000, 0]].map(share), [18000, 8500]);
+    }
+
+    #[test]
+    fn induction_gets_less_while_cheap_unrolling_meets_only_short_loops() {
+        let share = |(longest_loop, solving)| {
+            induction(Work::millis(4000), longest_loop, Work::millis(solving)).units() / 1_000_000
+        };
+        assert_eq!([(6, 0), (64, 0), (6, 100)].map(share), [1400, 8000, 8000]);
     }
 }
