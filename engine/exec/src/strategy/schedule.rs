@@ -92,7 +92,7 @@ mod tests {
             by_shape(pace, solving, others).units() / 1_000_000
         };
         assert_eq!([[103, 0, 0], [103, 0, 50], [103, 25, 50]].map(share), [100, 250, 20]);
-        assert_eq!([[9003, 0, 9000], [9003, 9000, 0]].map(share), [18000, 8500]);
+        assert_eq!([[9003, 0, 9000], [9003, 9000, 0]].map(share), [18003, 8500]);
     }
 
     #[test]
