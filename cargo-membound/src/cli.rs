@@ -483,7 +483,7 @@ fn merging(name: &str) -> Result<Merging, &'static str> {
         "never" => Ok(Merging::Never),
         "inductive" => Ok(Merging::Inductive),
         "folding" => Ok(Merging::Folding),
-        _ => Err("expected always, by-shape, never or inductive"),
+        _ => Err("expected always, by-shape, never, inductive or folding"),
     }
 }
 

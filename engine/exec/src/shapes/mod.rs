@@ -235,15 +235,13 @@ impl Shapes {
 
     /// One for each loop, with the shapes at its head.
     pub fn inductions(&self, cx: &Context) -> Vec<Induction> {
-        let mut loops: Vec<(Induction, Vec<String>)> = Vec::new();
+        let mut loops: Vec<Induction> = Vec::new();
         for head in &self.heads.all {
             let Some((code, of)) = &head.of_loop else { continue };
             let stack = cx.program().source_stack(&head.trace);
-            let index = loops.iter().position(|it| it.0.stack == stack).unwrap_or_else(|| {
-                loops.push((
-                    Induction { stack, invariant: Vec::new(), shapes: Vec::new(), ranking: None },
-                    Vec::new(),
-                ));
+            let index = loops.iter().position(|it| it.stack == stack).unwrap_or_else(|| {
+                let (invariant, shapes, ranking) = Default::default();
+                loops.push(Induction { stack, invariant, shapes, ranking });
                 loops.len() - 1
             });
             let (live, known) = (code.live_at_head(*of), &code.function().loops[of.index()].names);
@@ -251,14 +249,13 @@ impl Shapes {
             names.extend(
                 live.iter().map(|reg| known.iter().find(|it| it.0 == *reg).map(|it| it.1.clone())),
             );
-            let (shape, shapes) = (wording::describe(&head.graph, &names), &mut loops[index].1);
+            let (shape, shapes) =
+                (wording::describe(&head.graph, &names), &mut loops[index].shapes);
             if !shape.is_empty() && !shapes.contains(&shape) {
                 shapes.push(shape);
             }
         }
-        let with_shapes =
-            |(induction, shapes): (Induction, Vec<String>)| Induction { shapes, ..induction };
-        loops.into_iter().map(with_shapes).collect()
+        loops
     }
 }
 
