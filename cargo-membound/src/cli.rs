@@ -44,6 +44,10 @@ pub enum Subcommand {
     /// What runs when no subcommand is given
     #[command(skip)]
     Check(CheckArgs),
+    /// Check the package's `#[test]` functions, as Miri would run them
+    Test(TestArgs),
+    /// Check cargo-fuzz targets on every input up to a length
+    Fuzz(FuzzArgs),
     /// Check `main` of C, C++ or LLVM files, or the harnesses of a Rust file
     File(FileArgs),
     /// Name the harnesses without checking them
@@ -75,6 +79,30 @@ pub struct CheckArgs {
     pub shell: ShellArgs,
     #[command(flatten)]
     pub cargo: CargoArgs,
+}
+
+#[derive(Args)]
+pub struct TestArgs {
+    /// Only tests whose name contains this
+    #[arg(value_name = "FILTER")]
+    pub filters: Vec<String>,
+    /// Set `cfg(miri)` in the local packages, whose tests may then do less
+    #[arg(long)]
+    pub cfg_miri: bool,
+    #[command(flatten)]
+    pub check: CheckArgs,
+}
+
+#[derive(Args)]
+pub struct FuzzArgs {
+    /// The fuzz target [default: all]
+    #[arg(id = "fuzz_target", value_name = "TARGET")]
+    pub target: Option<String>,
+    /// Every input of up to N bytes is checked
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=1 << 20))]
+    pub max_len: u32,
+    #[command(flatten)]
+    pub check: CheckArgs,
 }
 
 #[derive(Args)]
@@ -204,15 +232,24 @@ pub struct SetupArgs {
     pub shell: ShellArgs,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Harness selection")]
 pub struct FilterArgs {
     /// Only harnesses whose name contains TEXT (repeatable)
     #[arg(long = "harness", value_name = "TEXT")]
     pub patterns: Vec<String>,
-    /// Match whole names with --harness
-    #[arg(long, requires = "patterns")]
+    /// Leave out harnesses whose name contains TEXT (repeatable)
+    #[arg(long, value_name = "TEXT")]
+    pub skip: Vec<String>,
+    /// Match whole names
+    #[arg(long)]
     pub exact: bool,
+    /// Only those that are marked `ignore`
+    #[arg(long, conflicts_with = "include_ignored")]
+    pub ignored: bool,
+    /// Those that are marked `ignore` too
+    #[arg(long)]
+    pub include_ignored: bool,
 }
 
 #[derive(Args)]
@@ -407,9 +444,28 @@ pub struct CargoArgs {
     pub jobs: Option<NonZero<usize>>,
     #[command(flatten)]
     pub clang: ClangArgs,
+    #[arg(skip)]
+    pub purpose: Purpose,
+}
+
+/// What a build is for, which the subcommand decides.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Purpose {
+    #[default]
+    Harnesses,
+    Tests {
+        cfg_miri: bool,
+    },
+    Fuzzing,
+    /// The crate is generated, so its diagnostics are not for the user.
+    Audit,
 }
 
 impl CargoArgs {
+    pub fn is_for_tests(&self) -> bool {
+        matches!(self.purpose, Purpose::Tests { .. })
+    }
+
     pub fn feature_flags(&self) -> Vec<String> {
         let mut flags: Vec<_> = self.features.iter().map(|it| format!("--features={it}")).collect();
         flags.extend(self.all_features.then(|| "--all-features".to_owned()));
@@ -423,7 +479,8 @@ impl CargoArgs {
 
     /// Tells apart the ways of building that a project may take turns with.
     pub fn variant(&self) -> String {
-        format!("{:?}", (self.feature_flags(), self.release, self.tests, self.kani, &self.target))
+        let switches = (self.release, self.tests, self.kani, self.purpose);
+        format!("{:?}", (self.feature_flags(), switches, &self.target))
     }
 }
 

@@ -52,6 +52,8 @@ fn main() -> ExitCode {
 fn run(cli: Cli) -> anyhow::Result<ExitCode> {
     match cli.command.unwrap_or(Subcommand::Check(cli.check)) {
         Subcommand::Check(args) => commands::check::run(&args, &Shell::new(&args.shell)),
+        Subcommand::Test(args) => commands::test::run(&args, &Shell::new(&args.check.shell)),
+        Subcommand::Fuzz(args) => commands::fuzz::run(&args, &Shell::new(&args.check.shell)),
         Subcommand::File(args) => commands::file::run(&args, &Shell::new(&args.shell)),
         Subcommand::List(args) => commands::list::run(&args, &Shell::new(&args.shell)),
         Subcommand::Replay(args) => commands::replay::run(&args, &Shell::new(&args.shell)),

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
@@ -111,4 +112,10 @@ pub fn quote(word: &str) -> String {
 /// "1 harness", "2 harnesses".
 pub fn harnesses(count: usize) -> String {
     format!("{count} harness{}", if count == 1 { "" } else { "es" })
+}
+
+/// As short as it can be for a shell in the current directory.
+pub fn spell(path: &Path) -> String {
+    let here = std::env::current_dir().unwrap_or_default();
+    quote(&path.strip_prefix(here).unwrap_or(path).to_string_lossy())
 }

@@ -43,6 +43,13 @@ pub fn may_panic(arguments: TokenStream, item: TokenStream) -> TokenStream {
     harness::annotate(harness::Attribute::bare("may_panic", arguments), item)
 }
 
+/// The harness is checked only under `--ignored` or `--include-ignored`.
+// Named `ignore` here, it would clash with the built-in attribute.
+#[proc_macro_attribute]
+pub fn ignore_harness(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    harness::annotate(harness::Attribute::bare("ignore", arguments), item)
+}
+
 /// Every run must also end.
 #[proc_macro_attribute]
 pub fn terminates(arguments: TokenStream, item: TokenStream) -> TokenStream {

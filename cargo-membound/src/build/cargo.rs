@@ -13,7 +13,7 @@ use super::freshness::Freshness;
 use super::toolchain::Toolchain;
 use super::wrapper::Settings;
 use super::{capture, kani, selection};
-use crate::cli::CargoArgs;
+use crate::cli::{CargoArgs, Purpose};
 use crate::settings;
 use crate::shell::Shell;
 use crate::subprocess;
@@ -85,7 +85,16 @@ impl<'a> Cargo<'a> {
         command.args(["--target", &toolchain.target]).arg("--target-dir").arg(output);
         // A configured build directory would be shared with plain builds.
         command.env("CARGO_BUILD_BUILD_DIR", output).env("CARGO_INCREMENTAL", "0");
-        let profile = if self.args.release { "release" } else { "dev" };
+        let profile = match self.args.purpose {
+            _ if self.args.release => "release",
+            // Under this profile `cargo check` compiles what is selected as a test.
+            Purpose::Tests { .. } => "test",
+            _ => "dev",
+        };
+        if self.args.purpose == Purpose::Fuzzing {
+            // With this set, libfuzzer-sys does not compile libFuzzer, which is never called.
+            command.env("CUSTOM_LIBFUZZER_PATH", placeholder(output)?);
+        }
         command.args(["--profile", profile]);
         command.arg(format!("--config=profile.{profile}.lto=false"));
         command.arg("--message-format=json-render-diagnostics");
@@ -118,7 +127,7 @@ impl<'a> Cargo<'a> {
             ("--workspace", args.workspace),
             ("--lib", args.lib),
             ("--bins", args.bins),
-            ("--tests", args.tests),
+            ("--tests", args.tests || args.release && args.is_for_tests()),
             ("--all-features", args.all_features),
             ("--no-default-features", args.no_default_features),
         ];
@@ -162,6 +171,16 @@ pub fn build_afresh(
         }
     }
     bail!("cargo keeps reusing work of unknown origin\nhelp: remove {}", output.display())
+}
+
+/// An archive without members. Cargo would run a build script each time if it did not exist.
+fn placeholder(output: &Path) -> Result<PathBuf> {
+    let path = output.with_file_name("libfuzzer.a");
+    if !path.is_file() {
+        std::fs::write(&path, "!<arch>\n")
+            .with_context(|| format!("could not write {}", path.display()))?;
+    }
+    Ok(path)
 }
 
 fn cargo_command(subcommand: &str, args: &CargoArgs) -> Command {

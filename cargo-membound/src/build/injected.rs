@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::cache;
 use super::flags::{self, Semantics};
@@ -70,6 +70,18 @@ impl Injected {
         })
     }
 
+    /// Replaces the models by ones that can also run a test.
+    pub fn add_libtest(
+        &mut self,
+        toolchain: &Toolchain,
+        cache: &Path,
+        shell: &Shell,
+    ) -> Result<()> {
+        ensure!(toolchain.has_std(), "tests need std, and {} has none", toolchain.target);
+        self.models = Compiler { toolchain, cache, shell }.models(Scope::Tests)?;
+        Ok(())
+    }
+
     pub fn add_kani(&mut self, toolchain: &Toolchain, cache: &Path, shell: &Shell) -> Result<()> {
         let compiler = Compiler { toolchain, cache, shell };
         let mut flags = compiler.target_flags(Semantics::Unchecked);
@@ -125,6 +137,8 @@ impl Injected {
 pub enum Scope {
     Core,
     Std,
+    /// std and libtest.
+    Tests,
 }
 
 /// The bitcode of the models alone, for a program without harnesses.
@@ -216,9 +230,8 @@ impl Compiler<'_> {
 
     fn models(&self, scope: Scope) -> Result<PathBuf> {
         let mut flags = self.target_flags(Semantics::Unchecked);
-        if scope == Scope::Std {
-            flags.push("--cfg=membound_std".into());
-        }
+        flags.extend((scope != Scope::Core).then(|| "--cfg=membound_std".into()));
+        flags.extend((scope == Scope::Tests).then(|| "--cfg=membound_tests".into()));
         self.compile("membound_models", MODELS_FILES, flags)
     }
 

@@ -142,8 +142,12 @@ pub fn build(args: &CargoArgs, borrows: Option<Borrows>, shell: &Shell) -> Resul
     if cargo.args.kani {
         injected.add_kani(&toolchain, &cache, shell)?;
     }
+    if args.is_for_tests() {
+        injected.add_libtest(&toolchain, &cache, shell)?;
+    }
     let flags = flags::for_user(semantics, &toolchain, borrows);
-    let settings = wrapper::Settings::new(&toolchain, flags, &injected, &cargo.config);
+    let settings =
+        wrapper::Settings::new(&toolchain, flags, args.purpose, &injected, &cargo.config);
     let clang = Clang::find(args.clang.path.as_deref(), &toolchain, &cache)?;
     let capture = clang.map(|clang| capture::Settings::new(clang, &toolchain, &cargo.config));
 

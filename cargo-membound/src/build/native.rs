@@ -51,6 +51,8 @@ impl NativeCode {
             let (name, file) = names(library);
             let found = search.iter().map(|place| place.join(&file)).find(|path| path.is_file());
             match found {
+                // `cargo membound fuzz` stands for libFuzzer.
+                _ if name == "fuzzer" => {}
                 Some(archive) => {
                     let known = self.modules.len();
                     self.add_archive(&archive, out)?;

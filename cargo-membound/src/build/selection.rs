@@ -70,7 +70,14 @@ fn is_selected(artifact: &Artifact, args: &CargoArgs) -> bool {
     let target = &artifact.target;
     let named = |patterns: &[String]| patterns.iter().any(|pattern| matches(pattern, &target.name));
     let by_default = !args.chooses_targets();
-    if artifact.profile.test || target.is_test() {
+    if args.is_for_tests() {
+        let is_named = match (target.is_test(), target.is_bin()) {
+            (true, _) => named(&args.test),
+            (_, true) => args.bins || named(&args.bin),
+            _ => args.lib,
+        };
+        artifact.profile.test && (args.tests || is_named)
+    } else if artifact.profile.test || target.is_test() {
         args.tests || named(&args.test)
     } else if target.is_bin() {
         by_default || args.bins || named(&args.bin)

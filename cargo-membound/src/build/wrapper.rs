@@ -16,6 +16,7 @@ use super::injected::{Injected, Kani};
 use super::native::Directives;
 use super::toolchain::Toolchain;
 use super::{kani, user_flags};
+use crate::cli::Purpose;
 use crate::subprocess;
 
 const VARIABLE: &str = "MEMBOUND_WRAPPER";
@@ -27,6 +28,8 @@ pub const LIBRARY: &str = "membound";
 #[derive(Serialize, Deserialize)]
 pub struct Settings {
     flags: Vec<String>,
+    /// For the packages that cargo has not downloaded.
+    local_flags: Vec<String>,
     library: PathBuf,
     nightly: bool,
     kani: bool,
@@ -38,14 +41,23 @@ impl Settings {
     pub(super) fn new(
         toolchain: &Toolchain,
         mut flags: Vec<String>,
+        purpose: Purpose,
         injected: &Injected,
         config: &cargo_config2::Config,
     ) -> Settings {
         let search = injected.search_directories();
         flags.extend(search.map(|directory| format!("-Ldependency={}", directory.display())));
         flags.extend(injected.kani.iter().flat_map(Kani::flags));
+        if purpose == Purpose::Fuzzing {
+            flags.extend(["--cfg=fuzzing", "--check-cfg=cfg(fuzzing)"].map(str::to_owned));
+        }
+        let local_flag = match purpose {
+            Purpose::Tests { cfg_miri: true } => Some("--cfg=miri".to_owned()),
+            _ => None,
+        };
         Settings {
             flags,
+            local_flags: local_flag.into_iter().collect(),
             kani: injected.kani.is_some(),
             library: injected.library_metadata(),
             nightly: toolchain.is_nightly(),
@@ -58,6 +70,7 @@ impl Settings {
         super::key(
             self.flags
                 .iter()
+                .chain(&self.local_flags)
                 .map(String::as_str)
                 .chain([include_str!("wrapper.rs"), include_str!("user_flags.rs")])
                 .chain([include_str!("kani.rs")]),
@@ -213,6 +226,7 @@ fn for_bitcode(given: &Arguments, settings: &Settings) -> Result<Vec<OsString>> 
     }
     if given.value("--cap-lints").is_none() {
         result.push("--cap-lints=warn".into());
+        result.extend(settings.local_flags.iter().map(OsString::from));
     }
     // Level 0 has them by default, and the level is about to change.
     let is_unoptimised = given.codegen("opt-level").is_none_or(|level| level == "0");

@@ -6,7 +6,7 @@ use anyhow::Result;
 use membound_exec::Borrows;
 
 use crate::build::{self, Build};
-use crate::cli::{self, CargoArgs, CheckArgs};
+use crate::cli::{self, CargoArgs, CheckArgs, FilterArgs, Purpose};
 use crate::harness::{self, Harness};
 use crate::report;
 use crate::run::{Recipe, Run};
@@ -23,21 +23,43 @@ pub struct Project {
 
 impl Project {
     pub fn build(args: &CargoArgs, borrows: Option<Borrows>, shell: &Shell) -> Result<Project> {
+        Project::build_with(harness::discover, args, borrows, shell)
+    }
+
+    pub fn build_with(
+        discover: impl FnOnce(&Build, &Launcher) -> Result<Vec<Harness>>,
+        args: &CargoArgs,
+        borrows: Option<Borrows>,
+        shell: &Shell,
+    ) -> Result<Project> {
         let build = build::build(args, borrows, shell)?;
         self_check::unless_tested(&build.toolchain, shell)?;
         let launcher = Launcher::new(&build.toolchain, shell)?;
-        let harnesses = harness::discover(&build, &launcher)?;
+        let harnesses = discover(&build, &launcher)?;
         Ok(Project { build, launcher, harnesses })
+    }
+
+    /// `cargo` and `filter` take the place of those in `args`.
+    pub fn check(
+        self,
+        args: &CheckArgs,
+        cargo: &CargoArgs,
+        filter: &FilterArgs,
+        shell: &Shell,
+    ) -> Result<ExitCode> {
+        let Project { build, launcher, harnesses } = self;
+        let selected = harness::select(harnesses.clone(), filter)?;
+        let run = Run::new(&build, launcher, &args.engine, Recipe::Cargo(cargo), shell)?;
+        if cargo.purpose == Purpose::Harnesses {
+            run.config.warn_of_unused(&harnesses, shell);
+        }
+        let workers = cargo.jobs.unwrap_or_else(cli::processors);
+        Ok(run.check(selected, args.partition, &args.report, workers)?.verdict().exit_status())
     }
 }
 
 pub fn run(args: &CheckArgs, shell: &Shell) -> Result<ExitCode> {
     report::withdraw_earlier(&args.report.output, &[])?;
-    let Project { build, launcher, harnesses } =
-        Project::build(&args.cargo, args.engine.borrows, shell)?;
-    let selected = harness::select(harnesses.clone(), &args.filter)?;
-    let run = Run::new(&build, launcher, &args.engine, Recipe::Cargo(&args.cargo), shell)?;
-    run.config.warn_of_unused(&harnesses, shell);
-    let workers = args.cargo.jobs.unwrap_or_else(cli::processors);
-    Ok(run.check(selected, args.partition, &args.report, workers)?.verdict().exit_status())
+    let project = Project::build(&args.cargo, args.engine.borrows, shell)?;
+    project.check(args, &args.cargo, &args.filter, shell)
 }

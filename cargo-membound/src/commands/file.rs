@@ -11,7 +11,9 @@ use crate::report;
 use crate::run::{Recipe, Run};
 use crate::self_check;
 use crate::shell::Shell;
+use crate::worker::protocol::Entry;
 use crate::worker::{Launcher, Worker};
+use membound_exec::Driver;
 
 pub fn run(args: &FileArgs, shell: &Shell) -> Result<ExitCode> {
     report::withdraw_earlier(&args.report.output, &args.sources.paths)?;
@@ -28,8 +30,8 @@ pub fn run(args: &FileArgs, shell: &Shell) -> Result<ExitCode> {
         [] if has_harnesses => {
             harness::select(harness::discover(&build, &launcher)?, &args.filter)?
         }
-        [] => entries(&build, &["main".to_owned()]),
-        names => entries(&build, names),
+        [] => entries(&build, &["main".to_owned()]).into(),
+        names => entries(&build, names).into(),
     };
     let run = Run::new(&build, launcher, &args.engine, Recipe::Files(&args.sources), shell)?;
     let workers = args.jobs.unwrap_or_else(cli::processors);
@@ -41,10 +43,10 @@ fn entries(build: &Build, names: &[String]) -> Vec<Harness> {
     let harness = |unit: usize, name: &String| Harness {
         name: name.clone(),
         unit,
-        record: None,
+        entry: Entry::Named(name.clone()),
         file: build.units[unit].package.clone(),
         line: 0,
-        attributes: Attributes::default(),
+        attributes: Attributes::of(Driver::Harness),
     };
     let names = names.iter().collect::<std::collections::BTreeSet<_>>();
     let of_unit = |unit| names.iter().map(move |name| harness(unit, name));

@@ -14,7 +14,7 @@ use crate::shell::Shell;
 
 pub fn run(args: &ListArgs, shell: &Shell) -> Result<ExitCode> {
     let Project { build, harnesses, .. } = Project::build(&args.cargo, None, shell)?;
-    let harnesses = harness::select(harnesses, &args.filter)?;
+    let harnesses = harness::select(harnesses, &args.filter)?.harnesses;
     let origin = |harness: &Harness| {
         let unit = &build.units[harness.unit];
         (&*unit.package, &*unit.target)

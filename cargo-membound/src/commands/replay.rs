@@ -3,11 +3,10 @@
 use std::io::Write;
 use std::num::NonZero;
 use std::os::unix::process::ExitStatusExt;
-use std::path::Path;
 use std::process::{ExitCode, ExitStatus};
 
 use anyhow::{Context, Result, bail, ensure};
-use membound_exec::FindingKind;
+use membound_exec::{Driver, FindingKind};
 
 use super::check::Project;
 use crate::cli::{CargoArgs, ReplayArgs};
@@ -16,7 +15,7 @@ use crate::replay::Native;
 use crate::report::{Diagnostics, Finding, HarnessReport, Verdict, printable};
 use crate::run::{Recipe, Run};
 use crate::settings::suggestion;
-use crate::shell::{self, Shell};
+use crate::shell::{self, Shell, spell};
 use crate::subprocess;
 
 /// What the program exits with if it cannot start the harness.
@@ -26,6 +25,11 @@ pub fn run(args: &ReplayArgs, shell: &Shell) -> Result<ExitCode> {
     let Project { build, launcher, harnesses } =
         Project::build(&args.cargo, args.engine.borrows, shell)?;
     let harness = choose(&harnesses, &args.harness)?;
+    ensure!(
+        harness.attributes.driver != Driver::Contract,
+        "`{}` has no harness to run natively\nhelp: write one with `#[membound::proof_for_contract]`",
+        harness.name
+    );
     let run = Run::new(&build, launcher, &args.engine, Recipe::Cargo(&args.cargo), shell)?;
     let mut checked = run.check_one(harness)?;
     let diagnostics = Diagnostics { sources: &run.sources, verbosity: shell.verbosity };
@@ -110,12 +114,6 @@ fn nth_finding(harness: &HarnessReport, number: NonZero<usize>) -> Result<&Findi
         harness.name
     );
     Ok(finding)
-}
-
-/// As short as it can be for a shell in the current directory.
-fn spell(path: &Path) -> String {
-    let here = std::env::current_dir().unwrap_or_default();
-    shell::quote(&path.strip_prefix(here).unwrap_or(path).to_string_lossy())
 }
 
 fn function_name(harness: &str) -> &str {

@@ -37,6 +37,10 @@ fn after_timeout(progress: &Progress) -> String {
             "every run with at most {bound} iteration{plural} of each loop was checked"
         ));
     }
+    if progress.executions > 0 {
+        let plural = if progress.executions == 1 { " was" } else { "s were" };
+        lines.push(format!("{} schedule{plural} explored without a fault", progress.executions));
+    }
     if let Some(most) = progress.checked_preemptions {
         let plural = if most == 1 { "" } else { "s" };
         lines.push(format!("every schedule with at most {most} preemption{plural} was checked"));

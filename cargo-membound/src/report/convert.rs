@@ -24,6 +24,7 @@ impl Outcome {
             contracts: outcome.contracts.into_iter().map(Into::into).collect(),
             stubbed: outcome.stubbed,
             survives_panics: outcome.has_thrown,
+            depends_on_host: outcome.depends_on_host,
             stats: Some(stats(outcome.stats)),
             lines: Default::default(),
         }
@@ -91,11 +92,13 @@ fn reason(reason: engine::Reason) -> Reason {
 }
 
 fn progress(shortfall: engine::Shortfall) -> Progress {
-    let engine::Shortfall { checked_bound, checked_preemptions, hot_spots, bottleneck } = shortfall;
+    let engine::Shortfall { checked_bound, checked_preemptions, executions, hot_spots, bottleneck } =
+        shortfall;
     let hot_spot = |(frame, percent): (SourceFrame, u32)| HotSpot { frame: frame.into(), percent };
     Progress {
         checked_bound,
         checked_preemptions,
+        executions,
         hot_spots: hot_spots.into_iter().map(hot_spot).collect(),
         bottleneck,
     }

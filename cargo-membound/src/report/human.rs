@@ -200,6 +200,8 @@ pub fn assumptions(report: &Report, style: &Style) -> Vec<String> {
 pub fn counts(report: &Report) -> String {
     let counts = [Verdict::Proved, Verdict::Failed, Verdict::Inconclusive]
         .map(|verdict| format!("{} {}", report.count(verdict), name_of(verdict)));
+    let skipped = (report.skipped > 0).then(|| format!("{} skipped", report.skipped));
+    let counts: Vec<String> = counts.into_iter().chain(skipped).collect();
     let part = report.partition.as_ref().map(|share| share.partition);
     let part = part.map(|part| format!(" in partition {}/{}", part.index, part.count));
     format!("{}{} ({:.2} s)", counts.join(", "), part.unwrap_or_default(), report.seconds)

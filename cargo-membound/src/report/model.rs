@@ -25,6 +25,9 @@ pub struct Report {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub partition: Option<Share>,
     pub harnesses: Vec<HarnessReport>,
+    /// How many harnesses `--skip` and `ignore` have left out.
+    #[serde(default)]
+    pub skipped: usize,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub coverage: Option<Vec<FileCoverage>>,
 }
@@ -112,6 +115,9 @@ pub struct Outcome {
     /// Whether some run may go on after a panic, or end in one that is accepted.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub survives_panics: bool,
+    /// Whether a test has read the machine's files or environment.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub depends_on_host: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stats: Option<Stats>,
     /// On their way from a worker into the report's coverage.
@@ -134,6 +140,7 @@ impl Outcome {
             contracts: Vec::new(),
             stubbed: Vec::new(),
             survives_panics: false,
+            depends_on_host: false,
             stats: None,
             lines: Lines::new(),
         }
@@ -354,6 +361,9 @@ pub struct Progress {
     /// Every schedule with at most so many preemptions was checked.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub checked_preemptions: Option<u64>,
+    /// How many executions of the threads were followed to their end, without a fault.
+    #[serde(default)]
+    pub executions: u64,
     pub hot_spots: Vec<HotSpot>,
     pub bottleneck: Bottleneck,
 }

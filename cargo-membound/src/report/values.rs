@@ -28,6 +28,9 @@ pub fn describe(source: &str, parts: &[Part], target: Target) -> Value {
     let (type_name, text) = match function {
         _ if passes_on(path, first, parts) => (first.to_owned(), made.values.first().cloned()),
         "any_vec" => (format!("Vec<{first}>"), Some(made.list())),
+        "any_input" => ("&[u8]".to_owned(), Some(made.list())),
+        "any_random_bytes" => ("[u8]".to_owned(), made.block("u8")),
+        "any_time" => ("time".to_owned(), made.time()),
         "exact_vec" => (format!("Vec<{first}>"), Some(made.array(first, parts))),
         "any_slice_of_array" | "any_slice_of_array_mut" => (format!("&[{first}]"), made.range()),
         "any_string" | "any_full_string" => ("String".to_owned(), made.string()),
@@ -38,8 +41,8 @@ pub fn describe(source: &str, parts: &[Part], target: Target) -> Value {
         "any_gap" => ("_".to_owned(), Some("<leaves an element uninitialized>".to_owned())),
         "any_elements" => (format!("[{first}]"), Some(made.list())),
         "any_result" | "any_written" => (first.to_owned(), made.values.first().cloned()),
-        "any_argc" => ("int".to_owned(), made.scalar()),
-        "any_argument" | "any_variable" => ("char *".to_owned(), made.c_string()),
+        "any_argc" | "any_process_id" => ("int".to_owned(), made.scalar()),
+        "any_argument" | "any_variable" | "any_value" => ("char *".to_owned(), made.c_string()),
         _ if matches!(made.draws[..], [Draw::Scalar { tag: tag::ALLOCATION_FAILS, .. }]) => {
             ("allocation".to_owned(), made.scalar())
         }
@@ -65,7 +68,10 @@ pub fn describe(source: &str, parts: &[Part], target: Target) -> Value {
         0 => text,
         spare => format!("{text} /* with room for {spare} more */"),
     };
-    Value { function: format!("{function}()"), type_name: without_paths(&type_name), text }
+    // A static that starts with any value is its own source.
+    let is_static = !function.contains(char::is_lowercase);
+    let function = if is_static { function.to_owned() } else { format!("{function}()") };
+    Value { function, type_name: without_paths(&type_name), text }
 }
 
 /// Whether it is the checker's answer to a question about a pointer, which no user chose.
@@ -228,6 +234,14 @@ impl<'a> Made<'a> {
     fn scalar(&self) -> Option<String> {
         let [only] = self.draws[..] else { return None };
         Some(by_tag(only, self.target))
+    }
+
+    fn time(&self) -> Option<String> {
+        let [Draw::Scalar { bits: seconds, .. }, Draw::Scalar { bits: nanos, .. }] = self.draws[..]
+        else {
+            return None;
+        };
+        Some(format!("{seconds}.{nanos:09} s"))
     }
 
     /// Besides those of the build, and those that they imply.

@@ -1,6 +1,7 @@
 //! Checking harnesses once there is bitcode, wherever that came from: settings, cache and workers.
 
 mod release;
+mod reproduction;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZero;
@@ -8,25 +9,27 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use membound_exec::{
-    Allocation, Borrows, FindingKind, Leaks, Merging, Options, PanicStrategy, Termination,
+    Allocation, Borrows, Driver, Leaks, Merging, Options, PanicStrategy, Termination,
     UnnamedContracts,
 };
 
+use crate::build::Build;
 use crate::build::toolchain::{FIRST_WITH_RETAGS, Toolchain};
-use crate::build::{Build, Unit};
 use crate::cache::{Cache, Found, Slot};
 use crate::cli::{CargoArgs, EngineArgs, ReportArgs, SourceArgs};
 use crate::config::Config;
 use crate::coverage;
-use crate::harness::Harness;
+use crate::harness::{Harness, Selection};
 use crate::partition::{self, Identity, Partition, Share};
-use crate::report::{self, HarnessReport, Labels, Lines, Printers, ReasonKind, Report, Sources};
+use crate::report::{
+    self, Frame, HarnessReport, Labels, Lines, Printers, ReasonKind, Report, Sources,
+};
 use crate::settings::Settings;
 use crate::shell::{self, Shell};
 use crate::solver::{self, Solver};
 use crate::worker::Launcher;
 use crate::worker::pool::{self, Event, Job, Measured};
-use crate::worker::protocol::{Entry, Reuse};
+use crate::worker::protocol::Reuse;
 
 pub struct Run<'a> {
     pub sources: Sources,
@@ -81,7 +84,7 @@ impl<'a> Run<'a> {
     /// Checks the harnesses, or one partition of them, and writes the reports.
     pub fn check(
         &self,
-        mut harnesses: Vec<Harness>,
+        Selection { mut harnesses, skipped }: Selection,
         partition: Option<Partition>,
         args: &ReportArgs,
         workers: NonZero<usize>,
@@ -116,6 +119,7 @@ impl<'a> Run<'a> {
             workspace: self.sources.workspace(),
             partition: share,
             harnesses: reports,
+            skipped,
             coverage: extras.lines.then(measure),
         };
         report.account_for_contracts();
@@ -265,17 +269,20 @@ impl<'a> Run<'a> {
         let (flags, mut settings) = (self.engine, self.settings(harness));
         settings.allow.sort_by_key(|kind| kind.name());
         settings.allow.dedup();
-        let (leaks, unnamed_contracts) = match harness.attributes.is_for_kani {
-            true => (Leaks::Noted, UnnamedContracts::Asserted),
-            false => (Leaks::Fail, UnnamedContracts::Ignored),
+        let (leaks, unnamed_contracts) = match harness.attributes.driver {
+            Driver::Kani => (Leaks::Noted, UnnamedContracts::Asserted),
+            Driver::Test(_) => (Leaks::Noted, UnnamedContracts::Ignored),
+            _ => (Leaks::Fail, UnnamedContracts::Ignored),
         };
         Job {
             modules: &self.build.units[harness.unit].modules,
-            entry: harness.record.map_or_else(|| Entry::Named(harness.name.clone()), Entry::Record),
+            entry: harness.entry.clone(),
             memory_limit: settings.memory_limit.unwrap_or(pool::DEFAULT_MEMORY_LIMIT),
             lines: extras.lines,
             reuse: Reuse::Never,
             options: Options {
+                driver: harness.attributes.driver.clone(),
+                effort: None,
                 unwind: settings.unwind,
                 preemptions: settings.preemptions,
                 unwind_hint: harness.attributes.unwind_hint,
@@ -336,9 +343,14 @@ impl<'a> Run<'a> {
         outcome.stats = outcome.stats.filter(|_| extras.stats);
         let mut file = harness.file.clone();
         self.sources.shorten(&mut file);
-        let has_run = outcome.findings.iter().any(|it| it.kind != FindingKind::MissingPanic);
-        let cargo =
-            self.recipe.cargo().filter(|_| has_run && outcome.replaced_function().is_none());
+        // What libtest says of a test is said in no frame of the user's.
+        for finding in
+            outcome.findings.iter_mut().filter(|it| it.stack.is_empty() && harness.line > 0)
+        {
+            let (function, file) = (harness.name.clone(), file.clone());
+            finding.stack.push(Frame { function, file, line: harness.line, column: 0 });
+        }
+        let replay = self.reproduction(harness, &outcome);
         HarnessReport {
             name: harness.name.clone(),
             package: unit.package.clone(),
@@ -349,37 +361,8 @@ impl<'a> Run<'a> {
             peak_bytes,
             cached: answer.is_reused,
             in_release_build: false,
-            replay: cargo.map(|cargo| self.replay_command(harness, unit, cargo)),
+            replay,
             outcome,
         }
-    }
-
-    /// With the flags of this run that it takes to get the same counterexample.
-    fn replay_command(&self, harness: &Harness, unit: &Unit, cargo: &CargoArgs) -> String {
-        let mut words = vec![harness.name.clone()];
-        if unit.directory.as_ref() != Some(&self.build.root) {
-            words.push(format!("--package={}", unit.package));
-        }
-        words.extend(match unit.target.split_once(':') {
-            Some(("test", name)) => Some(format!("--test={name}")),
-            _ if unit.is_test => Some("--tests".to_owned()),
-            Some((kind, name)) => Some(format!("--{kind}={name}")),
-            None => None,
-        });
-        words.extend(cargo.feature_flags());
-        words.extend(cargo.kani.then(|| "--kani".to_owned()));
-        words.extend(cargo.release.then(|| "--release".to_owned()));
-        words.extend(cargo.target.iter().map(|target| format!("--target={target}")));
-        let manifest = cargo.manifest_path.iter();
-        words.extend(manifest.map(|path| format!("--manifest-path={}", path.display())));
-        words.extend(self.engine.unwind.map(|bound| format!("--unwind={bound}")));
-        words.extend(self.engine.preemptions.map(|most| format!("--preemptions={most}")));
-        words.extend(self.engine.allow.iter().map(|kind| format!("--allow={}", kind.name())));
-        let is_lenient = self.engine.borrows == Some(Borrows::Parameters);
-        words.extend(is_lenient.then(|| "--borrows=parameters".to_owned()));
-        words.extend(self.engine.termination.then(|| "--termination".to_owned()));
-        words.extend(self.engine.malloc_may_fail.then(|| "--malloc-may-fail".to_owned()));
-        let words: Vec<_> = words.iter().map(|word| shell::quote(word)).collect();
-        format!("cargo membound replay {}", words.join(" "))
     }
 }

@@ -8,7 +8,7 @@ use std::num::NonZero;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use membound_exec::Panics;
+use membound_exec::{Driver, Panics};
 
 use super::{Extras, Recipe, Run};
 use crate::build::{self, files};
@@ -16,6 +16,7 @@ use crate::cli::{CargoArgs, SourceArgs};
 use crate::coverage;
 use crate::harness::{self, Harness};
 use crate::report::{HarnessReport, Lines, Outcome, ReasonKind, Verdict};
+use crate::worker::protocol::Entry;
 use crate::worker::{Launcher, Worker};
 
 const PREFIX: &str = "in the release build: ";
@@ -24,11 +25,11 @@ impl Run<'_> {
     pub(super) fn needs_release(&self, harness: &Harness, report: &HarnessReport) -> bool {
         let is_release = match self.recipe {
             Recipe::Cargo(args) => args.release,
-            Recipe::Files(args) => args.release || harness.record.is_none(),
+            Recipe::Files(args) => args.release || matches!(harness.entry, Entry::Named(_)),
         };
-        // Kani's harnesses are written for its one way of building.
+        // Tests, fuzz targets and Kani's harnesses are written for one way of building.
         !is_release
-            && !harness.attributes.is_for_kani
+            && matches!(harness.attributes.driver, Driver::Harness | Driver::Contract)
             && report.outcome.verdict == Verdict::Proved
             && (harness.attributes.panics != Panics::Fail || report.outcome.survives_panics)
     }

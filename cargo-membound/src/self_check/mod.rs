@@ -18,7 +18,7 @@ use crate::harness::{self, Harness};
 use crate::report::{Outcome, Verdict, name_of};
 use crate::shell::Shell;
 use crate::worker::pool::{self, Event, Job};
-use crate::worker::protocol::{Entry, Reuse};
+use crate::worker::protocol::Reuse;
 use crate::worker::{Launcher, Worker};
 
 /// The stable releases that `.ci/run` checks, each as the minor version of Rust and that of LLVM.
@@ -100,7 +100,7 @@ fn wrong_verdicts(build: &Build, launcher: &Launcher) -> Result<Vec<String>> {
     );
     let job = |harness: &Harness| Job {
         modules: &build.units[0].modules,
-        entry: Entry::Record(harness.record.unwrap_or_default()),
+        entry: harness.entry.clone(),
         options: Options { panics: harness.attributes.panics, ..Options::default() },
         memory_limit: pool::DEFAULT_MEMORY_LIMIT,
         lines: false,

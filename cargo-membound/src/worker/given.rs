@@ -1,7 +1,9 @@
 //! What a worker makes sure of in files that the user names, before any is checked.
 
-use membound_ir::{Origin, Program, SymbolId, SymbolKind, Target};
+use membound_ir::{Origin, Program, SourceFrame, SymbolId, SymbolKind, Target};
 use membound_llvm::LinkedProgram;
+
+use super::protocol::Listed;
 
 /// How the importer starts to say that a file is damaged, as opposed to unsupported.
 const DAMAGED: &str = "cannot read ";
@@ -41,4 +43,11 @@ pub fn entry(program: &mut LinkedProgram, name: &str) -> Result<SymbolId, String
         ));
     }
     Ok(symbol)
+}
+
+/// A function's name and place.
+pub fn describe(program: &mut LinkedProgram, id: SymbolId) -> Option<Listed> {
+    let location = program.function(id).ok()?.location;
+    let SourceFrame { file, line, .. } = program.frames(location).pop().unwrap_or_default();
+    Some(Listed { name: program.symbol(id).name.clone(), file, line, is_ignored: false })
 }

@@ -1,6 +1,7 @@
 //! Harnesses run in long-lived worker processes, so that a runaway or a crash inside LLVM or cvc5
 //! costs one verdict and not the run.
 
+mod contracts;
 mod directives;
 mod footprint;
 mod given;
@@ -11,5 +12,6 @@ mod process;
 pub mod protocol;
 mod records;
 pub mod serve;
+mod tests;
 
 pub use process::{Launcher, Worker};

@@ -93,8 +93,8 @@ impl Pool<'_> {
                 None => {
                     let mut worker = Worker::start(self.launcher)?;
                     match job.entry {
-                        Entry::Record(_) => worker.load(job.modules)?,
                         Entry::Named(_) => worker.open(job.modules)?,
+                        _ => worker.load(job.modules)?,
                     };
                     worker
                 }

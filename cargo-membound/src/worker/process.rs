@@ -16,7 +16,7 @@ use membound_ir::Target;
 
 use super::memory::Gauge;
 use super::pool::{Job, Measured};
-use super::protocol::{self, Record, Request, Response};
+use super::protocol::{self, Listed, Record, Request, Response};
 use super::serve::PRINT_PANICS;
 use crate::build::files::Inspector;
 use crate::build::toolchain::Toolchain;
@@ -144,6 +144,28 @@ impl Worker {
     /// Fails if the attributes that name other functions are wrong on the harness with this record.
     pub fn vet(&mut self, record: usize) -> Result<()> {
         self.ask(&Request::Vet(record), &"its attributes").map(drop)
+    }
+
+    /// `request` is for tests or contracts.
+    pub fn list(&mut self, request: &Request) -> Result<Vec<Listed>> {
+        let Response::Listed(found) = self.ask(request, &"the crate")? else {
+            bail!("the worker did not read the crate");
+        };
+        Ok(found)
+    }
+
+    /// Where the first module defines the function of this link name, if it does.
+    pub fn locate(&mut self, name: &str) -> Result<Option<Listed>> {
+        Ok(self.list(&Request::Locate(name.to_owned()))?.pop())
+    }
+
+    /// The function whose contract is proved by the harness with this record.
+    pub fn subject(&mut self, record: usize) -> Result<Option<String>> {
+        let Response::Subject(path) = self.ask(&Request::Subject(record), &"its attributes")?
+        else {
+            bail!("the worker did not read the harness");
+        };
+        Ok(path)
     }
 
     fn ask(&mut self, request: &Request, subject: &dyn Display) -> Result<Response> {

@@ -24,6 +24,14 @@ pub enum Request {
     Find(String),
     /// Asks whether the stubs and contracts of the harness with this record make sense.
     Vet(usize),
+    /// Asks where the first module defines the function of this link name.
+    Locate(String),
+    /// Asks for the tests of the first module.
+    Tests,
+    /// Asks for its functions that have a contract.
+    Contracts,
+    /// Asks which function the `proof_for_contract` with this record names.
+    Subject(usize),
     Check {
         entry: Entry,
         options: Options,
@@ -58,11 +66,24 @@ impl From<Outcome> for Answer {
 }
 
 /// The function that a check starts in.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Entry {
     /// An index into the records that loading answered with.
     Record(usize),
     Named(String),
+    /// An index into the answer to [`Request::Tests`].
+    Test(usize),
+    /// The same for [`Request::Contracts`].
+    Contract(usize),
+}
+
+/// A test or a function.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Listed {
+    pub name: String,
+    pub file: String,
+    pub line: u32,
+    pub is_ignored: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -74,6 +95,8 @@ pub enum Response {
     Clashes(Vec<(String, [usize; 2])>),
     Unmatched(Vec<String>),
     Found,
+    Listed(Vec<Listed>),
+    Subject(Option<String>),
     Checked(Box<Answer>),
     /// The worker's state is not to be trusted after this.
     Failed(String),

@@ -18,8 +18,8 @@ use tracing_subscriber::fmt;
 use tracing_subscriber::prelude::*;
 
 use super::footprint::{Bodies, Recorder};
-use super::protocol::{self, Answer, Entry, Record, Request, Response, Reuse};
-use super::{directives, given, lines, records};
+use super::protocol::{self, Answer, Entry, Listed, Record, Request, Response, Reuse};
+use super::{contracts, directives, given, lines, records, tests};
 use crate::build::Module;
 use crate::report::{Frame, Outcome};
 
@@ -111,6 +111,18 @@ fn handle(loaded: &mut Option<Loaded>, request: Request) -> Result<Response, Str
             let harness = loaded.entry(&Entry::Record(record))?;
             directives::vet(&mut loaded.program, harness).map(|()| Response::Found)
         }
+        Request::Locate(name) => {
+            let found = loaded.program.own_functions(|it| it == name).into_iter();
+            Ok(Response::Listed(
+                found.filter_map(|id| given::describe(&mut loaded.program, id)).collect(),
+            ))
+        }
+        Request::Tests => Ok(listed(tests::read(&mut loaded.program)?)),
+        Request::Contracts => Ok(listed(contracts::read(&mut loaded.program))),
+        Request::Subject(record) => {
+            let harness = loaded.entry(&Entry::Record(record))?;
+            Ok(Response::Subject(contracts::subject(&mut loaded.program, harness)))
+        }
         Request::Check { entry, options, lines, reuse } => {
             let entry = loaded.entry(&entry)?;
             let check = |program: &mut dyn Program| {
@@ -122,6 +134,10 @@ fn handle(loaded: &mut Option<Loaded>, request: Request) -> Result<Response, Str
             Ok(Response::Checked(Box::new(loaded.answer(entry, reuse, check))))
         }
     }
+}
+
+fn listed(found: Vec<(SymbolId, Listed)>) -> Response {
+    Response::Listed(found.into_iter().map(|(_, listed)| listed).collect())
 }
 
 fn unmatched(names: &[String]) -> Vec<String> {
@@ -136,6 +152,8 @@ fn unmatched(names: &[String]) -> Vec<String> {
 struct Loaded {
     program: LinkedProgram,
     records: Vec<Record>,
+    /// The descriptions of its tests, once one is asked for.
+    tests: Vec<SymbolId>,
     bodies: Bodies,
 }
 
@@ -151,13 +169,21 @@ impl Loaded {
             return Err(format!("another build has replaced {}; run again", module.path.display()));
         }
         let records = records::read(&mut program)?;
-        Ok(Loaded { program, records, bodies: Bodies::default() })
+        Ok(Loaded { program, records, tests: Vec::new(), bodies: Bodies::default() })
     }
 
     fn entry(&mut self, entry: &Entry) -> Result<SymbolId, String> {
+        const GONE: &str = "the harness is gone";
         match entry {
-            Entry::Record(index) => {
-                Ok(SymbolId(self.records.get(*index).ok_or("the harness is gone")?.function))
+            Entry::Record(index) => Ok(SymbolId(self.records.get(*index).ok_or(GONE)?.function)),
+            Entry::Test(index) => {
+                if self.tests.is_empty() {
+                    self.tests = tests::read(&mut self.program)?.iter().map(|it| it.0).collect();
+                }
+                Ok(*self.tests.get(*index).ok_or(GONE)?)
+            }
+            Entry::Contract(index) => {
+                Ok(contracts::read(&mut self.program).get(*index).ok_or(GONE)?.0)
             }
             Entry::Named(name) => given::entry(&mut self.program, name),
         }
@@ -177,7 +203,8 @@ impl Loaded {
         earlier.unwrap_or_else(|| {
             let mut recorder = Recorder::new(&mut self.program);
             let outcome = check(&mut recorder);
-            let footprint = outcome.is_settled().then(|| recorder.finish(entry, &mut self.bodies));
+            let may_be_kept = outcome.is_settled() && !outcome.depends_on_host;
+            let footprint = may_be_kept.then(|| recorder.finish(entry, &mut self.bodies));
             Answer { footprint: footprint.flatten(), ..outcome.into() }
         })
     }

@@ -25,7 +25,7 @@ mod summary;
 mod thread;
 mod value;
 
-pub use directives::{Directive, Effect, Target, directives};
+pub use directives::{Directive, Effect, Target, directives, has_contract, names};
 pub use options::*;
 pub use outcome::*;
 pub use shims::have_same_shape;

@@ -10,6 +10,7 @@ use crate::outcome::FindingKind;
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Options {
+    pub driver: Driver,
     /// The most iterations of a loop and nested recursive calls; found by search if absent.
     pub unwind: Option<u64>,
     /// How many iterations the search for a bound should at least start with.
@@ -25,6 +26,8 @@ pub struct Options {
     pub borrows: Borrows,
     pub termination: Termination,
     pub timeout: Duration,
+    /// Ends the check, as a timeout, after the work that usually takes this long.
+    pub effort: Option<Duration>,
     pub merging: Merging,
     pub allocation: Allocation,
     /// The user's bound on the arguments that follow the program's name.
@@ -44,6 +47,8 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Options {
         Options {
+            driver: Driver::Harness,
+            effort: None,
             unwind: None,
             unwind_hint: 0,
             preemptions: None,
@@ -65,6 +70,24 @@ impl Default for Options {
             solver_library: None,
         }
     }
+}
+
+/// What the entry of a check is, which decides how it is called and what it runs in.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum Driver {
+    Harness,
+    /// A harness under Kani's rules: mutable statics are arbitrary in the proof of a contract.
+    Kani,
+    /// A function, which is proved against its contract on all that its precondition admits.
+    Contract,
+    /// libtest's description of a test. That runs in this directory, on this machine's files and
+    /// environment, with one clock and one source of random numbers.
+    Test(PathBuf),
+    /// The library's caller of a fuzz target, with the length of the longest input.
+    Fuzz(u32),
+    /// A harness in safe Rust, of which only undefined behaviour is a failure.
+    Audit,
 }
 
 /// What a panic that leaves the harness means.

@@ -28,6 +28,8 @@ pub struct Outcome {
     pub stubbed: Vec<String>,
     /// Whether a panic was thrown that did not have to be a failure.
     pub has_thrown: bool,
+    /// Whether a test has read the machine's files or environment, which may be different next time.
+    pub depends_on_host: bool,
     pub stats: Stats,
     /// For each function of the user's that was entered, the places in the blocks that were
     /// executed. A block may have been executed under a guard that no run satisfies.
@@ -42,6 +44,27 @@ pub enum Verdict {
 }
 
 impl Outcome {
+    /// Of a check that could not begin.
+    pub(crate) fn doubted(reason: Reason) -> Outcome {
+        let (findings, notes, shortfall, assumptions, covers, inductions) = Default::default();
+        let (contracts, stubbed, has_thrown, depends_on_host, stats, reached) = Default::default();
+        Outcome {
+            findings,
+            notes,
+            reasons: vec![reason],
+            shortfall,
+            assumptions,
+            covers,
+            inductions,
+            contracts,
+            stubbed,
+            has_thrown,
+            depends_on_host,
+            stats,
+            reached,
+        }
+    }
+
     pub fn verdict(&self) -> Verdict {
         if !self.findings.is_empty() {
             Verdict::Failed
@@ -209,6 +232,14 @@ impl FindingKind {
         Self::ALL.iter().copied().find(|kind| kind.name() == name)
     }
 
+    pub fn is_undefined_behaviour(self) -> bool {
+        use FindingKind::*;
+        !matches!(
+            self,
+            Leak | Assertion | Panic | MissingPanic | Contract | NonTermination | Deadlock
+        )
+    }
+
     pub fn can_be_allowed(self) -> bool {
         use FindingKind::*;
         matches!(
@@ -273,6 +304,8 @@ pub struct Shortfall {
     pub checked_bound: Option<u64>,
     /// Every schedule with at most so many preemptions was checked.
     pub checked_preemptions: Option<u64>,
+    /// How many executions of the threads one search has followed to their end.
+    pub executions: u64,
     /// Lines outside std, each with its percentage of the work, largest first.
     pub hot_spots: Vec<(SourceFrame, u32)>,
     pub bottleneck: Bottleneck,

@@ -98,12 +98,23 @@ pub struct Data {
     pub size: u64,
     pub align: Align,
     pub writable: bool,
+    pub holds: Holds,
     /// The leading bytes. The rest, up to `size`, are zero.
     pub bytes: Arc<[u8]>,
     /// Sorted, disjoint ranges of bytes that are undefined.
     pub undefined: Vec<std::ops::Range<u64>>,
     /// Sorted by position.
     pub pointers: Vec<Relocation>,
+}
+
+/// The values that the type of a writable global of the user's allows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Holds {
+    /// Any initialized bytes.
+    Numbers,
+    Bool,
+    /// Also what any other global holds.
+    Other,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -74,3 +74,23 @@ impl RegionKind {
         [Parameter, Written, Freed].into_iter().find(|&it| it as u64 == number)
     }
 }
+
+/// What a test may ask of the machine, by name.
+#[repr(u32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Host {
+    /// Its contents.
+    File,
+    /// Its full path.
+    Directory,
+    Variable,
+    /// The name and the value of every variable, each ended by NUL.
+    Environment,
+}
+
+impl Host {
+    pub fn numbered(number: u64) -> Option<Host> {
+        use Host::*;
+        [File, Directory, Variable, Environment].into_iter().find(|&it| it as u64 == number)
+    }
+}

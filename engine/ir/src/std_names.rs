@@ -74,6 +74,12 @@ std_names! {
     EXIT = Aid "std::process::exit";
     ARGS = Guard "std::env::args";
     ARGS_OS = Guard "std::env::args_os";
+    VARS = Aid "std::env::vars";
+    VARS_OS = Aid "std::env::vars_os";
+    NEXT_VAR = Guard "<std::env::Vars as core::iter::traits::iterator::Iterator>::next";
+    NEXT_VAR_OS = Guard "<std::env::VarsOs as core::iter::traits::iterator::Iterator>::next";
+    VARS_HINT = Guard "<std::env::Vars as core::iter::traits::iterator::Iterator>::size_hint";
+    VARS_OS_HINT = Guard "<std::env::VarsOs as core::iter::traits::iterator::Iterator>::size_hint";
 
     // Threads.
     THREAD_START = Guard "<std::sys::thread::unix::Thread>::new::thread_start";

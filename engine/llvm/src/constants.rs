@@ -1,6 +1,6 @@
 //! Constants, and the initial contents of globals.
 
-use membound_ir::{Align, ByteOrder, Constant, Data, Relocation};
+use membound_ir::{Align, ByteOrder, Constant, Data, Holds, Relocation};
 use num_bigint::BigInt;
 
 use crate::ffi::{DataLayout, Opcode, Type, TypeKind, Value};
@@ -103,6 +103,7 @@ impl Evaluator<'_> {
             size: self.layouts.data.size(contents.ty()),
             align,
             writable: !variable.is_read_only(),
+            holds: Holds::Other,
             bytes: image.bytes.into(),
             undefined: image.undefined,
             pointers: image.pointers,

@@ -16,7 +16,7 @@ use crate::layout::Layouts;
 use crate::link::{Linker, Modules, demangle, startup};
 use crate::locations::Locations;
 use crate::vocabulary::{self, NEWEST_LLVM};
-use crate::{annotate, lower};
+use crate::{annotate, lower, value_types};
 
 pub struct LinkedProgram {
     importer: Importer,
@@ -76,6 +76,14 @@ impl LinkedProgram {
             linker.modules.read.iter().filter(|&&m| linker.modules.facts(m).source == source);
         let globals: Vec<_> = modules.flat_map(|&module| used_in(module)).collect();
         globals.into_iter().filter_map(|global| linker.resolve(global)).collect()
+    }
+
+    /// The functions that the first module defines and whose link names pass the test.
+    pub fn own_functions(&mut self, accepts: impl Fn(&str) -> bool) -> Vec<SymbolId> {
+        let linker = &mut self.importer.linker;
+        let defined = linker.modules.read[0].globals().filter(|it| it.is_function());
+        let defined = defined.filter(|it| !it.is_declaration() && accepts(&it.name()));
+        defined.map(|function| linker.symbol_of(function)).collect()
     }
 
     /// The names that two of the user's modules define, neither weakly, with their sources.
@@ -148,7 +156,14 @@ impl LinkedProgram {
             return Err(format!("`{}` is not a plain variable", self.symbol(id).name));
         }
         let data = self.importer.evaluator().data(definition);
-        data.map_err(|what| format!("`{}` holds {what}", self.symbol(id).name))
+        let mut data = data.map_err(|what| format!("`{}` holds {what}", self.symbol(id).name))?;
+        if data.writable
+            && self.symbol(id).origin == Origin::User
+            && let Some(ty) = self.importer.linker.modules.session.type_of_global(definition)
+        {
+            data.holds = value_types::holds(ty);
+        }
+        Ok(data)
     }
 }
 

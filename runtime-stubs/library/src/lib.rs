@@ -33,6 +33,8 @@ mod arbitrary;
 pub mod contract;
 #[doc(hidden)]
 pub mod directives;
+#[cfg(membound)]
+mod fuzz;
 mod heap;
 pub mod mem;
 #[cfg(all(not(membound), feature = "replay"))]
@@ -54,8 +56,9 @@ pub use arbitrary::{Arbitrary, Integer};
 #[doc(hidden)]
 pub use membound_macros::__contract;
 pub use membound_macros::{
-    Arbitrary, allow_findings as allow, ensures, frees, may_panic, modifies, preemptions, proof,
-    proof_for_contract, requires, should_panic, stub, stub_verified, terminates, unwind,
+    Arbitrary, allow_findings as allow, ensures, frees, ignore_harness as ignore, may_panic,
+    modifies, preemptions, proof, proof_for_contract, requires, should_panic, stub, stub_verified,
+    terminates, unwind,
 };
 
 /// Every valid value of `T`.

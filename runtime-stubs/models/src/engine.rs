@@ -3,11 +3,21 @@
 use core::fmt;
 use core::sync::atomic::AtomicUsize;
 
-pub use crate::protocol::{Allocator, tag};
+pub use crate::protocol::{Allocator, Host, tag};
 
 unsafe extern "C" {
     pub safe fn membound_nondet_bool(tag: u32) -> bool;
     pub safe fn membound_nondet_u16(tag: u32) -> u16;
+    pub safe fn membound_nondet_u64(tag: u32) -> u64;
+    pub safe fn membound_nondet_up_to(tag: u32, most: usize) -> usize;
+    pub fn membound_nondet_bytes(start: *mut u8, len: usize);
+    pub safe fn membound_assume(condition: bool);
+    /// Whether this is a `#[test]`, whose surroundings are one sample.
+    pub safe fn membound_is_test() -> bool;
+    /// How many lengths the input of a fuzz target may have. Zero for any other harness.
+    pub safe fn membound_input_lengths() -> usize;
+    /// The length of what a test asks for, followed by that and a NUL. Null if there is none.
+    pub fn membound_host(what: Host, name: *const u8, len: usize) -> *mut usize;
     /// Any number up to a constant. It is no input: a counterexample leaves it open.
     pub safe fn membound_unspecified(most: usize) -> usize;
     /// Likewise any result of a comparison that has this sign.

@@ -7,6 +7,7 @@
 //!
 //! This crate is internal to membound: its API may change in any release.
 #![no_std]
+#![cfg_attr(membound_tests, feature(test))]
 #![allow(clippy::missing_safety_doc, reason = "a model has the contract of what it stands for")]
 #![allow(unsafe_op_in_unsafe_fn, reason = "the engine checks each access that a model makes")]
 #![allow(clippy::manual_range_contains, reason = "a call costs the executor a frame and a branch")]
@@ -64,4 +65,8 @@ pub mod processor;
 mod protocol;
 #[cfg(any(membound_std, not(membound)))]
 pub mod system;
+#[cfg(membound_tests)]
+mod tests;
 pub mod text;
+#[cfg(any(membound_std, not(membound)))]
+pub mod variables;

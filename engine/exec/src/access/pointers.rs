@@ -7,7 +7,7 @@ use super::{Epoch, Gate, Trail};
 use crate::context::Step;
 use crate::diagnosis::{Deed, Use};
 use crate::semantics::resolve;
-use crate::value::Value;
+use crate::value::{Pointee, Value};
 
 impl Gate<'_> {
     #[inline(never)]
@@ -31,6 +31,11 @@ impl Gate<'_> {
             .map(|it| self.monitors.borrows().forbids(&mut self.cx, deed, it, len))
             .collect();
         Ok(self.cx.any_of(&each))
+    }
+
+    /// Has the effect of a read on the rights of pointers, and no other.
+    pub fn count_as_read(&mut self, target: Pointee, len: Term) -> Step {
+        self.monitors.borrows().perform_at(&mut self.cx, Deed::Read, target, len)
     }
 
     /// Leaves the innermost frame, in which no state is left.

@@ -5,8 +5,9 @@ use membound_term::Cond;
 
 use super::{Context, Ending, Step, Stop};
 use crate::diagnosis::Fault;
-use crate::ledger::{Claim, Obligation};
+use crate::ledger::{Claim, Obligation, Witness};
 use crate::options::Panics;
+use crate::outcome::FindingKind;
 use crate::thread::{Site, Trace};
 
 impl Context<'_> {
@@ -16,7 +17,11 @@ impl Context<'_> {
         if fails == Cond::FALSE || !self.may(fails) {
             return Ok(());
         }
-        self.record_fault(fails, fault());
+        let fault = fault();
+        if self.overlooks(fault.kind()) {
+            return self.end_when(fails, Witness::Panicked);
+        }
+        self.record_fault(fails, fault);
         self.carry_on_unless(fails)
     }
 
@@ -29,6 +34,9 @@ impl Context<'_> {
     }
 
     pub fn fail(&mut self, fault: Fault) -> Stop {
+        if self.overlooks(fault.kind()) {
+            return self.end(Ending::Panicked);
+        }
         self.record_fault(Cond::TRUE, fault);
         self.end(Ending::Failed)
     }
@@ -77,7 +85,10 @@ impl Context<'_> {
     /// replay finds no fault, the next pass follows the branch.
     pub fn rule_out(&mut self, cond: Cond, target: BlockId, fate: Fate) -> Step<bool> {
         let site = self.thread.site(u64::MAX - u64::from(target.0));
-        if self.is_replay() || self.refinements.follows_branch(site) {
+        if self.is_replay()
+            || self.refinements.follows_branch(site)
+            || self.overlooks(FindingKind::Panic)
+        {
             return Ok(false);
         }
         let may_be_survived = self.thread.would_catch() || self.options().panics != Panics::Fail;

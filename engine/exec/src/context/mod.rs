@@ -15,14 +15,14 @@ mod threads;
 use std::rc::Rc;
 use std::time::Instant;
 
-use membound_ir::{Location, Origin, SymbolId};
+use membound_ir::{Origin, SymbolId};
 use membound_solver::Audit;
 use membound_solver::Solver;
 use membound_term::{Cond, Term, Terms};
 
 use crate::ledger::{Ledger, Witness};
 use crate::memory::Memory;
-use crate::options::Options;
+use crate::options::{Driver, Options};
 use crate::outcome::{FindingKind, Stack};
 use crate::thread::{Code, Thread};
 use crate::value::{Parts, Value, Values};
@@ -121,8 +121,8 @@ impl<'p> Setup<'p> {
     }
 
     pub fn harness_stack(&self) -> Stack {
-        let location = self.program.function(self.entry).map(|function| function.location);
-        self.program.source_stack(&[(self.entry, location.unwrap_or(Location::UNKNOWN))])
+        let function = self.program.function(self.entry);
+        function.map_or(Stack::new(), |it| self.program.source_stack(&[(self.entry, it.location)]))
     }
 }
 
@@ -186,6 +186,15 @@ impl<'p> Context<'p> {
     #[inline]
     pub fn options(&self) -> &Options {
         &self.setup.options
+    }
+
+    pub fn is_test(&self) -> bool {
+        matches!(self.options().driver, Driver::Test(_))
+    }
+
+    /// Whether a fault of this kind only ends its run.
+    pub fn overlooks(&self, kind: FindingKind) -> bool {
+        self.options().driver == Driver::Audit && !kind.is_undefined_behaviour()
     }
 
     pub fn ration(&self) -> &Ration {

@@ -1,6 +1,6 @@
 //! Looking up objects. Globals are loaded on first use, and a state has only those that it wrote.
 
-use membound_ir::{Align, Layout, Origin, SymbolId, SymbolKind};
+use membound_ir::{Align, Holds, Layout, Origin, SymbolId, SymbolKind};
 use membound_ops::word_mask;
 use membound_term::{Cond, Term};
 use rustc_hash::FxHashMap;
@@ -115,6 +115,12 @@ impl Context<'_> {
     pub fn symbol_of(&self, id: ObjectId) -> Option<SymbolId> {
         matches!(id.region, Region::Global | Region::Code)
             .then(|| self.globals.all[id.serial as usize].symbol)
+    }
+
+    /// What the type of a static allows.
+    pub fn holds(&self, id: ObjectId) -> Holds {
+        let data = self.symbol_of(id).and_then(|symbol| self.program().data(symbol).ok());
+        data.map_or(Holds::Other, |data| data.holds)
     }
 
     /// The object, unless it is dead in all of the current runs or is a global not loaded yet.

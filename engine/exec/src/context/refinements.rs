@@ -17,6 +17,8 @@ pub struct Refinements {
     long_loops: FxHashSet<Site>,
     /// Functions that were in progress at an `exit`, where what their locals point to is no leak.
     keeping_locals: FxHashSet<SymbolId>,
+    /// Statics that a function has used in the proof of its contract, which start with any value.
+    arbitrary_statics: Vec<SymbolId>,
     /// Whether to record when objects begin and end, which tells which ones cannot overlap.
     tracks_lifetimes: bool,
     /// In a replay, the object whose beginning and end the finding will show.
@@ -48,7 +50,24 @@ impl Refinements {
     pub fn for_replay(&self) -> Refinements {
         let (tracks_lifetimes, keeping_locals) =
             (self.tracks_lifetimes, self.keeping_locals.clone());
-        Refinements { tracks_lifetimes, keeping_locals, ..Refinements::default() }
+        let arbitrary_statics = self.arbitrary_statics.clone();
+        Refinements {
+            tracks_lifetimes,
+            keeping_locals,
+            arbitrary_statics,
+            ..Refinements::default()
+        }
+    }
+
+    pub fn arbitrary_statics(&self) -> &[SymbolId] {
+        &self.arbitrary_statics
+    }
+
+    /// Tells whether that is a change.
+    pub fn make_arbitrary(&mut self, symbol: SymbolId) -> bool {
+        let is_new = !self.arbitrary_statics.contains(&symbol);
+        self.arbitrary_statics.extend(is_new.then_some(symbol));
+        is_new
     }
 
     pub fn follows_branch(&self, site: Site) -> bool {

@@ -11,6 +11,7 @@ pub enum Assumption {
     GlobalAllocator,
     HashSeeds,
     HostLibm,
+    Host,
     LoopMayNotEnd,
     OnlyParameters,
     WithoutRetags,
@@ -21,6 +22,7 @@ pub enum Assumption {
     MostPreemptions(u64),
     MostArguments(u16),
     LongestArgument(u16),
+    LongestInput(u32),
     Allowed(FindingKind),
     Stub {
         real: String,
@@ -42,6 +44,7 @@ impl Assumption {
             }
             HashSeeds => "the seeds of `HashMap` and `HashSet` are sampled".into(),
             HostLibm => "libm's functions give the results of this machine's libm".into(),
+            Host => "the test's files and environment are those of this machine".into(),
             LoopMayNotEnd => {
                 "a loop that was summarised may not end; `--termination` checks that".into()
             }
@@ -62,6 +65,7 @@ impl Assumption {
             MostPreemptions(most) => format!("a schedule has at most {most} preemptions"),
             MostArguments(most) => format!("the program is given at most {most} arguments"),
             LongestArgument(most) => format!("arguments and variables have at most {most} bytes"),
+            LongestInput(most) => format!("the input has at most {most} bytes"),
             Allowed(kind) => format!("`{}` is allowed", kind.name()),
             Stub { real, fake } => format!("`{real}` is replaced by `{fake}`"),
             RanBody(name, why) => {

@@ -61,7 +61,9 @@ pub enum Gap {
     TooManyThreads(usize),
     TooManyAtomics,
     Livelock,
-    StaticOfCaller,
+    StaticOfCaller(String),
+    PointerInBlock,
+    SymbolicPath,
     HiddenLink,
     ThreadsUnderContract,
     ThreadsUnderInduction,
@@ -213,7 +215,15 @@ impl Gap {
             TooManyAlignments => "an allocation whose alignment has too many values".into(),
             TooManyThreads(most) => format!("more than {most} threads in one run"),
             TooManyAtomics => "an atomic access whose address has too many values".into(),
-            StaticOfCaller => "it uses a mutable static".into(),
+            StaticOfCaller(name) => {
+                format!("it uses the mutable static `{name}`, which holds more than numbers")
+            }
+            PointerInBlock => {
+                "its precondition asks about a pointer that lies behind another, and no memory is \
+                 made for those"
+                    .into()
+            }
+            SymbolicPath => "a file or a variable whose name is not one fixed text".into(),
             HiddenLink => {
                 "a pointer into a list or tree of any size is used in a way that cannot be followed"
                     .into()

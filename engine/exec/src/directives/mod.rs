@@ -8,6 +8,7 @@ mod shells;
 
 use membound_ir::{Callee, Constant, Function, Inst, Operand, OperandKind, Program, SymbolId};
 
+pub use paths::names;
 pub(crate) use shells::{ENSURES_FUNCTION, hide_shells, library_function};
 
 use crate::outcome::ContractRole;
@@ -169,7 +170,7 @@ pub(crate) fn is_of_coverage(function: &str) -> bool {
     function.starts_with("membound::contract::alone::covered::<")
 }
 
-pub(crate) fn has_contract(program: &dyn Program, function: &Function) -> bool {
+pub fn has_contract(program: &dyn Program, function: &Function) -> bool {
     function.code.iter().any(|inst| callee_name(program, inst) == CONTRACT_APPLIES)
 }
 

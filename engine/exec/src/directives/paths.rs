@@ -6,6 +6,7 @@ pub fn tidy(path: &str) -> String {
     pieces.collect::<Vec<_>>().join(" as ")
 }
 
+/// Whether the path, as an attribute spells it, is that of the function.
 pub fn names(path: &str, demangled: &str) -> bool {
     let last = demangled.contains(Path::parse(path).rest.last().map_or("", String::as_str));
     last && Path::parse(path).names(&Path::parse(demangled))

@@ -26,6 +26,10 @@ pub fn hide_shells(stack: &mut Stack) {
     let stand_in = inner.filter(|&index| is(stack, index, "stand_in")).min();
     let innermost = stand_in.or(stack.first().filter(|it| is_clause(&it.function)).map(|_| 0));
     stack.drain(..innermost.map_or(0, |index| index + 1));
+    // A proof without a harness starts in the library, which calls a closure of the function's.
+    if stack.len() > 2 && is(stack, stack.len() - 1, "run") {
+        stack.truncate(stack.len() - 2);
+    }
     let mut at = 1;
     while at + 1 < stack.len() {
         if !is(stack, at, "evaluate") {

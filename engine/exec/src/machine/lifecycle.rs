@@ -21,6 +21,9 @@ const FINISH: &str = "membound.finish";
 /// Puts a function at the head of those that run after the `atexit` handlers.
 const ADD_DESTRUCTOR: &str = "membound.add_destructor";
 
+/// Takes libtest's description of a test, and runs that as libtest would.
+const RUN_TEST: &str = "membound.run_test";
+
 /// These give what glibc passes to `main` and to constructors.
 const ARGUMENTS: [&str; 3] = ["membound.argc", "membound.argv", "membound.envp"];
 
@@ -152,11 +155,19 @@ impl Lifecycle {
         index: usize,
         made: Vec<Value>,
     ) -> Step {
-        let function = interp.cx().program().function(self.functions[index]);
+        let (symbol, is_entry) = (self.functions[index], index + 1 == self.functions.len());
+        if is_entry && interp.cx().is_test() {
+            let runner = needed_model(interp.cx(), RUN_TEST, "a test without libtest")?;
+            let description = interp.cx().address_of(symbol, 0);
+            self.running = Stage::Function(index);
+            return shims.start(interp, runner, &[description]);
+        }
+        let function = interp.cx().program().function(symbol);
         let params = function.map_or(0, |function| function.signature.params.len());
         let Some(name) = ARGUMENTS.get(made.len()).filter(|_| made.len() < params) else {
             self.running = Stage::Function(index);
-            return shims.start(interp, self.functions[index], &made);
+            shims.start(interp, symbol, &made)?;
+            return if is_entry { shims.draw_statics(interp.gate()) } else { Ok(()) };
         };
         let model =
             needed_model(interp.cx(), name, "a `main` or a constructor that takes arguments")?;

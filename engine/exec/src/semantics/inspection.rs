@@ -27,6 +27,17 @@ pub fn text(cx: &mut Context, pointer: Value, len: Value) -> String {
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
+/// The same bytes, if all are concrete.
+pub fn known_bytes(cx: &mut Context, pointer: Value, len: Value) -> Option<Vec<u8>> {
+    let (Value::Known { object, bits: start, .. }, Some(len)) = (pointer, len.as_int()) else {
+        return None;
+    };
+    let (object, guard) = (cx.entry(object)?.object().clone(), cx.guard());
+    let mut reader = Reader::new(cx.values(), guard);
+    let byte = |offset| Some(reader.read_known(object.contents(), offset, 1).as_int()? as u8);
+    (start..start.checked_add(len)?).map(byte).collect()
+}
+
 /// Only where the pointee applies. It means nothing of bytes that are outside the object.
 pub fn has_undefined_bytes(cx: &mut Context, place: Pointee, len: u64) -> Cond {
     let guard = cx.within(place.when);

@@ -19,7 +19,8 @@ use crate::thread::Code;
 use crate::value::Value;
 
 /// The starts of the names of the functions whose draws, however deep down, are reported as one input.
-const INPUT_MAKERS: [&str; 7] = [
+const INPUT_MAKERS: [&str; 8] = [
+    "membound::fuzz::any_input",
     "membound::any",
     "membound.any",
     "kani::any",

@@ -9,6 +9,7 @@ mod callees;
 mod channels;
 mod contracts;
 mod covers;
+mod host;
 mod inputs;
 mod leaks;
 mod libm;

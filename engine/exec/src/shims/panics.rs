@@ -63,7 +63,7 @@ pub(super) fn may_be_survived(cx: &Context) -> bool {
 
 /// Under `may_panic`, whether a macro in the harness's own text is panicking.
 fn is_own_panic(cx: &Context) -> bool {
-    if cx.options().panics != options::Panics::Accepted {
+    if cx.options().panics != options::Panics::Accepted || cx.overlooks(FindingKind::Panic) {
         return false;
     }
     let codes = cx.thread().callers();
@@ -178,7 +178,7 @@ impl Panics {
     /// A search ends here. A replay goes on, for the model to write the message and then stop.
     pub(super) fn begin_failure(&mut self, cx: &mut Context, kind: FindingKind) -> Step {
         let fault = Fault::Reported(kind, String::new());
-        if !cx.is_replay() {
+        if !cx.is_replay() || cx.overlooks(kind) {
             return Err(cx.fail(fault));
         }
         self.explaining = Some((cx.ledger().obligations().count(), cx.guard()));

@@ -1,16 +1,17 @@
 //! What the system gives a process, and what C leaves to its library.
 
-use membound_ir::protocol::Allocator;
+use membound_ir::protocol::{self, Allocator};
 use membound_ir::{Align, Origin};
 use membound_ops::{Comparison, word_mask};
 use membound_term::Cond;
 
-use super::Inputs;
 use super::arguments::{Arguments, size};
+use super::{Inputs, host};
 use crate::access::Gate;
 use crate::context::{Context, Step};
 use crate::diagnosis::{Assumption, Use};
 use crate::memory::{Background, Contents, Entry, Object, Storage};
+use crate::options::Driver;
 use crate::semantics::{defined_integer, resolve, text, unspecified};
 use crate::value::{Pointee, Value};
 
@@ -47,6 +48,10 @@ pub enum Provision {
     /// Any number up to a constant.
     Unspecified,
     AnyWithSign,
+    IsTest,
+    /// Of a fuzz target, and one more. Zero for any other harness.
+    InputLengths,
+    Host,
 }
 
 impl Provision {
@@ -62,6 +67,9 @@ impl Provision {
             "membound_least_processor" => Provision::LeastProcessor,
             "membound_unspecified" => Provision::Unspecified,
             "membound_any_with_sign" => Provision::AnyWithSign,
+            "membound_is_test" => Provision::IsTest,
+            "membound_input_lengths" => Provision::InputLengths,
+            "membound_host" => Provision::Host,
             _ => return None,
         })
     }
@@ -102,6 +110,19 @@ impl Provision {
             (Unspecified, &[Value::Known { bits: most, .. }]) if width > 0 => {
                 let number = unspecified(cx, width, 0, most);
                 cx.plain(number)
+            }
+            (IsTest, []) => Value::int(cx.is_test().into()),
+            (InputLengths, []) => match cx.options().driver {
+                Driver::Fuzz(longest) => {
+                    cx.ledger().assume(Assumption::LongestInput(longest));
+                    Value::int(u64::from(longest) + 1)
+                }
+                _ => Value::int(0),
+            },
+            (Host, &[what, name, len])
+                if let Some(what) = what.as_int().and_then(protocol::Host::numbered) =>
+            {
+                host::read(gate, what, name, len)?
             }
             (AnyWithSign, &[order]) => any_with_sign(cx, order)?,
             _ => return Err(arguments.unexpected(cx)),

@@ -138,7 +138,7 @@ impl Pass<'_> {
             cx.ledger().assume(Assumption::Allowed(kind));
         }
         let entry = cx.program().function(cx.setup().entry());
-        let is_rust = entry.is_ok_and(|function| function.language == Language::Rust);
+        let is_rust = cx.is_test() || entry.is_ok_and(|it| it.language == Language::Rust);
         match cx.options().borrows {
             _ if !is_rust || cx.allows(FindingKind::Aliasing) => {}
             Borrows::Tree => {}
@@ -161,6 +161,7 @@ impl Pass<'_> {
             contracts: shims.contracts_met().to_vec(),
             stubbed: shims.stubbed().to_vec(),
             has_thrown: shims.panics().has_thrown(),
+            depends_on_host: cx.ledger().assumptions().contains(&Assumption::Host),
             stats: Stats::default(),
             reached: shims.reached(),
         }

@@ -10,22 +10,42 @@ use crate::context::{Setup, Subject};
 use crate::diagnosis::Assumption;
 use crate::directives::{is_of_coverage, proof_alone};
 use crate::options::{Leaks, Options, Panics, UnnamedContracts};
-use crate::outcome::{Contract, ContractRole, Outcome, Reason, ReasonKind, Stats, Verdict};
+use crate::outcome::{
+    Contract, ContractRole, FindingKind, Outcome, Reason, ReasonKind, Stats, Verdict,
+};
 
 /// The proof of one contract may take about this part of the time allowed.
 const SHARE: u64 = 4;
+
+const PATTERNS: &str = "not all of its parameters are plain names";
 
 /// Either way is often quick where the other is hopeless, so both get a short try first.
 const FIRST_TRY: [Work; 2] = [Work::millis(300), Work::millis(1500)];
 
 pub(super) fn check_with_contracts(setup: Setup) -> Outcome {
-    let by_contract = check_with_each_seed(&setup, Work::UNLIMITED);
+    let most = setup.options().effort.map_or(Work::UNLIMITED, Work::taking);
+    let by_contract = check_with_each_seed(&setup, most);
     let first = confirm(setup.clone(), by_contract.clone(), FIRST_TRY);
     if first.verdict() != Verdict::Inconclusive || by_contract.verdict() == Verdict::Inconclusive {
         return first;
     }
     let last_try = [Work::taking(setup.options().timeout) / SHARE, Work::UNLIMITED];
     confirm(setup, Outcome { stats: first.stats, ..by_contract }, last_try)
+}
+
+/// The entry is a function with a contract.
+pub(super) fn check_alone(setup: Setup) -> Outcome {
+    let (function, options) = (setup.entry(), Rc::new(setup.options().clone()));
+    let entry = setup.program().with(|program| proof_alone(program, function));
+    let unsupported =
+        |message| Reason { kind: ReasonKind::Unsupported, message, stack: setup.harness_stack() };
+    let Some(entry) = entry else { return Outcome::doubted(unsupported(PATTERNS.to_owned())) };
+    let alone = setup.for_contract(entry, Subject { harness: function, function }, options);
+    let mut outcome = check_with_each_seed(&alone, Work::UNLIMITED);
+    // Its own recursive calls go by the contract.
+    let limits = outcome.contracts.iter().filter_map(|it| it.beyond_proof.clone());
+    outcome.reasons.extend(limits.map(unsupported).collect::<Vec<_>>());
+    outcome
 }
 
 /// Takes the work that the proof of each contract may do, and that for each check with real bodies.
@@ -38,7 +58,9 @@ fn confirm(
     loop {
         let is_uncovered =
             outcome.findings.iter().flat_map(|it| &it.stack).any(|it| is_of_coverage(&it.function));
-        let is_proof = outcome.verdict() == Verdict::Proved || is_uncovered;
+        // A call by contract counts as reading all that it could, which the body may not do.
+        let may_overread = outcome.findings.iter().any(|it| it.kind == FindingKind::Aliasing);
+        let is_proof = outcome.verdict() == Verdict::Proved || is_uncovered || may_overread;
         let mut is_settled = true;
         for contract in
             outcome.contracts.iter().filter(|it| is_proof && it.role == ContractRole::Used)
@@ -47,6 +69,7 @@ fn confirm(
                 _ if is_uncovered => {
                     Some("a reference leads to a value that is not valid".to_owned())
                 }
+                _ if may_overread => Some("aliasing depends on what it reads".to_owned()),
                 None if proved.contains(&contract.symbol) => continue,
                 None => prove_alone(&setup, contract, for_contract, &mut remarks, &mut stats).err(),
                 Some(why) => Some(why.clone()),
@@ -85,7 +108,7 @@ fn prove_alone(
 ) -> Result<(), String> {
     let function = contract.symbol;
     let entry = setup.program().with(|program| proof_alone(program, function));
-    let entry = entry.ok_or("not all of its parameters are plain names")?;
+    let entry = entry.ok_or(PATTERNS)?;
     let options = Options {
         panics: if contract.may_panic { Panics::Accepted } else { Panics::Fail },
         leaks: Leaks::Fail,

@@ -20,7 +20,7 @@ use searches::with_covers_of;
 
 use crate::context::{Setup, SharedProgram};
 use crate::diagnosis::Assumption;
-use crate::options::{Leaks, Options};
+use crate::options::{Driver, Leaks, Options};
 use crate::outcome::{FindingKind, Outcome, Verdict};
 
 /// SipHash under symbolic keys is beyond any solver, so the seeds of `RandomState` are sampled. Two
@@ -34,13 +34,12 @@ const LONGEST_TIMEOUT: Duration = Duration::from_secs(1 << 30);
 pub fn check(program: &mut dyn Program, entry: SymbolId, options: &Options) -> Outcome {
     let deadline = Instant::now() + options.timeout.min(LONGEST_TIMEOUT);
     let program = Rc::new(SharedProgram::new(program));
-    let check = |options| {
-        contracts::check_with_contracts(Setup::new(
-            program.clone(),
-            Rc::new(options),
-            entry,
-            deadline,
-        ))
+    let check = |options: Options| {
+        let setup = Setup::new(program.clone(), Rc::new(options), entry, deadline);
+        match setup.options().driver {
+            Driver::Contract => contracts::check_alone(setup),
+            _ => contracts::check_with_contracts(setup),
+        }
     };
     let mut first = check(options.clone());
     if options.leaks == Leaks::Fail {
@@ -63,7 +62,9 @@ fn check_with_each_seed(setup: &Setup, most: Work) -> Outcome {
     let (program, check) =
         (setup.program(), |seed| Portfolio::new(&setup.with_seed(seed), most).run());
     let mut outcome = check(0);
-    if outcome.verdict() != Verdict::Proved || !may_depend_on_seed(&outcome, program) {
+    // A test has one sample of all that is random, and in an audit breadth is worth more.
+    let takes_one = matches!(setup.options().driver, Driver::Test(_) | Driver::Audit);
+    if takes_one || outcome.verdict() != Verdict::Proved || !may_depend_on_seed(&outcome, program) {
         return outcome;
     }
     for seed in 1..HASH_SEEDS {

@@ -21,7 +21,7 @@ use crate::diagnosis::Activity;
 use crate::diagnosis::Doubt;
 use crate::interp::Policy;
 use crate::machine::Loops;
-use crate::options::{Merging, Options};
+use crate::options::{Driver, Merging, Options};
 use crate::outcome::{Cover, CoverStatus, Outcome, ReasonKind, Stack, Verdict};
 
 const LEAD_TURN: Work = Work::millis(1);
@@ -242,6 +242,11 @@ impl<'p> Portfolio<'p> {
             return Some(self.time_out());
         }
         let lead = self.searches[0].standing();
+        // A test of threads is written to meet a race by chance, so its schedules are often endless.
+        let is_stress = lead.has_threads && matches!(self.options().driver, Driver::Test(_));
+        if is_stress && self.total() > Work::taking(self.options().timeout) / PATIENCE {
+            return Some(self.time_out());
+        }
         let is_hopeless = lead.seems_endless && !lead.has_finding && !self.searches[0].is_over;
         if let Some((proof, _)) =
             self.provisional.take_if(|it| self.pace > it.1 || is_hopeless || self.lead.is_some())

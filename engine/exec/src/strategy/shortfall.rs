@@ -28,7 +28,8 @@ pub(super) fn shortfall(
     } else {
         Bottleneck::Instructions
     };
-    Shortfall { checked_bound, checked_preemptions, hot_spots: hot_spots(search), bottleneck }
+    let (executions, hot_spots) = (stats.executions, hot_spots(search));
+    Shortfall { checked_bound, checked_preemptions, executions, hot_spots, bottleneck }
 }
 
 fn hot_spots(search: &Setup) -> Vec<(SourceFrame, u32)> {

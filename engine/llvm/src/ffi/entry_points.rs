@@ -97,6 +97,7 @@ entry_points! {
     LLVMGetClause(landing_pad: LLVMValueRef, idx: c_uint) -> LLVMValueRef;
     LLVMGetCondition(branch: LLVMValueRef) -> LLVMValueRef;
     LLVMGetConstOpcode(constant_val: LLVMValueRef) -> c_uint;
+    LLVMDisposeValueMetadataEntries(entries: *mut LLVMValueMetadataEntry);
     LLVMGetDINodeTag(node: LLVMMetadataRef) -> u16;
     LLVMGetDataLayoutStr(m: LLVMModuleRef) -> *const c_char;
     LLVMGetDiagInfoDescription(di: LLVMDiagnosticInfoRef) -> *mut c_char;
@@ -187,6 +188,7 @@ entry_points! {
     LLVMGetVectorSize(vector_ty: LLVMTypeRef) -> c_uint;
     LLVMGetWeak(cmp_xchg_inst: LLVMValueRef) -> LLVMBool;
     LLVMGlobalGetValueType(global: LLVMValueRef) -> LLVMTypeRef;
+    LLVMGlobalCopyAllMetadata(value: LLVMValueRef, count: *mut usize) -> *mut LLVMValueMetadataEntry;
     LLVMInstructionGetDebugLoc(inst: LLVMValueRef) -> LLVMMetadataRef;
     LLVMIntTypeInContext(c: LLVMContextRef, num_bits: c_uint) -> LLVMTypeRef;
     LLVMIsAConstant(val: LLVMValueRef) -> LLVMValueRef;
@@ -220,6 +222,10 @@ entry_points! {
     LLVMTypeIsSized(ty: LLVMTypeRef) -> LLVMBool;
     LLVMTypeOf(val: LLVMValueRef) -> LLVMTypeRef;
     LLVMValueAsMetadata(val: LLVMValueRef) -> LLVMMetadataRef;
+    LLVMValueMetadataEntriesGetKind(entries: *mut LLVMValueMetadataEntry, index: c_uint) -> c_uint;
+    LLVMValueMetadataEntriesGetMetadata(
+        entries: *mut LLVMValueMetadataEntry, index: c_uint
+    ) -> LLVMMetadataRef;
 
     LLVMBasicBlockAsValue(bb: LLVMBasicBlockRef) -> LLVMValueRef;
     LLVMGetBasicBlockTerminator(bb: LLVMBasicBlockRef) -> LLVMValueRef;

@@ -95,6 +95,21 @@ impl Session {
         function.subprogram().map(|subprogram| SourceFunction(self.as_value(subprogram)))
     }
 
+    pub fn type_of_global(&self, global: Value) -> Option<SourceType> {
+        let (kind, mut count) = (self.metadata_kind("dbg"), 0);
+        // SAFETY: the global is live, and the list is read within its length and then freed.
+        let expression = unsafe {
+            let entries = LLVMGlobalCopyAllMetadata(global.0, &mut count);
+            let index =
+                (0..count as u32).find(|&it| LLVMValueMetadataEntriesGetKind(entries, it) == kind);
+            let node =
+                index.map(|index| Metadata(LLVMValueMetadataEntriesGetMetadata(entries, index)));
+            LLVMDisposeValueMetadataEntries(entries);
+            node
+        };
+        SourceType::at(operand(self.as_value(expression?), 0)?, TYPE_OF_VARIABLE)
+    }
+
     /// The variables that are declared just before `inst`.
     pub fn variables_before(&self, inst: Value) -> Vec<Variable> {
         let mut variables = Vec::new();

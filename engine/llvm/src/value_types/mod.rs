@@ -1,11 +1,13 @@
 //! What a Rust type asks of its bytes, by the Reference's list of invalid values.
 
 mod describe;
+mod statics;
 
 use std::ops::Range;
 use std::rc::Rc;
 
 pub(crate) use self::describe::ValueTypes;
+pub(crate) use self::statics::holds;
 use crate::ffi::SourceType;
 
 pub(crate) struct ValueType {

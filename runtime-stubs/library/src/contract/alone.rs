@@ -143,7 +143,12 @@ impl Memory {
 
     fn raw<T>(&mut self) -> *mut T {
         self.has_raw = true;
-        if any() { self.place(0, false).cast() } else { core::ptr::without_provenance_mut(any()) }
+        if any() {
+            return self.place(0, false).cast();
+        }
+        let address = membound_nondet_up_to(tag::UNSIGNED, usize::MAX);
+        membound_contract_bare_argument(address);
+        core::ptr::without_provenance_mut(address)
     }
 }
 

@@ -1,26 +1,17 @@
-//! The arguments and the environment of the program.
+//! What `main` is given.
 
 use core::ffi::c_int;
 use core::ptr::{self, null_mut};
 
-use super::strings::{compare, strlen};
 use crate::engine::*;
 
 type Strings = *mut *mut u8;
 
 const WORD: usize = size_of::<usize>();
 
-/// A variable that was asked for, and its value or null.
-struct Variable {
-    name: *const u8,
-    value: *mut u8,
-    next: *const Variable,
-}
-
 static mut COUNT: usize = 0;
 static mut ARGUMENTS: Strings = null_mut();
 static mut ENVIRONMENT: Strings = null_mut();
-static mut VARIABLES: *const Variable = ptr::null();
 
 /// Room for `count` pointers and a null.
 unsafe fn list(count: usize) -> Strings {
@@ -32,6 +23,11 @@ unsafe fn list(count: usize) -> Strings {
 
 unsafe fn make_arguments() {
     if ARGUMENTS as usize != 0 {
+        return;
+    }
+    if membound_is_test() {
+        (COUNT, ARGUMENTS) = (1, list(1));
+        *ARGUMENTS = c"test".as_ptr() as *mut u8;
         return;
     }
     let (count, listed) = (any_argc(), membound_listed_arguments());
@@ -62,11 +58,6 @@ models! {
         membound_given_string()
     }
 
-    "membound.any_variable" =>
-    pub fn any_variable() -> *mut u8 {
-        if membound_nondet_bool(tag::BOOL) { membound_given_string() } else { null_mut() }
-    }
-
     /// The engine calls these three for the parameters of `main` and of constructors.
     "membound.argc" =>
     pub unsafe extern "C" fn argc() -> c_int {
@@ -89,31 +80,5 @@ models! {
             leave_unexplored(ENVIRONMENT as *const u8, (count + 1) * WORD, why);
         }
         ENVIRONMENT
-    }
-
-    /// Each variable may be missing or hold any string, and stays as it was first seen.
-    "getenv" =>
-    pub unsafe extern "C" fn getenv(name: *const u8) -> *mut u8 {
-        let (size, mut known) = (strlen(name) + 1, VARIABLES);
-        if size == 1 {
-            return null_mut();
-        }
-        // std parses it before it starts a thread.
-        if compare(name, c"RUST_MIN_STACK".as_ptr().cast(), usize::MAX) == 0 {
-            note_assumption("the stack is large enough, so `RUST_MIN_STACK` is not set");
-            return null_mut();
-        }
-        while known as usize != 0 {
-            if compare((*known).name, name, usize::MAX) == 0 {
-                return (*known).value;
-            }
-            known = (*known).next;
-        }
-        let copy = membound_allocate_surely(size, 1, Allocator::System);
-        ptr::copy(name, copy, size);
-        let new = membound_allocate_surely(size_of::<Variable>(), WORD, Allocator::System) as *mut Variable;
-        *new = Variable { name: copy, value: any_variable(), next: VARIABLES };
-        VARIABLES = new;
-        (*new).value
     }
 }

@@ -7,18 +7,28 @@ use super::strings::strlcpy;
 use crate::engine::*;
 
 pub const EPERM: c_int = 1;
+pub const ENOENT: c_int = 2;
+pub const EBADF: c_int = 9;
 pub const EAGAIN: c_int = 11;
 pub const ENOMEM: c_int = 12;
 pub const EBUSY: c_int = 16;
+pub const EISDIR: c_int = 21;
 pub const EINVAL: c_int = 22;
 pub const ERANGE: c_int = 34;
 pub const EDEADLK: c_int = 35;
+pub const ENOSYS: c_int = 38;
 pub const EOVERFLOW: c_int = 75;
 pub const ETIMEDOUT: c_int = 110;
 
 pub fn set_errno(code: c_int) {
     // SAFETY: it is this thread's own.
     unsafe { *errno_location() = code };
+}
+
+/// Ends a call that has failed.
+pub fn failure(code: c_int) -> c_int {
+    set_errno(code);
+    -1
 }
 
 /// What glibc calls a number that has no text.

@@ -2,10 +2,14 @@
 
 pub mod arguments;
 pub mod c11_threads;
+pub mod clocks;
 pub mod conditions;
 pub mod ctype;
 pub mod cxx;
+pub mod environment;
 pub mod errno;
+#[cfg(all(target_pointer_width = "64", any(target_arch = "x86_64", target_arch = "aarch64")))]
+pub mod files;
 mod float_format;
 mod format;
 pub mod futex;
@@ -16,6 +20,7 @@ pub mod mutexes;
 pub mod numbers;
 pub mod once;
 pub mod process;
+pub mod random;
 pub mod rwlocks;
 pub mod semaphores;
 pub mod sort;

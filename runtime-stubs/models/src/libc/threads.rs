@@ -202,9 +202,13 @@ models! {
         0
     }
 
-    /// std asks for a private function of glibc's before it spawns, and can do without.
+    /// std asks for a private function of glibc's before it spawns, and can do without. The crate
+    /// `getrandom` asks for its namesake.
     "dlsym" =>
     pub unsafe extern "C" fn find_symbol(_library: *mut c_void, name: *const u8) -> *mut c_void {
+        if super::strings::strcmp(name, c"getrandom".as_ptr().cast()) == 0 {
+            return super::random::getrandom as *mut c_void;
+        }
         if super::strings::strcmp(name, c"__pthread_get_minstack".as_ptr().cast()) != 0 {
             unsupported("`dlsym`: looking up symbols at run time is not modelled");
         }

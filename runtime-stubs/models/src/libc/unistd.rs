@@ -2,16 +2,23 @@
 
 use core::ffi::{c_int, c_long};
 
-use super::errno::{EAGAIN, EINVAL, ETIMEDOUT, set_errno};
+use super::clocks;
+use super::errno::{EAGAIN, ENOSYS, ETIMEDOUT, failure, set_errno};
 use super::futex::{self, Waking};
+use super::random::getrandom;
 use crate::engine::*;
 
-#[cfg(target_arch = "x86_64")]
-const FUTEX: c_long = 202;
-#[cfg(target_arch = "x86")]
-const FUTEX: c_long = 240;
-#[cfg(not(any(target_arch = "x86_64", target_arch = "x86")))]
-const FUTEX: c_long = 98;
+/// The numbers of three system calls.
+const NUMBERS: [c_long; 3] = if cfg!(target_arch = "x86_64") {
+    [202, 318, 332]
+} else if cfg!(target_arch = "x86") {
+    [240, 355, 383]
+} else {
+    [98, 278, 291]
+};
+const FUTEX: c_long = NUMBERS[0];
+const GETRANDOM: c_long = NUMBERS[1];
+const STATX: c_long = NUMBERS[2];
 
 const FUTEX_WAIT: u32 = 0;
 const FUTEX_WAKE: u32 = 1;
@@ -33,10 +40,14 @@ models! {
 
     "syscall" =>
     pub unsafe extern "C" fn syscall(number: c_long) -> c_long {
-        if number != FUTEX {
-            unsupported("`syscall`: real system calls are not modelled");
-        }
         let arguments = membound_variadic_arguments();
+        match number {
+            FUTEX => {}
+            GETRANDOM => return getrandom(*arguments.cast(), *arguments.add(1), 0) as c_long,
+            // std then turns to `stat`.
+            STATX => return failure(ENOSYS) as c_long,
+            _ => unsupported("`syscall`: real system calls are not modelled"),
+        }
         let argument = |index: usize| *arguments.add(index).cast::<u32>();
         let (word, operation) = (*arguments.cast::<*const u8>(), argument(1) & FUTEX_OPERATION);
         if matches!(operation, FUTEX_WAIT_BITSET | FUTEX_WAKE_BITSET) && argument(5) != u32::MAX {
@@ -47,7 +58,10 @@ models! {
             FUTEX_WAIT | FUTEX_WAIT_BITSET => match futex::wait(word.cast(), argument(2), *arguments.add(3) != 0) {
                 Waking::Woken => return 0,
                 Waking::Changed => EAGAIN,
-                Waking::TimedOut => ETIMEDOUT,
+                Waking::TimedOut => {
+                    clocks::run_out(*arguments.add(3).cast(), operation == FUTEX_WAIT);
+                    ETIMEDOUT
+                }
             },
             _ => unsupported("this operation on a futex"),
         };
@@ -55,42 +69,39 @@ models! {
         -1
     }
 
-    /// std reads it for the limit of a wait, which may run out at any time anyway.
-    "clock_gettime" =>
-    pub unsafe extern "C" fn clock_gettime(_clock: c_int, time: *mut [c_long; 2]) -> c_int {
-        if !membound_is_in_condvar() && !membound_is_in_park_timeout() {
-            unsupported("reading a clock: time is not modelled");
-        }
-        *time = [0, 0];
+    /// No test forks, so no handler is ever run.
+    "pthread_atfork" =>
+    pub extern "C" fn at_fork(_before: *const u8, _in_parent: *const u8, _in_child: *const u8) -> c_int {
         0
     }
 
-    /// Sleeping orders nothing: any other thread may be slower still.
-    "nanosleep" =>
-    pub unsafe extern "C" fn nanosleep(duration: *const [c_long; 2], left: *mut u8) -> c_int {
-        let code = clock_nanosleep(0, 0, duration, left);
-        if code != 0 {
-            set_errno(code);
+    "getpid" =>
+    pub extern "C" fn process_id() -> c_int {
+        static mut ID: c_int = 0;
+        // SAFETY: threads switch only at atomic accesses.
+        unsafe {
+            if ID == 0 {
+                ID = if membound_is_test() { 4242 } else { any_process_id() };
+            }
+            ID
         }
-        -((code != 0) as c_int)
     }
 
-    "clock_nanosleep" =>
-    pub unsafe extern "C" fn clock_nanosleep(_clock: c_int, _flags: c_int, time: *const [c_long; 2], _left: *mut u8) -> c_int {
-        membound_side_effect();
-        let [seconds, nanos] = *time;
-        if seconds >= 0 && matches!(nanos, 0..1_000_000_000) { 0 } else { EINVAL }
+    /// Linux has at most 2^22.
+    "membound.any_process_id" =>
+    pub fn any_process_id() -> c_int {
+        membound_nondet_up_to(tag::UNSIGNED, (1 << 22) - 1) as c_int + 1
     }
 
-    "sleep" =>
-    pub extern "C" fn sleep(_seconds: u32) -> u32 {
-        membound_side_effect();
+    "sched_getaffinity" =>
+    pub unsafe extern "C" fn affinity(_process: c_int, size: usize, set: *mut u8) -> c_int {
+        if !membound_is_test() {
+            unsupported("counting processors");
+        }
+        note_assumption("a test has two processors");
+        core::ptr::write_bytes(set, 0, size);
+        *set = 0b11;
         0
-    }
-
-    "usleep" =>
-    pub extern "C" fn usleep(_microseconds: u32) -> c_int {
-        sleep(0) as c_int
     }
 
     "sched_yield" =>

@@ -1,14 +1,14 @@
 //! Confining writes and frees to what a contract names.
 
 use membound_ir::std_name::{self, StdName};
-use membound_ir::{Origin, SymbolId};
+use membound_ir::{Holds, Origin, SymbolId};
 use membound_ops::Comparison;
 use membound_term::{Cond, Term};
 
 use super::Monitor;
 use crate::access::Gate;
 use crate::access::Serials;
-use crate::context::{Context, Step};
+use crate::context::{Context, Halt, Step};
 use crate::diagnosis::{Access, Breach, Fault, Gap, Use};
 use crate::semantics::{defined_integer, leaves_object, place, resolve};
 use crate::value::{ObjectId, Pointee, Region, Value};
@@ -29,8 +29,8 @@ const PROCESSOR_MODEL: &str = "membound_models::processor::";
 pub struct Footprints {
     /// One for each part of a call under a contract that is in progress, innermost last.
     fences: Vec<Fence>,
-    /// A contract is being proved for every caller, whose statics may hold anything.
-    forbids_statics: bool,
+    /// A contract is being proved for callers whose statics may hold anything.
+    watches_statics: bool,
 }
 
 /// What may be changed from some moment on: whatever is made later, and what is listed.
@@ -81,8 +81,8 @@ impl Footprints {
         self.fences.push(fence);
     }
 
-    pub fn forbid_statics(&mut self) {
-        self.forbids_statics = true;
+    pub fn watch_statics(&mut self) {
+        self.watches_statics = true;
     }
 
     pub fn pop(&mut self) -> Fence {
@@ -103,23 +103,23 @@ impl Monitor for Footprints {
     fn watches(&self, access: Access, id: ObjectId) -> bool {
         self.fences.last().is_some_and(|fence| {
             access == Access::Write && !fence.since.precede(id)
-                || self.forbids_statics && id.region == Region::Global
+                || self.watches_statics && id.region == Region::Global
         })
     }
 
     fn access(&mut self, cx: &mut Context, access: Access, target: Pointee, len: Term) -> Step {
         if !self.watches(access, target.object)
             || is_bookkeeping(cx, target.object)
-                && !(self.forbids_statics && asks_if_panicking(cx, target.object))
+                && !(self.watches_statics && asks_if_panicking(cx, target.object))
             || is_exiting(cx)
         {
             return Ok(());
         }
-        if self.forbids_statics
+        if self.watches_statics
             && target.object.region == Region::Global
             && cx.is_writable(target.object)
         {
-            return cx.give_up_when(target.when, Gap::StaticOfCaller);
+            use_static(cx, target)?;
         }
         for fence in self.guarding(target.object).filter(|_| access == Access::Write) {
             let mut ranges = fence.writable.clone();
@@ -154,6 +154,20 @@ impl Gate<'_> {
         let done = action(self);
         *self.monitors.footprints() = footprints;
         done
+    }
+}
+
+/// Starts again with any value in the static, if its type has one for all bytes.
+fn use_static(cx: &mut Context, target: Pointee) -> Step {
+    let Some(symbol) = cx.symbol_of(target.object) else { return Ok(()) };
+    match cx.holds(target.object) {
+        Holds::Other if cx.setup().subject().is_some() => {
+            cx.give_up_when(target.when, Gap::StaticOfCaller(cx.name(symbol).to_owned()))
+        }
+        Holds::Numbers | Holds::Bool if cx.refinements().make_arbitrary(symbol) => {
+            Err(Halt::Restart.into())
+        }
+        _ => Ok(()),
     }
 }
 

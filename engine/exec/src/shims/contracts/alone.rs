@@ -3,16 +3,16 @@
 use membound_ir::Align;
 use membound_ir::protocol::Allocator;
 use membound_ops::Comparison;
-use membound_term::{Cond, Term};
+use membound_term::{Cond, Part, Term};
 
-use super::{ContractPrimitive, Contracts};
+use super::{ContractPrimitive, Contracts, Phase};
 use crate::access::Gate;
 use crate::context::{Context, Step};
 use crate::diagnosis::Gap;
 use crate::memory::{Background, Object, Storage};
 use crate::semantics::{allocations_of, has_undefined_bytes, text};
 use crate::shims::arguments::{Arguments, size};
-use crate::value::{Pointee, Value};
+use crate::value::{ObjectId, Pointee, Value};
 
 impl Contracts {
     pub(super) fn serve_proof_alone(
@@ -38,9 +38,14 @@ impl Contracts {
                 let why = text(cx, start, len);
                 self.note_beyond_proof(cx, why).map(|()| None)
             }
+            (P::BareArgument, &[address], Some(_)) => {
+                self.bare_arguments.push(size(cx, address)?);
+                Ok(None)
+            }
             (P::IsAlone, [], subject) => Ok(Some(Value::int(subject.is_some().into()))),
             (P::RequirePlain, &[pointer], _) => {
                 for place in allocations_of(cx, pointer)? {
+                    self.scopes.last_mut().into_iter().for_each(|it| it.pointed.push(place));
                     let is_odd = is_not_plain(cx, place);
                     self.rule_out(
                         cx,
@@ -61,6 +66,27 @@ impl Contracts {
             }
             _ => Err(arguments.unexpected(cx)),
         }
+    }
+
+    /// A read takes from other pointers their right to write, and the body may read all that its
+    /// raw pointers lead to. If that is too much, the real body is run after all.
+    pub(super) fn read_as_the_body_may(&mut self, gate: &mut Gate) -> Step {
+        for place in self.scope().pointed.clone() {
+            read_whole(gate, place)?;
+        }
+        gate.unfenced(|gate| self.read_statics(gate))
+    }
+
+    /// The blocks of a proof without a harness hold numbers only, so of a pointer that is read from
+    /// one every answer is no. That would drop the very states that the precondition describes.
+    pub(super) fn is_pointer_from_block(&self, cx: &mut Context, pointee: Pointee) -> bool {
+        let is_first_clause = matches!(&self.scopes[..], [only] if only.phase == Phase::Clauses);
+        if cx.setup().subject().is_none() || !is_first_clause || pointee.object != ObjectId::NONE {
+            return false;
+        }
+        let parts = cx.terms().parts([Part::Term(pointee.offset)]);
+        !cx.terms().is_constant(pointee.offset)
+            && !self.bare_arguments.iter().any(|&it| parts.contains(&Part::Term(it)))
     }
 
     fn borrow(
@@ -115,15 +141,28 @@ impl Contracts {
     }
 }
 
-fn is_not_plain(cx: &mut Context, Pointee { object, offset, window, .. }: Pointee) -> Cond {
+/// As far as aliasing goes.
+pub(super) fn read_whole(gate: &mut Gate, place: Pointee) -> Step {
+    let Some((_, size)) = gate.cx().extent(place.object) else { return Ok(()) };
+    let offset = gate.cx().word(0);
+    gate.count_as_read(Pointee { offset, ..place }, size)
+}
+
+/// When some byte of the object, which must have an extent, is not initialized.
+pub(super) fn has_gap(cx: &mut Context, Pointee { object, .. }: Pointee) -> Cond {
+    let (_, size) = cx.extent(object).expect("it has an extent");
+    let contents = cx.entry(object).expect("it has an extent").object().contents().clone();
+    let defined = contents.defined_prefix(cx.values(), size);
+    cx.terms().compare(Comparison::ULt, defined, size)
+}
+
+fn is_not_plain(cx: &mut Context, place @ Pointee { object, offset, window, .. }: Pointee) -> Cond {
     if !object.is_object() {
         return Cond::FALSE;
     }
     let (Some((live, size)), None) = (cx.extent(object), window) else { return Cond::TRUE };
     let contents = cx.entry(object).expect("it has an extent").object().contents().clone();
-    let (defined, has_pointer) =
-        (contents.defined_prefix(cx.values(), size), contents.may_hold_pointer(cx.values()));
-    let [has_gap, is_outside] =
-        [(defined, size), (size, offset)].map(|(a, b)| cx.terms().compare(Comparison::ULt, a, b));
+    let (has_gap, has_pointer) = (has_gap(cx, place), contents.may_hold_pointer(cx.values()));
+    let is_outside = cx.terms().compare(Comparison::ULt, size, offset);
     cx.any_of(&[!live, has_pointer.into(), has_gap, is_outside])
 }

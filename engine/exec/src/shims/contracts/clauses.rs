@@ -30,6 +30,7 @@ pub enum ContractPrimitive {
     RequirePlain,
     Borrows,
     IsAlone,
+    BareArgument,
     Block,
     Itself,
 }
@@ -49,6 +50,7 @@ impl ContractPrimitive {
             "require_plain" => ContractPrimitive::RequirePlain,
             "borrows" => ContractPrimitive::Borrows,
             "is_alone" => ContractPrimitive::IsAlone,
+            "bare_argument" => ContractPrimitive::BareArgument,
             "block" => ContractPrimitive::Block,
             "itself" => ContractPrimitive::Itself,
             _ => return None,
@@ -70,6 +72,7 @@ impl Contracts {
         | P::RequirePlain
         | P::Borrows
         | P::IsAlone
+        | P::BareArgument
         | P::Block
         | P::Itself = primitive
         {
@@ -114,6 +117,9 @@ impl Contracts {
     /// A pointer that a call by contract has overwritten has no allocation, so every answer about it
     /// is no. Assuming a yes would drop the very runs that the postcondition describes.
     pub fn reject_made_up_pointer(&self, cx: &mut Context, pointee: Pointee) -> Step {
+        if self.is_pointer_from_block(cx, pointee) {
+            return cx.give_up_when(pointee.when, Gap::PointerInBlock);
+        }
         let is_made_up =
             pointee.object == ObjectId::NONE && !cx.terms().is_constant(pointee.offset);
         match self.scopes.last().filter(|_| is_made_up && cx.is_assuming_postcondition()) {

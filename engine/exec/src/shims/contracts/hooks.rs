@@ -61,7 +61,8 @@ impl Shims {
             Hook::StandIn(code) => {
                 self.contracts.note_use(interp.cx());
                 let fence = Fence::new(code.symbol(), FenceKind::Open, interp.gate().serials());
-                self.enter_phase(interp, Phase::StandIn, fence, code)
+                self.enter_phase(interp, Phase::StandIn, fence, code)?;
+                self.contracts.read_as_the_body_may(interp.gate())
             }
         }
     }

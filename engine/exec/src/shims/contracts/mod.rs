@@ -9,6 +9,7 @@ mod alone;
 mod clauses;
 mod hooks;
 mod shell;
+mod statics;
 
 use std::rc::Rc;
 
@@ -24,7 +25,7 @@ use crate::context::{Context, Step};
 use crate::diagnosis::{Doubt, Gap};
 use crate::interp::{Exit, Interpreter};
 use crate::ledger::Unexplored;
-use crate::options::{Panics, Termination};
+use crate::options::{Driver, Panics, Termination};
 use crate::outcome::{Contract, ContractRole};
 use crate::thread::Code;
 use crate::value::{ObjectId, Pointee, Value};
@@ -44,6 +45,8 @@ pub struct Contracts {
     unrolled: u32,
     /// Each element that a call by contract may have left uninitialized, with its offset and size.
     gaps: Vec<(ObjectId, Term, u64)>,
+    /// In a proof without a harness, the addresses of the arguments that have no allocation.
+    bare_arguments: Vec<Term>,
 }
 
 pub struct Contracted {
@@ -66,6 +69,8 @@ struct Scope {
     outer: Option<StandIn>,
     /// What its references point to, each with its length and whether it is a `&mut`.
     borrowed: Vec<(Pointee, Term, bool)>,
+    /// What its raw pointers point to.
+    pointed: Vec<Pointee>,
 }
 
 pub enum Epilogue {
@@ -125,8 +130,9 @@ impl Shims {
         }
         let arguments = cx.thread().arguments().to_vec();
         let mut fence = Fence::new(body.symbol(), FenceKind::Clauses, since);
-        if cx.setup().subject().is_some() {
-            interp.gate().monitors().footprints().forbid_statics();
+        let is_kani_proof = mode == Mode::Prove && cx.options().driver == Driver::Kani;
+        if is_kani_proof || cx.setup().subject().is_some() {
+            interp.gate().monitors().footprints().watch_statics();
         }
         let cx = interp.cx();
         if let Some(size) = result_room(call) {
@@ -147,6 +153,7 @@ impl Shims {
             runs,
             outer,
             borrowed: Vec::new(),
+            pointed: Vec::new(),
         });
         self.contracts.count_clauses(interp.cx());
         interp.gate().monitors().footprints().push(fence);

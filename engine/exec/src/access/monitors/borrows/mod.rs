@@ -151,7 +151,7 @@ impl Borrows {
         cx.any_of(&runs)
     }
 
-    fn perform_at(&mut self, cx: &mut Context, deed: Deed, target: Pointee, len: Term) -> Step {
+    pub fn perform_at(&mut self, cx: &mut Context, deed: Deed, target: Pointee, len: Term) -> Step {
         let Pointee { object, when, offset, .. } = target;
         if !self.tracks(object, history(cx, object)) {
             return Ok(());
