@@ -76,8 +76,12 @@ impl Cache {
         let place = (&unit.package, &unit.target, &harness.name, &self.variant, job.lines);
         let place = format!("{place:?}");
         // Only settled verdicts are kept, and no limit changes those.
-        let options =
-            Options { timeout: Duration::ZERO, solver_library: None, ..job.options.clone() };
+        let options = Options {
+            timeout: Duration::ZERO,
+            effort: None,
+            solver_library: None,
+            ..job.options.clone()
+        };
         let key = format!("{:?}", (&place, &self.tools, options, &harness.attributes));
         Slot {
             path: self.directory.join(&sha256([place])[..32]),

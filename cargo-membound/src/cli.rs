@@ -48,6 +48,8 @@ pub enum Subcommand {
     Test(TestArgs),
     /// Check cargo-fuzz targets on every input up to a length
     Fuzz(FuzzArgs),
+    /// Write harnesses for the safe API of a package or a dependency, and look for undefined behaviour
+    Auto(AutoArgs),
     /// Check `main` of C, C++ or LLVM files, or the harnesses of a Rust file
     File(FileArgs),
     /// Name the harnesses without checking them
@@ -106,6 +108,18 @@ pub struct FuzzArgs {
 }
 
 #[derive(Args)]
+pub struct AutoArgs {
+    /// Time for all of it, the build included
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "120")]
+    pub budget: Duration,
+    /// Save the harnesses in this directory, as integration tests to keep and edit
+    #[arg(long, value_name = "DIR")]
+    pub emit: Option<PathBuf>,
+    #[command(flatten)]
+    pub check: CheckArgs,
+}
+
+#[derive(Args)]
 pub struct FileArgs {
     #[command(flatten)]
     pub sources: SourceArgs,
@@ -158,7 +172,7 @@ pub struct SourceArgs {
     pub clang_args: Vec<OsString>,
 }
 
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default)]
 pub struct ClangArgs {
     /// The clang that compiles C and C++ [default: the newest on PATH that rustc can read]
     #[arg(id = "clang", long, value_name = "PATH", env = "MEMBOUND_CLANG")]
@@ -379,7 +393,7 @@ pub struct ShellArgs {
     pub color: Option<ColorChoice>,
 }
 
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Cargo's options")]
 pub struct CargoArgs {
     /// Set `cfg(kani)`, and check the harnesses written for Kani too

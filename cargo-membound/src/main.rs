@@ -4,6 +4,7 @@
 //! (`build::wrapper`, or `replay::wrapper` in a native build), the C compiler of build scripts
 //! (`build::capture`), and the workers that hold the engine (`worker::serve`).
 
+mod auto;
 mod build;
 mod cache;
 mod cli;
@@ -54,6 +55,7 @@ fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         Subcommand::Check(args) => commands::check::run(&args, &Shell::new(&args.shell)),
         Subcommand::Test(args) => commands::test::run(&args, &Shell::new(&args.check.shell)),
         Subcommand::Fuzz(args) => commands::fuzz::run(&args, &Shell::new(&args.check.shell)),
+        Subcommand::Auto(args) => commands::auto::run(&args, &Shell::new(&args.check.shell)),
         Subcommand::File(args) => commands::file::run(&args, &Shell::new(&args.shell)),
         Subcommand::List(args) => commands::list::run(&args, &Shell::new(&args.shell)),
         Subcommand::Replay(args) => commands::replay::run(&args, &Shell::new(&args.shell)),

@@ -6,7 +6,8 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail};
 use cargo_config2::Config;
-use cargo_metadata::{Artifact, Message, Metadata, MetadataCommand, PackageId};
+use cargo_metadata::diagnostic::DiagnosticLevel;
+use cargo_metadata::{Artifact, CompilerMessage, Message, Metadata, MetadataCommand, PackageId};
 
 use super::Network;
 use super::freshness::Freshness;
@@ -79,7 +80,7 @@ impl<'a> Cargo<'a> {
         output: &Path,
     ) -> Result<Vec<Artifact>> {
         let mut command = cargo_command("check", &self.args);
-        command.args(self.shell.cargo_flags()).args(self.selection_flags());
+        command.args(self.selection_flags());
         // With a target given, only its crates get `--target`, which is how the wrapper tells
         // them from build scripts and procedural macros.
         command.args(["--target", &toolchain.target]).arg("--target-dir").arg(output);
@@ -97,7 +98,13 @@ impl<'a> Cargo<'a> {
         }
         command.args(["--profile", profile]);
         command.arg(format!("--config=profile.{profile}.lto=false"));
-        command.arg("--message-format=json-render-diagnostics");
+        if self.args.purpose == Purpose::Audit {
+            command
+                .args(["--message-format=json", "--keep-going", "--quiet"])
+                .stderr(Stdio::null());
+        } else {
+            command.args(self.shell.cargo_flags()).arg("--message-format=json-render-diagnostics");
+        }
         settings.install(&mut command)?;
         if let Some(capture) = capture {
             capture.install(&mut command, &self.config, &output.join("compilers"))?;
@@ -108,7 +115,7 @@ impl<'a> Cargo<'a> {
             self.metadata.workspace_root.as_std_path(),
             self.shell,
         )?;
-        let messages = messages.context("the build failed, so no harness was checked")?;
+        let messages = messages?;
 
         let host = output.join(if self.args.release { "release" } else { "debug" });
         let mut artifacts = Vec::new();
@@ -147,14 +154,38 @@ impl<'a> Cargo<'a> {
     }
 }
 
+/// A build has failed. It has those of rustc's errors that cargo has not printed itself.
+#[derive(Debug)]
+pub struct Rejected(pub Vec<CompilerMessage>);
+
+impl Rejected {
+    fn by(messages: Vec<Message>) -> Rejected {
+        let error = |message| match message {
+            Message::CompilerMessage(it) if it.message.level != DiagnosticLevel::Warning => {
+                Some(it)
+            }
+            _ => None,
+        };
+        Rejected(messages.into_iter().filter_map(error).collect())
+    }
+}
+
+impl std::fmt::Display for Rejected {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("the build failed, so no harness was checked")
+    }
+}
+
+impl std::error::Error for Rejected {}
+
 /// Runs a cargo that builds below `output` and speaks JSON, until all that it reuses is known to
-/// come from the present sources. None if the build fails.
+/// come from the present sources.
 pub fn build_afresh(
     cargo: &mut Command,
     output: &Path,
     workspace: &Path,
     shell: &Shell,
-) -> Result<Option<Vec<Message>>> {
+) -> Result<Result<Vec<Message>, Rejected>> {
     /// A failed run shows only part of the work, so one more may not be enough.
     const MOST_RUNS: usize = 8;
     let unwritable = || format!("could not update {}", output.display());
@@ -167,7 +198,7 @@ pub fn build_afresh(
         let messages: Vec<_> = Message::parse_stream(messages).collect::<Result<_, _>>()?;
         let succeeded = child.wait()?.success();
         if freshness.account_for(&messages, start).with_context(unwritable)? {
-            return Ok(succeeded.then_some(messages));
+            return Ok(if succeeded { Ok(messages) } else { Err(Rejected::by(messages)) });
         }
     }
     bail!("cargo keeps reusing work of unknown origin\nhelp: remove {}", output.display())
@@ -183,7 +214,7 @@ fn placeholder(output: &Path) -> Result<PathBuf> {
     Ok(path)
 }
 
-fn cargo_command(subcommand: &str, args: &CargoArgs) -> Command {
+pub fn cargo_command(subcommand: &str, args: &CargoArgs) -> Command {
     let mut command = subprocess::command(std::env::var_os("CARGO").unwrap_or("cargo".into()));
     command.arg(subcommand);
     if let Some(path) = &args.manifest_path {

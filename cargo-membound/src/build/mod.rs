@@ -30,7 +30,7 @@ use serde::{Deserialize, Serialize};
 use crate::cli::CargoArgs;
 use crate::digest::sha256;
 use crate::shell::Shell;
-pub use cargo::build_afresh;
+pub use cargo::{Rejected, build_afresh, cargo_command};
 use clang::Clang;
 use flags::Semantics;
 use injected::Injected;
@@ -167,8 +167,13 @@ pub fn build(args: &CargoArgs, borrows: Option<Borrows>, shell: &Shell) -> Resul
     let (mut units, mut misses_code) = (Vec::new(), false);
     for (mut unit, native) in selection::units(&cargo, &toolchain, &artifacts)? {
         misses_code |= !native.uncaptured.is_empty();
+        let libtest = membound_llvm::libtest_sources(&toolchain.target_libraries);
+        let libtest =
+            libtest.map_err(|problem| anyhow!(problem))?.into_iter().filter(|_| unit.is_test);
+        let libtest: Vec<Module> =
+            libtest.map(|it| Module::new(it.path, it.origin)).collect::<Result<_>>()?;
         unit.advice = native.advice(remedy.as_deref());
-        unit.modules.extend(native.into_modules().chain(support.iter().cloned()));
+        unit.modules.extend(native.into_modules().chain(support.iter().cloned()).chain(libtest));
         units.push(unit);
     }
     let mut assumptions = Vec::new();

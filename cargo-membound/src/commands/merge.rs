@@ -23,9 +23,8 @@ pub fn run(args: &MergeArgs, shell: &Shell) -> Result<ExitCode> {
     let root = crate::build::repository_of(&here).unwrap_or(&here).join(&report.workspace);
     let sources = Sources::new(&root);
     let labels = Labels::new(report.harnesses.iter().map(|it| (&*it.package, &*it.target)));
-    let mut printers = Printers::open(&args.output, labels, &sources, shell)?;
-    report.harnesses.iter().try_for_each(|harness| printers.harness(harness))?;
-    printers.finish(&report)?;
+    let printers = Printers::open(&args.output, labels, &sources, shell)?;
+    printers.whole(&report)?;
     Ok(report.verdict().exit_status())
 }
 

@@ -5,7 +5,7 @@ mod regions;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use crate::build::{Build, Unit};
+use crate::build::{Build, Module};
 use crate::report::{FileCoverage, Lines, Sources};
 use crate::shell::Shell;
 
@@ -19,35 +19,49 @@ pub fn add(all: &mut Lines, more: Lines, sources: &Sources) {
     }
 }
 
-/// Of each file that has unsafe code.
-pub fn measure(
-    build: &Build,
-    lines: &Lines,
-    sources: &Sources,
-    shell: &Shell,
-) -> Vec<FileCoverage> {
-    let mut files = BTreeSet::new();
-    for mut file in build.units.iter().flat_map(source_files) {
-        let is_generated = |directory: &Path| Path::new(&file).starts_with(directory);
-        if file.ends_with(".rs") && !build.directory.as_deref().is_some_and(is_generated) {
-            sources.shorten(&mut file);
-            files.insert(file);
+/// The unsafe code of some crates, by file.
+pub struct UnsafeCode(BTreeMap<String, Vec<regions::Region>>);
+
+impl UnsafeCode {
+    pub fn of_modules<'m>(
+        modules: impl Iterator<Item = &'m Module>,
+        build: &Build,
+        sources: &Sources,
+        shell: &Shell,
+    ) -> UnsafeCode {
+        let mut files = BTreeSet::new();
+        for mut file in modules.flat_map(|module| source_files(module, build)) {
+            let is_generated = |directory: &Path| Path::new(&file).starts_with(directory);
+            if file.ends_with(".rs") && !build.directory.as_deref().is_some_and(is_generated) {
+                sources.shorten(&mut file);
+                files.insert(file);
+            }
         }
+        let mut found = BTreeMap::new();
+        for file in files {
+            match sources.read(&file).and_then(|source| source.tokens().map(regions::find)) {
+                Some(regions) => found.extend((!regions.is_empty()).then_some((file, regions))),
+                None => shell
+                    .warn(format_args!("could not read {file} as Rust, so coverage leaves it out")),
+            }
+        }
+        UnsafeCode(found)
     }
-    let mut result = Vec::new();
-    for file in files {
-        let Some(regions) =
-            sources.read(&file).and_then(|source| source.tokens().map(regions::find))
-        else {
-            shell.warn(format_args!("could not read {file} as Rust, so coverage leaves it out"));
-            continue;
+
+    pub fn coverage(&self, lines: &Lines) -> Vec<FileCoverage> {
+        let of_file = |(file, regions): (&String, &Vec<regions::Region>)| FileCoverage {
+            file: file.clone(),
+            ..classify(regions, lines.get(file).unwrap_or(&BTreeMap::new()))
         };
-        let coverage = classify(&regions, lines.get(&file).unwrap_or(&BTreeMap::new()));
-        if !regions.is_empty() {
-            result.push(FileCoverage { file, ..coverage });
-        }
+        self.0.iter().map(of_file).collect()
     }
-    result
+
+    /// The lines are as a worker gives them.
+    pub fn count_reached(&self, lines: &Lines, sources: &Sources) -> usize {
+        let mut shortened = Lines::new();
+        add(&mut shortened, lines.clone(), sources);
+        self.coverage(&shortened).iter().map(|file| file.reached.len()).sum()
+    }
 }
 
 fn classify(regions: &[regions::Region], known: &BTreeMap<u32, bool>) -> FileCoverage {
@@ -67,9 +81,11 @@ fn classify(regions: &[regions::Region], known: &BTreeMap<u32, bool>) -> FileCov
 }
 
 /// From the dependency file that rustc leaves beside the bitcode, which has a rule for each.
-fn source_files(unit: &Unit) -> Vec<String> {
-    let Ok(rules) = std::fs::read_to_string(unit.modules[0].path.with_extension("d")) else {
-        return vec![unit.package.clone()];
+fn source_files(module: &Module, build: &Build) -> Vec<String> {
+    let Ok(rules) = std::fs::read_to_string(module.path.with_extension("d")) else {
+        // A file's unit has its path for a package.
+        let units = build.units.iter().filter(|unit| unit.modules[0] == *module);
+        return units.map(|unit| unit.package.clone()).collect();
     };
     let files = rules.lines().filter_map(|line| line.strip_suffix(':'));
     files.map(|file| file.replace("\\ ", " ")).collect()

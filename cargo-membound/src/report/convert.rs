@@ -70,6 +70,8 @@ fn finding(finding: engine::Finding, target: Target) -> Finding {
         }),
         inputs: finding.inputs.into_iter().filter(is_chosen).map(input).collect(),
         counterexample,
+        reproducer: None,
+        same_as: None,
         steps_are_cut: !finding.route.is_whole && !finding.route.passages.is_empty(),
         steps: finding.route.passages.into_iter().map(step).collect(),
         extent: finding.extent.map(extent),

@@ -55,6 +55,14 @@ impl Diagnostics<'_> {
         if let Some(aliasing) = &finding.aliasing {
             groups.push(Group::with_title(Level::HELP.secondary_title(&aliasing.help)));
         }
+        if let Some(source) = &finding.reproducer {
+            let title = "this test in safe Rust has the fault; save it in `tests/`";
+            groups.push(
+                Level::HELP
+                    .secondary_title(title)
+                    .element(Level::NOTE.no_name().message(printable(source))),
+            );
+        }
         if let Some(command) = replay {
             let caveat = if finding.schedule.is_empty() { "" } else { ", though on any schedule" };
             let help = printable(&format!("`{command}` runs it natively{caveat}"));

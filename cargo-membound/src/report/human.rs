@@ -91,6 +91,9 @@ pub fn finish(output: &mut impl Write, report: &Report, style: &Style) -> io::Re
         writeln!(output, "\n{}", style.diagnostic(&problem))?;
     }
     writeln!(output)?;
+    if let Some(audit) = &report.audit {
+        super::audit::write(output, audit, report, style)?;
+    }
     if let Some(files) = &report.coverage {
         write_coverage(output, files, style)?;
     }

@@ -1,6 +1,7 @@
 //! Reports: their data, which is also the JSON format, and the printers of each format.
 
 mod advice;
+mod audit;
 mod contracts;
 mod convert;
 mod diagnostic;
@@ -27,6 +28,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+pub use audit::{Audit, Uncalled};
 pub use diagnostic::{Diagnostics, printable};
 pub use human::Labels;
 pub use merge::merge;
@@ -41,6 +43,8 @@ pub struct Style<'a> {
     labels: Labels,
     sources: &'a Sources,
     verbosity: Verbosity,
+    /// Whether only failures are shown one by one, as there are hundreds of generated harnesses.
+    is_brief: bool,
 }
 
 /// Writes a run's results in each format that was asked for.
@@ -73,7 +77,10 @@ impl<'a> Printers<'a> {
             };
             outputs.push(Output { format, path, writer });
         }
-        Ok(Printers { style: Style { labels, sources, verbosity: shell.verbosity }, outputs })
+        Ok(Printers {
+            style: Style { labels, sources, verbosity: shell.verbosity, is_brief: false },
+            outputs,
+        })
     }
 
     /// Called for each harness, in order, as soon as it is decided.
@@ -87,6 +94,16 @@ impl<'a> Printers<'a> {
             output.blame(written)?;
         }
         Ok(())
+    }
+
+    /// In the place of all other calls.
+    pub fn whole(mut self, report: &Report) -> Result<()> {
+        self.style.is_brief = report.audit.is_some() && self.style.verbosity < Verbosity::Verbose;
+        let is_brief = self.style.is_brief;
+        let shown =
+            report.harnesses.iter().filter(|it| !is_brief || it.outcome.verdict == Verdict::Failed);
+        shown.into_iter().try_for_each(|harness| self.harness(harness))?;
+        self.finish(report)
     }
 
     pub fn finish(mut self, report: &Report) -> Result<()> {

@@ -8,6 +8,7 @@ use std::time::Duration;
 use membound_exec::{Bottleneck, Clash, FindingKind, Source};
 use serde::{Deserialize, Serialize};
 
+use super::audit::Audit;
 use super::contracts::Contract;
 
 use crate::partition::{Identity, Share};
@@ -30,6 +31,9 @@ pub struct Report {
     pub skipped: usize,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub coverage: Option<Vec<FileCoverage>>,
+    /// Present if the harnesses were generated.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub audit: Option<Audit>,
 }
 
 impl Report {
@@ -219,6 +223,12 @@ pub struct Finding {
     pub racing: Vec<Frame>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub schedule: Vec<Turn>,
+    /// If the harness was generated, the source of an integration test that has the fault.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reproducer: Option<String>,
+    /// Another generated harness, whose finding seems to be of the same bug and is the one to show.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub same_as: Option<String>,
 }
 
 /// One line of a schedule.

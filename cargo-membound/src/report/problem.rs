@@ -36,8 +36,13 @@ impl Style<'_> {
         let reason =
             |it: &'a Reason| problem(name_of(it.kind), &it.message, &it.stack, Subject::Reason(it));
         match &harness.outcome.findings[..] {
+            [] if self.is_brief => Vec::new(),
             [] => harness.outcome.reasons.iter().map(reason).collect(),
-            findings => findings.iter().map(finding).collect(),
+            findings => findings
+                .iter()
+                .filter(|it| !self.is_brief || it.same_as.is_none())
+                .map(finding)
+                .collect(),
         }
     }
 
@@ -91,6 +96,7 @@ impl Style<'_> {
                 if inputs.len() > MOST_INPUTS {
                     text += &format!("\n... and {} more inputs", inputs.len() - MOST_INPUTS);
                 }
+                text.extend(finding.reproducer.iter().map(|it| format!("\nReproducer:\n{it}")));
                 text.extend(aliasing.iter().map(|it| format!("\nHelp: {}", it.help)));
                 text.extend(problem.harness.replay.iter().map(|it| format!("\nReproduce: {it}")));
             }

@@ -1,11 +1,12 @@
 //! Checking harnesses once there is bitcode, wherever that came from: settings, cache and workers.
 
+mod audit;
 mod release;
 mod reproduction;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZero;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use membound_exec::{
@@ -18,11 +19,11 @@ use crate::build::toolchain::{FIRST_WITH_RETAGS, Toolchain};
 use crate::cache::{Cache, Found, Slot};
 use crate::cli::{CargoArgs, EngineArgs, ReportArgs, SourceArgs};
 use crate::config::Config;
-use crate::coverage;
+use crate::coverage::{self, UnsafeCode};
 use crate::harness::{Harness, Selection};
 use crate::partition::{self, Identity, Partition, Share};
 use crate::report::{
-    self, Frame, HarnessReport, Labels, Lines, Printers, ReasonKind, Report, Sources,
+    self, Frame, HarnessReport, Labels, Lines, Outcome, Printers, ReasonKind, Report, Sources,
 };
 use crate::settings::Settings;
 use crate::shell::{self, Shell};
@@ -65,6 +66,8 @@ struct Extras {
     lines: bool,
     /// For a second build, where a cover that is about a panic may rightly be missed.
     ignores_covers: bool,
+    /// The work that each may do, as the time that it usually takes, and a limit on the real time.
+    effort: Option<(Duration, Duration)>,
 }
 
 impl<'a> Run<'a> {
@@ -102,7 +105,7 @@ impl<'a> Run<'a> {
         let extras = Extras {
             stats: args.stats,
             lines: args.coverage || args.output.needs_coverage(),
-            ignores_covers: false,
+            ..Extras::default()
         };
         let mut reports = Vec::new();
         let mut lines = Lines::new();
@@ -112,7 +115,10 @@ impl<'a> Run<'a> {
             reports.push(report);
             Ok(())
         })?;
-        let measure = || coverage::measure(self.build, &lines, &self.sources, self.shell);
+        let roots = self.build.units.iter().map(|unit| &unit.modules[0]);
+        let measure = || {
+            UnsafeCode::of_modules(roots, self.build, &self.sources, self.shell).coverage(&lines)
+        };
         let mut report = Report {
             schema: report::SCHEMA,
             seconds: report::seconds(started.elapsed()),
@@ -121,6 +127,7 @@ impl<'a> Run<'a> {
             harnesses: reports,
             skipped,
             coverage: extras.lines.then(measure),
+            audit: None,
         };
         report.account_for_contracts();
         printers.finish(&report)?;
@@ -235,7 +242,7 @@ impl<'a> Run<'a> {
         result
     }
 
-    fn identity<'h>(&'h self, harness: &'h Harness) -> Identity<'h> {
+    pub fn identity<'h>(&'h self, harness: &'h Harness) -> Identity<'h> {
         let unit = &self.build.units[harness.unit];
         (&unit.package, &unit.target, &harness.name)
     }
@@ -274,6 +281,7 @@ impl<'a> Run<'a> {
             Driver::Test(_) => (Leaks::Noted, UnnamedContracts::Ignored),
             _ => (Leaks::Fail, UnnamedContracts::Ignored),
         };
+        let timeout = settings.timeout.unwrap_or(Options::default().timeout);
         Job {
             modules: &self.build.units[harness.unit].modules,
             entry: harness.entry.clone(),
@@ -282,7 +290,7 @@ impl<'a> Run<'a> {
             reuse: Reuse::Never,
             options: Options {
                 driver: harness.attributes.driver.clone(),
-                effort: None,
+                effort: extras.effort.map(|(work, _)| work),
                 unwind: settings.unwind,
                 preemptions: settings.preemptions,
                 unwind_hint: harness.attributes.unwind_hint,
@@ -298,7 +306,7 @@ impl<'a> Run<'a> {
                     true => settings.borrows.unwrap_or(Borrows::Tree),
                     false => Borrows::WithoutRetags,
                 },
-                timeout: settings.timeout.unwrap_or(Options::default().timeout),
+                timeout: extras.effort.map_or(timeout, |(_, limit)| limit.min(timeout)),
                 merging: flags.merging.unwrap_or(Merging::Adaptive),
                 termination: match settings.termination {
                     Some(true) => Termination::Required,
@@ -319,6 +327,11 @@ impl<'a> Run<'a> {
                 solver_library: self.solver.library.clone(),
             },
         }
+    }
+
+    fn unmeasured_report(&self, harness: &Harness, outcome: Outcome) -> HarnessReport {
+        let measured = Measured { answer: outcome.into(), time: Duration::ZERO, peak_bytes: 0 };
+        self.harness_report(harness, measured, Extras::default())
     }
 
     fn harness_report(

@@ -24,5 +24,5 @@ mod vocabulary;
 
 pub use ffi::{LIBRARY_VARIABLE, find_library, load_library};
 pub use program::LinkedProgram;
-pub use sources::{ModuleSource, std_sources};
+pub use sources::{ModuleSource, libtest_sources, std_sources};
 pub use vocabulary::NEWEST_LLVM;

@@ -42,6 +42,23 @@ pub(crate) const STD_CRATES: [&str; 16] = [
 
 /// The rlibs that make up std, from `rustc --print target-libdir`.
 pub fn std_sources(target_libdir: &Path) -> Result<Vec<ModuleSource>, String> {
+    let found = rlibs(target_libdir, &STD_CRATES)?;
+    if found.first().is_none_or(|(rank, _)| STD_CRATES[*rank] != "core") {
+        return Err(format!(
+            "no standard library in {}: install it with `rustup target add`",
+            target_libdir.display()
+        ));
+    }
+    Ok(found.into_iter().map(|(_, source)| source).collect())
+}
+
+/// A test never calls libtest, but rustc lets it share that crate's instances of std's generics.
+pub fn libtest_sources(target_libdir: &Path) -> Result<Vec<ModuleSource>, String> {
+    Ok(rlibs(target_libdir, &["test", "getopts"])?.into_iter().map(|(_, source)| source).collect())
+}
+
+/// Each with the position of its crate among those wanted, and in that order.
+fn rlibs(target_libdir: &Path, crates: &[&str]) -> Result<Vec<(usize, ModuleSource)>, String> {
     let unreadable = |error| format!("cannot read {}: {error}", target_libdir.display());
     let mut found = Vec::new();
     for entry in target_libdir.read_dir().map_err(unreadable)? {
@@ -49,18 +66,12 @@ pub fn std_sources(target_libdir: &Path) -> Result<Vec<ModuleSource>, String> {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let stem = name.strip_prefix("lib").and_then(|name| name.strip_suffix(".rlib"));
         let krate = stem.and_then(|stem| stem.split('-').next());
-        if let Some(rank) = STD_CRATES.iter().position(|&known| Some(known) == krate) {
+        if let Some(rank) = crates.iter().position(|&known| Some(known) == krate) {
             found.push((rank, path));
         }
     }
     found.sort();
-    if found.first().is_none_or(|(rank, _)| STD_CRATES[*rank] != "core") {
-        return Err(format!(
-            "no standard library in {}: install it with `rustup target add`",
-            target_libdir.display()
-        ));
-    }
-    Ok(found.into_iter().map(|(_, path)| ModuleSource::new(path, Origin::Std)).collect())
+    Ok(found.into_iter().map(|(rank, path)| (rank, ModuleSource::new(path, Origin::Std))).collect())
 }
 
 /// Part of a file's contents, which stay where they are while any part is held.

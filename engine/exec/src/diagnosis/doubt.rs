@@ -34,6 +34,8 @@ pub enum Doubt {
     ContractNotCalled(String),
     /// The limit, and what it interrupted.
     Timeout(Duration, Activity),
+    /// A test has had its share of the time for them.
+    ManySchedules,
     /// In the solver's words.
     SolverFailed(String),
     Unconfirmed,
@@ -133,7 +135,7 @@ impl Doubt {
             NoRunEnds | PreconditionUnmet(_) | PostconditionUnmet(_) | ContractNotCalled(_) => {
                 ReasonKind::Vacuous
             }
-            Timeout(..) => ReasonKind::Timeout,
+            Timeout(..) | ManySchedules => ReasonKind::Timeout,
             SolverFailed(_) | Unconfirmed | LostRun => ReasonKind::InternalError,
         };
         Reason { kind, message: self.message(), stack }
@@ -190,6 +192,7 @@ impl Doubt {
                 };
                 format!("the limit of {} s ran out while {activity}", limit.as_secs_f64())
             }
+            ManySchedules => "the threads have more schedules than there is time for".into(),
             SolverFailed(why) => why.clone(),
             Unconfirmed => "a counterexample did not fail when it was run again".into(),
             LostRun => "the executor lost some runs on the way".into(),

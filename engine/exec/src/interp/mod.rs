@@ -116,9 +116,9 @@ impl<'p> Interpreter<'p> {
         self.reports_every_back_edge = true;
     }
 
-    /// From now on, a call of its symbol enters it without an event.
-    pub fn define(&mut self, code: Rc<Code>) {
-        let index = code.symbol().index();
+    /// From now on, a call of the symbol enters the code without an event.
+    pub fn define(&mut self, symbol: SymbolId, code: Rc<Code>) {
+        let index = symbol.index();
         if self.defined.len() <= index {
             self.defined.resize(index + 1, None);
         }

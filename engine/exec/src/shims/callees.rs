@@ -3,8 +3,9 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
+use membound_ir::Symbol;
+use membound_ir::std_name::{self, StdName};
 use membound_ir::{Constant, Function, Location, Origin, SymbolId, SymbolKind};
-use membound_ir::{Symbol, std_name};
 use membound_solver::Work;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -29,6 +30,9 @@ const INPUT_MAKERS: [&str; 8] = [
     "kani::slice::any",
     "__VERIFIER_nondet",
 ];
+
+const ALLOCATOR: &[StdName] =
+    &[std_name::ALLOC, std_name::ALLOC_ZEROED, std_name::DEALLOC, std_name::REALLOC];
 
 const PREPARING: Work = Work::nanos(1000);
 const PER_CONSTANT: Work = Work::nanos(50);
@@ -69,7 +73,7 @@ impl Shims {
         if let Callee::Code(code) = &callee
             && !self.callees.makes_input(symbol)
         {
-            interp.define(code.clone());
+            interp.define(symbol, code.clone());
         }
         self.callees.known.insert(symbol, callee.clone());
         callee
@@ -89,6 +93,14 @@ impl Shims {
     ) -> Callee {
         let Symbol { name, kind, origin, displaces_user_code } =
             cx.program().symbol(symbol).clone();
+        // A test may be about its allocator.
+        if displaces_user_code
+            && cx.is_test()
+            && std_name::is_among(ALLOCATOR, &name)
+            && let Some(real) = cx.program().lookup(&format!("membound.real:{name}"))
+        {
+            return self.prepare(cx, real, edit);
+        }
         if kind == SymbolKind::Missing {
             if let Some(request) = Request::named(&name) {
                 return Callee::Scheduler(request);

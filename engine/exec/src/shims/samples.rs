@@ -11,12 +11,23 @@ pub struct Sampler {
     bias: u8,
     /// Equal numbers and neighbours are what comparisons test for.
     latest: u128,
+    /// Whether a byte is a choice among equals, and no number with boundaries.
+    has_even_bytes: bool,
 }
 
 impl Sampler {
     pub fn new(seed: u64) -> Sampler {
         let mut random = Rng::with_seed(seed);
-        Sampler { bias: [8, 8, 12, 14, 15, 4, 1][random.usize(..7)], latest: 0, random }
+        Sampler {
+            bias: [8, 8, 12, 14, 15, 4, 1][random.usize(..7)],
+            latest: 0,
+            has_even_bytes: false,
+            random,
+        }
+    }
+
+    pub fn with_even_bytes(self) -> Sampler {
+        Sampler { has_even_bytes: true, ..self }
     }
 
     /// At most `most`.
@@ -24,6 +35,9 @@ impl Sampler {
         let (random, bits) = (&mut self.random, u128::BITS - most.leading_zeros());
         if bits <= 1 {
             return most.min((random.u8(..16) < self.bias).into());
+        }
+        if bits == u8::BITS && self.has_even_bytes {
+            return random.u128(..=most);
         }
         let near = |value: u128, random: &mut Rng| value.wrapping_add_signed(random.i128(-1..=1));
         let value = match random.u8(..10) {

@@ -98,6 +98,9 @@ impl<'p> Search<'p> {
                         explore_within(setup, Policy::Always, Loops::Unrolled, Some(most)).await,
                     );
                 }
+                (Role::Lead, Merging::Adaptive) if setup.options().driver == Driver::Audit => {
+                    (Policy::ByShape, Loops::Unrolled)
+                }
                 (Role::Shallow(policy, bound), _) => (policy, Loops::Shallow(bound)),
                 (Role::ByShape, _) | (Role::Lead, Merging::ByShape) => {
                     (Policy::ByShape, Loops::Unrolled)
@@ -172,7 +175,10 @@ pub(super) struct Portfolio<'p> {
 impl<'p> Portfolio<'p> {
     pub fn new(setup: &Setup<'p>, most: Work) -> Portfolio<'p> {
         let mut roles = vec![Role::Lead];
-        if setup.options().merging == Merging::Adaptive {
+        if setup.options().driver == Driver::Audit {
+            // Its inputs choose calls and lengths, which nothing is gained by merging.
+            roles.push(Role::Samples);
+        } else if setup.options().merging == Merging::Adaptive {
             roles.extend([
                 Role::ByShape,
                 Role::ByPath,
@@ -245,7 +251,10 @@ impl<'p> Portfolio<'p> {
         // A test of threads is written to meet a race by chance, so its schedules are often endless.
         let is_stress = lead.has_threads && matches!(self.options().driver, Driver::Test(_));
         if is_stress && self.total() > Work::taking(self.options().timeout) / PATIENCE {
-            return Some(self.time_out());
+            let mut outcome = self.time_out();
+            let cut_short = outcome.reasons.iter_mut().filter(|it| it.kind == ReasonKind::Timeout);
+            cut_short.for_each(|reason| reason.message = Doubt::ManySchedules.message());
+            return Some(outcome);
         }
         let is_hopeless = lead.seems_endless && !lead.has_finding && !self.searches[0].is_over;
         if let Some((proof, _)) =
@@ -313,6 +322,7 @@ impl<'p> Portfolio<'p> {
                 schedule::few_preemptions(pace)
             }
             Role::Induction | Role::Shapes | Role::Samples if lead.has_threads => Work::NONE,
+            Role::Samples if self.options().driver == Driver::Audit => pace,
             Role::Samples if lead.has_forked || lead.solving > Work::NONE => {
                 schedule::samples(pace, lead.seems_endless && self.induction.is_some())
             }

@@ -9,6 +9,7 @@ use crate::context::{Halt, Refinements, Setup, Stop};
 use crate::diagnosis::{Assumption, BORROWS_BOUND, Doubt, Obstacle};
 use crate::interp::Policy;
 use crate::machine::{Loops, Plan};
+use crate::options::Driver;
 use crate::outcome::{CoverStatus, Outcome, ReasonKind, Verdict};
 use crate::shims::{Sampler, Source};
 
@@ -116,7 +117,11 @@ pub(super) async fn sample(setup: Setup<'_>) -> Option<Outcome> {
     let plan = Plan { policy: Policy::Always, loops: Loops::Unrolled, budget, preemptions };
     let (mut number, mut refinements) = (1u64, Refinements::default());
     loop {
-        let mut pass = Pass::new(&setup, plan, Source::Sampled(Sampler::new(number)), refinements);
+        let sampler = match setup.options().driver {
+            Driver::Audit => Sampler::new(number).with_even_bytes(),
+            _ => Sampler::new(number),
+        };
+        let mut pass = Pass::new(&setup, plan, Source::Sampled(sampler), refinements);
         pass.cx().spend(NEW_PASS);
         pass.cx().allow(SHORTEST_SAMPLE * (1 << number.trailing_zeros()));
         let ended = pass.run().await;

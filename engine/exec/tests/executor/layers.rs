@@ -8,7 +8,7 @@ const EXECUTOR: &str = "outcome options directives value concurrency memory diag
     semantics access interp shims machine prove explain summary shapes strategy";
 
 const COMMAND: &str = "digest subprocess partition cli shell settings build solver report \
-    coverage worker harness config cache replay self_check run commands";
+    coverage worker harness config cache replay self_check run auto commands";
 
 /// Every source file of a crate but its root, with the name of its top module.
 fn sources(package: &str) -> Vec<(String, PathBuf, String)> {
