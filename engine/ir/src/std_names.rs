@@ -42,6 +42,8 @@ std_names! {
     UB_CHECKS = Aid "core::ub_checks::..";
     IS_NONOVERLAPPING = Aid "core::ub_checks::maybe_is_nonoverlapping::runtime";
     IS_ALIGNED_TO = Aid "..::is_aligned_to";
+    UNIT_IS_ALIGNED_TO = Aid "<*const ()>::is_aligned_to";
+    DISJOINT_COPY_CHECK = Aid "core::ptr::copy_nonoverlapping::precondition_check";
     UNREACHABLE_CHECK = Aid "core::hint::unreachable_unchecked::precondition_check";
     ASSERT_CHECK = Aid "core::hint::assert_unchecked::precondition_check";
     ARITHMETIC_CHECK = Aid "..::unchecked_..::precondition_check";

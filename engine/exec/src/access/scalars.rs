@@ -14,7 +14,7 @@ use crate::semantics::are_equal;
 use crate::value::Value;
 
 impl Gate<'_> {
-    /// A concrete value that was stored whole, at a concrete address.
+    /// A concrete value that needs no piecing together, at a concrete address.
     #[inline(always)]
     pub fn load_plainly(
         &mut self,
@@ -25,7 +25,7 @@ impl Gate<'_> {
     ) -> Option<Value> {
         let size = width.div_ceil(8);
         let (id, offset) = self.plain_access(Access::Read, pointer, skip, size.into(), align)?;
-        match self.cx.loaded_entry(id)?.object().contents().cell(offset, size)? {
+        match self.cx.loaded_entry(id)?.object().contents().plain_value(offset, size)? {
             Value::Known { object, tag, bits } if width == size * 8 => {
                 Some(Value::Known { object, tag, bits })
             }
@@ -61,6 +61,25 @@ impl Gate<'_> {
         Ok(self.cx.values().slice(value, size * 8, 0, width, guard))
     }
 
+    /// Whole bytes at a concrete address.
+    #[inline(always)]
+    pub fn store_plainly(
+        &mut self,
+        pointer: Value,
+        skip: u32,
+        width: u32,
+        align: Align,
+        value: Value,
+    ) -> Option<()> {
+        let size = width / 8;
+        if width != size * 8 || width > 128 || matches!(value, Value::Flawed(_)) {
+            return None;
+        }
+        let (id, offset) = self.plain_access(Access::Write, pointer, skip, size.into(), align)?;
+        self.cx.writer(id).put(Cell { offset, size, value });
+        Some(())
+    }
+
     #[inline]
     pub fn store(
         &mut self,
@@ -70,14 +89,7 @@ impl Gate<'_> {
         align: Align,
         value: Value,
     ) -> Step {
-        let size = width.div_ceil(8);
-        if width == size * 8
-            && width <= 128
-            && !matches!(value, Value::Flawed(_))
-            && let Some((id, offset)) =
-                self.plain_access(Access::Write, pointer, skip, size.into(), align)
-        {
-            self.cx.writer(id).put(Cell { offset, size, value });
+        if self.store_plainly(pointer, skip, width, align, value).is_some() {
             return Ok(());
         }
         self.store_in_general(pointer, skip, width, align, value)

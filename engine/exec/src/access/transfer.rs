@@ -8,7 +8,7 @@ use membound_ops::Comparison;
 use super::Gate;
 use crate::context::Step;
 use crate::diagnosis::{Access, Fault, Use};
-use crate::memory::{Contents, Object, SHORT_COPY, Source};
+use crate::memory::{Cell, Contents, Object, SHORT_COPY, Source};
 use crate::semantics::{defined_integer, pairs, place, ranges_overlap};
 use crate::value::{Pointee, Value};
 
@@ -54,7 +54,8 @@ impl Gate<'_> {
     }
 
     /// The move of a small value, which is most of what unoptimised Rust does.
-    fn copy_plainly(
+    #[inline(never)]
+    pub fn copy_plainly(
         &mut self,
         to: (Value, Align),
         from: (Value, Align),
@@ -77,6 +78,11 @@ impl Gate<'_> {
         }
         let (source, from) = self.plain_access(Access::Read, from.0, 0, len, from.1)?;
         let (target, to) = self.plain_access(Access::Write, to.0, 0, len, to.1)?;
+        let contents = self.cx.loaded_entry(source)?.object().contents();
+        if let Some(value) = contents.cell(from, len as u32) {
+            self.cx.writer(target).put(Cell { offset: to, size: len as u32, value });
+            return Some(());
+        }
         let guard = self.cx.guard();
         let (mut reader, contents) = self.cx.reader(source, guard);
         let cells = reader.cut(contents, from, len);

@@ -28,7 +28,8 @@ pub(super) struct Dispatch {
 }
 
 impl Interpreter<'_> {
-    /// Passes the arguments. Enters the function too, if there is nothing to check or to report.
+    /// Passes the arguments. Enters the function or gets past it too, if there is nothing to check
+    /// or to report.
     #[inline(always)]
     pub(super) fn call_plainly(&mut self, caller: &Code, base: usize, call: &Call) -> bool {
         for &argument in &call.args {
@@ -36,7 +37,15 @@ impl Interpreter<'_> {
             self.cx().thread_mut().push_argument(value);
         }
         let Callee::Direct(symbol) = call.callee else { return false };
-        let Some(Some(code)) = self.defined.get(symbol.index()) else { return false };
+        let Some(Some((code, shortcut))) = self.defined.get(symbol.index()) else { return false };
+        if let Some(results) =
+            shortcut.and_then(|it| it.results(self.cx_ref().thread().arguments()))
+        {
+            let thread = self.gate.cx().thread_mut();
+            thread.set_arguments(&[]);
+            thread.finish_call(results);
+            return true;
+        }
         if !is_plain(caller, call, code) || code.is_in_progress() {
             return false;
         }
@@ -78,7 +87,7 @@ impl Interpreter<'_> {
 
     pub(super) fn call_symbol(&mut self, caller: &Code, symbol: SymbolId) -> Step<Option<Event>> {
         self.results.clear();
-        let Some(Some(code)) = self.defined.get(symbol.index()).cloned() else {
+        let Some(Some((code, _))) = self.defined.get(symbol.index()).cloned() else {
             return Ok(Some(Event::Call(symbol)));
         };
         let pc = self.cx().thread().pc();

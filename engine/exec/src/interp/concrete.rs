@@ -25,6 +25,9 @@ impl Interpreter<'_> {
                 pc += 1;
                 match *inst {
                     Inst::Move { dst, src } => self.set(base, dst, *self.stored(code, base, src)),
+                    Inst::Require { src, ref promises, .. }
+                        if let Some(value) = self.concrete(code, base, src)
+                            && self.gate.plainly_keeps(value, promises) => {}
                     Inst::BeginSlot { align, dst, size } => {
                         self.gate.end_slot(*self.stored(code, base, dst.into()));
                         let slot = self.gate.new_slot(Value::int(size), align)?;
@@ -146,10 +149,21 @@ impl Interpreter<'_> {
                 let pointer = self.for_mode(mode, pointer);
                 set!(dst, self.gate.load_plainly(pointer, offset, width, align)?)
             }
-            Inst::Require { src, ref promises, .. } => {
-                let value = get(src)?;
-                self.gate.plainly_keeps(value, promises).then_some(())?
+            Inst::Store { mode: AccessMode::Plain, width, align, src, ptr, offset } => {
+                let (pointer, value) = (get(ptr)?, get(src)?);
+                self.gate.store_plainly(pointer, offset, width, align, value)?
             }
+            Inst::Copy { overlap, to_align, from_align, to, from, len } => {
+                let (to, from, len) = (get(to)?, get(from)?, get(len)?);
+                self.gate.copy_plainly((to, to_align), (from, from_align), len, overlap)?
+            }
+            Inst::Select { dst, cond, then, otherwise, .. } => {
+                set!(dst, get(if get(cond)?.as_int()? == 0 { otherwise } else { then })?)
+            }
+            Inst::Unary { op, width, dst, src } => {
+                set!(dst, Value::int(op.on_word(width, get(src)?.as_int()?)))
+            }
+            Inst::Assume { cond } => (get(cond)?.as_int()? == 1).then_some(())?,
             _ => return None,
         }
         Some(())

@@ -10,6 +10,7 @@ mod exits;
 mod general;
 mod journal;
 mod policy;
+mod shortcuts;
 mod signature;
 mod variadic;
 mod worklist;
@@ -19,6 +20,7 @@ use std::rc::Rc;
 use calls::Dispatch;
 use membound_ir::{AccessMode, LoopId, Operand, OperandKind, Reg, SymbolId};
 use membound_term::Cond;
+use shortcuts::Shortcut;
 
 use crate::access::Gate;
 use crate::context::{Context, Step, Stop};
@@ -61,7 +63,7 @@ pub struct Interpreter<'p> {
     gate: Gate<'p>,
     policy: Policy,
     /// By symbol, the functions that a call simply enters.
-    defined: Vec<Option<Rc<Code>>>,
+    defined: Vec<Option<(Rc<Code>, Option<Shortcut>)>>,
     next: Next,
     /// For the frames that have forked, innermost last.
     worklists: Vec<Worklist>,
@@ -122,7 +124,8 @@ impl<'p> Interpreter<'p> {
         if self.defined.len() <= index {
             self.defined.resize(index + 1, None);
         }
-        self.defined[index] = Some(code);
+        let shortcut = Shortcut::of(self.cx_ref().name(symbol), &code.function().signature);
+        self.defined[index] = Some((code, shortcut));
     }
 
     pub fn run(&mut self) -> Step<Event> {

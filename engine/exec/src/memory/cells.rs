@@ -1,6 +1,5 @@
 //! Whole scalars at concrete offsets, sorted, in copy-on-write pages.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -26,7 +25,29 @@ impl Cell {
 }
 
 type Page = SmallVec<[Cell; 3]>;
-type Pages = BTreeMap<u64, Rc<Page>>;
+
+/// With their numbers, in order.
+type Pages = Vec<(u64, Rc<Page>)>;
+
+/// Where the page is or would be. In a buffer that is filled from its start, none is missing.
+#[inline]
+fn locate(pages: &[(u64, Rc<Page>)], number: u64) -> Result<usize, usize> {
+    let guess = (number as usize).wrapping_sub(1);
+    match pages.get(guess) {
+        Some(page) if page.0 == number => Ok(guess),
+        _ => pages.binary_search_by_key(&number, |page| page.0),
+    }
+}
+
+/// The first cell at or after the offset. In an array, it is where cells of this size would put it.
+#[inline(always)]
+fn index_in(page: &[Cell], offset: u64, size: u32) -> usize {
+    let guess = ((offset % PAGE_BYTES) >> size.trailing_zeros().min(8)) as usize;
+    match page.get(guess) {
+        Some(cell) if cell.offset == offset => guess,
+        _ => page.partition_point(|cell| cell.offset < offset),
+    }
+}
 
 /// Cells never overlap. The first page is inline, as it is all that most objects have.
 #[derive(Clone, Debug, Default)]
@@ -41,7 +62,8 @@ impl Cells {
         if number == 0 {
             return &self.first;
         }
-        self.later.as_ref().and_then(|pages| pages.get(&number)).map_or(&[], |page| &page[..])
+        let pages = self.later_pages();
+        locate(pages, number).map_or(&[], |index| &pages[index].1[..])
     }
 
     #[inline]
@@ -49,19 +71,32 @@ impl Cells {
         if number == 0 {
             return &mut self.first;
         }
-        Rc::make_mut(Rc::make_mut(self.later.get_or_insert_default()).entry(number).or_default())
+        let pages = Rc::make_mut(self.later.get_or_insert_default());
+        let index = locate(pages, number).unwrap_or_else(|index| {
+            pages.insert(index, (number, Rc::default()));
+            index
+        });
+        Rc::make_mut(&mut pages[index].1)
     }
 
-    fn later_pages(&self, numbers: Range<u64>) -> impl Iterator<Item = (&u64, &Rc<Page>)> {
-        // Most accesses are to small objects, and need no search of the tree.
-        let later = self.later.as_ref().filter(|_| numbers.end > 1);
-        later.map(|pages| pages.range(numbers)).unwrap_or_default()
+    #[inline]
+    fn later_pages(&self) -> &[(u64, Rc<Page>)] {
+        self.later.as_ref().map_or(&[], |pages| &pages[..])
+    }
+
+    #[inline]
+    fn pages_among(&self, numbers: Range<u64>) -> &[(u64, Rc<Page>)] {
+        // Most accesses are to small objects, and need no search.
+        let pages = if numbers.end > 1 { self.later_pages() } else { return &[] };
+        let [start, end] =
+            [numbers.start, numbers.end].map(|it| locate(pages, it).unwrap_or_else(|at| at));
+        &pages[start..end]
     }
 
     #[inline]
     pub fn exact(&self, offset: u64, size: u32) -> Option<Value> {
         let page = self.page(offset / PAGE_BYTES);
-        let cell = page.get(page.partition_point(|cell| cell.offset < offset))?;
+        let cell = page.get(index_in(page, offset, size))?;
         (cell.offset == offset && cell.size == size).then_some(cell.value)
     }
 
@@ -70,7 +105,7 @@ impl Cells {
     pub fn try_put(&mut self, cell: Cell) -> bool {
         let number = cell.offset / PAGE_BYTES;
         let page = self.page_mut(number);
-        let index = page.partition_point(|other| other.offset < cell.offset);
+        let index = index_in(page, cell.offset, cell.size);
         match page.get_mut(index) {
             Some(next) if next.offset == cell.offset && next.size == cell.size => {
                 next.value = cell.value;
@@ -79,11 +114,14 @@ impl Cells {
             Some(next) if next.offset < cell.end() => return false,
             _ => {}
         }
-        let clear_before =
-            if index > 0 { page[index - 1].end() <= cell.offset } else { number == 0 };
-        let fits = clear_before && cell.end() <= (number + 1) * PAGE_BYTES;
+        let before = match index.checked_sub(1) {
+            Some(before) => Some(page[before].end()),
+            None => number.checked_sub(1).and_then(|it| self.page(it).last().map(Cell::end)),
+        };
+        let fits =
+            before.is_none_or(|end| end <= cell.offset) && cell.end() <= (number + 1) * PAGE_BYTES;
         if fits {
-            page.insert(index, cell);
+            self.page_mut(number).insert(index, cell);
         }
         fits
     }
@@ -96,7 +134,7 @@ impl Cells {
 
     /// In order. The range must not be empty.
     pub fn overlapping(&self, range: Range<u64>) -> impl Iterator<Item = Cell> {
-        let later = self.later_pages(page_numbers(&range)).map(|(_, page)| &page[..]);
+        let later = self.pages_among(page_numbers(&range)).iter().map(|(_, page)| &page[..]);
         std::iter::once(&self.first[..])
             .chain(later)
             .flat_map(move |page| page[overlap(page, &range)].iter().copied())
@@ -104,9 +142,9 @@ impl Cells {
 
     /// Removes every cell that overlaps the range, and returns those that stick out of it.
     pub fn remove(&mut self, range: Range<u64>) -> SmallVec<[Cell; 2]> {
-        let touched: SmallVec<[u64; 2]> = (self.later_pages(page_numbers(&range)))
+        let touched: SmallVec<[u64; 2]> = (self.pages_among(page_numbers(&range)).iter())
             .filter(|(_, page)| !overlap(page, &range).is_empty())
-            .map(|(&number, _)| number)
+            .map(|&(number, _)| number)
             .collect();
         let mut protruding = SmallVec::new();
         for number in std::iter::once(0).chain(touched) {
@@ -127,10 +165,11 @@ impl Cells {
         let mut cells = if self.first == other.first { Vec::new() } else { self.first.to_vec() };
         match (&self.later, &other.later) {
             (Some(ours), Some(theirs)) if Rc::ptr_eq(ours, theirs) => {}
-            (ours, theirs) => {
-                for (number, page) in ours.iter().flat_map(|pages| pages.iter()) {
-                    let twin = theirs.as_ref().and_then(|pages| pages.get(number));
-                    if !twin.is_some_and(|twin| Rc::ptr_eq(page, twin)) {
+            _ => {
+                let theirs = other.later_pages();
+                for (number, page) in self.later_pages() {
+                    if !locate(theirs, *number).is_ok_and(|twin| Rc::ptr_eq(page, &theirs[twin].1))
+                    {
                         cells.extend_from_slice(page);
                     }
                 }

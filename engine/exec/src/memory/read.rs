@@ -28,6 +28,26 @@ impl Contents {
     pub fn cell(&self, offset: u64, size: u32) -> Option<Value> {
         self.cells.exact(offset, size)
     }
+
+    /// The same, or else a byte of a constant or a zero that no write has covered.
+    #[inline(always)]
+    pub fn plain_value(&self, offset: u64, size: u32) -> Option<Value> {
+        self.cell(offset, size).or_else(|| self.plain_background(offset, size))
+    }
+
+    #[inline(never)]
+    fn plain_background(&self, offset: u64, size: u32) -> Option<Value> {
+        let byte = match &self.background {
+            Background::Bytes(bytes) if size == 1 => {
+                bytes.get(offset as usize).copied().unwrap_or(0)
+            }
+            Background::Fill(byte) if size <= 8 && byte.as_int() == Some(0) => 0,
+            _ => return None,
+        };
+        let is_uncovered =
+            self.cells.overlapping(offset..offset + u64::from(size)).next().is_none();
+        is_uncovered.then_some(Value::int(byte.into()))
+    }
 }
 
 impl<'a> Reader<'a> {
@@ -181,6 +201,20 @@ impl<'a> Reader<'a> {
                     .map(|index| (Value::int(byte(index).into()), 8))
                     .collect();
                 self.values.join_in_memory(&mut pieces, self.guard)
+            }
+            // A long copy at known offsets, as a concrete run makes.
+            Background::Layer(layer)
+                if let Layer::Overlay { start, len, ref source, from, ref below } = **layer
+                    && let [Some(start), Some(len), Some(from)] =
+                        [start, len, from].map(|it| self.values.as_word(it))
+                    && let (Some(end), Some(past)) =
+                        (start.checked_add(len), offset.checked_add(size.into()))
+                    && (start <= offset && past <= end || past <= start || end <= offset) =>
+            {
+                match start <= offset && past <= end {
+                    true => self.read_known(source, from.wrapping_add(offset - start), size),
+                    false => self.read_known(below, offset, size),
+                }
             }
             Background::Arbitrary(_)
             | Background::String(..)

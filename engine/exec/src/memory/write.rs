@@ -134,13 +134,17 @@ impl<'a> Writer<'a> {
     /// Puts cells from [`Reader::cut`] at `to`.
     pub fn paste(&mut self, to: u64, cells: &[Cell]) {
         let (Some(first), Some(last)) = (cells.first(), cells.last()) else { return };
+        let moved = |cell: &Cell| Cell { offset: to + (cell.offset - first.offset), ..*cell };
+        // Mostly the target is new, or has had a value of the same type.
+        let is_whole = cells.iter().all(|cell| cell.value != Value::Undefined);
+        if is_whole && cells.iter().all(|cell| self.contents.cells.try_put(moved(cell))) {
+            return;
+        }
         self.clear(to, to + (last.end() - first.offset));
         let undefined_shows = self.contents.background.is_undefined();
         for cell in cells {
             if !(undefined_shows && cell.value == Value::Undefined) {
-                self.contents
-                    .cells
-                    .insert(Cell { offset: to + (cell.offset - first.offset), ..*cell });
+                self.contents.cells.insert(moved(cell));
             }
         }
     }

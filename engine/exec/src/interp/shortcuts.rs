@@ -1,0 +1,62 @@
+//! std's checks of its unsafe functions are half of what concrete code runs. On arguments that
+//! plainly pass, the commonest are not entered.
+
+use membound_ir::std_name::{DISJOINT_COPY_CHECK, UNIT_IS_ALIGNED_TO};
+use membound_ir::{Class, Signature};
+
+use crate::value::{MARGIN, Value};
+
+#[derive(Clone, Copy)]
+pub(super) enum Shortcut {
+    IsAligned,
+    DisjointCopy,
+}
+
+/// Whether it points into an object, so that it is not null, at an address with that alignment.
+#[inline(always)]
+fn is_aligned(pointer: Value, align: Value) -> bool {
+    let (Value::Known { object, bits, .. }, Some(align)) = (pointer, align.as_int()) else {
+        return false;
+    };
+    object.is_object()
+        && bits < object.room() + MARGIN
+        && align.is_power_of_two()
+        && align <= object.align.at(bits).bytes()
+}
+
+impl Shortcut {
+    pub fn of(name: &str, signature: &Signature) -> Option<Shortcut> {
+        use Class::{Int, Pointer};
+        let classes: Vec<Class> = signature.params.iter().map(|param| param.ty.class).collect();
+        match classes[..] {
+            [Pointer, Int] if UNIT_IS_ALIGNED_TO.matches(name) => Some(Shortcut::IsAligned),
+            [Pointer, Pointer, Int, Int, Int, Pointer] if DISJOINT_COPY_CHECK.matches(name) => {
+                Some(Shortcut::DisjointCopy)
+            }
+            _ => None,
+        }
+    }
+
+    /// The results of the call. None leaves it to the function.
+    #[inline]
+    pub fn results(self, arguments: &[Value]) -> Option<&'static [Value]> {
+        match (self, arguments) {
+            (Shortcut::IsAligned, &[pointer, align]) => {
+                is_aligned(pointer, align).then_some(const { &[Value::int(1)] })
+            }
+            (Shortcut::DisjointCopy, &[from, to, size, align, count, _]) => {
+                let (
+                    Value::Known { object: a, bits: start, .. },
+                    Value::Known { object: b, bits: end, .. },
+                ) = (from, to)
+                else {
+                    return None;
+                };
+                let len = u32::try_from(size.as_int()?.checked_mul(count.as_int()?)?).ok()?;
+                let are_apart = a != b || start.abs_diff(end) >= len.into();
+                (are_apart && is_aligned(from, align) && is_aligned(to, align)).then_some(&[])
+            }
+            _ => None,
+        }
+    }
+}
