@@ -45,7 +45,7 @@ pub fn parts(ty: &Type) -> Option<Vec<Type>> {
         (_, "Vec" | "VecDeque" | "Option" | "Result" | "Cursor" | "MaybeUninit" | LIAR) => {
             vec![arguments.first()?.clone()]
         }
-        (_, "Range" | "RangeInclusive" | "RangeFrom" | "RangeTo") => {
+        (_, "Range" | "RangeInclusive" | "RangeFrom" | "RangeTo" | "RangeToInclusive") => {
             vec![arguments.first()?.clone()]
         }
         (
@@ -143,6 +143,7 @@ pub trait Maker {
             }
             (_, "RangeFrom") => format!("({}..)", self.value(&inner, manner)),
             (_, "RangeTo") => format!("(..{})", self.value(&inner, manner)),
+            (_, "RangeToInclusive") => format!("(..={})", self.value(&inner, manner)),
             _ => self.leaf(ty, manner),
         }
     }

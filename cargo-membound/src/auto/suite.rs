@@ -110,7 +110,8 @@ impl Suite {
             }
         }
         calls.sort_by_key(|(call, _)| {
-            let only_reads = matches!(&call.inputs[..], [only] if only.head == Head::Shared);
+            let only_reads = matches!(&call.inputs[..], [only] if only.head == Head::Shared)
+                && call.output != *call.inputs[0].referent();
             (!has_unsafe(&api.functions[call.function]), only_reads)
         });
         for (position, (call, name)) in calls.into_iter().enumerate() {

@@ -23,7 +23,9 @@ std_names! {
     UNWINDER = Aid "panic_unwind::..";
     PANIC_FMT = Aid "core::panicking::panic_fmt";
     PANIC_NOUNWIND_FMT = Aid "core::panicking::panic_nounwind_fmt";
-    PANIC_NOUNWIND = Aid "core::panicking::panic_nounwind..";
+    PANIC_NOUNWIND = Guard "core::panicking::panic_nounwind..";
+    CANNOT_UNWIND = Aid "core::panicking::panic_cannot_unwind";
+    PANIC_IN_CLEANUP = Aid "core::panicking::panic_in_cleanup";
     PANIC_WITH_LITERAL = Guard "core::panicking::panic";
     ASSERT_FAILED = Guard "core::panicking::assert_..";
     DEFAULT_HOOK = Aid "std::panicking::default_hook";

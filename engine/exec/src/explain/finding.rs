@@ -132,7 +132,7 @@ fn classify_panic(finding: &mut Finding) {
     let machinery =
         finding.stack.iter().take_while(|frame| is_among(PANIC_MACHINERY, &frame.function)).count();
     let dropped: Vec<_> = finding.stack.drain(..machinery).collect();
-    if finding.kind != FindingKind::Panic {
+    if !matches!(finding.kind, FindingKind::Panic | FindingKind::Precondition) {
         return;
     }
     let is_fatal = dropped.iter().any(|frame| std_name::PANIC_NOUNWIND.matches(&frame.function));

@@ -23,6 +23,9 @@ const NOT_MACROS: &[StdName] = &[std_name::ARITHMETIC_PANIC, std_name::BOUNDS_PA
 /// What `assert!` without a message and `assert_eq!` call, and `panic!` does not.
 const ASSERTIONS: &[StdName] = &[std_name::PANIC_WITH_LITERAL, std_name::ASSERT_FAILED];
 
+/// No more lie between whoever raises a panic that cannot unwind and the model that reports it.
+const PANIC_FRAMES: usize = 5;
+
 #[derive(Default)]
 pub struct Panics {
     /// The payloads of the panics that the harness has raised itself.
@@ -84,6 +87,17 @@ fn is_own_panic(cx: &Context) -> bool {
         return is_within(name, harness) || is_own_method && is_among(ASSERTIONS, called);
     }
     false
+}
+
+/// Whether the panic that is starting is how std reports the misuse of an unsafe function. Its only
+/// other panics that cannot unwind are for an unwinding that has to stop.
+fn is_broken_precondition(cx: &Context) -> bool {
+    let has = |wanted: &[StdName]| {
+        let innermost = cx.thread().callers().take(PANIC_FRAMES);
+        innermost.into_iter().any(|code| is_among(wanted, cx.name(code.symbol())))
+    };
+    has(&[std_name::PANIC_NOUNWIND, std_name::PRECONDITION_CHECK])
+        && !has(&[std_name::CANNOT_UNWIND, std_name::PANIC_IN_CLEANUP])
 }
 
 /// The blocks that an exception points to, one of which is its panic's payload.
@@ -177,6 +191,7 @@ impl Panics {
 
     /// A search ends here. A replay goes on, for the model to write the message and then stop.
     pub(super) fn begin_failure(&mut self, cx: &mut Context, kind: FindingKind) -> Step {
+        let kind = if cx.overlooks(kind) && is_broken_precondition(cx) { FindingKind::Precondition } else { kind };
         let fault = Fault::Reported(kind, String::new());
         if !cx.is_replay() || cx.overlooks(kind) {
             return Err(cx.fail(fault));
