@@ -93,9 +93,12 @@ runs:
         elif [[ -n $PARTITION ]]; then
           words+=(--partition "$PARTITION")
         fi
-        # A partition has annotated its lines already, and a merge should not do so again.
         if [[ -z $MERGE ]]; then
           formats+=(--format github)
+        else
+          # The partitions have annotated their findings, and left coverage to the merge.
+          formats+=(--format github --output "$RUNNER_TEMP/membound-annotations")
+          trap 'grep -s "^::[a-z]* [^:]*title=membound%3A unreached::" "$RUNNER_TEMP/membound-annotations" || true' EXIT
         fi
         # xargs undoes the quoting, and expands nothing.
         xargs --no-run-if-empty printf '%s\0' <<< "$ARGS" > "$RUNNER_TEMP/membound-args"

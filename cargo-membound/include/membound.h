@@ -54,6 +54,10 @@ void membound_reset_modified(const void *pointer);
  * except of a constant and of a pointer without an allocation. */
 bool membound_is_modified(const void *pointer);
 
+/* Declares the bytes to be a device's registers: each volatile read gives a new arbitrary value.
+ * `start` may be a bare address. */
+void membound_device(const volatile void *start, size_t size);
+
 /* Questions about linked nodes of `size` bytes. A link is a pointer to the start of a node, or null,
  * and is given by its offset. */
 

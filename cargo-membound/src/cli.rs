@@ -338,6 +338,9 @@ pub struct OutputArgs {
     /// Write it to this file; the first --output is for the first --format, and so on
     #[arg(long, value_name = "PATH")]
     output: Vec<PathBuf>,
+    /// Exit with status 3 if no harness reaches unsafe code that is new since this git revision
+    #[arg(long, value_name = "REV")]
+    pub require_coverage_since: Option<String>,
 }
 
 impl OutputArgs {
@@ -364,7 +367,7 @@ impl OutputArgs {
     }
 
     pub fn needs_coverage(&self) -> bool {
-        self.format.contains(&Format::Lcov)
+        self.format.contains(&Format::Lcov) || self.require_coverage_since.is_some()
     }
 }
 

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use membound_exec::Package;
 
-use crate::build::Build;
+use crate::build::{Build, Unit};
 use crate::harness::Harness;
-use crate::settings::{File, Settings, read, suggestion};
+use crate::settings::{Allowance, File, Settings, read, suggestion};
 use crate::shell::Shell;
 
 /// The files of a build, by their directories.
@@ -32,8 +33,27 @@ impl Config {
         layers.fold(Settings::default(), Settings::over)
     }
 
+    /// Empty unless one of the unit's packages has something allowed.
+    pub fn packages(&self, build: &Build, unit: &Unit) -> Vec<Package> {
+        let files = unit.directory.iter().chain([&build.root]).filter_map(|path| self.0.get(path));
+        let mut packages = unit.packages.clone();
+        for allowance in files.flat_map(File::allowances) {
+            for package in packages.iter_mut().filter(|it| it.name == allowance.package) {
+                package.allowed.extend(&allowance.kinds);
+            }
+        }
+        if packages.iter().all(|it| it.allowed.is_empty()) { Vec::new() } else { packages }
+    }
+
     /// This is no error, as other packages or features may have the harness.
-    pub fn warn_of_unused(&self, harnesses: &[Harness], shell: &Shell) {
+    pub fn warn_of_unused(&self, build: &Build, harnesses: &[Harness], shell: &Shell) {
+        let packages = || build.units.iter().flat_map(|unit| &unit.packages).map(|it| &*it.name);
+        for Allowance { package, place, .. } in self.0.values().flat_map(File::allowances) {
+            if !packages().any(|name| name == package) {
+                let help = suggestion(package, packages()).unwrap_or_default();
+                shell.warn(format_args!("{place}: no package `{package}` is built here{help}"));
+            }
+        }
         let names = || harnesses.iter().map(|harness| &*harness.name);
         for (pattern, place) in self.0.values().flat_map(File::patterns) {
             if !names().any(|name| pattern.matches(name)) {

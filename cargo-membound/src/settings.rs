@@ -5,8 +5,9 @@ use std::ops::Range;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::CommandFactory;
+use encoding_rs::UTF_8;
 use membound_exec::{Borrows, FindingKind};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -78,6 +79,15 @@ pub struct File {
     general: Settings,
     /// In the file's order.
     overrides: Vec<Override>,
+    packages: Vec<Allowance>,
+}
+
+/// The kinds that are allowed in one package's code.
+pub struct Allowance {
+    pub package: String,
+    pub kinds: Vec<FindingKind>,
+    /// The file and the line.
+    pub place: String,
 }
 
 struct Override {
@@ -99,6 +109,10 @@ impl File {
             .rev()
             .filter(move |it| it.pattern.matches(name))
             .map(|it| &it.settings)
+    }
+
+    pub fn allowances(&self) -> &[Allowance] {
+        &self.packages
     }
 
     /// Each with its file and line.
@@ -130,26 +144,10 @@ pub fn read(directory: &Path, root: &Path) -> Result<File> {
     let path = directory.join(FILE_NAME);
     let name = &path.strip_prefix(root).unwrap_or(&path).display().to_string();
     match std::fs::read(&path) {
-        Ok(bytes) => Reader { name, text: &decode(bytes, name)? }.file(),
+        Ok(bytes) => Reader { name, text: &UTF_8.decode(&bytes).0 }.file(),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(File::default()),
         Err(error) => Err(error).with_context(|| format!("could not read {name}")),
     }
-}
-
-/// Text without its byte order mark. Windows PowerShell redirects output as UTF-16.
-pub fn decode(bytes: Vec<u8>, name: &str) -> Result<String> {
-    let wide = |unit: fn([u8; 2]) -> u16| {
-        let units: Vec<_> = bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect();
-        String::from_utf16(&units).ok()
-    };
-    let text = match bytes[..] {
-        [0xFF, 0xFE, ..] => wide(u16::from_le_bytes),
-        [0xFE, 0xFF, ..] => wide(u16::from_be_bytes),
-        _ => String::from_utf8(bytes).ok(),
-    };
-    let text = text.filter(|text| !text.contains('\0'));
-    let text = text.with_context(|| format!("{name} is not UTF-8 text\nhelp: save it as UTF-8"))?;
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
 }
 
 type Value<'a> = Spanned<DeValue<'a>>;
@@ -188,11 +186,35 @@ impl Reader<'_> {
                     let bad = || format!("{place}: bad value for `kani`: expected true or false");
                     file.kani = Some(value.get_ref().as_bool().with_context(bad)?);
                 }
+                "package" => file.packages = self.allowances(value)?,
                 "harness" => file.overrides = self.overrides(value)?,
                 _ => self.set(&mut file.general, key, value)?,
             }
         }
         Ok(file)
+    }
+
+    fn allowances(&self, value: &Value) -> Result<Vec<Allowance>> {
+        let misshapen = |span| {
+            anyhow!(
+                "{}: a package's table has the form `[package.\"NAME\"]`, and only the key `allow`",
+                self.place(span)
+            )
+        };
+        let mut allowances = Vec::new();
+        for (name, table) in value.get_ref().as_table().ok_or_else(|| misshapen(value.span()))? {
+            let mut settings = Settings::default();
+            for (key, value) in table.get_ref().as_table().ok_or_else(|| misshapen(table.span()))? {
+                ensure!(key.get_ref() == "allow", misshapen(key.span()));
+                self.set(&mut settings, key, value)?;
+            }
+            allowances.push(Allowance {
+                package: name.get_ref().to_string(),
+                kinds: settings.allow,
+                place: self.place(name.span()),
+            });
+        }
+        Ok(allowances)
     }
 
     fn overrides(&self, value: &Value) -> Result<Vec<Override>> {
@@ -256,7 +278,7 @@ fn help_for_key(name: &str) -> String {
     {
         return format!("\nhelp: --{name} can be given on the command line only");
     }
-    let others = ["harness", "kani", "version"].into_iter().filter(|&key| key != name);
+    let others = ["harness", "package", "kani", "version"].into_iter().filter(|&key| key != name);
     suggestion(name, KEYS.into_iter().chain(others))
         .unwrap_or_else(|| format!("\nhelp: the keys are {}", KEYS.join(", ")))
 }
@@ -280,7 +302,7 @@ mod tests {
     use super::*;
 
     fn parse(bytes: impl Into<Vec<u8>>) -> Result<File> {
-        Reader { name: "f", text: &decode(bytes.into(), "f")? }.file()
+        Reader { name: "f", text: &UTF_8.decode(&bytes.into()).0 }.file()
     }
 
     #[test]
@@ -319,6 +341,7 @@ mod tests {
             ("borrows = 'stacked'", "expected tree or parameters"),
             ("require-covers = 'yes'", "expected true or false"),
             ("[harness]\nunwind = 1", "f:2: settings for some harnesses go under"),
+            ("[package.a]\nunwind = 1", "f:2: a package's table has the form"),
             ("[harness.'[']", "f:1: bad pattern"),
             ("a = 1\nversion = 2", "f:2: this membound reads `version = 1` only"),
             ("version = '1'", "bad value for `version`"),

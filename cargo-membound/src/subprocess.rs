@@ -22,6 +22,12 @@ pub fn command(program: impl AsRef<OsStr>) -> Command {
 
 /// The command's standard output. If it fails, the error is what it wrote to standard error.
 pub fn output(command: &mut Command) -> Result<String> {
+    let text = String::from_utf8(bytes(command)?);
+    text.with_context(|| format!("`{}` did not print UTF-8", command.get_program().display()))
+}
+
+/// The same for output that quotes the user's files.
+pub fn bytes(command: &mut Command) -> Result<Vec<u8>> {
     let program = command.get_program().to_string_lossy().into_owned();
     let output = command.output().with_context(|| format!("could not run `{program}`"))?;
     if !output.status.success() {
@@ -30,5 +36,5 @@ pub fn output(command: &mut Command) -> Result<String> {
             complaint => bail!("{}", complaint.strip_prefix("error: ").unwrap_or(complaint)),
         }
     }
-    String::from_utf8(output.stdout).with_context(|| format!("`{program}` did not print UTF-8"))
+    Ok(output.stdout)
 }

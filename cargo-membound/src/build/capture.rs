@@ -59,21 +59,42 @@ impl Driver {
 /// What the command tells this part.
 #[derive(Serialize, Deserialize)]
 pub struct Settings {
-    clang: Clang,
+    task: Task,
     target: String,
     /// For each driver, the command that a plain build would run.
     real: [Vec<String>; 2],
 }
 
+#[derive(Serialize, Deserialize)]
+enum Task {
+    Capture(Clang),
+    /// For a replay, which needs no bitcode. It has the sanitizer's name.
+    Sanitize(String),
+}
+
 impl Settings {
     pub fn new(clang: Clang, toolchain: &Toolchain, config: &Config) -> Settings {
-        let real = Driver::ALL.map(|driver| real_compiler(driver, &clang, toolchain, config));
-        Settings { clang, target: toolchain.target.clone(), real }
+        let real = Driver::ALL.map(|driver| real_compiler(driver, &clang.path, toolchain, config));
+        Settings { task: Task::Capture(clang), target: toolchain.target.clone(), real }
+    }
+
+    pub fn sanitizing(sanitizer: &str, toolchain: &Toolchain, config: &Config) -> Settings {
+        let real =
+            Driver::ALL.map(|driver| real_compiler(driver, "clang".as_ref(), toolchain, config));
+        Settings {
+            task: Task::Sanitize(sanitizer.to_owned()),
+            target: toolchain.target.clone(),
+            real,
+        }
     }
 
     pub fn key(&self) -> String {
         let code = [include_str!("capture.rs"), include_str!("reads.rs")].concat();
-        super::key([self.clang.key(), format!("{:?}", self.real), code])
+        let task = match &self.task {
+            Task::Capture(clang) => clang.key(),
+            Task::Sanitize(name) => name.clone(),
+        };
+        super::key([task, format!("{:?}", self.real), code])
     }
 
     /// Links in `directory` stand for the compilers, because cmake takes a path and no arguments.
@@ -122,7 +143,7 @@ fn identifier(target: &str) -> String {
 }
 
 /// Follows the `cc` crate, but for another target has clang in place of its table of cross tools.
-fn real_compiler(driver: Driver, clang: &Clang, tools: &Toolchain, config: &Config) -> Vec<String> {
+fn real_compiler(driver: Driver, clang: &Path, tools: &Toolchain, config: &Config) -> Vec<String> {
     let [variable, default, _] = driver.names();
     let is_cross = tools.target != tools.host;
     let names = [
@@ -140,8 +161,8 @@ fn real_compiler(driver: Driver, clang: &Clang, tools: &Toolchain, config: &Conf
     let value = value.unwrap_or_default().to_string_lossy().trim().to_owned();
     match (value.as_str(), driver) {
         ("", _) if !is_cross => vec![default.to_owned()],
-        ("", Driver::C) => vec![clang.path.to_string_lossy().into()],
-        ("", Driver::Cxx) => vec![clang.path.to_string_lossy().into(), CXX_MODE.to_owned()],
+        ("", Driver::C) => vec![clang.to_string_lossy().into()],
+        ("", Driver::Cxx) => vec![clang.to_string_lossy().into(), CXX_MODE.to_owned()],
         _ if Path::new(&value).is_file() => vec![value],
         _ => value.split_whitespace().map(str::to_owned).collect(),
     }
@@ -170,7 +191,11 @@ pub fn run(driver: Driver) -> Result<ExitCode> {
     // What a build dependency compiles for the host is in no unit.
     let is_for_target = |out: &PathBuf| out.iter().any(|part| *part == *settings.target);
     let out = env::var_os("OUT_DIR").map(PathBuf::from).filter(is_for_target);
-    let (Some(compilation), Some(out)) = (compilation, out) else {
+    if let (Task::Sanitize(name), Some(_)) = (&settings.task, &out) {
+        real.args(["-g", "-fno-omit-frame-pointer"]).arg(format!("-fsanitize={name}"));
+    }
+    let (Task::Capture(clang), Some(compilation), Some(out)) = (&settings.task, compilation, out)
+    else {
         return Err(unrunnable(real.exec()));
     };
     let status = real.status().map_err(unrunnable)?;
@@ -183,7 +208,7 @@ pub fn run(driver: Driver) -> Result<ExitCode> {
         // A probe may compile to `/dev/null` or to standard output.
         if object.is_file() {
             let name = out.join(STORE).join(super::sha256([fs::read(&object)?]));
-            store(&name, |to| settings.compile(driver, &compilation.flags, source, to))
+            store(&name, |to| settings.compile(clang, driver, &compilation.flags, source, to))
                 .with_context(|| format!("could not write to {}", out.display()))?;
             let flags: Vec<&str> = compilation.flags.iter().filter_map(|it| it.to_str()).collect();
             Reads::note(&out.join(STORE), source, &flags, &name.with_extension(RULE))?;
@@ -201,14 +226,21 @@ fn store(name: &Path, compile: impl FnOnce(&Path) -> Result<()>) -> std::io::Res
 }
 
 impl Settings {
-    fn compile(&self, driver: Driver, flags: &[OsString], source: &Path, to: &Path) -> Result<()> {
+    fn compile(
+        &self,
+        clang: &Clang,
+        driver: Driver,
+        flags: &[OsString],
+        source: &Path,
+        to: &Path,
+    ) -> Result<()> {
         let mut flags = flags.to_vec();
         loop {
-            let mut command = self.clang.command(source);
+            let mut command = clang.command(source);
             command.args((driver == Driver::Cxx).then_some(CXX_MODE));
             command.arg(clang::target_flag(&self.target)).args(&flags).args(LENIENCE);
             command.args(["-MD", "-MT", "bitcode", "-MF"]).arg(to.with_extension(RULE));
-            self.clang.emit_bitcode(command.arg("-fno-color-diagnostics").arg(source), to);
+            clang.emit_bitcode(command.arg("-fno-color-diagnostics").arg(source), to);
             let Err(complaint) = subprocess::output(&mut command) else { return Ok(()) };
             let complaint = format!("{complaint:#}");
             let before = flags.len();

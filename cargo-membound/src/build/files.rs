@@ -124,6 +124,9 @@ pub fn build<I: Inspector>(
         });
         units.push(Unit { advice, ..Unit::of_files(&args.paths[0], shared, &toolchain) });
     }
+    units
+        .iter_mut()
+        .for_each(|unit| unit.c_files = of(Language::C).map(|path| root.join(path)).collect());
     Ok(Build {
         toolchain,
         root,
@@ -203,7 +206,11 @@ impl Compiler<'_> {
         if let Some(kani) = &injected.kani {
             rustc.env("RUSTC_BOOTSTRAP", &name).args(kani.flags());
             self.shell.running(&rustc);
-            ensure!(kani::run_for_user(&mut rustc)?, "could not compile {}", path.display());
+            ensure!(
+                kani::run_for_user(&mut rustc, &kani.lenient_std())?,
+                "could not compile {}",
+                path.display()
+            );
         } else {
             if !self.toolchain.is_nightly() && !user_bootstraps(&name) {
                 rustc.env("RUSTC_BOOTSTRAP", &name).arg("-Zallow-features=");

@@ -35,6 +35,8 @@ pub struct Injected {
 pub struct Kani {
     library: PathBuf,
     macros: PathBuf,
+    /// That of a `std` with Kani's macros.
+    std: PathBuf,
     /// That of the file which rustc is given.
     extension: &'static str,
 }
@@ -44,12 +46,18 @@ impl Kani {
         self.library.join("kani.bc")
     }
 
+    /// The flag that puts a `std` with Kani's macros in the place of the real one.
+    pub fn lenient_std(&self) -> String {
+        format!("--extern=noprelude,nounused:std={}/libstd.{}", self.std.display(), self.extension)
+    }
+
     /// They need `-Zunstable-options`.
     pub fn flags(&self) -> Vec<String> {
         let (library, macros) = (self.library.display(), self.macros.display());
         let mut flags = super::kani::CFG.map(str::to_owned).to_vec();
         flags.extend(
-            [library.to_string(), macros.to_string()].map(|it| format!("-Ldependency={it}")),
+            [library.to_string(), macros.to_string(), self.std.display().to_string()]
+                .map(|it| format!("-Ldependency={it}")),
         );
         flags.push(format!("--extern=nounused:kani={library}/libkani.{}", self.extension));
         flags
@@ -214,12 +222,22 @@ impl Compiler<'_> {
         extension: &'static str,
     ) -> Result<Kani> {
         let macros = self.proc_macro("membound_kani_macros", KANI_MACROS_FILES)?;
+        let source = KANI_FILES
+            .iter()
+            .find(|file| file.0 == "lenient_std.rs")
+            .filter(|_| self.toolchain.has_std());
+        let std_flags = flags.iter().cloned().chain(["-Cmetadata=kani".into()]).collect();
+        let std = self.compile(
+            "std",
+            &[("lib.rs", source.map_or(b"#![no_std]", |file| file.1))],
+            std_flags,
+        )?;
         flags.push(extern_proc_macro("membound_kani_macros", &macros));
         flags.push(with_path("--extern=membound=", membound));
         flags.push(with_path("-Ldependency=", &self.macros()?));
         flags.push("--cfg=kani".into());
         flags.extend(self.toolchain.has_std().then(|| "--cfg=membound_std".into()));
-        Ok(Kani { library: self.compile("kani", KANI_FILES, flags)?, macros, extension })
+        Ok(Kani { library: self.compile("kani", KANI_FILES, flags)?, macros, std, extension })
     }
 
     fn library(&self, macros: &Path) -> Result<PathBuf> {

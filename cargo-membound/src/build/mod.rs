@@ -79,6 +79,10 @@ pub struct Unit {
     pub directory: Option<PathBuf>,
     /// The crate's own module comes first.
     pub modules: Vec<Module>,
+    /// Those that its modules come from, with nothing allowed.
+    pub packages: Vec<membound_exec::Package>,
+    /// The sources and headers that its build scripts compiled, or that were named.
+    pub c_files: Vec<PathBuf>,
     /// Why some of its code is missing, for a harness that reaches something unsupported.
     pub advice: Option<String>,
 }
@@ -94,6 +98,8 @@ impl Unit {
             least_processor: toolchain.least_processor,
             directory: None,
             modules,
+            packages: Vec::new(),
+            c_files: Vec::new(),
             advice: None,
         }
     }
@@ -241,7 +247,6 @@ fn support(toolchain: &Toolchain, injected: &Injected) -> Result<Vec<Module>> {
     Ok(modules)
 }
 
-/// In hexadecimal, of the parts one after the other.
 /// The root of the git repository around a directory.
 pub fn repository_of(directory: &Path) -> Option<&Path> {
     directory.ancestors().find(|ancestor| ancestor.join(".git").exists())

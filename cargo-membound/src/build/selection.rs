@@ -7,10 +7,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use cargo_metadata::{Artifact, PackageId, Target};
+use membound_exec::Package;
 use membound_ir::Origin;
 
+use super::capture::STORE;
 use super::cargo::Cargo;
 use super::native::NativeCode;
+use super::reads::Reads;
 use super::toolchain::Toolchain;
 use super::wrapper::{LIBRARY, Links, beside_metadata};
 use super::{Module, Unit, unreadable};
@@ -107,12 +110,16 @@ fn unit(artifact: &Artifact, toolchain: &Toolchain) -> Result<(Unit, NativeCode)
     let Links { package, aborts, processor, .. } = read_links(&root)?;
     let mut seen = HashSet::from([root.clone()]);
     let mut pending = vec![root];
-    let mut modules = Vec::new();
+    let (mut modules, mut packages, mut c_files) = (Vec::new(), Vec::new(), Vec::new());
     let mut native = NativeCode::default();
     while let Some(metadata) = pending.pop() {
         modules.push(Module::new(beside_metadata(&metadata, "bc"), Origin::User)?);
         let links = read_links(&metadata)?;
         native.add(&links.native)?;
+        let reads = links.native.out.iter().filter_map(|out| Reads::all_in(&out.join(STORE)));
+        c_files.extend(reads.flatten().flat_map(|it| it.files));
+        let directories = links.directory.into_iter().chain(links.native.out).collect();
+        packages.push(Package { name: links.package, directories, allowed: Vec::new() });
         let dependencies = links.dependencies.into_iter();
         pending.extend(dependencies.filter(|dependency| seen.insert(dependency.clone())));
     }
@@ -125,6 +132,8 @@ fn unit(artifact: &Artifact, toolchain: &Toolchain) -> Result<(Unit, NativeCode)
             least_processor: toolchain.least_processor_under(&processor)?,
             directory: artifact.manifest_path.parent().map(PathBuf::from),
             modules,
+            packages,
+            c_files,
             advice: None,
         },
         native,

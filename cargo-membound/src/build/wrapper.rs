@@ -32,7 +32,8 @@ pub struct Settings {
     local_flags: Vec<String>,
     library: PathBuf,
     nightly: bool,
-    kani: bool,
+    /// Under `--kani`, what [`kani::run_for_cargo`] takes.
+    kani: Option<String>,
     /// The user's own `RUSTC_WRAPPER`.
     inner_wrapper: Option<PathBuf>,
 }
@@ -58,7 +59,7 @@ impl Settings {
         Settings {
             flags,
             local_flags: local_flag.into_iter().collect(),
-            kani: injected.kani.is_some(),
+            kani: injected.kani.as_ref().map(Kani::lenient_std),
             library: injected.library_metadata(),
             nightly: toolchain.is_nightly(),
             inner_wrapper: config.build.rustc_wrapper.clone(),
@@ -73,7 +74,7 @@ impl Settings {
                 .chain(&self.local_flags)
                 .map(String::as_str)
                 .chain([include_str!("wrapper.rs"), include_str!("user_flags.rs")])
-                .chain([include_str!("kani.rs")]),
+                .chain([include_str!("kani/retries.rs"), include_str!("kani/instances.rs")]),
         )
     }
 
@@ -88,6 +89,8 @@ impl Settings {
 #[derive(Serialize, Deserialize)]
 pub struct Links {
     pub package: String,
+    /// That of the package's manifest.
+    pub directory: Option<PathBuf>,
     /// The `.rmeta` files of the direct dependencies.
     pub dependencies: Vec<PathBuf>,
     pub native: Directives,
@@ -120,7 +123,7 @@ pub fn run(settings: &str) -> Result<ExitCode> {
     let mut rustc = subprocess::command(words.next().context("the wrapper was given no rustc")?);
     rustc.stdin(std::process::Stdio::inherit());
     let mut arguments = Arguments::read(words)?;
-    if settings.kani && arguments.value("--target").is_some() {
+    if settings.kani.is_some() && arguments.value("--target").is_some() {
         kani::remove_dependency(&mut arguments.0);
     }
 
@@ -132,7 +135,7 @@ pub fn run(settings: &str) -> Result<ExitCode> {
             rustc
                 .args(&arguments.0)
                 .arg("--cfg=membound")
-                .args(settings.kani.then_some("--cfg=kani"));
+                .args(settings.kani.as_ref().map(|_| "--cfg=kani"));
         }
         // Build scripts probe for features through the wrapper too, under other crate names.
         Some(name)
@@ -146,10 +149,10 @@ pub fn run(settings: &str) -> Result<ExitCode> {
                 // This unlocks the -Z flags, and no feature for the user's code. Code for Kani may
                 // use features, as that is a nightly compiler.
                 rustc.env("RUSTC_BOOTSTRAP", name);
-                rustc.args((!settings.kani).then_some("-Zallow-features="));
+                rustc.args(settings.kani.is_none().then_some("-Zallow-features="));
             }
-            if settings.kani {
-                return kani::run_for_cargo(&mut rustc);
+            if let Some(lenient_std) = &settings.kani {
+                return kani::run_for_cargo(&mut rustc, lenient_std);
             }
         }
         _ => {
@@ -188,7 +191,8 @@ fn prepare_outputs(arguments: &Arguments, crate_name: &str, package: String) -> 
     let dependencies = compiled.map(PathBuf::from).collect();
     let processor = arguments.values("-C").filter(|option| option.starts_with("target"));
     let processor = processor.map(str::to_owned).collect();
-    let links = Links { package, dependencies, native, aborts, processor };
+    let directory = env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from);
+    let links = Links { package, directory, dependencies, native, aborts, processor };
     let path = beside_metadata(&metadata, Links::EXTENSION);
     std::fs::write(&path, serde_json::to_vec(&links)?)
         .with_context(|| format!("could not write {}", path.display()))

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use membound_exec::Driver;
 
 use crate::auto::{Generator, Subject};
@@ -23,6 +23,11 @@ const HARNESSES_PER_SECOND: f64 = 5.0;
 
 pub fn run(AutoArgs { budget, emit, check }: &AutoArgs, shell: &Shell) -> Result<ExitCode> {
     let started = Instant::now();
+    let since = &check.report.output.require_coverage_since;
+    ensure!(
+        since.is_none(),
+        "--require-coverage-since is for harnesses that you keep, and not for `auto`"
+    );
     report::withdraw_earlier(&check.report.output, &[])?;
     let subject = Subject::find(&check.cargo, shell)?;
     shell.status("Writing", format_args!("harnesses for {}", subject.spec));

@@ -51,7 +51,7 @@ impl Project {
         let selected = harness::select(harnesses.clone(), filter)?;
         let run = Run::new(&build, launcher, &args.engine, Recipe::Cargo(cargo), shell)?;
         if cargo.purpose == Purpose::Harnesses {
-            run.config.warn_of_unused(&harnesses, shell);
+            run.config.warn_of_unused(&build, &harnesses, shell);
         }
         let workers = cargo.jobs.unwrap_or_else(cli::processors);
         Ok(run.check(selected, args.partition, &args.report, workers)?.verdict().exit_status())

@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 
 use crate::cli::MergeArgs;
+use crate::coverage::Changes;
 use crate::report::{self, Labels, Printers, Report, Sources, Verdict};
-use crate::settings;
 use crate::shell::Shell;
 
 pub fn run(args: &MergeArgs, shell: &Shell) -> Result<ExitCode> {
@@ -21,6 +21,11 @@ pub fn run(args: &MergeArgs, shell: &Shell) -> Result<ExitCode> {
     );
     let here = std::env::current_dir().context("could not find the current directory")?;
     let root = crate::build::repository_of(&here).unwrap_or(&here).join(&report.workspace);
+    if let (Some(revision), Some(coverage)) =
+        (&args.output.require_coverage_since, &mut report.coverage)
+    {
+        Changes::since(revision, &root)?.mark(coverage)?;
+    }
     let sources = Sources::new(&root);
     let labels = Labels::new(report.harnesses.iter().map(|it| (&*it.package, &*it.target)));
     let printers = Printers::open(&args.output, labels, &sources, shell)?;
@@ -31,7 +36,7 @@ pub fn run(args: &MergeArgs, shell: &Shell) -> Result<ExitCode> {
 fn read(path: &Path) -> Result<Report> {
     let name = path.display().to_string();
     let bytes = std::fs::read(path).with_context(|| format!("could not read {name}"))?;
-    let text = settings::decode(bytes, &name)?;
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
     let foreign = || format!("{name} is not a report of `cargo membound --format json`");
     let document: serde_json::Value = serde_json::from_str(&text).with_context(foreign)?;
     let schema = document["schema"].as_u64().context("it has no whole number for `schema`");

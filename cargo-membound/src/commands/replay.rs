@@ -117,9 +117,14 @@ fn nth_finding(harness: &HarnessReport, number: NonZero<usize>) -> Result<&Findi
 }
 
 fn function_name(harness: &str) -> &str {
-    let name = harness.rsplit("::").next().unwrap_or(harness);
+    let name = harness.rsplit("::").next().unwrap_or(harness).trim_start_matches("r#");
     name.split('#').next().unwrap_or(name)
 }
+
+/// Those of every edition that can be raw identifiers.
+const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum extern false final \
+    fn for gen if impl in let loop macro match mod move mut override priv pub ref return static struct trait true \
+    try type typeof unsafe unsized use virtual where while yield";
 
 fn test(harness: &str, finding: &Finding) -> String {
     let function = function_name(harness);
@@ -129,7 +134,8 @@ fn test(harness: &str, finding: &Finding) -> String {
     for input in &finding.inputs {
         text += &format!("    // {}\n", input.to_string().replace('\n', " "));
     }
-    text + &format!("    membound::replay({function}, {:?});\n}}\n", finding.counterexample)
+    let raw = if KEYWORDS.split(' ').any(|word| word == function) { "r#" } else { "" };
+    text + &format!("    membound::replay({raw}{function}, {:?});\n}}\n", finding.counterexample)
 }
 
 fn keeping_advice(harness: &str) -> String {

@@ -1,5 +1,7 @@
 //! Which lines of the checked crates' unsafe code the harnesses reached.
 
+mod c_functions;
+mod changes;
 mod regions;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -8,9 +10,13 @@ use std::path::Path;
 use crate::build::{Build, Module};
 use crate::report::{FileCoverage, Lines, Sources};
 use crate::shell::Shell;
+pub use changes::Changes;
 
 pub fn add(all: &mut Lines, more: Lines, sources: &Sources) {
     for (mut file, lines) in more {
+        if !file.ends_with(".rs") {
+            file = sources.absolute(&file).to_string_lossy().into_owned();
+        }
         sources.shorten(&mut file);
         let known = all.entry(file).or_default();
         for (line, is_reached) in lines {
@@ -46,6 +52,21 @@ impl UnsafeCode {
             }
         }
         UnsafeCode(found)
+    }
+
+    /// All of C counts as unsafe. A file counts if it is in the workspace, and no build script has written it.
+    pub fn with_local_c(mut self, build: &Build, sources: &Sources) -> UnsafeCode {
+        for path in build.units.iter().flat_map(|unit| &unit.c_files) {
+            let path = sources.absolute(&path.to_string_lossy());
+            let is_generated = build.directory.as_deref().is_some_and(|it| path.starts_with(it));
+            let Some(file) = path.strip_prefix(&build.root).ok().filter(|_| !is_generated) else {
+                continue;
+            };
+            let file = file.to_string_lossy().into_owned();
+            let regions = sources.read(&file).map(|source| c_functions::find(source.text()));
+            self.0.extend(regions.filter(|it| !it.is_empty()).map(|regions| (file, regions)));
+        }
+        self
     }
 
     pub fn coverage(&self, lines: &Lines) -> Vec<FileCoverage> {

@@ -8,9 +8,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
+use cargo_config2::Config;
 use cargo_metadata::{Message, Target};
 
-use crate::build::{self, Build, Unit};
+use crate::build::{self, Build, Unit, capture};
 use crate::cli::CargoArgs;
 use crate::digest::sha256;
 use crate::harness::Harness;
@@ -45,11 +46,17 @@ impl Native<'_> {
 
     /// Builds the unit, and returns the program.
     pub fn link(&self, unit: &Unit) -> Result<PathBuf> {
-        let settings = self.settings()?;
+        let config = Config::load().context("could not read cargo's configuration")?;
+        let settings = self.settings(&config)?;
         let output = self.directory.join(format!("replay/build-{}", &sha256([&settings])[..8]));
         let mut command = self.cargo_rustc(unit);
         command.arg("--target-dir").arg(&output).env("CARGO_BUILD_BUILD_DIR", &output);
         command.env("RUSTC_WRAPPER", std::env::current_exe()?).env(wrapper::VARIABLE, settings);
+        if let Some(sanitizer) = self.sanitizer.filter(|&name| name != "leak") {
+            let compilers =
+                capture::Settings::sanitizing(sanitizer, &self.build.toolchain, &config);
+            compilers.install(&mut command, &config, &output.join("compilers"))?;
+        }
         command.args(["--", "-Clink-arg=-Wl,--wrap=main"]);
         if unit.target == "lib" && !unit.is_test {
             command.arg("-Zcrate-attr=no_main");
@@ -71,7 +78,7 @@ impl Native<'_> {
         Ok(program.context("cargo named no executable")?.into())
     }
 
-    fn settings(&self) -> Result<String> {
+    fn settings(&self, config: &Config) -> Result<String> {
         let toolchain = &self.build.toolchain;
         let cache = self.directory.join("injected");
         let (library, macros) = build::native_library(toolchain, &cache, self.shell)?;
@@ -90,22 +97,26 @@ impl Native<'_> {
             (self.sanitizer == Some("thread"))
                 .then(|| "-Cunsafe-allow-abi-mismatch=sanitizer".to_owned()),
         );
-        let kani = self.build.kani;
-        if kani {
-            // Kani links nothing, so its harnesses' crates may leave functions undefined. With these
-            // flags a function is looked for only when it is called. GNU ld needs the last.
-            let lazy = [
-                "-Zplt=yes",
-                "-Crelro-level=partial",
-                "-Clink-arg=-Wl,--unresolved-symbols=ignore-all,--export-dynamic",
-            ];
-            flags.extend(lazy.into_iter().chain(["-Zunstable-options"]).map(str::to_owned));
-            flags.extend(build::native_kani(toolchain, &library, &cache, self.shell)?.flags());
-        }
-        let config =
-            cargo_config2::Config::load().context("could not read cargo's configuration")?;
-        let settings =
-            wrapper::Settings { flags, library, kani, inner: config.build.rustc_wrapper };
+        // A check links nothing, so a crate may leave undefined what its harnesses stub. With these
+        // flags a function is looked for only when it is called. GNU ld needs the last.
+        let lazy = [
+            "-Zplt=yes",
+            "-Crelro-level=partial",
+            "-Clink-arg=-Wl,--unresolved-symbols=ignore-all,--export-dynamic",
+        ];
+        flags.extend(lazy.map(str::to_owned));
+        let kani = self
+            .build
+            .kani
+            .then(|| build::native_kani(toolchain, &library, &cache, self.shell))
+            .transpose()?;
+        flags.extend(
+            kani.iter()
+                .flat_map(|it| it.flags().into_iter().chain(["-Zunstable-options".to_owned()])),
+        );
+        let kani = kani.map(|it| it.lenient_std());
+        let inner = config.build.rustc_wrapper.clone();
+        let settings = wrapper::Settings { flags, library, kani, inner };
         Ok(serde_json::to_string(&settings)?)
     }
 

@@ -20,7 +20,8 @@ pub const VARIABLE: &str = "MEMBOUND_REPLAY_WRAPPER";
 pub struct Settings {
     pub flags: Vec<String>,
     pub library: PathBuf,
-    pub kani: bool,
+    /// Under `--kani`, what [`kani::run_for_cargo`] takes.
+    pub kani: Option<String>,
     /// The user's own `RUSTC_WRAPPER`.
     pub inner: Option<PathBuf>,
 }
@@ -38,7 +39,7 @@ pub fn run(settings: &str) -> Result<ExitCode> {
     rustc.stdin(Stdio::inherit());
     let mut arguments = Arguments::read(words)?;
     let is_for_target = arguments.value("--target").is_some();
-    if settings.kani && is_for_target {
+    if settings.kani.is_some() && is_for_target {
         kani::remove_dependency(&mut arguments.0);
     }
     let is_ours = env::var("CARGO_PKG_NAME").is_ok_and(|package| package == LIBRARY);
@@ -47,7 +48,7 @@ pub fn run(settings: &str) -> Result<ExitCode> {
         Some("___") if is_for_target => rustc
             .args(&arguments.0)
             .arg("--cfg=membound")
-            .args(settings.kani.then_some("--cfg=kani")),
+            .args(settings.kani.as_ref().map(|_| "--cfg=kani")),
         Some(name)
             if is_for_target && !is_ours && env::var("CARGO_CRATE_NAME") == Ok(name.into()) =>
         {
@@ -61,8 +62,8 @@ pub fn run(settings: &str) -> Result<ExitCode> {
             // The build for checking has shown the warnings.
             rustc.args(arguments.value("--cap-lints").is_none().then_some("--cap-lints=allow"));
             rustc.arg(format!("--extern={LIBRARY}={library}")).env("RUSTC_BOOTSTRAP", name);
-            if settings.kani {
-                return kani::run_for_cargo(&mut rustc);
+            if let Some(lenient_std) = &settings.kani {
+                return kani::run_for_cargo(&mut rustc, lenient_std);
             }
             &mut rustc
         }

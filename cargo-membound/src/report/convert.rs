@@ -38,8 +38,15 @@ fn finding(finding: engine::Finding, target: Target) -> Finding {
     for input in finding.inputs.iter().filter(|input| is_native(&input.source)) {
         values::record(&input.parts, &mut counterexample);
     }
-    let step =
-        |passage: engine::Passage| Step { frame: passage.frame.into(), depth: passage.depth };
+    let variable = |it: engine::Assigned| Variable {
+        name: it.variable,
+        value: values::by_tag(&it.value, target),
+    };
+    let step = |engine::Passage { frame, depth, assigned }| Step {
+        frame: frame.into(),
+        depth,
+        values: assigned.into_iter().map(variable).collect(),
+    };
     let extent = |engine::Extent { size, offset, len }| Extent { size, offset, len };
     let is_chosen = |input: &engine::Input| {
         !matches!(&input.parts[..], [only] if values::is_answer(only))
@@ -70,6 +77,7 @@ fn finding(finding: engine::Finding, target: Target) -> Finding {
         }),
         inputs: finding.inputs.into_iter().filter(is_chosen).map(input).collect(),
         counterexample,
+        depends_on: finding.depends_on,
         reproducer: None,
         same_as: None,
         steps_are_cut: !finding.route.is_whole && !finding.route.passages.is_empty(),

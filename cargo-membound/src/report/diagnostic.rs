@@ -18,7 +18,7 @@ pub struct Diagnostics<'a> {
 impl Diagnostics<'_> {
     /// `replay` is the command that runs it natively, if there is one.
     pub fn finding(&self, finding: &Finding, harness: &str, replay: Option<&str>) -> String {
-        let message = printable(&finding.message);
+        let message = printable(&finding.title());
         let (headline, details) = message.split_once('\n').unwrap_or((&message, ""));
         let title = Level::ERROR.primary_title(headline).id(finding.kind.name());
         let mut main = self.at(Group::with_title(title), &finding.stack, label(finding.kind));
@@ -32,13 +32,13 @@ impl Diagnostics<'_> {
         if !finding.schedule.is_empty() {
             let list =
                 self.list("on this schedule:".to_owned(), schedule::lines(&finding.schedule));
-            main = main.element(Level::NOTE.message(printable(&list)));
+            main = main.element(Level::NOTE.message(list));
         }
         let steps =
             (self.verbosity >= Verbosity::Verbose).then(|| self.sources.step_lines(finding));
         if let Some(steps) = steps.filter(|steps| !steps.is_empty()) {
             let list = self.list("the steps that lead there:".to_owned(), steps);
-            main = main.element(Level::NOTE.message(printable(&list)));
+            main = main.element(Level::NOTE.message(list));
         }
 
         let mut groups = vec![main];
@@ -124,7 +124,7 @@ impl Diagnostics<'_> {
         let line = |input: &Input| {
             let place = self.sources.users_frame(&input.stack);
             let place = place.map(|frame| format!("  // {}:{}", frame.file, frame.line));
-            printable(&format!("{input}{}", place.unwrap_or_default()))
+            format!("{input}{}", place.unwrap_or_default())
         };
         self.list("with the inputs:".to_owned(), inputs.iter().map(line).collect())
     }
@@ -135,15 +135,24 @@ impl Diagnostics<'_> {
             let gap = format!("... {} more, which -v shows", middle.len());
             lines.splice(middle, [gap]);
         }
-        lines.iter().fold(heading, |text, line| format!("{text}\n  {line}"))
+        printable(&lines.iter().fold(heading, |text, line| format!("{text}\n  {line}")))
     }
 }
 
-/// Text from the checked program must not steer the terminal.
+/// Whether a CI runner would take a line that goes on like this for a command to it.
+pub(super) fn starts_command(before: &str, rest: &str) -> bool {
+    rest.starts_with("##[")
+        || rest.starts_with("::")
+            && before.rsplit('\n').next().is_some_and(|it| it.trim().is_empty())
+}
+
+/// Text from the checked program must not steer the terminal, or a CI runner.
 pub fn printable(text: &str) -> String {
     let mut result = String::new();
-    for character in text.chars() {
-        if character.is_control() && character != '\n' {
+    for (offset, character) in text.char_indices() {
+        if starts_command(&result, &text[offset..]) {
+            result.extend([character, '\\']);
+        } else if character.is_control() && character != '\n' {
             result.extend(character.escape_default());
         } else {
             result.push(character);

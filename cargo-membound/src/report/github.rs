@@ -8,7 +8,7 @@ use super::{Style, human, printable};
 
 pub fn harness(output: &mut impl Write, harness: &HarnessReport, style: &Style) -> io::Result<()> {
     let (verdict, label) = (name_of(harness.outcome.verdict), style.labels.of(harness));
-    writeln!(output, "{verdict:>12} {}", message(&printable(&label)).replace("##[", "## ["))?;
+    writeln!(output, "{verdict:>12} {}", message(&printable(&label)))?;
     for problem in style.problems(harness) {
         let level = match problem.subject {
             Subject::Finding(_) => "error",
@@ -27,17 +27,28 @@ pub fn harness(output: &mut impl Write, harness: &HarnessReport, style: &Style) 
     Ok(())
 }
 
+/// A partition says nothing of coverage, as another may reach what it does not.
 pub fn finish(output: &mut impl Write, report: &Report, style: &Style) -> io::Result<()> {
-    for coverage in report.coverage.iter().flatten() {
+    for coverage in report.coverage.iter().flatten().filter(|_| report.partition.is_none()) {
         let Some(file) = style.sources.in_repository(&coverage.file) else { continue };
-        for lines in human::runs(&coverage.unreached) {
+        let old = human::runs(&(&coverage.unreached - &coverage.new))
+            .into_iter()
+            .map(|it| (it, "notice", ""));
+        for (lines, level, age) in
+            human::runs(&coverage.new).into_iter().map(|it| (it, "error", "new ")).chain(old)
+        {
             let properties = [
                 ("file", file.clone()),
                 ("line", lines.start().to_string()),
                 ("endLine", lines.end().to_string()),
                 ("title", "membound: unreached".to_owned()),
             ];
-            command(output, "notice", &properties, "No harness reached this unsafe code.")?;
+            command(
+                output,
+                level,
+                &properties,
+                &format!("No harness reached this {age}unsafe code."),
+            )?;
         }
     }
     Ok(())

@@ -60,7 +60,7 @@ fn row(harness: &HarnessReport, problems: &[Problem], first: usize, style: &Styl
 
 fn section(problem: &Problem, index: usize, style: &Style) -> String {
     let (verdict, kind) = (name_of(problem.harness.outcome.verdict), &problem.kind);
-    let (message, label) = (escape(problem.message), escape(&problem.label));
+    let (message, label) = (escape(&problem.message), escape(&problem.label));
     let mut html = format!(
         "<section id=\"problem-{index}\"><h3><span class=\"{verdict}\">{kind}</span>: {message}</h3>\n"
     );

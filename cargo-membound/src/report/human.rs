@@ -57,13 +57,13 @@ pub fn harness(output: &mut impl Write, harness: &HarnessReport, style: &Style) 
         let (text, status) = (printable(&cover.text), name_of(cover.status));
         let place = style.sources.users_frame(&cover.stack);
         let place = place.map(|frame| format!(" at {}:{}", frame.file, frame.line));
-        let place = place.unwrap_or_default();
+        let place = printable(&place.unwrap_or_default());
         writeln!(output, "{INDENT}cover `{text}`{place}: {colour}{status}{colour:#}")?;
     }
     for note in &outcome.notes {
         let place = style.sources.users_frame(&note.stack);
         let place = place.map(|frame| format!(", allocated at {}:{}", frame.file, frame.line));
-        let (text, place) = (printable(&note.message), place.unwrap_or_default());
+        let (text, place) = (printable(&note.message), printable(&place.unwrap_or_default()));
         writeln!(output, "{INDENT}{UNSURE}note{UNSURE:#}: {text}{place}")?;
     }
     if let Some(stats) = outcome.stats {
@@ -96,6 +96,16 @@ pub fn finish(output: &mut impl Write, report: &Report, style: &Style) -> io::Re
     }
     if let Some(files) = &report.coverage {
         write_coverage(output, files, style)?;
+        for file in files.iter().filter(|_| report.partition.is_none()) {
+            for line in runs(&file.new).iter().map(|run| *run.start()) {
+                let code = style.sources.line(&file.file, line).unwrap_or_default();
+                let text = printable(&format!("{}:{line}  {code}", file.file));
+                writeln!(
+                    output,
+                    "{BAD}error{BAD:#}: no harness reaches this new unsafe code: {text}"
+                )?;
+            }
+        }
     }
     for assumption in assumptions(report, style) {
         writeln!(output, "assumed: {}", printable(&assumption))?;
@@ -204,7 +214,9 @@ pub fn counts(report: &Report) -> String {
     let counts = [Verdict::Proved, Verdict::Failed, Verdict::Inconclusive]
         .map(|verdict| format!("{} {}", report.count(verdict), name_of(verdict)));
     let skipped = (report.skipped > 0).then(|| format!("{} skipped", report.skipped));
-    let counts: Vec<String> = counts.into_iter().chain(skipped).collect();
+    let new = Some(report.new_unreached_lines()).filter(|&count| count > 0);
+    let new = new.map(|count| format!("{count} unreached of the new lines of unsafe code"));
+    let counts: Vec<String> = counts.into_iter().chain(skipped).chain(new).collect();
     let part = report.partition.as_ref().map(|share| share.partition);
     let part = part.map(|part| format!(" in partition {}/{}", part.index, part.count));
     format!("{}{} ({:.2} s)", counts.join(", "), part.unwrap_or_default(), report.seconds)

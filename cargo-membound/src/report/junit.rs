@@ -43,7 +43,7 @@ fn case(harness: &HarnessReport, suite: &str, style: &Style) -> String {
     let element = if harness.outcome.verdict == Verdict::Failed { "failure" } else { "error" };
     let details: Vec<_> = problems.iter().map(|problem| style.diagnostic(problem)).collect();
     let details = escape(&anstream::adapter::strip_str(&details.join("\n\n")).to_string());
-    let (kind, message) = (&first.kind, attribute(first.message));
+    let (kind, message) = (&first.kind, attribute(&first.message));
     format!(
         "{start}>\n      <{element} type=\"{kind}\" message=\"{message}\">{details}</{element}>\n    \
          </testcase>\n"

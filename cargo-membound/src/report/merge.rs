@@ -76,6 +76,7 @@ fn merge_coverage(parts: Vec<Vec<FileCoverage>>) -> Vec<FileCoverage> {
             Some(whole) => {
                 whole.reached.extend(part.reached);
                 whole.unreached.retain(|line| part.unreached.contains(line));
+                whole.new = &(&whole.new | &part.new) & &whole.unreached;
             }
             None => drop(files.insert(part.file.clone(), part)),
         }

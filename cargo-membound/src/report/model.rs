@@ -5,7 +5,7 @@ use std::fmt;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use membound_exec::{Bottleneck, Clash, FindingKind, Source};
+use membound_exec::{Bottleneck, Circumstance, Clash, FindingKind, Source};
 use serde::{Deserialize, Serialize};
 
 use super::audit::Audit;
@@ -46,7 +46,15 @@ impl Report {
         // A partition may be given no harness.
         let of_none =
             if self.partition.is_some() { Verdict::Proved } else { Verdict::Inconclusive };
-        verdicts.max().unwrap_or(of_none)
+        let of_coverage =
+            if self.new_unreached_lines() > 0 { Verdict::Inconclusive } else { Verdict::Proved };
+        verdicts.max().unwrap_or(of_none).max(of_coverage)
+    }
+
+    /// None in a partition, as another may reach them.
+    pub fn new_unreached_lines(&self) -> usize {
+        let files = self.coverage.iter().flatten().filter(|_| self.partition.is_none());
+        files.map(|file| file.new.len()).sum()
     }
 }
 
@@ -223,6 +231,9 @@ pub struct Finding {
     pub racing: Vec<Frame>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub schedule: Vec<Turn>,
+    /// What the failure needs besides its inputs.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub depends_on: Vec<Circumstance>,
     /// If the harness was generated, the source of an integration test that has the fault.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reproducer: Option<String>,
@@ -272,7 +283,22 @@ impl Aliasing {
     }
 }
 
+/// How the message of a finding starts that only the second build of a harness has.
+pub const IN_RELEASE_BUILD: &str = "in the release build: ";
+
 impl Finding {
+    /// The message, after what the failure depends on.
+    pub fn title(&self) -> String {
+        let phrase = |circumstance: &Circumstance| match circumstance {
+            Circumstance::Address => Some("at some addresses only: "),
+            Circumstance::Processor => Some("on some processors only: "),
+            Circumstance::Profile if self.message.starts_with(IN_RELEASE_BUILD) => None,
+            Circumstance::Profile => Some("with debug checks: "),
+            Circumstance::Schedule => Some("on this schedule of the threads: "),
+        };
+        self.depends_on.iter().filter_map(phrase).chain([&*self.message]).collect()
+    }
+
     /// What happened to the memory before, and the stack at each such event.
     pub fn history(&self) -> impl Iterator<Item = (&'static str, &[Frame])> {
         let events = [
@@ -293,6 +319,15 @@ pub struct Step {
     pub frame: Frame,
     /// How many calls of the user's functions are in progress around it.
     pub depth: u32,
+    /// The variables that the line has assigned, if they are numbers.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub values: Vec<Variable>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Variable {
+    pub name: String,
+    pub value: String,
 }
 
 /// The bytes at fault, relative to their allocation.
@@ -434,6 +469,9 @@ pub struct FileCoverage {
     pub file: String,
     pub reached: BTreeSet<u32>,
     pub unreached: BTreeSet<u32>,
+    /// Under `--require-coverage-since`, those of the unreached lines that were added or changed.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub new: BTreeSet<u32>,
 }
 
 /// The name that a verdict, reason or status has in JSON, for the other formats to share.

@@ -2,7 +2,7 @@
 
 use membound_exec::FindingKind;
 
-use super::diagnostic::Diagnostics;
+use super::diagnostic::{Diagnostics, starts_command};
 use super::model::*;
 use super::{Style, printable};
 
@@ -12,7 +12,7 @@ pub struct Problem<'a> {
     pub label: String,
     /// The kind of the finding or the reason.
     pub kind: String,
-    pub message: &'a str,
+    pub message: String,
     pub stack: &'a [Frame],
     pub subject: Subject<'a>,
 }
@@ -26,15 +26,16 @@ pub enum Subject<'a> {
 impl Style<'_> {
     /// The findings of a failed harness, or else the reasons.
     pub(super) fn problems<'a>(&self, harness: &'a HarnessReport) -> Vec<Problem<'a>> {
-        let problem = |kind, message: &'a String, stack: &'a Vec<Frame>, subject| {
+        let problem = |kind, message: String, stack: &'a Vec<Frame>, subject| {
             let label = printable(&self.labels.of(harness));
             Problem { harness, label, kind, message, stack, subject }
         };
         let finding = |it: &'a Finding| {
-            problem(it.kind.name().to_owned(), &it.message, &it.stack, Subject::Finding(it))
+            problem(it.kind.name().to_owned(), it.title(), &it.stack, Subject::Finding(it))
         };
-        let reason =
-            |it: &'a Reason| problem(name_of(it.kind), &it.message, &it.stack, Subject::Reason(it));
+        let reason = |it: &'a Reason| {
+            problem(name_of(it.kind), it.message.clone(), &it.stack, Subject::Reason(it))
+        };
         match &harness.outcome.findings[..] {
             [] if self.is_brief => Vec::new(),
             [] => harness.outcome.reasons.iter().map(reason).collect(),
@@ -109,8 +110,11 @@ impl Style<'_> {
 /// For XML and HTML, in text and in attributes. XML cannot hold control characters in any form.
 pub fn escape(text: &str) -> String {
     let mut result = String::new();
-    for character in text.chars() {
+    for (offset, character) in text.char_indices() {
         match character {
+            _ if starts_command(&result, &text[offset..]) => {
+                result += &format!("&#{};", u32::from(character))
+            }
             '&' => result += "&amp;",
             '<' => result += "&lt;",
             '>' => result += "&gt;",

@@ -70,7 +70,7 @@ fn result(problem: &Problem, style: &Style) -> Value {
             json!({ "location": location(&step.frame, &code, style)?, "nestingLevel": step.depth }),
         )
     });
-    let fault = location(&place, problem.message, style)
+    let fault = location(&place, &problem.message, style)
         .map(|fault| json!({ "location": fault, "importance": "essential" }));
     let flow: Vec<_> = steps.chain(fault).collect();
     if !flow.is_empty() {

@@ -6,6 +6,8 @@ use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
+use encoding_rs::UTF_8;
+
 use super::syntax::{Destination, Source};
 use super::{Finding, Frame, Step};
 use crate::build::{SOURCE_PREFIX, repository_of};
@@ -15,6 +17,8 @@ pub struct Sources {
     /// The root of the repository that holds it, or else the same.
     repository: PathBuf,
     files: RefCell<HashMap<String, Option<Rc<Source>>>>,
+    /// The bytes of the files of C.
+    stored: RefCell<HashMap<String, Vec<u8>>>,
 }
 
 /// A place in a file that could be read.
@@ -63,7 +67,12 @@ pub fn is_library_file(file: &str) -> bool {
 impl Sources {
     pub fn new(root: &Path) -> Sources {
         let repository = repository_of(root).unwrap_or(root).to_owned();
-        Sources { root: root.to_owned(), repository, files: RefCell::default() }
+        Sources {
+            root: root.to_owned(),
+            repository,
+            files: RefCell::default(),
+            stored: RefCell::default(),
+        }
     }
 
     /// The workspace's root, relative to the repository's.
@@ -153,8 +162,15 @@ impl Sources {
         let place = |step: &Step| format!("{}:{}", step.frame.file, step.frame.line);
         let width = steps.iter().map(|(step, _)| place(step).chars().count()).max().unwrap_or(0);
         let lines = steps.iter().map(|(step, code)| {
+            let values: Vec<String> =
+                step.values.iter().map(|it| format!("{} = {}", it.name, it.value)).collect();
+            let values = if values.is_empty() {
+                String::new()
+            } else {
+                format!("  // {}", values.join(", "))
+            };
             format!(
-                "{:width$}  {}{code}",
+                "{:width$}  {}{code}{values}",
                 place(step),
                 "  ".repeat(step.depth.min(DEEPEST) as usize)
             )
@@ -163,14 +179,26 @@ impl Sources {
         gap.into_iter().chain(lines).collect()
     }
 
+    /// clang counts the bytes of a file as it is stored, and reports count those of its text.
+    pub fn recount_column(&self, frame: &mut Frame) {
+        if frame.column == 0 || frame.file.ends_with(".rs") || !self.is_users(frame) {
+            return;
+        }
+        let mut stored = self.stored.borrow_mut();
+        let bytes = stored
+            .entry(frame.file.clone())
+            .or_insert_with(|| std::fs::read(self.root.join(&frame.file)).unwrap_or_default());
+        let line = bytes.split(|&byte| byte == b'\n').nth((frame.line as usize).wrapping_sub(1));
+        if let Some(lead) = line.and_then(|line| line.get(..frame.column as usize - 1)) {
+            frame.column = UTF_8.decode(lead).0.len() as u32 + 1;
+        }
+    }
+
     /// The text as rustc counts positions in it: with no byte order mark, and LF for CRLF.
     pub fn read(&self, file: &str) -> Option<Rc<Source>> {
         let load = || {
-            let text = std::fs::read_to_string(self.root.join(file)).ok()?;
-            Some(Rc::new(Source::new(
-                file,
-                text.trim_start_matches('\u{feff}').replace("\r\n", "\n"),
-            )))
+            let bytes = std::fs::read(self.root.join(file)).ok()?;
+            Some(Rc::new(Source::new(file, UTF_8.decode(&bytes).0.replace("\r\n", "\n"))))
         };
         self.files.borrow_mut().entry(file.to_owned()).or_insert_with(load).clone()
     }

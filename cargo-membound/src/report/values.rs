@@ -282,7 +282,7 @@ impl<'a> Made<'a> {
     }
 }
 
-fn by_tag(draw: &Draw, target: Target) -> String {
+pub fn by_tag(draw: &Draw, target: Target) -> String {
     match *draw {
         Draw::Scalar { tag, width, bits } => scalar(tag, width, bits),
         Draw::Bytes { len, ref set } => integers(len, set, tag::UNSIGNED, 8, target.byte_order),

@@ -19,7 +19,7 @@ use crate::build::toolchain::{FIRST_WITH_RETAGS, Toolchain};
 use crate::cache::{Cache, Found, Slot};
 use crate::cli::{CargoArgs, EngineArgs, ReportArgs, SourceArgs};
 use crate::config::Config;
-use crate::coverage::{self, UnsafeCode};
+use crate::coverage::{self, Changes, UnsafeCode};
 use crate::harness::{Harness, Selection};
 use crate::partition::{self, Identity, Partition, Share};
 use crate::report::{
@@ -93,6 +93,8 @@ impl<'a> Run<'a> {
         workers: NonZero<usize>,
     ) -> Result<Report> {
         self.require_retags(&harnesses)?;
+        let since = args.output.require_coverage_since.as_deref();
+        let changes = since.map(|it| Changes::since(it, &self.build.root)).transpose()?;
         let started = Instant::now();
         let identities = || harnesses.iter().map(|harness| self.identity(harness));
         let labels = Labels::new(identities().map(|(package, target, _)| (package, target)));
@@ -117,7 +119,8 @@ impl<'a> Run<'a> {
         })?;
         let roots = self.build.units.iter().map(|unit| &unit.modules[0]);
         let measure = || {
-            UnsafeCode::of_modules(roots, self.build, &self.sources, self.shell).coverage(&lines)
+            let code = UnsafeCode::of_modules(roots, self.build, &self.sources, self.shell);
+            code.with_local_c(self.build, &self.sources).coverage(&lines)
         };
         let mut report = Report {
             schema: report::SCHEMA,
@@ -130,6 +133,9 @@ impl<'a> Run<'a> {
             audit: None,
         };
         report.account_for_contracts();
+        if let (Some(changes), Some(coverage)) = (changes, &mut report.coverage) {
+            changes.mark(coverage)?;
+        }
         printers.finish(&report)?;
         Ok(report)
     }
@@ -302,6 +308,7 @@ impl<'a> Run<'a> {
                 leaks,
                 unnamed_contracts,
                 allowed: settings.allow,
+                packages: self.config.packages(self.build, &self.build.units[harness.unit]),
                 borrows: match self.build.toolchain.emits_retags {
                     true => settings.borrows.unwrap_or(Borrows::Tree),
                     false => Borrows::WithoutRetags,

@@ -8,6 +8,7 @@ use std::num::NonZero;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use membound_exec::Circumstance;
 use membound_exec::{Driver, Panics};
 
 use super::{Extras, Recipe, Run};
@@ -15,11 +16,9 @@ use crate::build::{self, files};
 use crate::cli::{CargoArgs, SourceArgs};
 use crate::coverage;
 use crate::harness::{self, Harness};
-use crate::report::{HarnessReport, Lines, Outcome, ReasonKind, Verdict};
+use crate::report::{HarnessReport, IN_RELEASE_BUILD, Lines, Outcome, ReasonKind, Verdict};
 use crate::worker::protocol::Entry;
 use crate::worker::{Launcher, Worker};
-
-const PREFIX: &str = "in the release build: ";
 
 impl Run<'_> {
     pub(super) fn needs_release(&self, harness: &Harness, report: &HarnessReport) -> bool {
@@ -78,8 +77,10 @@ impl Run<'_> {
             Ok(build) => build,
             Err(problem) => {
                 for report in reports {
-                    report.outcome =
-                        Outcome::stopped(ReasonKind::Unsupported, format!("{PREFIX}{problem:#}"));
+                    report.outcome = Outcome::stopped(
+                        ReasonKind::Unsupported,
+                        format!("{IN_RELEASE_BUILD}{problem:#}"),
+                    );
                     report.outcome.reasons[0].help =
                         "make `cargo membound --release` build".to_owned();
                     report.in_release_build = true;
@@ -114,9 +115,16 @@ impl Run<'_> {
                 .retain(|assumption| !debug.outcome.assumptions.contains(assumption));
             debug.outcome.assumptions.append(&mut outcome.assumptions);
         } else {
+            for finding in outcome
+                .findings
+                .iter_mut()
+                .filter(|it| !it.depends_on.contains(&Circumstance::Profile))
+            {
+                finding.depends_on.push(Circumstance::Profile);
+            }
             let findings = outcome.findings.iter_mut().map(|finding| &mut finding.message);
             for message in findings.chain(outcome.reasons.iter_mut().map(|it| &mut it.message)) {
-                message.insert_str(0, PREFIX);
+                message.insert_str(0, IN_RELEASE_BUILD);
             }
             (debug.outcome, debug.replay, debug.in_release_build) = (outcome, release.replay, true);
         }

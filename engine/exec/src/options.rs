@@ -23,6 +23,8 @@ pub struct Options {
     pub unnamed_contracts: UnnamedContracts,
     /// Only kinds for which [`FindingKind::can_be_allowed`] holds.
     pub allowed: Vec<FindingKind>,
+    /// All packages of the program, if any has kinds allowed in its code alone.
+    pub packages: Vec<Package>,
     pub borrows: Borrows,
     pub termination: Termination,
     pub timeout: Duration,
@@ -57,6 +59,7 @@ impl Default for Options {
             leaks: Leaks::Fail,
             unnamed_contracts: UnnamedContracts::Ignored,
             allowed: Vec::new(),
+            packages: Vec::new(),
             borrows: Borrows::Tree,
             termination: Termination::Ignored,
             timeout: Duration::from_secs(120),
@@ -70,6 +73,16 @@ impl Default for Options {
             solver_library: None,
         }
     }
+}
+
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Package {
+    pub name: String,
+    /// A source file belongs to the package that has the nearest directory around it.
+    pub directories: Vec<PathBuf>,
+    /// In its functions, and in std's and the models' while it calls them.
+    pub allowed: Vec<FindingKind>,
 }
 
 /// What the entry of a check is, which decides how it is called and what it runs in.

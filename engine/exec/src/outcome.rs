@@ -97,6 +97,7 @@ pub struct Finding {
     pub racing: Stack,
     /// Empty unless the run has threads.
     pub schedule: Vec<Turn>,
+    pub depends_on: Vec<Circumstance>,
 }
 
 /// One line of a schedule.
@@ -154,7 +155,7 @@ pub enum Clash {
     FreesParameter,
 }
 
-/// The lines of the user's code at which a failing run made calls and decisions, in order.
+/// The lines of the user's code at which a failing run made calls, decisions and assignments, in order.
 #[derive(Clone, Debug, Default)]
 pub struct Route {
     pub passages: Vec<Passage>,
@@ -167,6 +168,29 @@ pub struct Passage {
     pub frame: SourceFrame,
     /// How many calls of the user's functions were in progress around it.
     pub depth: u32,
+    pub assigned: Vec<Assigned>,
+}
+
+/// A variable that is a number, and the value that a line has left in it.
+#[derive(Clone, Debug)]
+pub struct Assigned {
+    pub variable: String,
+    pub value: Draw,
+}
+
+/// What a failure needs besides its inputs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "kebab-case")
+)]
+pub enum Circumstance {
+    Address,
+    Processor,
+    /// The checks of a debug build, or their absence.
+    Profile,
+    Schedule,
 }
 
 /// The bytes at fault, relative to their allocation.

@@ -5,6 +5,7 @@
 //!
 //! This crate is internal to membound: its API may change in any release.
 
+mod assignment;
 mod display;
 mod draft;
 mod entities;
@@ -18,6 +19,7 @@ mod verify;
 mod visit;
 pub mod x86_features;
 
+pub use assignment::Assignment;
 pub use display::Listing;
 pub use draft::{Callers, Draft, Locals};
 pub use entities::*;

@@ -19,6 +19,8 @@ pub mod tag {
     pub const ALLOCATION_FAILS: u32 = 7;
     /// An answer to a question of `mem`, or a choice of the checker's own. Reports leave it out.
     pub const ANSWER: u32 = 8;
+    /// The features that the processor has.
+    pub const PROCESSOR: u32 = 9;
     /// How many more elements a vector or string has room for.
     pub const SPARE: u32 = 16;
 }

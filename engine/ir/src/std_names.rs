@@ -57,6 +57,7 @@ std_names! {
     // Functions and types whose rules the instructions do not show.
     UNINITIALIZED = Guard "core::mem::uninitialized::<..>";
     BOX = Guard "alloc::boxed::Box<..";
+    DESTRUCTOR = Aid "<.. as core::ops::drop::Drop>::drop";
     ATOMIC_FUNCTION = Guard "core::sync::atomic::..";
     ATOMIC_METHOD = Guard "<core::sync::atomic::..";
     EXPOSE = Aid "<*..>::expose_provenance";

@@ -3,10 +3,7 @@
 use proc_macro::{Delimiter, Group, Literal, Span, TokenStream, TokenTree};
 
 use crate::tokens::*;
-
-/// Lines of an attribute's text, a tab and an error: those that did not compile at the last attempt.
-/// The command's `build/kani.rs` sets it.
-const REFUSED: &str = "MEMBOUND_KANI_REFUSED";
+use crate::{refusals, stubs};
 
 pub struct Harness {
     /// Its attributes and visibility.
@@ -76,8 +73,14 @@ impl Harness {
         self.name_contract("proof_for_contract", arguments);
     }
 
-    /// Leaves a `fn()` of the same name, which calls what was there.
+    /// Leaves a `fn()` of the same name, which calls what was there unless that does not compile.
     fn make_plain(&mut self, strategy: Option<TokenStream>) {
+        if let Some(error) = refusals::error_within(self.body.span()) {
+            (self.qualifiers, self.result) = Default::default();
+            return self.set_body([crate::unsupported(&format!(
+                "a harness that rustc does not compile: {error}"
+            ))]);
+        }
         let has = |word| self.qualifiers.iter().any(|token| is_word(token, word));
         let (is_async, is_unsafe) = (has("async"), has("unsafe"));
         if self.result.is_empty() && self.qualifiers.iter().all(|token| is_word(token, "const")) {
@@ -120,8 +123,15 @@ impl Harness {
     }
 
     pub fn stub(&mut self, arguments: TokenStream) {
-        if let Some(error) = refusal() {
-            return self.refuse(&format!("`kani::stub({arguments})`: {error}"));
+        let errors = refusals::errors();
+        if let Some((first, error)) = errors.first() {
+            let Some(directives) =
+                stubs::directives(arguments.clone(), first).filter(|_| errors.len() == 1)
+            else {
+                return self.refuse(&format!("`kani::stub({arguments})`: {error}"));
+            };
+            let old = TokenTree::from(self.body.clone()).into();
+            return self.set_body([at_call_site(directives), old]);
         }
         // Kani finds `alloc::fmt::format` in a crate that has not declared `alloc`.
         let tokens = flatten(arguments.clone());
@@ -133,9 +143,9 @@ impl Harness {
 
     /// A function that rustc cannot find by this path, being generic or private, goes by its name.
     pub fn name_contract(&mut self, attribute: &str, path: TokenStream) {
-        let argument = match refusal() {
-            Some(_) => TokenTree::from(Literal::string(&path.to_string())).into(),
-            None => at_call_site(path),
+        let argument = match refusals::errors()[..] {
+            [] => at_call_site(path),
+            _ => TokenTree::from(Literal::string(&path.to_string())).into(),
         };
         self.add_attribute(attribute, argument);
     }
@@ -165,14 +175,6 @@ impl Harness {
             self.records,
         ])
     }
-}
-
-/// rustc's error for the attribute that is being expanded.
-fn refusal() -> Option<String> {
-    let text: String = Span::call_site().source_text()?.split_whitespace().collect();
-    let refused = std::env::var(REFUSED).ok()?;
-    let mut entries = refused.lines().filter_map(|line| line.split_once('\t'));
-    Some(entries.find(|entry| entry.0 == text)?.1.to_owned())
 }
 
 /// So that each error in them names the attribute's expansion.

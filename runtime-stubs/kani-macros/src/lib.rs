@@ -6,6 +6,8 @@ mod definition;
 mod derive;
 mod harness;
 mod loops;
+mod refusals;
+mod stubs;
 #[allow(dead_code)]
 mod tokens;
 

@@ -3,7 +3,7 @@
 #[cfg(membound)]
 unsafe extern "C" {
     safe fn membound_unsupported(text: *const u8, len: usize) -> !;
-    safe fn membound_note_assumption(text: *const u8, len: usize);
+    safe fn membound_holds_valid(start: *const u8) -> bool;
 }
 
 /// Gives up on the runs that get here. It is not declared to diverge, as the code after it would
@@ -15,9 +15,11 @@ pub fn unsupported(what: &str) {
     panic!("membound does not support {what}");
 }
 
-/// Adds to the assumptions that the verdict lists.
+/// The checker takes the type from this function's debug information. A native run cannot tell.
 #[cfg(kani)]
-pub fn note_assumption(_text: &str) {
+pub fn holds_valid<T>(_pointer: *const T) -> bool {
     #[cfg(membound)]
-    membound_note_assumption(_text.as_ptr(), _text.len());
+    return membound_holds_valid(_pointer as *const u8);
+    #[cfg(not(membound))]
+    true
 }

@@ -32,7 +32,7 @@ pub use arbitrary::Arbitrary;
 pub use bounded_arbitrary::BoundedArbitrary;
 pub use futures::{RoundRobin, block_on, block_on_with_spawn, spawn, yield_now};
 pub use invariant::Invariant;
-pub use membound::{assume, cover};
+pub use membound::assume;
 pub use membound_kani_macros::*;
 pub use pointers::{AllocationStatus, ArbitraryPointer, PointerGenerator, pointer_generator};
 
@@ -53,7 +53,7 @@ pub fn bounded_any<T: BoundedArbitrary, const N: usize>() -> T {
     T::bounded_any::<N>()
 }
 
-/// Panics with `message` unless `condition` holds.
+/// Panics with `message` unless `condition` holds. The checker lets nothing catch that.
 #[track_caller]
 pub const fn assert(condition: bool, message: &'static str) {
     if !condition {
@@ -61,10 +61,8 @@ pub const fn assert(condition: bool, message: &'static str) {
     }
 }
 
-/// As `cover!`, but listed only if it is reached.
-pub fn cover(condition: bool, text: &'static str) {
-    membound::__private::membound_cover(condition, text.as_ptr(), text.len());
-}
+/// As `cover!`. The checker knows it by name.
+pub const fn cover(_condition: bool, _text: &'static str) {}
 
 /// Lets the tests that Kani generated compile. `cargo membound replay` does their job.
 pub fn concrete_playback_run<F: Fn()>(_values: alloc::vec::Vec<alloc::vec::Vec<u8>>, _harness: F) {

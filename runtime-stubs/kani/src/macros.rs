@@ -1,4 +1,18 @@
-//! Implication and quantifiers.
+//! Covers, implication and quantifiers.
+
+/// As `membound::cover!`, and allowed in a `const fn`.
+#[macro_export]
+macro_rules! cover {
+    () => {
+        $crate::cover(true, "reached")
+    };
+    ($condition:expr $(,)?) => {
+        $crate::cover($condition, ::core::stringify!($condition))
+    };
+    ($condition:expr, $text:expr $(,)?) => {
+        $crate::cover($condition, $text)
+    };
+}
 
 /// `implies!(premise => conclusion)`.
 #[macro_export]

@@ -5,7 +5,7 @@ use core::ptr::{Pointee, from_raw_parts, metadata};
 
 use membound::mem;
 
-use crate::engine::note_assumption;
+use crate::engine::{holds_valid, unsupported};
 
 /// Whether a `T` can be written here.
 pub fn can_write<T: ?Sized>(pointer: *mut T) -> bool {
@@ -17,15 +17,44 @@ pub fn can_write_unaligned<T: ?Sized>(pointer: *const T) -> bool {
     checked_size_of_raw(pointer).is_some_and(|size| mem::can_write(pointer.cast::<u8>(), size))
 }
 
-/// Whether a `T` can be read here.
+/// Whether a `T` can be read here, and its bytes are a valid value.
 pub fn can_dereference<T: ?Sized>(pointer: *const T) -> bool {
     can_read_unaligned(pointer) && is_aligned(pointer)
 }
 
 /// As [`can_dereference`], whatever the alignment.
 pub fn can_read_unaligned<T: ?Sized>(pointer: *const T) -> bool {
-    note_assumption("what `kani::mem` finds readable holds a valid value");
-    is_inbounds(pointer)
+    is_inbounds(pointer) && T::is_valid(pointer)
+}
+
+trait Validity {
+    /// The pointer is in bounds.
+    fn is_valid(pointer: *const Self) -> bool;
+}
+
+impl<T: ?Sized> Validity for T {
+    default fn is_valid(_: *const T) -> bool {
+        unsupported("asking whether a trait object, or a struct that ends in a slice, is valid");
+        false
+    }
+}
+
+impl<T> Validity for T {
+    fn is_valid(pointer: *const T) -> bool {
+        size_of::<T>() == 0 || holds_valid(pointer)
+    }
+}
+
+impl<T> Validity for [T] {
+    fn is_valid(pointer: *const [T]) -> bool {
+        (0..pointer.len()).all(|index| T::is_valid(pointer.cast::<T>().wrapping_add(index)))
+    }
+}
+
+impl Validity for str {
+    fn is_valid(_: *const str) -> bool {
+        true
+    }
 }
 
 /// Whether all bytes of the `T`, if it has any, lie in the pointer's live allocation.

@@ -4,6 +4,8 @@
 use core::marker::PhantomData;
 
 pub const fn stub(_real: *const (), _fake: *const ()) {}
+pub const fn stub_at_path(_real: &'static str, _fake: *const ()) {}
+pub const fn unstubbed_at_path(_generic: &'static str) {}
 pub const fn proof_for_contract(_function: *const ()) {}
 pub const fn proof_for_contract_at_path(_path: &'static str) {}
 pub const fn stub_verified(_function: *const ()) {}

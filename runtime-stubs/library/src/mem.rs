@@ -59,6 +59,13 @@ pub fn is_modified<T: ?Sized>(pointer: *const T) -> bool {
     membound_is_modified(pointer as *const u8)
 }
 
+/// Declares `count` elements to be a device's registers: each volatile read gives a new arbitrary value.
+///
+/// `start` may be a bare address.
+pub fn device<T>(start: *const T, count: usize) {
+    membound_device(start as *const u8, bytes::<T>(count));
+}
+
 /// If that overflows, more than any allocation has.
 pub(crate) fn bytes<T>(count: usize) -> usize {
     if const { size_of::<T>() == 1 } { count } else { count.saturating_mul(size_of::<T>()) }

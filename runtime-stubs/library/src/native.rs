@@ -174,4 +174,6 @@ pub mod primitives {
     }
 
     pub fn membound_reset_modified(_pointer: *const u8) {}
+
+    pub fn membound_device(_start: *const u8, _len: usize) {}
 }

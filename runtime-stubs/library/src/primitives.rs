@@ -41,4 +41,5 @@ primitives! {
     safe fn membound_same_allocation(first: *const u8, second: *const u8) -> bool;
     safe fn membound_is_modified(pointer: *const u8) -> bool;
     safe fn membound_reset_modified(pointer: *const u8);
+    safe fn membound_device(start: *const u8, len: usize);
 }

@@ -41,7 +41,7 @@ models! {
     /// A report lists a model with such a name as an input. A native run does not draw it.
     "membound.any_processor" =>
     pub fn any_processor() -> u64 {
-        membound_nondet_u64(tag::UNSIGNED)
+        membound_nondet_u64(tag::PROCESSOR)
     }
 
     "membound.has_feature" =>

@@ -26,7 +26,7 @@ pub struct Release {
 impl Gate<'_> {
     /// What a fresh block or variable-length array holds.
     pub fn uninitialized(&mut self) -> Contents {
-        if self.cx.allows(FindingKind::Uninitialized) {
+        if self.cx.allows_everywhere(FindingKind::Uninitialized) {
             return Background::Arbitrary(self.cx.terms().array()).into();
         }
         Contents::default()
@@ -52,6 +52,7 @@ impl Gate<'_> {
             }
             let object =
                 Object::new(self.cx.plain(size), Storage::Heap(allocator), contents.clone());
+            let object = object.with_leak_allowed(self.cx.package_allows(FindingKind::Leak));
             arms.push((when, self.create(when, Align(align.trailing_zeros() as u8), object)?));
         }
         Ok(self.cx.values().choose_among(&arms, width))

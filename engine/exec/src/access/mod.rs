@@ -7,6 +7,7 @@ mod heap;
 mod monitors;
 mod pointers;
 mod promises;
+mod registers;
 mod scalars;
 mod serials;
 mod slots;
@@ -165,6 +166,7 @@ impl<'p> Gate<'p> {
         let place = place(&mut self.cx, target);
         let Some((live, size)) = self.cx.extent(target.object) else {
             reject_undefined_static(&mut self.cx, target)?;
+            let target = self.except_registers(target, len, align, access)?;
             let null = is_null(&mut self.cx, target);
             self.cx.check(null, || Fault::Null(access, len))?;
             self.cx.check(target.when, || match target.object.region {

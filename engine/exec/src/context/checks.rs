@@ -18,6 +18,10 @@ impl Context<'_> {
             return Ok(());
         }
         let fault = fault();
+        // A package makes no retag where this is allowed, but it may be given pointers that have tags.
+        if fault.kind() == FindingKind::Aliasing && self.package_allows(FindingKind::Aliasing) {
+            return Ok(());
+        }
         if self.overlooks(fault.kind()) {
             return self.end_when(fails, Witness::Panicked);
         }

@@ -1,6 +1,7 @@
 //! What every operation of one pass works on: the current state and thread, the terms, the ledger and
 //! the solver. It knows no instruction.
 
+mod allowance;
 mod checks;
 mod clauses;
 mod endings;
@@ -209,12 +210,6 @@ impl<'p> Context<'p> {
     #[inline]
     pub fn is_replay(&self) -> bool {
         matches!(self.purpose, Purpose::Replay(_))
-    }
-
-    #[inline]
-    pub fn allows(&self, kind: FindingKind) -> bool {
-        self.options().allowed.contains(&kind)
-            || matches!(&self.purpose, Purpose::Replay(kinds) if kinds.contains(&kind))
     }
 
     #[inline]

@@ -23,6 +23,8 @@ pub struct Refinements {
     tracks_lifetimes: bool,
     /// In a replay, the object whose beginning and end the finding will show.
     watched: Option<ObjectId>,
+    /// In a replay, whether the user's functions say what they assign to their variables.
+    narrates: bool,
 }
 
 /// A word of heap blocks whose pointers are not followed exactly, as they lead to blocks that others do.
@@ -47,7 +49,7 @@ impl Refinements {
     }
 
     /// Those that hold for a concrete run too.
-    pub fn for_replay(&self) -> Refinements {
+    pub fn for_replay(&self, narrates: bool) -> Refinements {
         let (tracks_lifetimes, keeping_locals) =
             (self.tracks_lifetimes, self.keeping_locals.clone());
         let arbitrary_statics = self.arbitrary_statics.clone();
@@ -55,8 +57,13 @@ impl Refinements {
             tracks_lifetimes,
             keeping_locals,
             arbitrary_statics,
+            narrates,
             ..Refinements::default()
         }
+    }
+
+    pub fn narrates(&self) -> bool {
+        self.narrates
     }
 
     pub fn arbitrary_statics(&self) -> &[SymbolId] {

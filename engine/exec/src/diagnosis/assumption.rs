@@ -24,6 +24,8 @@ pub enum Assumption {
     LongestArgument(u16),
     LongestInput(u32),
     Allowed(FindingKind),
+    /// With a package's name.
+    AllowedIn(FindingKind, String),
     Stub {
         real: String,
         fake: String,
@@ -67,6 +69,9 @@ impl Assumption {
             LongestArgument(most) => format!("arguments and variables have at most {most} bytes"),
             LongestInput(most) => format!("the input has at most {most} bytes"),
             Allowed(kind) => format!("`{}` is allowed", kind.name()),
+            AllowedIn(kind, package) => {
+                format!("`{}` is allowed in the code of `{package}`", kind.name())
+            }
             Stub { real, fake } => format!("`{real}` is replaced by `{fake}`"),
             RanBody(name, why) => {
                 format!("nothing of the contract of `{name}`, whose body was run instead: {why}")

@@ -66,6 +66,9 @@ pub enum Gap {
     StaticOfCaller(String),
     PointerInBlock,
     SymbolicPath,
+    UndeclaredRegister,
+    PlainAccessToRegister,
+    RegisterOrMemory,
     HiddenLink,
     ThreadsUnderContract,
     ThreadsUnderInduction,
@@ -76,6 +79,7 @@ pub enum Gap {
     StubSignature(String),
     StubOfStub(String),
     InlinedStub(String),
+    InstanceWithoutStub(String),
     ContractSignature(String),
     ContractAbi(String),
     OutsideContract,
@@ -227,6 +231,11 @@ impl Gap {
                     .into()
             }
             SymbolicPath => "a file or a variable whose name is not one fixed text".into(),
+            UndeclaredRegister => "a volatile access to an address that is in no allocation or declared \
+                 device: declare registers with `membound::mem::device`".into(),
+            PlainAccessToRegister => "an access to a device's register that is no volatile load or store".into(),
+            RegisterOrMemory => "a volatile access that may be to a register or to memory, or reads more than 16 bytes of registers".into(),
+            InstanceWithoutStub(name) => format!("a call of `{name}`, for whose type arguments there is no instance of its stub"),
             HiddenLink => {
                 "a pointer into a list or tree of any size is used in a way that cannot be followed"
                     .into()

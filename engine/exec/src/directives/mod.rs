@@ -38,6 +38,15 @@ impl Directive {
         Directive { target, effect: Effect::Contract(ContractRole::Checked) }
     }
 
+    /// Whether it is about the function.
+    pub(crate) fn applies_to(&self, id: SymbolId, name: &str) -> bool {
+        match (self.effect, &self.target) {
+            // It only makes a harness inconclusive, so it may as well take in what is exported under another path.
+            (Effect::Unstubbed, Target::Path(path)) => paths::is_namesake(path, name),
+            (_, target) => target.is(id, name),
+        }
+    }
+
     pub fn target(&self) -> &Target {
         &self.target
     }
@@ -49,7 +58,11 @@ impl Directive {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effect {
-    Stub { fake: SymbolId },
+    Stub {
+        fake: SymbolId,
+    },
+    /// A generic function has a stub, which is missing for the instances that no other directive names.
+    Unstubbed,
     Contract(ContractRole),
 }
 
@@ -59,7 +72,7 @@ pub enum Target {
         name: String,
         tracks_caller: bool,
     },
-    /// Every instance of the functions with a contract whose paths end like this.
+    /// Every instance of the functions whose paths end like this.
     Path(String),
 }
 
@@ -96,7 +109,10 @@ pub fn directives(program: &mut dyn Program, harness: SymbolId) -> Result<Vec<Di
         })?;
         let name = directive.target.name();
         let proves = |it: &Directive| it.effect == Effect::Contract(ContractRole::Checked);
-        if found.iter().any(|it| it.target.name() == name && it.effect != directive.effect) {
+        let is_said = |it: &Directive| it.target.name() == name && it.effect != Effect::Unstubbed;
+        if directive.effect != Effect::Unstubbed
+            && found.iter().any(|it| is_said(it) && it.effect != directive.effect)
+        {
             return Err(format!("two attributes say different things about `{name}`"));
         }
         if proves(&directive) && found.iter().any(proves) {
@@ -110,6 +126,7 @@ pub fn directives(program: &mut dyn Program, harness: SymbolId) -> Result<Vec<Di
         }
         found.push(directive);
     }
+    found.sort_by_key(|it| it.effect == Effect::Unstubbed);
     Ok(found)
 }
 
@@ -143,9 +160,15 @@ fn decode(
         [&Constant::Address { symbol: fake, offset: 0 }] => {
             (instance(program), Effect::Stub { fake })
         }
-        [Constant::Bits { .. }] if marker.ends_with("_at_path") => {
+        [Constant::Bits { .. }, ref others @ ..] if marker.ends_with("_at_path") => {
             let text = String::from_utf8_lossy(&program.data(symbol).ok()?.bytes).into_owned();
-            (Target::Path(paths::tidy(&text)), Effect::Contract(role))
+            let effect = match *others {
+                [&Constant::Address { symbol: fake, offset: 0 }] => Effect::Stub { fake },
+                [] if marker.starts_with("unstubbed") => Effect::Unstubbed,
+                [] => Effect::Contract(role),
+                _ => return None,
+            };
+            (Target::Path(paths::tidy(&text)), effect)
         }
         _ => return None,
     };

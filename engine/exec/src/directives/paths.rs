@@ -12,6 +12,14 @@ pub fn names(path: &str, demangled: &str) -> bool {
     last && Path::parse(path).names(&Path::parse(demangled))
 }
 
+/// As [`names`], or the function is generic, is no method and has the path's last segment.
+pub fn is_namesake(path: &str, demangled: &str) -> bool {
+    let (ours, theirs) = (Path::parse(path), Path::parse(demangled));
+    let is_function = theirs.owner.is_none() && demangled.contains('<');
+    names(path, demangled)
+        || is_function && ours.owner.is_none() && ours.rest.last() == theirs.rest.last()
+}
+
 /// `<OWNER as TRAIT>::REST`, with only the last segment of the first two, since they may be imported.
 struct Path {
     owner: Option<String>,

@@ -9,7 +9,7 @@ use crate::concurrency::Course;
 use crate::context::Context;
 use crate::diagnosis::{Aliasing, Fault, Happening, Race, Wording};
 use crate::machine::{Machine, Note};
-use crate::outcome::{Conflict, Extent, Finding, FindingKind};
+use crate::outcome::{Circumstance, Conflict, Extent, Finding, FindingKind};
 use crate::shims::precondition_kind;
 use crate::thread::Trace;
 
@@ -91,6 +91,7 @@ fn finding(
         freed,
         racing,
         schedule: turns(cx, &mut Wording::new(cx.values_ref(), model, &name), &notes),
+        depends_on: Vec::new(),
         inputs: shims.inputs().reported(cx, moment),
         route: interp.journal().map(|it| it.route(cx, moment, model)).unwrap_or_default(),
         extent: faulty_bytes(cx, &fault, model),
@@ -100,6 +101,7 @@ fn finding(
             earlier: cx.program().source_stack(&earlier.unwrap_or_default()),
         }),
     };
+    finding.depends_on.extend((!finding.schedule.is_empty()).then_some(Circumstance::Schedule));
     classify_panic(&mut finding);
     if finding.stack.is_empty() {
         finding.stack = cx.setup().harness_stack();

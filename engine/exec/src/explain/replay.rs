@@ -1,5 +1,6 @@
 //! Replays, and what they can confirm.
 
+use membound_ir::protocol::tag;
 use membound_solver::Work;
 use membound_term::{Cond, Model};
 
@@ -10,7 +11,8 @@ use crate::diagnosis::Fault;
 use crate::interp::Policy;
 use crate::ledger::Witness;
 use crate::machine::{Loops, Machine, Pause, Plan};
-use crate::outcome::{Extent, Finding, FindingKind};
+use crate::options::Driver;
+use crate::outcome::{Circumstance, Draw, Extent, Finding, FindingKind};
 use crate::prove::{failing_runs, find_run};
 use crate::shims::Source;
 
@@ -20,16 +22,41 @@ const EXTRA_WORK: Work = Work::millis(500);
 /// Picks some of a machine's runs, once it has run them.
 pub type Runs<'a> = &'a dyn Fn(&mut Machine) -> Cond;
 
-/// Runs the model's inputs on that course, and asks `question` about the result.
+/// What the replays that only add to an explanation may do.
+const WORK_FOR_DETAILS: Work = Work::millis(40);
+
+/// For the solver to tell whether another layout of memory would avoid a fault.
+const WORK_FOR_ADDRESSES: Work = Work::millis(200);
+
+/// One run to make again.
+#[derive(Clone)]
+struct Rerun<'c> {
+    draws: Vec<Draw>,
+    course: &'c Course,
+    most: Work,
+    narrates: bool,
+}
+
+impl<'c> Rerun<'c> {
+    fn of(cx: &mut Context, model: &mut Model, course: &'c Course) -> Rerun<'c> {
+        let (most, (ledger, values)) = (cx.work() * 2 + EXTRA_WORK, cx.ledger_and_values());
+        Rerun {
+            draws: ledger.inputs().drawn_in(values.terms(), model, course),
+            course,
+            most,
+            narrates: false,
+        }
+    }
+}
+
+/// Makes the run, and asks `question` about the result.
 async fn replay<T>(
     cx: &mut Context<'_>,
-    (model, course): (&mut Model, &Course),
+    run: &Rerun<'_>,
     allowed: &[FindingKind],
     question: impl AsyncFn(&mut Machine<'_>) -> Step<T>,
 ) -> Step<T> {
-    let (ledger, values) = cx.ledger_and_values();
-    let draws = ledger.inputs().drawn_in(values.terms(), model, course);
-    let mut refinements = cx.refinements().for_replay();
+    let mut refinements = cx.refinements().for_replay(run.narrates);
     let plan = Plan {
         policy: Policy::Always,
         loops: Loops::Unrolled,
@@ -38,9 +65,9 @@ async fn replay<T>(
     };
     loop {
         let own = Context::new(cx.setup().clone(), Purpose::Replay(allowed.to_vec()), refinements);
-        let mut machine = Machine::new(own, plan, Source::Recorded(draws.clone()));
-        machine.follow(course);
-        machine.cx().allow(cx.work() * 2 + EXTRA_WORK);
+        let mut machine = Machine::new(own, plan, Source::Recorded(run.draws.clone()));
+        machine.follow(run.course);
+        machine.cx().allow(run.most);
         let answer = async {
             run_as_far_as_allowed(&mut machine).await?;
             machine.cx().allow(Work::UNLIMITED);
@@ -71,24 +98,52 @@ pub async fn confirm_failure(
     model: &mut Model,
     course: &Course,
 ) -> Step<Vec<Finding>> {
-    let mut findings = first_findings(cx, (model, course), &[]).await?;
+    let run = Rerun::of(cx, model, course);
+    let mut findings = first_findings(cx, &run, &[]).await?;
+    if !findings.is_empty() && cx.options().driver != Driver::Audit {
+        // The time may run out over them, which must not lose the failure.
+        let _ = add_details(cx, &run, &mut findings).await;
+    }
     // Two boxes of one block are in conflict before it is freed twice, which says more.
     if findings.last().is_some_and(|it| it.kind == FindingKind::Aliasing) {
-        findings.extend(first_findings(cx, (model, course), &[FindingKind::Aliasing]).await?);
+        findings.extend(first_findings(cx, &run, &[FindingKind::Aliasing]).await?);
     }
     Ok(findings)
 }
 
+/// Adds the values of variables to the steps, and says whether the processor matters.
+async fn add_details(cx: &mut Context<'_>, run: &Rerun<'_>, findings: &mut [Finding]) -> Step {
+    let is_same = |a: &Finding, b: &Finding| a.kind == b.kind && a.stack == b.stack;
+    let is_processor = |draw: &Draw| matches!(draw, Draw::Scalar { tag: tag::PROCESSOR, .. });
+    if let Some(index) = run.draws.iter().position(is_processor) {
+        for bits in [0, u64::MAX.into()] {
+            let mut on_other = run.clone();
+            on_other.draws[index] = Draw::Scalar { tag: tag::PROCESSOR, width: 64, bits };
+            let others = first_findings(cx, &on_other, &[]).await?;
+            if !others.iter().any(|it| is_same(it, &findings[0])) {
+                findings.iter_mut().for_each(|it| it.depends_on.push(Circumstance::Processor));
+                break;
+            }
+        }
+    }
+    let narrated = Rerun { most: WORK_FOR_DETAILS, narrates: true, ..run.clone() };
+    for (finding, again) in findings.iter_mut().zip(first_findings(cx, &narrated, &[]).await?) {
+        if is_same(finding, &again) {
+            finding.route = again.route;
+        }
+    }
+    Ok(())
+}
+
 async fn first_findings(
     cx: &mut Context<'_>,
-    (model, course): (&mut Model, &Course),
+    run: &Rerun<'_>,
     allowed: &[FindingKind],
 ) -> Step<Vec<Finding>> {
-    let findings = replay(cx, (model, course), allowed, first_failure).await?;
+    let findings = replay(cx, run, allowed, first_failure).await?;
     let is_step = |it: &&Finding| it.kind == FindingKind::PointerArithmetic && it.extent.is_some();
     let Some(step) = findings.last().filter(is_step) else { return Ok(findings) };
-    let later =
-        replay(cx, (model, course), &[allowed, &[step.kind]].concat(), first_failure).await?;
+    let later = replay(cx, run, &[allowed, &[step.kind]].concat(), first_failure).await?;
     Ok(if later.last().is_some_and(|access| is_beside(access, step)) { later } else { findings })
 }
 
@@ -121,7 +176,20 @@ async fn first_failure(machine: &mut Machine<'_>) -> Step<Vec<Finding>> {
         cx.refinements().watch(object);
         return Err(Halt::Restart.into());
     }
-    Ok(findings(machine, index, &mut model))
+    let needs_address = !cx.refinements().narrates() && depends_on_address(cx, fails).await?;
+    let mut findings = findings(machine, index, &mut model);
+    findings
+        .iter_mut()
+        .for_each(|it| it.depends_on.extend(needs_address.then_some(Circumstance::Address)));
+    Ok(findings)
+}
+
+/// The inputs are fixed, so the runs that are left differ in where things lie in memory.
+async fn depends_on_address(cx: &mut Context<'_>, fails: Cond) -> Step<bool> {
+    let passes = cx.witnessed(&[Witness::Finished, Witness::Panicked]);
+    let passes = cx.terms().and(passes, !fails);
+    Ok(!cx.values().objects_tested_by(fails).is_empty()
+        && matches!(cx.ask(passes, WORK_FOR_ADDRESSES).await?, Reply::Run(_)))
 }
 
 /// Whether one of `runs` is real; none if that could not be told. A run through a loop's summary
@@ -150,5 +218,7 @@ pub async fn has_real_run(
         let runs = in_replay(machine);
         Ok(matches!(find_run(machine.cx(), runs, most).await?, Reply::Run(_)))
     };
-    Ok(replay(cx, (&mut model, &Course::default()), &[], is_reached).await?.then_some(true))
+    let course = Course::default();
+    let run = Rerun::of(cx, &mut model, &course);
+    Ok(replay(cx, &run, &[], is_reached).await?.then_some(true))
 }

@@ -8,10 +8,10 @@ use rustc_hash::FxHashMap;
 
 use crate::context::Context;
 use crate::diagnosis::{Happening, Wording};
-use crate::interp::OWN_SOURCES;
 use crate::machine::Note;
 use crate::outcome::{Source, Turn};
 use crate::shims::is_atomic_wrapper;
+use crate::thread::OWN_SOURCES;
 
 pub(super) fn turns(cx: &Context, wording: &mut Wording, notes: &[Note]) -> Vec<Turn> {
     let (mut turns, mut numbers) = (Vec::<Turn>::new(), FxHashMap::default());

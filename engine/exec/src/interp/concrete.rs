@@ -89,6 +89,12 @@ impl Interpreter<'_> {
                     _ if self.cx_ref().has_threads() && inst.is_atomic() => {
                         return Ok(Some(Event::Atomic));
                     }
+                    Inst::Load { mode: AccessMode::Volatile, ptr, .. }
+                    | Inst::Store { mode: AccessMode::Volatile, ptr, .. }
+                        if self.may_be_register(*self.stored(code, base, ptr)) =>
+                    {
+                        return Ok(Some(Event::Volatile));
+                    }
                     _ => {
                         if self.concrete_instruction(code, base, inst).is_none() {
                             self.general_instruction(code, base, inst)?;
@@ -97,6 +103,11 @@ impl Interpreter<'_> {
                 }
             }
         }
+    }
+
+    fn may_be_register(&mut self, pointer: Value) -> bool {
+        self.gate.monitors().devices().are_declared()
+            || !matches!(pointer, Value::Known { object, .. } if object.is_object())
     }
 
     #[inline]

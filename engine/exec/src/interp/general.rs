@@ -188,7 +188,12 @@ impl Interpreter<'_> {
             }
             _ => unreachable!("the loop runs {inst:?} itself"),
         };
-        self.set(base, dst, value);
+        self.set_result(dst, value)
+    }
+
+    /// Gives the instruction at hand its result.
+    pub fn set_result(&mut self, dst: Reg, value: Value) -> Step {
+        self.set(self.cx_ref().thread().frame().base(), dst, value);
         if self.gate.monitors().folds().is_active() { self.unfold(dst, value) } else { Ok(()) }
     }
 

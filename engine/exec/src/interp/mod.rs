@@ -27,7 +27,7 @@ use crate::context::{Context, Step, Stop};
 use crate::thread::Code;
 use crate::value::{Tag, Value};
 pub use exits::{Exit, Results};
-pub use journal::{Journal, OWN_SOURCES};
+pub use journal::Journal;
 pub use policy::Policy;
 pub use variadic::IN_REGISTERS;
 pub use worklist::Worklist;
@@ -44,6 +44,8 @@ pub enum Event {
     Recursion,
     /// The thread is at an atomic access or a fence, and there may be other threads.
     Atomic,
+    /// The thread is at a volatile access that may be to a device.
+    Volatile,
     Checkpoint,
     /// No state is left in the outermost call, or in the innermost [range](Interpreter::enter_range).
     Done,
@@ -112,6 +114,14 @@ impl<'p> Interpreter<'p> {
 
     pub fn journal(&self) -> Option<&Journal> {
         self.journal.as_ref()
+    }
+
+    /// `symbol` is that of a [`membound_ir::Assignment`].
+    pub fn note_assignment(&mut self, symbol: SymbolId, value: Value, width: u32) {
+        let cx = self.gate.cx_ref();
+        if let Some(journal) = &mut self.journal {
+            journal.note(cx, cx.thread().pc(), Some((symbol, value, width)));
+        }
     }
 
     pub fn report_every_back_edge(&mut self) {

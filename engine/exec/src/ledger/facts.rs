@@ -4,7 +4,7 @@ use membound_term::{Cond, Term};
 use rustc_hash::FxHashMap;
 
 use crate::diagnosis::Approximation;
-use crate::value::ObjectId;
+use crate::value::{ObjectId, Pointee};
 
 #[derive(Default)]
 pub struct Facts {
@@ -18,6 +18,8 @@ pub struct Facts {
     shared_addresses: FxHashMap<(ObjectId, ObjectId), Option<Cond>>,
     /// For each list of variadic arguments, the offsets of those that have a sort.
     variadic: FxHashMap<ObjectId, Vec<(u64, Sort)>>,
+    /// The blocks that `mem::device` has declared, each for some runs and with its length.
+    registers: Vec<(Pointee, Term)>,
 }
 
 /// For a result whose NaN has open bits, the same with the canonical NaN. Another float operation
@@ -48,6 +50,7 @@ impl Facts {
             in_bounds,
             math_results,
             first_approximation,
+            registers,
             canonical_floats: _,
             shared_addresses: _,
             variadic: _,
@@ -56,6 +59,7 @@ impl Facts {
             in_bounds: in_bounds.clone(),
             math_results: math_results.clone(),
             first_approximation: *first_approximation,
+            registers: registers.clone(),
             ..Facts::default()
         })
     }
@@ -65,6 +69,16 @@ impl Facts {
         self.in_bounds = then.in_bounds;
         self.math_results = then.math_results;
         self.first_approximation = then.first_approximation;
+        self.registers = then.registers;
+    }
+
+    #[inline]
+    pub fn registers(&self) -> &[(Pointee, Term)] {
+        &self.registers
+    }
+
+    pub fn declare_registers(&mut self, start: Pointee, len: Term) {
+        self.registers.push((start, len));
     }
 
     pub fn note_in_bounds(&mut self, object: ObjectId, offset: Term, runs: Cond) {

@@ -84,7 +84,10 @@ fn is_unchanged(cx: &mut Context, of: LoopId, then: &Snapshot, now: &Snapshot) -
             same = where_equal(cx, same, old, new, code.function().registers[reg.index()]);
         }
         // Each use of undefined bits may see others, so they are never known to come back.
-        if !new.is_defined() && !code.holds_slot(reg) && cx.allows(FindingKind::Uninitialized) {
+        if !new.is_defined()
+            && !code.holds_slot(reg)
+            && cx.allows_anywhere(FindingKind::Uninitialized)
+        {
             let parts = cx.expand(new, code.function().registers[reg.index()]);
             let is_flawed = cx.values().is_flawed(&[parts]);
             same = cx.terms().and(same, !is_flawed);

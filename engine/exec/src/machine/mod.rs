@@ -154,6 +154,7 @@ impl<'p> Machine<'p> {
                     Ok(Some(request)) => self.arrive(Some(request)).await,
                     answered => answered.map(drop),
                 },
+                Event::Volatile => self.shims.access_volatile(&mut self.interp),
                 Event::Atomic => self.arrive(None).await,
                 Event::Returned if self.plan.loops.are_folded() => {
                     survive(self.shims.returned(&mut self.interp))?;

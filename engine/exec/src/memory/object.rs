@@ -16,6 +16,8 @@ pub struct Object {
     storage: Storage,
     pub(super) contents: Contents,
     shadow: Shadow,
+    /// It was allocated by a package in which leaks are allowed.
+    may_leak: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,7 +38,15 @@ struct Shadow {
 impl Object {
     #[inline]
     pub fn new(size: Value, storage: Storage, contents: Contents) -> Object {
-        Object { size, storage, contents, shadow: Shadow { modified: Cond::TRUE } }
+        Object { size, storage, contents, shadow: Shadow { modified: Cond::TRUE }, may_leak: false }
+    }
+
+    pub fn may_leak(&self) -> bool {
+        self.may_leak
+    }
+
+    pub fn with_leak_allowed(self, may_leak: bool) -> Object {
+        Object { may_leak, ..self }
     }
 
     #[inline]
@@ -88,6 +98,7 @@ impl Object {
         merger.contents(&mut self.contents, &other.contents);
         let Shadow { modified } = &mut self.shadow;
         *modified = merger.cond(*modified, other.shadow.modified);
+        self.may_leak &= other.may_leak;
         // A `const` local is sealed only where that is needed, but is past its initializer.
         if other.storage == Storage::Constant {
             self.make_constant();

@@ -4,6 +4,7 @@ use membound_ops::{BinaryOp, Comparison, FloatFormat, FloatOp};
 use membound_term::{Cond, Term};
 
 use super::derived;
+use super::remainder::remainder;
 use crate::context::Context;
 use crate::diagnosis::Approximation;
 use crate::ledger::CanonicalFloat;
@@ -18,7 +19,16 @@ pub fn float(cx: &mut Context, op: FloatOp, width: u32, args: &[Value]) -> Value
             let facts = cx.ledger().facts();
             let plain = |&bits: &Term| facts.canonical_float(bits).map_or(bits, |form| form.bits);
             let plain: Vec<Term> = operands.iter().map(plain).collect();
-            let result = cx.terms().float(op, &plain);
+            let result = match plain[..] {
+                [x, y]
+                    if op == FloatOp::Rem
+                        && matches!(width, 32 | 64)
+                        && !plain.iter().all(|&it| cx.terms().is_constant_set(it)) =>
+                {
+                    remainder(cx.terms(), x, y)
+                }
+                _ => cx.terms().float(op, &plain),
+            };
             match op {
                 FloatOp::Eq | FloatOp::Lt | FloatOp::Le | FloatOp::ToInt(..) => result,
                 _ => with_open_nan(cx, result, &operands),

@@ -10,9 +10,12 @@ mod inspection;
 pub mod known;
 pub mod offset;
 mod pointers;
+mod registers;
+mod remainder;
 
 pub use arithmetic::derived;
 pub use comparison::{Pair, are_equal, compare, comparison, pairs};
 pub use definedness::*;
 pub use inspection::*;
 pub use pointers::*;
+pub use registers::{are_registers, touches_register};

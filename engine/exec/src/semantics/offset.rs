@@ -8,7 +8,9 @@ use smallvec::smallvec;
 
 use super::arithmetic::note_broken;
 use super::comparison::{comparison, has_same_base};
-use super::{checkable, is_null, pairs, place, pointees, reject_undefined_static, resolve};
+use super::{
+    are_registers, checkable, is_null, pairs, place, pointees, reject_undefined_static, resolve,
+};
 use crate::context::{Context, Step};
 use crate::diagnosis::{Fault, Place, Rule, Use};
 use crate::outcome::FindingKind;
@@ -142,6 +144,7 @@ fn offset_faults(
             return Ok(smallvec![(from.when, Fault::OffsetInDead(place))]);
         }
         reject_undefined_static(cx, from)?;
+        let from = except_moves_among_registers(cx, from, delta, wraps);
         let null = is_null(cx, from);
         let other = cx.terms().and(from.when, !null);
         return Ok(smallvec![
@@ -159,6 +162,25 @@ fn offset_faults(
     let (dead, leaves) = (cx.terms().and(from.when, !live), cx.terms().and(from.when, leaves));
     let gone = Fault::OffsetInDead(Place { size: None, ..place });
     Ok(smallvec![(dead, gone), (leaves, Fault::OffsetLeaves(delta, place))])
+}
+
+/// A block of registers counts as an allocation.
+fn except_moves_among_registers(
+    cx: &mut Context,
+    from: Pointee,
+    delta: Term,
+    wraps: Cond,
+) -> Pointee {
+    if cx.ledger().facts().registers().is_empty() {
+        return from;
+    }
+    let (zero, terms) = (cx.word(0), cx.terms());
+    let (to, back) =
+        (Pointee { offset: terms.add(from.offset, delta), ..from }, terms.sub(zero, delta));
+    let (forwards, backwards) = (are_registers(cx, from, delta), are_registers(cx, to, back));
+    let stays = cx.terms().or(forwards, backwards);
+    let leaves = cx.terms().or(wraps, !stays);
+    Pointee { when: cx.terms().and(from.when, leaves), ..from }
 }
 
 /// `offset_from` needs equal addresses, or two pointers within one live object.

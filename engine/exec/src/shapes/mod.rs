@@ -265,7 +265,8 @@ fn loses_block(cx: &Context, graph: &mut Graph) -> bool {
         matches!(node.place, Place::Heap(allocator, _) if allocator != Allocator::System)
             || matches!(node.body, Body::Row(_))
     };
-    graph.sort().iter().any(is_owed) && (graph.has_pool() || !cx.allows(FindingKind::Leak))
+    graph.sort().iter().any(is_owed)
+        && (graph.has_pool() || !cx.allows_everywhere(FindingKind::Leak))
 }
 
 fn abandon(cx: &mut Context, obstacle: Obstacle, trace: Trace) -> Stop {

@@ -12,11 +12,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::contracts::{Contracted, Hook};
 use super::primitives::Primitive;
 use super::stubs::Stub;
-use super::{Request, Shims, channels, waivers};
+use super::{Request, Shims, channels, covers, waivers};
 use crate::context::Context;
 use crate::diagnosis::{Assumption, Gap};
 use crate::interp::Interpreter;
-use crate::thread::Code;
+use crate::outcome::FindingKind;
+use crate::thread::{Code, Owner};
 use crate::value::Value;
 
 /// The starts of the names of the functions whose draws, however deep down, are reported as one input.
@@ -50,7 +51,10 @@ pub(super) enum Callee {
 
 #[derive(Default)]
 pub(super) struct Callees {
-    known: FxHashMap<SymbolId, Callee>,
+    /// With the calling package if the function is among `by_caller`.
+    known: FxHashMap<(SymbolId, Option<usize>), Callee>,
+    /// std's functions that some package's `allow` changes, and that have a copy for each caller.
+    by_caller: FxHashSet<SymbolId>,
     input_makers: FxHashSet<SymbolId>,
     /// All that was prepared from the user's modules, in that order.
     users: Vec<Rc<Code>>,
@@ -60,11 +64,37 @@ impl Callees {
     pub fn makes_input(&self, symbol: SymbolId) -> bool {
         self.input_makers.contains(&symbol)
     }
+
+    fn key(&self, cx: &Context, symbol: SymbolId) -> (SymbolId, Option<usize>) {
+        (symbol, self.by_caller.contains(&symbol).then(|| cx.package()).flatten())
+    }
+
+    fn waive(&mut self, cx: &Context, symbol: SymbolId, function: Arc<Function>) -> Arc<Function> {
+        let (Symbol { name, origin, .. }, options) = (cx.program().symbol(symbol), cx.options());
+        let apply =
+            |allowed: &[FindingKind]| waivers::apply(function.clone(), name, cx.program(), allowed);
+        if options.packages.is_empty() {
+            return apply(&options.allowed);
+        }
+        let package = match cx.owner_of(*origin, &function) {
+            Owner::Package(index) => Some(index),
+            Owner::Other => None,
+            Owner::Caller => {
+                let anywhere: Vec<FindingKind> =
+                    options.packages.iter().flat_map(|it| it.allowed.clone()).collect();
+                self.by_caller
+                    .extend((!Arc::ptr_eq(&apply(&anywhere), &function)).then_some(symbol));
+                cx.package()
+            }
+        };
+        let own = package.map_or(&[][..], |index| &options.packages[index].allowed);
+        apply(&[&options.allowed, own].concat())
+    }
 }
 
 impl Shims {
     pub(super) fn callee(&mut self, interp: &mut Interpreter, symbol: SymbolId) -> Callee {
-        if let Some(callee) = self.callees.known.get(&symbol) {
+        if let Some(callee) = self.callees.known.get(&self.callees.key(interp.cx_ref(), symbol)) {
             return callee.clone();
         }
         let cx = interp.cx();
@@ -72,10 +102,11 @@ impl Shims {
             self.substitute(cx, symbol).unwrap_or_else(|| self.prepare(cx, symbol, |it| it));
         if let Callee::Code(code) = &callee
             && !self.callees.makes_input(symbol)
+            && !self.callees.by_caller.contains(&symbol)
         {
             interp.define(symbol, code.clone());
         }
-        self.callees.known.insert(symbol, callee.clone());
+        self.callees.known.insert(self.callees.key(interp.cx_ref(), symbol), callee.clone());
         callee
     }
 
@@ -101,7 +132,7 @@ impl Shims {
         {
             return self.prepare(cx, real, edit);
         }
-        if kind == SymbolKind::Missing {
+        if kind == SymbolKind::Missing || covers::PRIMITIVES.contains(&&*name) {
             if let Some(request) = Request::named(&name) {
                 return Callee::Scheduler(request);
             }
@@ -110,12 +141,17 @@ impl Shims {
                 Callee::Primitive,
             );
         }
-        let imported = match cx.refinements().keeps_locals(symbol) {
+        let is_narrated = cx.refinements().narrates()
+            && cx
+                .program()
+                .function(symbol)
+                .is_ok_and(|it| cx.owner_of(origin, &it) != Owner::Caller);
+        let imported = match is_narrated || cx.refinements().keeps_locals(symbol) {
             true => cx.program().with(|program| program.function_with_locals(symbol)),
             false => cx.program().function(symbol),
         };
         let function = match imported {
-            Ok(function) => waivers::apply(function, &name, cx.program(), &cx.options().allowed),
+            Ok(function) => self.callees.waive(cx, symbol, function),
             Err(why) => return Callee::Unavailable(Gap::Unimported(name, why).into()),
         };
         let function = channels::without_waiting(function, &name, cx.program());

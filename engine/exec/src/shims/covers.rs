@@ -10,7 +10,8 @@ use crate::outcome::Stack;
 use crate::semantics::text;
 use crate::thread::Code;
 
-pub const PRIMITIVE: &str = "membound_cover";
+/// Kani's has a body, which does nothing, so that a `const fn` can call it.
+pub const PRIMITIVES: [&str; 2] = ["membound_cover", "kani::cover"];
 
 /// Their texts and places. There is one for each place in the source, however many instances of a
 /// generic function have it. The ledger has the runs that get there, by its index.
@@ -36,7 +37,7 @@ impl Covers {
                 && let (Callee::Direct(symbol), [_, start, len]) = (call.callee, &*call.args)
                 && let (OperandKind::Const(start), OperandKind::Const(len)) =
                     (start.kind(), len.kind())
-                && cx.name(symbol) == PRIMITIVE
+                && PRIMITIVES.contains(&cx.name(symbol))
             {
                 let text = text(cx, *code.constant(start), *code.constant(len));
                 self.add(cx, text, code, pc);

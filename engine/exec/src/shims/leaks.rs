@@ -57,16 +57,20 @@ fn report_leaks(cx: &mut Context, lost: Edges) -> Step {
 
 /// The blocks that neither a static, a stack slot nor one of the values leads to, and when.
 fn lost_blocks(cx: &mut Context, values: &[Value]) -> Step<Edges> {
-    if cx.allows(FindingKind::Leak) {
+    if cx.allows_everywhere(FindingKind::Leak) {
         return Ok(Edges::new());
     }
     let blocks = cx.memory().heap_blocks().filter(|block| must_be_freed(block));
     let mut blocks: Vec<Entry> = blocks.cloned().collect();
-    blocks.retain(|block| cx.may(block.live()));
+    blocks.retain(|block| !block.object().may_leak() && cx.may(block.live()));
     if blocks.is_empty() {
         return Ok(Edges::new());
     }
-    let (reached, mut lost) = (reachable_blocks(cx, values)?, Edges::new());
+    let memory = cx.memory();
+    let given = memory.heap_blocks().filter(|block| !must_be_freed(block));
+    let holders = memory.written_statics().iter().chain(memory.slots_of_all_threads()).chain(given);
+    let holders = holders.map(Entry::id).collect();
+    let (reached, mut lost) = (reachable_blocks(cx, holders, values)?, Edges::new());
     for block in blocks {
         let reached = reached.get(&block.id()).copied().unwrap_or(Cond::FALSE);
         let when = cx.terms().and(block.live(), !reached);
@@ -76,12 +80,13 @@ fn lost_blocks(cx: &mut Context, values: &[Value]) -> Step<Edges> {
 }
 
 /// When each block is reachable. After `n` rounds every path of `n` blocks has been followed.
-fn reachable_blocks(cx: &mut Context, values: &[Value]) -> Step<FxHashMap<ObjectId, Cond>> {
+pub(super) fn reachable_blocks(
+    cx: &mut Context,
+    holders: Vec<ObjectId>,
+    values: &[Value],
+) -> Step<FxHashMap<ObjectId, Cond>> {
     let mut edges: FxHashMap<ObjectId, Edges> = FxHashMap::default();
-    let memory = &cx.state().memory();
-    let given = memory.heap_blocks().filter(|block| !must_be_freed(block));
-    let holders = memory.written_statics().iter().chain(memory.slots_of_all_threads()).chain(given);
-    let mut roots: Edges = holders.map(|entry| (Cond::TRUE, entry.id())).collect();
+    let mut roots: Edges = holders.into_iter().map(|id| (Cond::TRUE, id)).collect();
     for &value in values {
         let mut held = Edges::new();
         add_pointers(cx, value, &mut held);

@@ -17,6 +17,7 @@ mod panics;
 mod primitives;
 mod questions;
 mod ranges;
+mod registers;
 mod samples;
 mod stubs;
 mod surroundings;

@@ -23,7 +23,7 @@ const NOT_MACROS: &[StdName] = &[std_name::ARITHMETIC_PANIC, std_name::BOUNDS_PA
 /// What `assert!` without a message and `assert_eq!` call, and `panic!` does not.
 const ASSERTIONS: &[StdName] = &[std_name::PANIC_WITH_LITERAL, std_name::ASSERT_FAILED];
 
-/// No more lie between whoever raises a panic that cannot unwind and the model that reports it.
+/// No more lie between whoever raises a panic and the model that reports it.
 const PANIC_FRAMES: usize = 5;
 
 #[derive(Default)]
@@ -61,7 +61,11 @@ pub(super) fn may_be_survived(cx: &Context) -> bool {
         cx.thread().would_catch() && cx.options().panic_strategy == PanicStrategy::Unwind;
     // Whoever joins the thread would raise another panic, which is not the harness's own.
     let is_lost = || cx.has_threads() && panic_ends_thread(cx) && is_own_panic(cx);
-    (is_caught && !is_lost() || is_accepted()) && !cx.is_in_clause()
+    // Kani's assertions are checks, which nothing catches.
+    let is_check = || {
+        cx.thread().callers().take(PANIC_FRAMES).any(|it| cx.name(it.symbol()) == "kani::assert")
+    };
+    (is_caught && !is_lost() && !is_check() || is_accepted()) && !cx.is_in_clause()
 }
 
 /// Under `may_panic`, whether a macro in the harness's own text is panicking.
@@ -191,7 +195,11 @@ impl Panics {
 
     /// A search ends here. A replay goes on, for the model to write the message and then stop.
     pub(super) fn begin_failure(&mut self, cx: &mut Context, kind: FindingKind) -> Step {
-        let kind = if cx.overlooks(kind) && is_broken_precondition(cx) { FindingKind::Precondition } else { kind };
+        let kind = if cx.overlooks(kind) && is_broken_precondition(cx) {
+            FindingKind::Precondition
+        } else {
+            kind
+        };
         let fault = Fault::Reported(kind, String::new());
         if !cx.is_replay() || cx.overlooks(kind) {
             return Err(cx.fail(fault));

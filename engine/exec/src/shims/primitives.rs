@@ -1,6 +1,6 @@
 //! The functions that the harness library and the models declare and the executor defines.
 
-use membound_ir::Align;
+use membound_ir::{Align, Assignment};
 use membound_term::Cond;
 
 use super::allocation::Request;
@@ -13,7 +13,7 @@ use super::questions::Question;
 use super::surroundings::Provision;
 use super::threads::Inquiry;
 use super::verifier::Intrinsic;
-use super::{Shims, covers, panics, ranges, variadic};
+use super::{Shims, covers, panics, ranges, registers, variadic};
 use crate::access::Gate;
 use crate::context::{Context, Ending, Step};
 use crate::diagnosis::{Access, Assumption, Gap};
@@ -30,6 +30,8 @@ pub(super) enum Primitive {
     Panic(Panic),
     Memory(Memory),
     Inexact,
+    /// A variable of the source has got a value.
+    Assigned,
     Inquiry(Inquiry),
     Allocator(Request),
     Marker(Marker),
@@ -77,6 +79,7 @@ pub(super) enum Memory {
     RequireVariadic,
     SkipPadding,
     Realign,
+    DeclareRegisters,
 }
 
 impl Primitive {
@@ -95,7 +98,7 @@ impl Primitive {
             "membound_assume" | "__VERIFIER_assume" | "__VERIFIER_assume(int)" => {
                 P::Harness(Harness::Assume)
             }
-            covers::PRIMITIVE => P::Harness(Harness::Cover),
+            _ if covers::PRIMITIVES.contains(&name) => P::Harness(Harness::Cover),
             "membound_invariant" => P::Harness(Harness::Invariant),
             "membound_exit" => P::Harness(Harness::Exit),
             "membound_unsupported" => P::Harness(Harness::Unsupported),
@@ -117,6 +120,8 @@ impl Primitive {
             "membound.skip_padding" => P::Memory(Memory::SkipPadding),
             "membound.realign" => P::Memory(Memory::Realign),
             "membound.inexact" => P::Inexact,
+            "membound_device" => P::Memory(Memory::DeclareRegisters),
+            _ if name.starts_with(Assignment::PREFIX) => P::Assigned,
             _ => (Request::named(name).map(P::Allocator))
                 .or_else(|| Intrinsic::named(name).map(P::Verifier))
                 .or_else(|| Inquiry::named(name).map(P::Inquiry))
@@ -149,8 +154,14 @@ impl Shims {
             (Primitive::Contract(it), _) => self.contracts.serve(gate, inputs, it, &arguments)?,
             (Primitive::Inexact, &[exact]) => Some(inexact(gate.cx(), exact, width)),
             (Primitive::Inquiry(it), _) => Some(it.answer(gate.cx(), &arguments)?),
-            (Primitive::Math(function), values @ ([_] | [_, _]))
-                if matches!(width, 32 | 64) && arguments.all_have_width(width) =>
+            (Primitive::Assigned, &[value]) => {
+                interp.note_assignment(arguments.symbol(), value, arguments.width(0));
+                None
+            }
+            (Primitive::Math(function), values)
+                if values.len() == function.arity()
+                    && matches!(width, 32 | 64)
+                    && arguments.all_have_width(width) =>
             {
                 Some(math(gate, function, width, values)?)
             }
@@ -271,6 +282,7 @@ fn serve_memory(gate: &mut Gate, primitive: Memory, arguments: &Arguments) -> St
             variadic::require_variadic(cx, next, as_float != Value::int(0)).map(|()| None)
         }
         (SkipPadding, &[next]) => variadic::skip_variadic_padding(cx, next).map(Some),
+        (DeclareRegisters, &[start, len]) => registers::declare(gate, start, len).map(|()| None),
         (Realign, &[start]) => variadic::realign_variadic(gate, start).map(Some),
         _ => Err(arguments.unexpected(cx)),
     }

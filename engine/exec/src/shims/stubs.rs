@@ -45,7 +45,7 @@ impl Shims {
         let found = cx.program().with(|program| match cx.setup().subject() {
             None => directives(program, cx.setup().entry()),
             Some(Subject { harness, function }) => directives(program, harness).map(|mut all| {
-                all.retain(|it| matches!(it.effect(), Effect::Stub { .. }));
+                all.retain(|it| !matches!(it.effect(), Effect::Contract(_)));
                 all.push(Directive::proof_of(program, function));
                 all
             }),
@@ -78,8 +78,12 @@ impl Shims {
             return None;
         }
         let directives = self.stubs.directives.clone();
-        let Some(directive) = directives.iter().find(|it| it.target().is(symbol, cx.name(symbol)))
-        else {
+        let is_fake = directives.iter().any(|it| it.effect() == Effect::Stub { fake: symbol });
+        let applies = |it: &&Directive| {
+            it.applies_to(symbol, cx.name(symbol))
+                && !(is_fake && matches!(it.target(), Target::Path(_)))
+        };
+        let Some(directive) = directives.iter().find(applies) else {
             return match self.contract_hook(cx, symbol) {
                 Some(hook) => Some(Callee::Hook(hook)),
                 None if asserts => self.prepare_asserted(cx, symbol),
@@ -89,6 +93,9 @@ impl Shims {
         Some(match directive.effect() {
             Effect::Contract(role) => {
                 self.prepare_contracted(cx, symbol, directive.target(), Some(role))
+            }
+            Effect::Unstubbed => {
+                Callee::Unavailable(Gap::InstanceWithoutStub(cx.name(symbol).to_owned()).into())
             }
             Effect::Stub { fake } => {
                 let tracks_caller =

@@ -11,6 +11,7 @@ use membound_ir::{
 use crate::context::SharedProgram;
 use crate::outcome::FindingKind;
 
+/// Gives the same function if there is nothing to change.
 pub fn apply(
     function: Arc<Function>,
     name: &str,
@@ -42,6 +43,7 @@ pub fn apply(
     let mut waived = Function::clone(&function);
     let yes = Operand::from(ConstId(waived.constants.len() as u32));
     waived.constants.push(Constant::Bits { width: 1, words: Box::new([1]) });
+    let mut is_changed = false;
     for inst in &mut waived.code {
         let called = callee(inst);
         *inst = match *inst {
@@ -69,11 +71,13 @@ pub fn apply(
             }
             _ => continue,
         };
+        is_changed = true;
     }
     if allowed.contains(&Uninitialized) && waived.style == Style::AsWritten {
         fix_undefined_integers(&mut waived);
+        is_changed = true;
     }
-    Arc::new(waived)
+    if is_changed { Arc::new(waived) } else { function }
 }
 
 /// Whether this is a method of pointers that does unchecked arithmetic on a number of elements.

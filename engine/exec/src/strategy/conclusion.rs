@@ -137,10 +137,15 @@ impl Pass<'_> {
         for kind in cx.options().allowed.clone() {
             cx.ledger().assume(Assumption::Allowed(kind));
         }
+        for package in cx.options().packages.clone() {
+            for kind in package.allowed {
+                cx.ledger().assume(Assumption::AllowedIn(kind, package.name.clone()));
+            }
+        }
         let entry = cx.program().function(cx.setup().entry());
         let is_rust = cx.is_test() || entry.is_ok_and(|it| it.language == Language::Rust);
         match cx.options().borrows {
-            _ if !is_rust || cx.allows(FindingKind::Aliasing) => {}
+            _ if !is_rust || cx.allows_everywhere(FindingKind::Aliasing) => {}
             Borrows::Tree => {}
             Borrows::Parameters => cx.ledger().assume(Assumption::OnlyParameters),
             Borrows::WithoutRetags => cx.ledger().assume(Assumption::WithoutRetags),
@@ -281,6 +286,7 @@ fn missing_panic(stack: Stack) -> Finding {
     let (allocated, freed, inputs, route, extent, racing, schedule) = Default::default();
     let (kind, message) = (Rule::NoPanic.kind(), Rule::NoPanic.text().to_owned());
     Finding {
+        depends_on: Vec::new(),
         conflict: None,
         kind,
         message,

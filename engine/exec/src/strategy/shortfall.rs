@@ -7,8 +7,8 @@ use membound_ir::SourceFrame;
 use membound_solver::Work;
 
 use crate::context::Setup;
-use crate::interp::OWN_SOURCES;
 use crate::outcome::{Bottleneck, Shortfall};
+use crate::thread::OWN_SOURCES;
 
 const MOST_HOT_SPOTS: usize = 3;
 const LEAST_PERCENT: u64 = 10;

@@ -77,7 +77,7 @@ async fn require_fit(
 ) -> Step {
     let changes = changes_besides_data(cx, before.state(), after.state());
     require_never(cx, subject, changes, Obstacle::ChangesLiveness).await?;
-    if cx.allows(FindingKind::Uninitialized) && loses_pointer(cx, summary, after) {
+    if cx.allows_anywhere(FindingKind::Uninitialized) && loses_pointer(cx, summary, after) {
         return Err(abandon(cx, subject, Obstacle::MovesPointer));
     }
     for (_, runs) in misfits(cx, subject, summary, before, after, values) {

@@ -10,6 +10,20 @@ use membound_ir::{
 use super::Progress;
 use crate::value::Value;
 
+/// Where the sources of the harness library are said to be. Its generic functions are compiled
+/// into the user's modules.
+pub const OWN_SOURCES: &str = "/membound/";
+
+/// Whose `allow` applies in a function.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Owner {
+    /// It is std's or membound's.
+    Caller,
+    /// An index into [`crate::Options::packages`].
+    Package(usize),
+    Other,
+}
+
 pub struct Code {
     symbol: SymbolId,
     origin: Origin,
@@ -17,6 +31,7 @@ pub struct Code {
     constants: Vec<Value>,
     /// Whether its source is std's, wherever it was compiled.
     is_of_std: OnceCell<bool>,
+    owner: OnceCell<Owner>,
     /// Counts the calls in progress, less the first. Absent when there is none.
     pub(super) recursion: Cell<Option<Progress>>,
     /// For each block, whether a state has gone to it.
@@ -31,8 +46,8 @@ impl Code {
         constants: Vec<Value>,
     ) -> Code {
         let visited = (0..function.blocks.len()).map(|block| Cell::new(block == 0)).collect();
-        let (is_of_std, recursion) = Default::default();
-        Code { symbol, origin, function, constants, is_of_std, recursion, visited }
+        let (is_of_std, owner, recursion) = Default::default();
+        Code { symbol, origin, function, constants, is_of_std, owner, recursion, visited }
     }
 
     #[inline]
@@ -61,6 +76,10 @@ impl Code {
 
     pub fn is_of_std(&self, find_out: impl FnOnce() -> bool) -> bool {
         *self.is_of_std.get_or_init(find_out)
+    }
+
+    pub fn owner(&self, find_out: impl FnOnce() -> Owner) -> Owner {
+        *self.owner.get_or_init(find_out)
     }
 
     #[inline]

@@ -11,7 +11,7 @@ use membound_term::Cond;
 use smallvec::SmallVec;
 
 use crate::value::{ObjectId, Value};
-pub use code::Code;
+pub use code::{Code, OWN_SOURCES, Owner};
 pub use progress::Progress;
 
 /// An instruction and the calls that led to it. It is the same in every pass over the harness.

@@ -101,12 +101,7 @@ impl Lowerer<'_> {
     }
 
     fn element_size_at(&mut self, slot: Value, offset: u64) -> Option<u64> {
-        let session = &self.importer.linker.modules.session;
-        let variables = self.variables.get_or_insert_with(|| {
-            let code = super::values::blocks(self.function).flat_map(super::values::instructions);
-            code.flat_map(|inst| session.variables_before(inst)).map(|it| (it.slot, it)).collect()
-        });
-        let variable = *variables.get(&slot)?;
+        let variable = self.variable_in(slot)?;
         let ty = self.importer.layouts.value_types.of(variable.ty()?);
         match target_at(&ty, offset)?.tail {
             Some(Tail::Slice(size)) => variable.fills_slot().then_some(size),

@@ -49,6 +49,9 @@ impl Lowerer<'_> {
         {
             return self.retag(inst, site);
         }
+        if callee.is_function() && callee.name() == "membound_holds_valid" {
+            return Ok(smallvec::smallvec![self.holds_valid(inst)?]);
+        }
         // Under another type, the callee's attributes would not line up with the arguments.
         let declared = (callee.is_function() && callee.value_type() == ty).then(|| {
             let importer = &mut *self.importer;

@@ -185,6 +185,7 @@ impl Lowerer<'_> {
         for (lane, part) in lanes.into_iter().zip(parts.iter()) {
             self.store_as(mode_of(inst), lane, pointer, part.offset, align_of(inst));
         }
+        self.announce_assignment(inst);
         Ok(Lanes::new())
     }
 

@@ -67,7 +67,7 @@ struct Lowerer<'a> {
     /// Whether its source is std's, wherever it was compiled.
     is_of_std: bool,
     checks_variables: bool,
-    /// By slot, once a retag has asked for them.
+    /// By slot, once they have been asked for.
     variables: Option<FxHashMap<Value, Variable>>,
     /// The checks of values that are yet to be emitted.
     plan: Plan,

@@ -1,10 +1,10 @@
 //! The source's variables, which only full debug info has.
 
-use membound_ir::Style;
+use membound_ir::protocol::tag;
+use membound_ir::{Assignment, Class, Locals, Style};
 
 use super::{Lowerer, Result};
-use crate::ffi::{Opcode, Value};
-
+use crate::ffi::{Opcode, Shape, SourceType, Value, Variable};
 use crate::value_types::Kind;
 
 /// Whether `store` is to the slot or to one of its fields.
@@ -15,7 +15,42 @@ fn stores_to(store: Value, slot: Value) -> bool {
     store.operand(1) == slot || is_field(store.operand(1))
 }
 
+/// How to print a value of the type, if it is a number or C's name for one.
+fn tag_of(ty: SourceType) -> Option<u32> {
+    let mut aliases = std::iter::successors(Some(ty), |it| it.base());
+    let ty = aliases
+        .find(|it| it.shape() != Shape::Other)
+        .filter(|it| it.shape() == Shape::Primitive)?;
+    Some(match &*ty.name() {
+        "bool" | "_Bool" => tag::BOOL,
+        "char" if ty.size() == 4 => tag::CHAR,
+        "f32" | "f64" | "float" | "double" => tag::FLOAT,
+        name if name.starts_with('u') || name.contains("unsigned") => tag::UNSIGNED,
+        _ => tag::SIGNED,
+    })
+}
+
 impl Lowerer<'_> {
+    pub(super) fn variable_in(&mut self, slot: Value) -> Option<Variable> {
+        let session = &self.importer.linker.modules.session;
+        let variables = self.variables.get_or_insert_with(|| {
+            let code = super::values::blocks(self.function).flat_map(super::values::instructions);
+            code.flat_map(|inst| session.variables_before(inst)).map(|it| (it.slot, it)).collect()
+        });
+        variables.get(&slot).copied()
+    }
+
+    /// Comes after a store, for the steps of a counterexample.
+    pub(super) fn announce_assignment(&mut self, store: Value) -> Option<()> {
+        (self.draft.locals == Locals::InMemory && !self.is_of_std).then_some(())?;
+        let variable = self.variable_in(store.operand(1)).filter(|it| it.fills_slot())?;
+        let (name, tag) = (variable.name(), tag_of(variable.ty()?)?);
+        let value =
+            self.scalar(store.operand(0)).ok().filter(|it| it.width <= 128 && !name.is_empty())?;
+        self.call_named(&Assignment { variable: &name, tag }.symbol(), &[(Class::Int, value)], &[]);
+        Some(())
+    }
+
     /// Checks a reference when it is bound, as it may come from std and never be used.
     ///
     /// A variable that is assigned once is declared right after the store of its value. Of other

@@ -14,6 +14,7 @@ pub const ENOMEM: c_int = 12;
 pub const EBUSY: c_int = 16;
 pub const EISDIR: c_int = 21;
 pub const EINVAL: c_int = 22;
+pub const EDOM: c_int = 33;
 pub const ERANGE: c_int = 34;
 pub const EDEADLK: c_int = 35;
 pub const ENOSYS: c_int = 38;

@@ -11,7 +11,7 @@ use crate::engine::*;
 /// A number that is too large for any base's digit.
 const NO_DIGIT: u8 = 36;
 
-fn digit(byte: u8) -> u8 {
+pub(super) fn digit(byte: u8) -> u8 {
     let letter = byte | 0x20;
     if (byte >= b'0') & (byte <= b'9') {
         byte - b'0'

@@ -58,7 +58,8 @@ impl Gate<'_> {
         states: &mut Vec<(State, Value)>,
     ) -> Step {
         let Some(start) = self.cx.copy_where(place.when) else { return Ok(()) };
-        if start.memory().get(place.object).is_none() && !self.cx.allows(FindingKind::Uninitialized)
+        if start.memory().get(place.object).is_none()
+            && !self.cx.allows_anywhere(FindingKind::Uninitialized)
         {
             states.push((start, Value::Undefined));
             return Ok(());

@@ -41,6 +41,8 @@ pub struct Fence {
     /// Each with its length.
     writable: Vec<(Pointee, Term)>,
     freeable: Vec<Pointee>,
+    /// The blocks that a destructor may free, each in some runs.
+    droppable: Vec<(ObjectId, Cond)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,7 +55,14 @@ pub enum FenceKind {
 
 impl Fence {
     pub fn new(function: SymbolId, kind: FenceKind, since: Serials) -> Fence {
-        Fence { function, kind, since, writable: Vec::new(), freeable: Vec::new() }
+        Fence {
+            function,
+            kind,
+            since,
+            writable: Vec::new(),
+            freeable: Vec::new(),
+            droppable: Vec::new(),
+        }
     }
 
     pub fn permit_writing(&mut self, cx: &mut Context, start: Value, len: Value) -> Step {
@@ -65,6 +74,10 @@ impl Fence {
     pub fn permit_freeing(&mut self, cx: &mut Context, pointer: Value) -> Step {
         self.freeable.extend(resolve(cx, pointer, Use::Address)?);
         Ok(())
+    }
+
+    pub fn permit_dropping(&mut self, block: ObjectId, when: Cond) {
+        self.droppable.push((block, when));
     }
 
     fn breach(&self, cx: &Context, id: ObjectId) -> Breach {
@@ -137,8 +150,11 @@ impl Monitor for Footprints {
             return Ok(());
         }
         for fence in self.guarding(block.object) {
-            let listed = fence.freeable.iter().filter(|it| it.object == block.object);
-            let is_listed = cx.any_of(&listed.map(|it| it.when).collect::<Vec<_>>());
+            let dropped = fence.droppable.iter().copied().filter(|_| is_dropping(cx));
+            let listed = fence.freeable.iter().map(|it| (it.object, it.when)).chain(dropped);
+            let listed: Vec<Cond> =
+                listed.filter(|it| it.0 == block.object).map(|it| it.1).collect();
+            let is_listed = cx.any_of(&listed);
             let (fails, place) = (cx.terms().and(block.when, !is_listed), place(cx, block));
             let breach = fence.breach(cx, block.object);
             cx.check(fails, || Fault::UnlistedFree(place, breach))?;
@@ -169,6 +185,10 @@ fn use_static(cx: &mut Context, target: Pointee) -> Step {
         }
         _ => Ok(()),
     }
+}
+
+fn is_dropping(cx: &Context) -> bool {
+    cx.thread().callers().any(|code| std_name::DESTRUCTOR.matches(cx.name(code.symbol())))
 }
 
 /// No caller sees what happens on the way out of the process.

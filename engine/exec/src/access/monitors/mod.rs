@@ -1,6 +1,7 @@
 //! Checks and records that go with accesses, beyond the gate's own of bounds, liveness and alignment.
 
 mod borrows;
+mod devices;
 mod footprints;
 mod lifetimes;
 mod modified;
@@ -10,6 +11,7 @@ mod summaries;
 mod unmodelled;
 
 use borrows::Borrows;
+use devices::Devices;
 use footprints::Footprints;
 use membound_term::{Cond, Term};
 use races::Races;
@@ -90,6 +92,7 @@ monitors! {
     folds: Folds,
     summaries: Summaries,
     unmodelled: Unmodelled,
+    devices: Devices,
     footprints: Footprints,
     races: Races,
     borrows: Borrows,
@@ -116,6 +119,11 @@ impl Monitors {
     #[inline(always)]
     pub fn folds(&mut self) -> &mut Folds {
         &mut self.folds
+    }
+
+    #[inline(always)]
+    pub fn devices(&mut self) -> &mut Devices {
+        &mut self.devices
     }
 
     pub fn summaries(&mut self) -> &mut Summaries {

@@ -119,7 +119,7 @@ impl Reader<'_, '_> {
             .memory()
             .heap_blocks()
             .filter(is_owed)
-            .filter(|_| has_pool || !cx.allows(FindingKind::Leak));
+            .filter(|_| has_pool || !cx.allows_everywhere(FindingKind::Leak));
         for id in blocks.map(Entry::id).collect::<Vec<_>>() {
             let first = self.gate.monitors().folds().ends(id).map_or(id, |ends| ends.first);
             if !self.objects.contains(&first) && !self.debts.contains(&id) && self.is_live(id)? {
@@ -145,8 +145,8 @@ impl Reader<'_, '_> {
         let (is_flawed, pointees) = (values.is_flawed(&[parts]), values.pointees(parts, guard));
         if self.holds(is_flawed)? {
             // Where undefined bits may be used they become a number, which cannot stand for a pointer.
-            let is_lost =
-                parts.provenance.is_some() && self.gate.cx().allows(FindingKind::Uninitialized);
+            let is_lost = parts.provenance.is_some()
+                && self.gate.cx().allows_anywhere(FindingKind::Uninitialized);
             return if is_lost { Err(Obstacle::MovesPointer.into()) } else { Ok(None) };
         }
         for pointee in pointees {
@@ -178,7 +178,7 @@ impl Reader<'_, '_> {
                 Some(..MARGIN) if self.gate.monitors().folds().pool(object).is_none() => {
                     Ok(Item::Pointer(Target::Dead, at))
                 }
-                _ if self.gate.cx().allows(FindingKind::Uninitialized) => {
+                _ if self.gate.cx().allows_anywhere(FindingKind::Uninitialized) => {
                     Err(Obstacle::MovesPointer.into())
                 }
                 _ => Ok(Item::Undefined),
@@ -235,7 +235,7 @@ impl Reader<'_, '_> {
                 cells.into_iter().try_for_each(|cell| self.add_fields(entry, cell, &mut fields))?;
                 Ok(Body::Record { size, fields })
             }
-            _ if has_pointer && cx.allows(FindingKind::Uninitialized) => {
+            _ if has_pointer && cx.allows_anywhere(FindingKind::Uninitialized) => {
                 Err(Obstacle::MovesPointer.into())
             }
             _ if has_pointer => {

@@ -13,8 +13,11 @@ use crate::diagnosis::Gap;
 use crate::directives::library_function;
 use crate::interp::Interpreter;
 use crate::ledger::Witness;
+use crate::options::Driver;
 use crate::outcome::ContractRole;
+use crate::semantics::slots_behind;
 use crate::shims::callees::Callee;
+use crate::shims::leaks::reachable_blocks;
 use crate::shims::{self, Shims, enter_directly};
 use crate::thread::Code;
 use crate::value::{Region, Value};
@@ -117,7 +120,14 @@ impl Shims {
         }
         for (kind, start, len) in regions(gate, &given)? {
             match kind {
-                RegionKind::Parameter => copy_parameter(gate, &mut arguments, start, len)?,
+                RegionKind::Parameter => {
+                    if gate.cx().options().driver == Driver::Kani
+                        && gate.cx().setup().subject().is_none()
+                    {
+                        permit_dropping(gate.cx(), &mut fence, start)?;
+                    }
+                    copy_parameter(gate, &mut arguments, start, len)?
+                }
                 RegionKind::Written => fence.permit_writing(gate.cx(), start, len)?,
                 RegionKind::Freed => fence.permit_freeing(gate.cx(), start)?,
             }
@@ -173,6 +183,16 @@ fn copy_parameter(gate: &mut Gate, arguments: &mut [Value], start: Value, len: V
     {
         *argument = gate.new_slot(len, object.align)?;
         gate.copy_bytes(*argument, start, len)?;
+    }
+    Ok(())
+}
+
+/// Kani has no `frees` clause, and lets a function drop what its parameters own. No call by contract
+/// rests on this, as that needs the proof without a harness.
+fn permit_dropping(cx: &mut Context, fence: &mut Fence, parameter: Value) -> Step {
+    let holders = slots_behind(cx, parameter);
+    for (block, when) in reachable_blocks(cx, holders, &[])? {
+        fence.permit_dropping(block, when);
     }
     Ok(())
 }

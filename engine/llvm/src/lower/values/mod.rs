@@ -9,6 +9,7 @@ mod catalogue;
 mod homes;
 mod padding;
 mod plan;
+mod predicate;
 mod types;
 mod validity;
 

@@ -1,7 +1,11 @@
-//! The functions of libm that IEEE 754 does not pin down.
+//! The functions of libm that the models build the others from.
 //!
-//! On concrete operands they are the host's, as a native run's would be. On symbolic ones the result
-//! is arbitrary, which can only add runs; a replay then weeds out the counterexamples that are false.
+//! Those that IEEE 754 does not pin down are the host's on operands with few values, as a native run's
+//! would be. On others the result is arbitrary within its range, which can only add runs; a replay
+//! then weeds out the counterexamples that are false.
+
+mod functions;
+mod ranges;
 
 use membound_ir::Align;
 use membound_ops::{Comparison, word_mask};
@@ -11,7 +15,13 @@ use crate::access::Gate;
 use crate::context::{Context, Step};
 use crate::diagnosis::Assumption;
 use crate::semantics::derived;
+use crate::semantics::floats::float;
 use crate::value::{Parts, Value};
+pub use functions::MathFunction;
+use functions::{Host, Method};
+
+/// All values of a byte.
+const FEW_VALUES: usize = 256;
 
 /// The models' variable, and two of its values.
 const ERRNO: &str = "membound.errno";
@@ -26,74 +36,17 @@ fn limits(width: u32) -> (u64, u64) {
     }
 }
 
-#[derive(Clone, Copy)]
-pub struct MathFunction {
-    name: &'static str,
-    double: fn(f64, f64) -> f64,
-    single: fn(f32, f32) -> f32,
-}
-
-macro_rules! math_functions {
-    ($($name:literal => |$x:ident, $y:pat_param| $body:expr,)*) => {
-        &[$(MathFunction { name: $name, double: |$x, $y| $body, single: |$x, $y| $body },)*]
-    };
-}
-
-const FUNCTIONS: &[MathFunction] = math_functions! {
-    "sin" => |x, _| x.sin(),
-    "cos" => |x, _| x.cos(),
-    "tan" => |x, _| x.tan(),
-    "asin" => |x, _| x.asin(),
-    "acos" => |x, _| x.acos(),
-    "atan" => |x, _| x.atan(),
-    "atan2" => |x, y| x.atan2(y),
-    "sinh" => |x, _| x.sinh(),
-    "cosh" => |x, _| x.cosh(),
-    "tanh" => |x, _| x.tanh(),
-    "exp" => |x, _| x.exp(),
-    "exp2" => |x, _| x.exp2(),
-    "expm1" => |x, _| x.exp_m1(),
-    "log" => |x, _| x.ln(),
-    "log2" => |x, _| x.log2(),
-    "log10" => |x, _| x.log10(),
-    "log1p" => |x, _| x.ln_1p(),
-    "pow" => |x, y| x.powf(y),
-    "cbrt" => |x, _| x.cbrt(),
-    "hypot" => |x, y| x.hypot(y),
-};
-
-// Each takes any number. Before Rust 1.96, std's methods of these names are formulas that round otherwise.
-unsafe extern "C" {
-    safe fn asinh(x: f64) -> f64;
-    safe fn asinhf(x: f32) -> f32;
-    safe fn acosh(x: f64) -> f64;
-    safe fn acoshf(x: f32) -> f32;
-    safe fn atanh(x: f64) -> f64;
-    safe fn atanhf(x: f32) -> f32;
-}
-
-const INVERSE_HYPERBOLIC: &[MathFunction] = &[
-    MathFunction { name: "asinh", double: |x, _| asinh(x), single: |x, _| asinhf(x) },
-    MathFunction { name: "acosh", double: |x, _| acosh(x), single: |x, _| acoshf(x) },
-    MathFunction { name: "atanh", double: |x, _| atanh(x), single: |x, _| atanhf(x) },
-];
-
-impl MathFunction {
-    pub fn named(name: &str) -> Option<MathFunction> {
-        let is_named =
-            |function: &&MathFunction| matches!(name.strip_prefix(function.name), Some("" | "f"));
-        FUNCTIONS.iter().chain(INVERSE_HYPERBOLIC).find(is_named).copied()
-    }
-}
-
 /// `width` is 32 or 64, for operands and result alike.
 pub fn math(gate: &mut Gate, function: MathFunction, width: u32, args: &[Value]) -> Step<Value> {
     let cx = gate.cx();
-    cx.ledger().assume(Assumption::HostLibm);
-    let result = math_result(cx, function, width, args);
+    let result = match function.method {
+        Method::Exact(op) => float(cx, op, width, args),
+        Method::Host(host) => host_result(cx, function.name, host, width, args),
+    };
     let (smallest, infinity) = limits(width);
     let size = result.as_int().map(|bits| bits & word_mask(width - 1));
-    if size.is_none_or(|size| !(smallest..infinity).contains(&size))
+    if function.sets_errno()
+        && size.is_none_or(|size| !(smallest..infinity).contains(&size))
         && let Some(errno) = cx.program().lookup(ERRNO)
     {
         let errno = cx.address_of(errno, 0);
@@ -131,7 +84,7 @@ fn math_errors(
     };
     let is_nan = terms.compare(Comparison::ULt, infinity, result);
     let mut leaves_range = terms.compare(Comparison::Eq, result, infinity);
-    if matches!(function.name, "exp" | "exp2" | "pow" | "atan2") {
+    if matches!(function.name, "exp" | "exp2" | "exp10" | "pow" | "atan2" | "erfc" | "tgamma") {
         let (is_zero, counts) = (!terms.non_zero(result), terms.variable(1));
         let (is_tiny, counts) =
             (terms.compare(Comparison::ULt, result, smallest), terms.non_zero(counts));
@@ -146,20 +99,37 @@ fn math_errors(
     ]
 }
 
-fn math_result(cx: &mut Context, function: MathFunction, width: u32, args: &[Value]) -> Value {
+fn host_result(
+    cx: &mut Context,
+    name: &'static str,
+    host: Host,
+    width: u32,
+    args: &[Value],
+) -> Value {
+    cx.ledger().assume(Assumption::HostLibm);
     if let Some(known) = args.iter().map(|arg| arg.as_int()).collect::<Option<Vec<u64>>>() {
-        let (x, y) = (known.first().copied().unwrap_or(0), known.get(1).copied().unwrap_or(0));
-        return Value::int(match width {
-            32 => (function.single)(f32::from_bits(x as u32), f32::from_bits(y as u32))
-                .to_bits()
-                .into(),
-            _ => (function.double)(f64::from_bits(x), f64::from_bits(y)).to_bits(),
-        });
+        return Value::int(host.on_bits(width, &known));
     }
     let args: Vec<Parts> = args.iter().map(|&arg| cx.integer(arg, width)).collect();
-    let operands = args.iter().map(|arg| arg.bits).collect();
-    let (ledger, values) = cx.ledger_and_values();
-    let result =
-        ledger.facts().math_result(function.name, operands, || values.terms().variable(width));
+    let operands: Vec<Term> = args.iter().map(|arg| arg.bits).collect();
+    let result = tabulated(cx, host, width, &operands).unwrap_or_else(|| {
+        let (ledger, values) = cx.ledger_and_values();
+        let fresh = || ranges::any_result(values.terms(), name, &operands);
+        ledger.facts().math_result(name, operands.clone(), fresh)
+    });
     derived(cx, result, &args)
+}
+
+/// The result for each of the operands' values, if they have few and none is a NaN, whose bits are open.
+fn tabulated(cx: &mut Context, host: Host, width: u32, operands: &[Term]) -> Option<Term> {
+    let (guard, facts) = (cx.guard(), cx.ledger().facts());
+    let plain = |&bits: &Term| facts.canonical_float(bits).map_or(bits, |form| form.bits);
+    let plain: Vec<Term> = operands.iter().map(plain).collect();
+    let mut cases = Vec::new();
+    for (when, values) in cx.terms().combinations(&plain, guard, FEW_VALUES)? {
+        let values: Vec<u64> = values.into_iter().map(|bits| bits as u64).collect();
+        values.iter().all(|bits| bits & word_mask(width - 1) <= limits(width).1).then_some(())?;
+        cases.push((when, cx.terms().constant(width, host.on_bits(width, &values).into())));
+    }
+    (!cases.is_empty()).then(|| cx.terms().cases(&cases))
 }
