@@ -25,7 +25,7 @@ pub fn find(text: &str) -> Vec<Region> {
             }
             ('}', Some((_, depth))) => *depth -= 1,
             (_, Some((region, _))) if character.is_alphanumeric() => {
-                drop(region.lines.insert(line))
+                region.lines.insert(line);
             }
             _ => {}
         }

@@ -37,7 +37,8 @@ pub fn cases_under(directory: &Path, flags: &str) -> Vec<Case> {
         let merging_only = header.iter().any(|line| line.starts_with("/// merging-only"));
         Case { merging_only, ..Case::new(&name, expectation) }
     };
-    listed.harnesses().iter().map(case).collect()
+    let is_written = |harness: &&Value| !text(&harness["name"]).starts_with("contract:");
+    listed.harnesses().iter().filter(is_written).map(case).collect()
 }
 
 impl Case {

@@ -161,3 +161,14 @@ fn stubs_and_footprints_reach_into_c() {
     let verdicts = project.verdicts("file proofs.rs port.c");
     assert_eq!(verdicts, ["stubbed proved", "too_small failed contract", "whole proved"]);
 }
+
+#[test]
+fn a_contract_without_a_harness_is_listed_and_proved_on_any_statics() {
+    let project = Project::new(
+        "static mut NEXT: usize = 0;
+        #[membound::ensures(|slot| *slot < 4)] pub fn slot() -> usize { unsafe { NEXT } }
+        #[membound::ensures(|slot| *slot < 4)] pub fn wrapped() -> usize { unsafe { NEXT % 4 } }",
+    );
+    assert_eq!(project.list(""), ["contract:slot", "contract:wrapped"]);
+    assert_eq!(project.verdicts(""), ["contract:slot failed contract", "contract:wrapped proved"]);
+}

@@ -65,3 +65,15 @@ fn dependencies_and_test_targets() {
     assert!(report.contains("note: a 1-byte heap block is never freed, allocated at src/lib.rs:2"));
     project.run("--kani --lib").assert_refused("no harness was found");
 }
+
+#[test]
+fn a_harness_that_does_not_compile_leaves_the_others() {
+    let harnesses =
+        "#[kani::proof]\nfn broken() {\n kani::absent();\n}\n#[kani::proof]\nfn whole() {}\n";
+    let project = Project::new(harnesses);
+    let finished = project.json("--kani");
+    assert_eq!(finished.verdicts(), ["broken inconclusive unsupported", "whole proved"]);
+    assert!(finished.stdout.contains("cannot find function `absent`"), "{}", finished.stdout);
+    project.write("src/lib.rs", &format!("{harnesses}fn helper() {{ absent() }}"));
+    project.run("--kani").assert_refused("cannot find function `absent`");
+}

@@ -1,19 +1,26 @@
 //! Tests of the built command, as a user runs it. They are one executable, to link only once.
 
 mod aliasing;
+mod auto;
+mod browser;
 mod cache;
 mod capture;
 mod cases;
 mod contracts;
+mod coverage;
 mod errors;
+mod explanations;
 mod files;
 mod formats;
 mod freshness;
+mod fuzz;
 mod heaps;
 mod induction;
 mod kani;
 mod limits;
 mod output;
+mod own_tests;
+mod packages;
 mod partitions;
 mod repeatable;
 mod replay;

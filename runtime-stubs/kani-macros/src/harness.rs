@@ -36,9 +36,8 @@ impl Harness {
         let [keyword, name, parameters, result @ .., TokenTree::Group(body)] = signature else {
             return Err(Error::new(Span::call_site(), "a harness must be a function"));
         };
-        if !as_group(parameters, Delimiter::Parenthesis).is_some_and(|it| it.stream().is_empty()) {
-            let message = "a harness takes no parameters and cannot be generic";
-            return Err(Error::new(parameters.span(), message));
+        if as_group(parameters, Delimiter::Parenthesis).is_none() {
+            return Err(Error::new(parameters.span(), "a harness cannot be generic"));
         }
         Ok(Harness {
             modifiers: stream(&item[..item.len() - rest.len()]),
@@ -73,8 +72,15 @@ impl Harness {
         self.name_contract("proof_for_contract", arguments);
     }
 
-    /// Leaves a `fn()` of the same name, which calls what was there unless that does not compile.
+    /// Leaves a `fn()` of the same name, which calls what was there on any arguments, unless that does not compile.
     fn make_plain(&mut self, strategy: Option<TokenStream>) {
+        let mut none = Group::new(Delimiter::Parenthesis, TokenStream::new());
+        none.set_span(self.parameters.span());
+        let parameters = std::mem::replace(&mut self.parameters, none.into());
+        let list = as_group(&parameters, Delimiter::Parenthesis)
+            .map(|it| flatten(it.stream()))
+            .unwrap_or_default();
+        let count = split_list(&list).iter().filter(|it| !it.is_empty()).count();
         if let Some(error) = refusals::error_within(self.body.span()) {
             (self.qualifiers, self.result) = Default::default();
             return self.set_body([crate::unsupported(&format!(
@@ -83,10 +89,13 @@ impl Harness {
         }
         let has = |word| self.qualifiers.iter().any(|token| is_word(token, word));
         let (is_async, is_unsafe) = (has("async"), has("unsafe"));
-        if self.result.is_empty() && self.qualifiers.iter().all(|token| is_word(token, "const")) {
+        if count == 0
+            && self.result.is_empty()
+            && self.qualifiers.iter().all(|token| is_word(token, "const"))
+        {
             return;
         }
-        let mut call = code("harness()");
+        let mut call = code(&format!("harness({})", "::kani::any(),".repeat(count)));
         if is_unsafe {
             call = TokenStream::from_iter([code("unsafe"), group(Delimiter::Brace, [call])]);
         }
@@ -100,7 +109,8 @@ impl Harness {
         }
         let statements = [
             stream(&std::mem::take(&mut self.qualifiers)),
-            code("fn harness()"),
+            code("fn harness"),
+            parameters.into(),
             stream(&std::mem::take(&mut self.result)),
             TokenTree::from(self.body.clone()).into(),
             code("let _ ="),

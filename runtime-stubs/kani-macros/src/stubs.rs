@@ -29,31 +29,43 @@ pub fn directives(arguments: TokenStream, code_of_error: &str) -> Option<TokenSt
         });
     }
     let name = real.iter().rposition(|it| matches!(it, TokenTree::Ident(_)))?;
-    let owner = &real[..name.saturating_sub(2)];
-    let mut statements = directive(format!("unstubbed_at_path({path})"));
-    for (of_owner, own) in instances.iter().filter_map(|it| arguments_of(it, &text(owner))) {
-        let real = match &*of_owner {
-            "" => format!("{}::<{own}>", text(real)),
-            _ => format!("{}::<{of_owner}>::{}::<{own}>", text(owner), real[name]),
+    let (owner, name, fake) = (text(&real[..name.saturating_sub(2)]), &real[name], text(fake));
+    let stub = |instance: &String| {
+        let (path, own) = split_arguments(instance);
+        let (type_path, of_owner) = split_arguments(path.rsplit_once("::")?.0);
+        let owner = match of_owner.strip_prefix("impl ") {
+            Some(primitive) => {
+                (form_of(primitive) == form_of(&owner)).then(|| format!("<{primitive}>"))?
+            }
+            None if of_owner.is_empty() => {
+                let call = format!(
+                    "stub({}::<{own}> as *const (), {fake}::<{own}> as *const ())",
+                    text(real)
+                );
+                return (!own.is_empty()).then(|| directive(call));
+            }
+            None => {
+                (form_of(type_path) == form_of(&owner)).then(|| format!("{owner}::<{of_owner}>"))?
+            }
         };
-        let all =
-            [of_owner, own].into_iter().filter(|it| !it.is_empty()).collect::<Vec<_>>().join(", ");
-        statements +=
-            &directive(format!("stub({real} as *const (), {}::<{all}> as *const ())", text(fake)));
-    }
-    Some(code(&statements))
+        // The two have one signature, from which rustc infers the arguments of the second.
+        let real = format!("{owner}::{name}::<{own}>");
+        Some(directive(format!(
+            "stub({real} as *const (), const {{ [{real}, {fake}][1] as *const () }})"
+        )))
+    };
+    // A closure's type cannot be written.
+    let stubs: String = instances.iter().filter(|it| !it.contains('{')).filter_map(stub).collect();
+    (!stubs.is_empty()).then(|| code(&(stubs + &directive(format!("unstubbed_at_path({path})")))))
 }
 
-/// The generic arguments of the instance's type and its own. None if it has neither, if it has
-/// one that cannot be written, or if it is a method of another type than `owner`.
-fn arguments_of(instance: &str, owner: &str) -> Option<(String, String)> {
-    let (path, own) = split_arguments(instance);
-    let (type_path, of_owner) = split_arguments(path.rsplit_once("::")?.0);
-    let last = |path: &str| path.rsplit("::").next().map(|it| it.trim().to_owned());
-    let is_meant = of_owner.is_empty() || last(type_path) == last(owner);
-    let is_generic = !own.is_empty() || !of_owner.is_empty();
-    (is_meant && is_generic && !instance.contains('{'))
-        .then(|| (of_owner.to_owned(), own.to_owned()))
+/// What tells the `impl` blocks of a type from those of others.
+fn form_of(ty: &str) -> String {
+    let ty = ty.split_whitespace().collect::<String>();
+    let ty = ty.trim_start_matches('<').trim_end_matches('>');
+    let primitive =
+        ["*const[", "*mut[", "*const", "*mut", "["].into_iter().find(|it| ty.starts_with(it));
+    primitive.or(ty.rsplit("::").next()).unwrap_or_default().to_owned()
 }
 
 /// `a::b::<C>` as `a::b` and `C`.

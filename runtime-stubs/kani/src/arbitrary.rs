@@ -61,6 +61,20 @@ macro_rules! integers {
 integers!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
 as_in_membound!(bool, char, f32, f64, (), RangeFull, PhantomPinned);
 
+#[cfg(kani)]
+impl Arbitrary for f16 {
+    fn any() -> f16 {
+        f16::from_bits(any())
+    }
+}
+
+#[cfg(kani)]
+impl Arbitrary for f128 {
+    fn any() -> f128 {
+        f128::from_bits(any())
+    }
+}
+
 impl<T: Arbitrary, const N: usize> Arbitrary for [T; N] {
     fn any() -> Self {
         T::any_array()

@@ -14,6 +14,14 @@ macro_rules! conversions {
     ($($integer:ty),*) => {$(
         conversions!(f32 => $integer);
         conversions!(f64 => $integer);
+        #[cfg(kani)]
+        conversions!(f128 => $integer);
+        #[cfg(kani)]
+        impl FitsIn<$integer> for f16 {
+            fn fits(self) -> bool {
+                FitsIn::<$integer>::fits(self as f32)
+            }
+        }
     )*};
     ($float:ty => $integer:ty) => {
         impl FitsIn<$integer> for $float {

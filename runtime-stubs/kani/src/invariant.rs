@@ -17,3 +17,5 @@ macro_rules! always_safe {
 
 always_safe!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
 always_safe!(f32, f64, bool, char, ());
+#[cfg(kani)]
+always_safe!(f16, f128);

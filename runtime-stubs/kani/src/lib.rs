@@ -2,7 +2,7 @@
 //! under the name `kani`.
 #![no_std]
 // The modules that need these are left out of a plain build.
-#![cfg_attr(kani, feature(layout_for_ptr, specialization, ptr_metadata))]
+#![cfg_attr(kani, feature(f16, f128, layout_for_ptr, specialization, ptr_metadata))]
 
 // The checker takes each outermost call of `kani::any*`, `kani::bounded_any` or a function of
 // `kani::vec` or `kani::slice` for one input.

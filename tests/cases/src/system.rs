@@ -155,12 +155,6 @@ fn thread_spawned_in_a_scope() {
 
 /// expect: inconclusive unsupported
 #[membound::proof]
-fn clock_read() {
-    black_box(std::time::Instant::now());
-}
-
-/// expect: inconclusive unsupported
-#[membound::proof]
 fn file_opened() {
     black_box(std::fs::read("input").is_ok());
 }

@@ -56,3 +56,15 @@ fn floats_in_range_can_be_converted() {
     assert!(fits::<f32, u128>(f32::MAX) && !fits::<f32, u128>(f32::INFINITY));
     assert!(!fits::<f64, i64>(f64::NAN));
 }
+
+/// expect: proved
+#[kani::proof]
+fn parameters_are_inputs(first: u8, second: u8) {
+    assert!(first.saturating_add(second) >= first);
+}
+
+/// expect: failed assertion
+#[kani::proof] // fails here
+fn parameters_take_every_value(first: u8, second: u8) {
+    assert!(first.wrapping_add(second) >= first);
+}

@@ -30,24 +30,3 @@ fn no_text(_: std::fmt::Arguments) -> String {
 fn function_of_an_undeclared_crate() {
     assert!(format!("{}", kani::any::<u8>()).is_empty());
 }
-
-fn first<T: Default>() -> T {
-    T::default()
-}
-
-/// expect: inconclusive unsupported
-#[cfg_attr(kani, kani::proof, kani::stub(first, kani::any))]
-fn generic_function() {
-    assert_eq!(first::<u8>(), 0);
-}
-
-mod hidden {
-    fn secret() -> u8 {
-        0
-    }
-}
-
-/// expect: inconclusive unsupported
-#[kani::proof]
-#[kani::stub(hidden::secret, any_reading)]
-fn private_function() {}

@@ -6,7 +6,7 @@ use std::process::Command;
 pub const FLAG: &str = "-Zprint-mono-items=yes";
 
 /// The words in a type that are no path into the crate.
-const BUILT_IN: &str = "std core alloc kani membound as const dyn extern false fn for mut true unsafe bool char str \
+const BUILT_IN: &str = "std core alloc kani membound as const dyn extern false fn for impl mut true unsafe bool char str \
     f16 f32 f64 f128 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize";
 
 /// Their paths, as they are written anywhere in the crate that `rustc` compiles.

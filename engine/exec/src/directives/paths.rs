@@ -12,12 +12,15 @@ pub fn names(path: &str, demangled: &str) -> bool {
     last && Path::parse(path).names(&Path::parse(demangled))
 }
 
-/// As [`names`], or the function is generic, is no method and has the path's last segment.
+/// As [`names`], or the function has the path's last segment, and is generic or a method of a type that
+/// has no name.
 pub fn is_namesake(path: &str, demangled: &str) -> bool {
-    let (ours, theirs) = (Path::parse(path), Path::parse(demangled));
-    let is_function = theirs.owner.is_none() && demangled.contains('<');
-    names(path, demangled)
-        || is_function && ours.owner.is_none() && ours.rest.last() == theirs.rest.last()
+    let theirs = Path::parse(demangled);
+    let may_be_meant = match theirs.owner {
+        Some(_) => demangled.starts_with("<*") || demangled.starts_with("<["),
+        None => demangled.contains('<'),
+    };
+    names(path, demangled) || may_be_meant && Path::parse(path).rest.last() == theirs.rest.last()
 }
 
 /// `<OWNER as TRAIT>::REST`, with only the last segment of the first two, since they may be imported.

@@ -155,7 +155,7 @@ impl Shims {
             Err(why) => return Callee::Unavailable(Gap::Unimported(name, why).into()),
         };
         let function = channels::without_waiting(function, &name, cx.program());
-        let function = edit(self.stubs.refuse_inlined_copies(cx, function));
+        let function = edit(self.stubs.replace_inlined_copies(cx, function));
         if displaces_user_code && std_name::ALLOC.matches(&name) {
             cx.ledger().assume(Assumption::GlobalAllocator);
         }

@@ -10,6 +10,7 @@ mod channels;
 mod contracts;
 mod covers;
 mod host;
+mod inlined;
 mod inputs;
 mod leaks;
 mod libm;

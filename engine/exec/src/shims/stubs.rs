@@ -4,13 +4,12 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use membound_ir::{Call, Function, Inst, Language, Location, Signature, SymbolId, SymbolKind};
-use rustc_hash::FxHashMap;
+use membound_ir::{Call, Function, Language, Signature, SymbolId, SymbolKind};
 
-use super::Shims;
 use super::callees::Callee;
+use super::{Shims, inlined};
 use crate::context::{Context, Step, Subject};
-use crate::diagnosis::{Assumption, Doubt, Gap};
+use crate::diagnosis::{Assumption, Gap};
 use crate::directives::{Directive, Effect, Target, directives};
 use crate::interp::Interpreter;
 use crate::options::UnnamedContracts;
@@ -147,37 +146,19 @@ impl Shims {
 }
 
 impl Stubs {
-    /// No stub can take the place of code that a compiler has inlined, as in std.
-    pub fn refuse_inlined_copies(
-        &self,
-        cx: &Context,
-        mut function: Arc<Function>,
-    ) -> Arc<Function> {
+    pub fn replace_inlined_copies(&self, cx: &Context, function: Arc<Function>) -> Arc<Function> {
         let inlinable = |directive: &Directive| match (directive.target(), directive.effect()) {
             (&Target::Instance { symbol, ref name, .. }, Effect::Stub { .. })
                 if cx.program().symbol(symbol).kind == SymbolKind::Function =>
             {
-                Some(name.clone())
+                Some((symbol, name.clone()))
             }
             _ => None,
         };
-        let reals: Vec<String> = self.directives.iter().filter_map(inlinable).collect();
-        if reals.is_empty() {
-            return function;
-        }
-        let mut copies: FxHashMap<Location, Option<&String>> = FxHashMap::default();
-        for pc in 0..function.code.len() {
-            let location = function.locations[pc];
-            let copy = copies.entry(location).or_insert_with(|| {
-                let mut inlined = cx.program().frames(location);
-                inlined.pop();
-                reals.iter().find(|&real| inlined.iter().any(|frame| frame.function == *real))
-            });
-            if let Some(real) = copy {
-                let what = Doubt::from(Gap::InlinedStub((*real).clone())).message();
-                Arc::make_mut(&mut function).code[pc] = Inst::Unsupported { what: what.into() };
-            }
-        }
-        function
+        inlined::replace_copies(
+            cx,
+            function,
+            &self.directives.iter().filter_map(inlinable).collect::<Vec<_>>(),
+        )
     }
 }

@@ -4,9 +4,11 @@
 #![cfg(all(target_os = "linux", target_env = "gnu", target_arch = "x86_64"))]
 #![allow(clippy::undocumented_unsafe_blocks, reason = "each test is a series of calls of libc")]
 
+mod math;
 mod numbers;
 mod primitives;
 mod printing;
+mod scanning;
 mod strings;
 mod system;
 

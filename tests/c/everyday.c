@@ -1,0 +1,65 @@
+/* <math.h>, sscanf and devices. */
+#include <assert.h>
+#include <errno.h>
+#include <math.h>
+#include <membound.h>
+#include <stdio.h>
+
+// expect: proved
+void exact_math(void) {
+    volatile double a = 2.25;
+    int exponent;
+    assert(sqrt(a) == 1.5 && floor(a) == 2 && fabs(-a) == a && lround(a) == 2 && fmod(a, 1) == .25);
+    assert(ldexp(frexp(a, &exponent), 2) == a && exponent == 2 && fmaxf(a, NAN) == a && fma(a, 4, 1) == 10);
+    assert(errno == 0 && isnan(sqrt(-a)) && errno == EDOM);
+}
+
+static int table[4];
+
+// expect: failed out-of-bounds
+void rounded_up_past_the_table(void) {
+    float position = __VERIFIER_nondet_float();
+    if (position >= 0 && position < 4) table[(int)roundf(position)] = 1; // fails here
+}
+
+// expect: proved
+void rounded_down(void) {
+    float position = __VERIFIER_nondet_float();
+    if (position >= 0 && position < 4) table[(int)floorf(position)] = 1;
+}
+
+static void scan_any(const char *format, void *target) {
+    char line[6] = {0};
+    for (int i = 0; i < 5; i++) line[i] = __VERIFIER_nondet_char();
+    sscanf(line, format, target);
+}
+
+// expect: failed out-of-bounds
+void word_of_any_length(void) { scan_any("%s", (char[4]){0}); } // fails here
+
+// expect: proved
+void word_with_a_width(void) { scan_any("%3s", (char[4]){0}); }
+
+// expect: failed arithmetic
+void three_digits_into_a_byte(void) { scan_any("%3hhu", (char[1]){0}); } // fails here
+
+// expect: proved
+void two_digits_into_a_byte(void) { scan_any("%2hhu", (char[1]){0}); }
+
+struct port {
+    unsigned status, data[4];
+};
+
+#define PORT ((volatile struct port *)0x40001000)
+
+// expect: failed out-of-bounds|pointer-arithmetic
+void register_as_an_index(void) {
+    membound_device(PORT, sizeof *PORT);
+    table[PORT->data[PORT->status % 4] % 5] = 1; // fails here
+}
+
+// expect: proved
+void register_masked(void) {
+    membound_device(PORT, sizeof *PORT);
+    table[PORT->data[PORT->status % 4] % 4] = 1;
+}
