@@ -60,7 +60,7 @@ void callers_still_hold_their_blocks_at_exit(void) {
     give_up();
 }
 
-extern int getentropy(void *, size_t) __attribute__((weak));
+extern int getloadavg(double *, int) __attribute__((weak));
 extern double erfc(double) __attribute__((weak));
 extern void hook_of_nobody(void) __attribute__((weak));
 extern const int __start_numbers[] __attribute__((weak)), __stop_numbers[] __attribute__((weak));
@@ -69,8 +69,8 @@ __attribute__((used, section("numbers"))) static const int number = 1;
 
 // expect: inconclusive unsupported
 void weak_name_that_libc_defines(void) {
-    char seed[8];
-    if (getentropy) getentropy(seed, sizeof seed);
+    double load;
+    if (getloadavg) getloadavg(&load, 1);
 }
 
 // expect: inconclusive unsupported

@@ -61,7 +61,7 @@ fn check_github(output: &str) {
         panic.starts_with(&format!("::error {file},line=2,col=28,title=membound%3A ")),
         "{panic}"
     );
-    assert!(panic.contains(&MESSAGE.replace('%', "%25").replace('\n', "%0A")), "{panic}");
+    assert!(panic.contains(&MESSAGE.replace('%', "%25").replace("\n::", "%0A:\\:")), "{panic}");
     assert!(panic.ends_with("Input: x: u8 = 9%0AReproduce: cargo membound replay a_panics"));
     assert!(overflow.starts_with(&format!("::error {file},line=7,")), "{overflow}");
     assert!(overflow.contains("Inside: outside::read"), "{overflow}");
@@ -81,10 +81,9 @@ fn check_sarif(log: &Value) {
         (&place["region"]["startLine"], &place["region"]["startColumn"]),
         (&json!(2), &json!(28))
     );
-    assert!(
-        text(&results[0]["message"]["text"])
-            .starts_with(&MESSAGE.replace("{0}", "{{0}}").replace("{1b}", "{{1b}}"))
-    );
+    assert!(text(&results[0]["message"]["text"]).starts_with(
+        &MESSAGE.replace("{0}", "{{0}}").replace("{1b}", "{{1b}}").replace("::n", ":\\:n")
+    ));
     let line = |location: &Value| location["physicalLocation"]["region"]["startLine"].clone();
     let flow = results[0]["codeFlows"][0]["threadFlows"][0]["locations"].as_array().unwrap();
     assert_eq!(flow.iter().map(|step| line(&step["location"])).collect::<Vec<_>>(), [4, 2, 2]);

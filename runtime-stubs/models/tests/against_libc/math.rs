@@ -53,7 +53,10 @@ macro_rules! compare {
                     };
                 }
                 let (mut number, mut whole) = (0, 0.0);
-                same!(ours::fdim(x, y), $fdim(x, y));
+                // Rust links an `fdim` of its own, which does not set `errno`.
+                if (x - y).is_finite() {
+                    same!(ours::fdim(x, y), $fdim(x, y));
+                }
                 same!(ours::nextafter(x, y), $nextafter(x, y));
                 same!(ours::ldexp(x, by), $ldexp(x, by));
                 same!(ours::logb(x), $logb(x));
