@@ -4,6 +4,7 @@
 #include <math.h>
 #include <membound.h>
 #include <stdio.h>
+#include <sys/time.h>
 
 // expect: proved
 void exact_math(void) {
@@ -62,4 +63,19 @@ void register_as_an_index(void) {
 void register_masked(void) {
     membound_device(PORT, sizeof *PORT);
     table[PORT->data[PORT->status % 4] % 4] = 1;
+}
+
+// expect: failed out-of-bounds
+void time_zone_has_no_room(void) {
+    struct timeval now;
+    int minutes_west;
+    gettimeofday(&now, &minutes_west); // fails here
+}
+
+// expect: proved
+void time_zone_is_written(void) {
+    struct timeval now;
+    int zone[2];
+    gettimeofday(&now, zone);
+    table[zone[1] & 3] = 1;
 }

@@ -39,8 +39,12 @@ impl<'a> Changes<'a> {
             "--exclude-standard",
         ]))?;
         let untracked: BTreeSet<&str> = untracked.split('\0').collect();
-        let changed = self.changed_files()?;
+        let (changed, root) = (self.changed_files()?, self.root.canonicalize()?);
         for FileCoverage { file, unreached, new, .. } in coverage {
+            // `#[path]` and `#include` can spell a name with `..`, which git never does.
+            let real = self.root.join(&*file).canonicalize().unwrap_or_default();
+            let in_git = real.strip_prefix(&root).ok().and_then(Path::to_str);
+            let file = &in_git.unwrap_or(file).to_owned();
             *new = match changed.get(file) {
                 Some(old_name) => &self.changed_lines(old_name, file)? & unreached,
                 None if untracked.contains(&**file) => unreached.clone(),

@@ -182,7 +182,7 @@ impl Worker {
         let mut gauge = Gauge::start(self.child.id());
         let started = Instant::now();
         let (entry, options, reuse) = (job.entry.clone(), job.options.clone(), job.reuse.clone());
-        self.send(&Request::Check { entry, options, lines: job.lines, reuse });
+        self.send(&Request::Check { entry, options: Box::new(options), lines: job.lines, reuse });
         self.reusable = false;
         let answer = loop {
             let response = self.responses.recv_timeout(POLL);

@@ -34,7 +34,7 @@ pub enum Request {
     Subject(usize),
     Check {
         entry: Entry,
-        options: Options,
+        options: Box<Options>,
         /// Whether to say which lines were executed.
         lines: bool,
         reuse: Reuse,

@@ -172,3 +172,15 @@ fn a_contract_without_a_harness_is_listed_and_proved_on_any_statics() {
     assert_eq!(project.list(""), ["contract:slot", "contract:wrapped"]);
     assert_eq!(project.verdicts(""), ["contract:slot failed contract", "contract:wrapped proved"]);
 }
+
+#[test]
+fn an_atomic_flag_starts_as_either_bool() {
+    let project = Project::new(
+        "use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+         static FLAG: AtomicBool = AtomicBool::new(false);
+         #[membound::ensures(|r| !*r)] pub fn is_clear() -> bool { FLAG.load(SeqCst) }
+         #[membound::ensures(|r| *r < 2)] pub fn is_valid() -> u8 { unsafe { *FLAG.as_ptr().cast() } }",
+    );
+    let expected = ["contract:is_clear failed contract", "contract:is_valid proved"];
+    assert_eq!(project.verdicts(""), expected);
+}

@@ -102,3 +102,13 @@ fn all_of_the_local_c_counts_and_a_sanitizer_sees_into_it() {
         .stderr;
     assert!(native.contains("AddressSanitizer: heap-buffer-overflow"), "{native}");
 }
+
+#[test]
+fn new_code_is_found_under_any_spelling_of_its_path() {
+    let project = Project::new("#[path = \"../common/code.rs\"] mod code;");
+    project.write("common/code.rs", OLD).write(".gitignore", "target");
+    ["init -q", "add .", "commit -qm base"].iter().for_each(|it| git(&project, it));
+    let gate = "--require-coverage-since HEAD";
+    assert_eq!(project.run(gate).status, Some(0));
+    assert_eq!(project.write("common/code.rs", &format!("{OLD}{NEW}")).run(gate).status, Some(3));
+}

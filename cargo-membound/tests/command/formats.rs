@@ -86,7 +86,7 @@ fn check_sarif(log: &Value) {
     ));
     let line = |location: &Value| location["physicalLocation"]["region"]["startLine"].clone();
     let flow = results[0]["codeFlows"][0]["threadFlows"][0]["locations"].as_array().unwrap();
-    assert_eq!(flow.iter().map(|step| line(&step["location"])).collect::<Vec<_>>(), [4, 2, 2]);
+    assert_eq!(flow.iter().map(|step| line(&step["location"])).collect::<Vec<_>>(), [4, 1, 2, 2]);
     assert_eq!(line(&results[1]["locations"][0]), 7);
     assert_eq!(line(&results[1]["relatedLocations"][0]), 6);
     assert_eq!(results[2]["level"], "warning");

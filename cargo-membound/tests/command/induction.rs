@@ -246,3 +246,24 @@ fn induction_never_proves_what_unrolling_refutes() {
     println!("of {}, {refuted} were refuted and {proved} proved by induction", unrolled.len());
     assert!(refuted.min(proved) * 5 >= unrolled.len(), "{refuted} refuted, {proved} proved");
 }
+
+#[test]
+fn registers_declared_in_a_loop_are_not_forgotten() {
+    let project = Project::new(
+        "fn count(declared: u64) {
+             let (mut level, mut at, end) = (0u32, 0u64, membound::any());
+             let place = &raw mut level;
+             if declared == 0 { membound::mem::device(place, 1) }
+             while at < end {
+                 if declared != 0 && at == declared { membound::mem::device(place, 1) }
+                 at += 1;
+             }
+             assert!(unsafe { place.read_volatile() } == 0 || declared == 0);
+         }
+         #[membound::proof] fn before() { count(0) }
+         #[membound::proof] #[membound::unwind(8)] fn within() { count(1000) }",
+    );
+    let verdicts = project.verdicts("");
+    assert_eq!(verdicts[0], "before proved");
+    assert!(verdicts[1].starts_with("within inconclusive"), "{verdicts:?}");
+}

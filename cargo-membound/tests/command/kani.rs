@@ -77,3 +77,25 @@ fn a_harness_that_does_not_compile_leaves_the_others() {
     project.write("src/lib.rs", &format!("{harnesses}fn helper() {{ absent() }}"));
     project.run("--kani").assert_refused("cannot find function `absent`");
 }
+
+#[test]
+fn a_private_stub_must_name_one_function() {
+    let project = Project::new(
+        "fn seven() -> u8 { 7 }
+         mod system { pub fn read() -> u8 { 0 } }
+         mod import { use crate::system::read; pub fn level() -> u8 { read() } }
+         mod a { pub struct S; impl S { fn get() -> u8 { 0 } pub fn level() -> u8 { S::get() } } }
+         mod b { pub struct S; impl S { pub fn get() -> u8 { 0 } } }
+         mod c { pub struct S; impl S { fn own() -> u8 { 0 } pub fn level() -> u8 { S::own() } } }
+         #[kani::proof] #[kani::stub(c::S::own, seven)]
+         fn clear() { assert!(c::S::level() == 7) }
+         #[kani::proof] #[kani::stub(import::read, seven)]
+         fn imported() { assert!(import::level() == 0) }
+         #[kani::proof] #[kani::stub(a::S::get, seven)]
+         fn namesake() { assert!(a::S::level() == 7 && b::S::get() == 0) }",
+    );
+    assert_eq!(
+        project.verdicts("--kani"),
+        ["clear proved", "imported inconclusive unsupported", "namesake proved"]
+    );
+}

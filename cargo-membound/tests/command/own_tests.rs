@@ -76,3 +76,11 @@ fn harnesses_can_be_skipped_and_ignored() {
     );
     project.run("--skip proofs").assert_refused("all that could be checked is left out");
 }
+
+#[test]
+fn a_test_that_exits_with_a_failure_is_not_proved() {
+    let project = Project::new(
+        "#[test] fn fails() { std::process::exit(1) } #[test] fn passes() { std::process::exit(0) }",
+    );
+    assert_eq!(project.verdicts("test"), ["fails inconclusive unsupported", "passes proved"]);
+}

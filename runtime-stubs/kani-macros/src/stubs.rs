@@ -15,15 +15,7 @@ pub fn directives(arguments: TokenStream, code_of_error: &str) -> Option<TokenSt
     let (path, instances) = (Literal::string(&text(real)), refusals::instances());
     let directive = |call: String| format!("::membound::__directive!({call});");
     if IS_PRIVATE.contains(&code_of_error) {
-        // It goes by the end of its path, which must fit one function alone.
-        let end: String = text(real)
-            .replace("crate", "")
-            .replace("super", "")
-            .replace("self", "")
-            .split_whitespace()
-            .collect();
-        let end = format!("::{}", end.trim_start_matches(':'));
-        let is_clear = instances.iter().filter(|it| it.ends_with(&end)).count() <= 1;
+        let is_clear = names_one_function(&text(real), &instances);
         return is_clear.then(|| {
             code(&directive(format!("stub_at_path({path}, {} as *const ())", text(fake))))
         });
@@ -57,6 +49,16 @@ pub fn directives(arguments: TokenStream, code_of_error: &str) -> Option<TokenSt
     // A closure's type cannot be written.
     let stubs: String = instances.iter().filter(|it| !it.contains('{')).filter_map(stub).collect();
     (!stubs.is_empty()).then(|| code(&(stubs + &directive(format!("unstubbed_at_path({path})")))))
+}
+
+/// The engine finds a private function by the end of its path, which must fit one function, and only one.
+fn names_one_function(path: &str, namesakes: &[String]) -> bool {
+    let segments = path.split("::").map(str::trim);
+    let end: String = segments
+        .filter(|it| !["", "crate", "self", "super"].contains(it))
+        .flat_map(|it| ["::", it])
+        .collect();
+    namesakes.iter().filter(|it| it.replace(['<', '>'], "").ends_with(&end)).count() == 1
 }
 
 /// What tells the `impl` blocks of a type from those of others.

@@ -52,10 +52,13 @@ impl Gate<'_> {
             self.cx.values().choose_among(&arms, size * 8)
         };
         if !value.is_defined() && self.cx.allows(FindingKind::Uninitialized) {
-            // Written back, so that the next read of these bytes agrees with this one.
             value = self.cx.values().freeze(value, size * 8, guard);
-            for target in self.scalar_targets(pointer, skip, size, align, Access::Read)? {
-                self.cx.writer(target.object).store(target.when, target.offset, size, value);
+            // Written back, so that the next read of these bytes agrees with this one. What one package
+            // is allowed must not initialize them for the others.
+            if self.cx.allows_everywhere(FindingKind::Uninitialized) {
+                for target in self.scalar_targets(pointer, skip, size, align, Access::Read)? {
+                    self.cx.writer(target.object).store(target.when, target.offset, size, value);
+                }
             }
         }
         Ok(self.cx.values().slice(value, size * 8, 0, width, guard))

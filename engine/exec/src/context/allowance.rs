@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use membound_ir::{Function, Origin};
+use membound_ir::{Function, Location, Origin};
 
 use super::{Context, Purpose};
 use crate::options::Package;
@@ -51,11 +51,21 @@ impl Context<'_> {
         if origin != Origin::User {
             return Owner::Caller;
         }
-        let Some(place) = self.program().frames(function.location).pop() else {
-            return Owner::Other;
+        let Some(owner) = self.owner_at(function.location) else { return Owner::Other };
+        // A package's macro can define a function whose body another package has written.
+        let is_foreign = |&location: &Location| {
+            self.owner_at(location).is_some_and(|it| it != owner && it != Owner::Caller)
         };
+        match owner {
+            Owner::Package(_) if function.locations.iter().any(is_foreign) => Owner::Other,
+            _ => owner,
+        }
+    }
+
+    fn owner_at(&self, location: Location) -> Option<Owner> {
+        let place = self.program().frames(location).pop()?;
         if place.is_std || place.file.starts_with(OWN_SOURCES) {
-            return Owner::Caller;
+            return Some(Owner::Caller);
         }
         let mut file = std::path::PathBuf::new();
         for part in Path::new(&place.file) {
@@ -72,8 +82,7 @@ impl Context<'_> {
                 .position(|it: &Package| it.directories.iter().any(|own| own == directory))
         };
         let nearest = file.ancestors().find_map(holder);
-        nearest
-            .filter(|&index| !packages[index].allowed.is_empty())
-            .map_or(Owner::Other, Owner::Package)
+        let allowed = nearest.filter(|&index| !packages[index].allowed.is_empty());
+        Some(allowed.map_or(Owner::Other, Owner::Package))
     }
 }

@@ -41,6 +41,7 @@ impl Directive {
     /// Whether it is about the function.
     pub(crate) fn applies_to(&self, id: SymbolId, name: &str) -> bool {
         match (self.effect, &self.target) {
+            (Effect::Stub { .. }, Target::Path(path)) => paths::names_exactly(path, name),
             // It only makes a harness inconclusive, so it may as well take in what is exported under another path.
             (Effect::Unstubbed, Target::Path(path)) => paths::is_namesake(path, name),
             (_, target) => target.is(id, name),

@@ -12,6 +12,13 @@ pub fn names(path: &str, demangled: &str) -> bool {
     last && Path::parse(path).names(&Path::parse(demangled))
 }
 
+/// As [`names`], but a method's type must have all of the path's modules, and no trait may stand between.
+pub fn names_exactly(path: &str, demangled: &str) -> bool {
+    names(path, demangled)
+        && (!demangled.starts_with('<')
+            || segments(&demangled.replace(['<', '>'], "")).ends_with(&segments(path)))
+}
+
 /// As [`names`], or the function has the path's last segment, and is generic or a method of a type that
 /// has no name.
 pub fn is_namesake(path: &str, demangled: &str) -> bool {

@@ -15,6 +15,11 @@ use crate::value::{Pointee, Value};
 pub(super) fn declare(gate: &mut Gate, start: Value, len: Value) -> Step {
     gate.monitors().devices().declare();
     let cx = gate.cx();
+    // The blocks are no part of the state that a summary carries from one iteration to the next.
+    if cx.is_generalised() {
+        let what = "registers that are declared in or after a loop of unbounded length";
+        return Err(cx.give_up(Gap::Described(what.into())));
+    }
     let len = size(cx, len)?;
     for place in resolve(cx, start, Use::Address)? {
         let when = cx.within(place.when);

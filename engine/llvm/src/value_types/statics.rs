@@ -8,6 +8,7 @@ use crate::std_items;
 pub(crate) fn holds(ty: SourceType) -> Holds {
     match ty.shape() {
         Shape::Primitive if ty.name() == "bool" => Holds::Bool,
+        Shape::Struct if is_atomic_bool(ty) => Holds::Bool,
         _ if is_numbers(ty) => Holds::Numbers,
         _ => Holds::Other,
     }
@@ -26,9 +27,15 @@ fn is_numbers(ty: SourceType) -> bool {
                 && !(scope.starts_with("core::sync::atomic") || scope == "core::num::wrapping")
                 && !["UnsafeCell", "Cell"].contains(&bare);
             !is_private
+                && !is_atomic_bool(ty)
                 && members.iter().all(|member| member.base().is_some_and(is_numbers))
                 && members.iter().map(|member| member.size()).sum::<u64>() == ty.size()
         }
         _ => false,
     }
+}
+
+/// std keeps it in a `u8`.
+fn is_atomic_bool(ty: SourceType) -> bool {
+    ty.scope() == "core::sync::atomic" && ["AtomicBool", "Atomic<bool>"].contains(&&*ty.name())
 }

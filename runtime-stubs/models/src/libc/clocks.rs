@@ -98,8 +98,12 @@ models! {
     }
 
     "gettimeofday" =>
-    pub unsafe extern "C" fn time_of_day(time: *mut Time, _zone: *mut u8) -> c_int {
+    pub unsafe extern "C" fn time_of_day(time: *mut Time, zone: *mut [c_int; 2]) -> c_int {
         membound_side_effect();
+        // The kernel's zone, which is obsolete and left at UTC.
+        if zone as usize != 0 {
+            *zone = [0, 0];
+        }
         let [seconds, nanos] = calendar();
         if time as usize != 0 {
             *time = [seconds, (nanos as u32 / 1000) as c_long];

@@ -181,7 +181,9 @@ macro_rules! functions {
                     let (top, bottom) = (fabs(x), fabs(y));
                     let low = $round($fmod(top, 8.0 * bottom) / bottom - $remainder(top, bottom) / bottom) as c_int;
                     *quotient = if signbit(x) == signbit(y) { low } else { -low };
-                    $remainder(x, y)
+                    // A zero has the sign of `x`, which glibc's `remainder` gets wrong for a tiny `y`.
+                    let rest = $remainder(x, y);
+                    if size(rest) == 0 { 0.0 * x } else { rest }
                 }
 
                 "sincos" pub fn sincos(x: Float, sine: *mut Float, cosine: *mut Float) -> () {

@@ -21,6 +21,13 @@ static mut AT_EXIT: *mut Handler = null_mut();
 /// The functions of `.fini_array`.
 static mut DESTRUCTORS: *mut Handler = null_mut();
 
+/// `cargo test` would fail, whatever the test expects.
+fn refuse_failing_test(status: c_int) {
+    if status != 0 && membound_is_test() {
+        unsupported("a test that ends the process with a status other than 0");
+    }
+}
+
 unsafe fn register(list: *mut *mut Handler, run: Run, value: *mut u8) -> c_int {
     let (size, align) = const { (size_of::<Handler>(), align_of::<Handler>()) };
     let entry = membound_allocate_surely(size, align, Allocator::System) as *mut Handler;
@@ -93,13 +100,15 @@ models! {
     }
 
     "exit" =>
-    pub unsafe extern "C" fn exit(_status: c_int) -> ! {
+    pub unsafe extern "C" fn exit(status: c_int) -> ! {
+        refuse_failing_test(status);
         finish();
         membound_exit()
     }
 
     "_exit" =>
-    pub unsafe extern "C" fn exit_at_once(_status: c_int) -> ! {
+    pub unsafe extern "C" fn exit_at_once(status: c_int) -> ! {
+        refuse_failing_test(status);
         outlive_others();
         membound_exit()
     }
