@@ -554,10 +554,11 @@ fn merging(name: &str) -> Result<Merging, &'static str> {
     match name {
         "always" => Ok(Merging::Always),
         "by-shape" => Ok(Merging::ByShape),
+        "by-position" => Ok(Merging::ByPosition),
         "never" => Ok(Merging::Never),
         "inductive" => Ok(Merging::Inductive),
         "folding" => Ok(Merging::Folding),
-        _ => Err("expected always, by-shape, never, inductive or folding"),
+        _ => Err("expected always, by-shape, by-position, never, inductive or folding"),
     }
 }
 

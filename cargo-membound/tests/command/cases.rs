@@ -162,6 +162,11 @@ fn with_merging_by_shape() {
 }
 
 #[test]
+fn with_merging_by_position() {
+    check_with_merging("by-position");
+}
+
+#[test]
 fn each_example_has_a_bug_and_its_correction() {
     let entries = fs::read_dir(repository().join("examples")).unwrap();
     let directories = entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_dir());

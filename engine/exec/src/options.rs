@@ -167,6 +167,8 @@ pub enum Merging {
     Always,
     /// Only states with the same heap blocks, pointers and lengths.
     ByShape,
+    /// Only states that are reading at one place of their input.
+    ByPosition,
     /// Every path on its own: the oracle against which merging is tested.
     Never,
     /// `Always`, with long loops summarised and not unrolled.

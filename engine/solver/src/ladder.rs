@@ -10,6 +10,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::audit::Audit;
 use crate::backend::{Decision, Procedure, Stop};
+use crate::bdd::ExactForms;
+use crate::hashes::Hashes;
 use crate::path::steer;
 use crate::portfolio::Portfolio;
 use crate::program::Program;
@@ -24,6 +26,10 @@ const CHEAPER_THAN_BACKEND: u128 = 100_000;
 const AFFORDABLE: u128 = 1_000_000_000;
 /// After this many queries in a row that only a back end could refute, the next is likely one too.
 const LONG_STREAK: u32 = 4;
+/// What a query may take with unknowns for its hashes, before the real ones are tried.
+const FOR_UNKNOWN_HASHES: Work = Work::millis(3000);
+/// What the real ones then get, if no solution is wanted.
+const GLANCE_AT_HASHES: Work = Work::millis(2);
 const RECENT_MODELS: usize = 4;
 /// The caches are emptied when they hold this many answers.
 const CACHED_ANSWERS: usize = 50_000;
@@ -44,6 +50,9 @@ pub enum Answer {
 pub struct Solver {
     backends: Portfolio,
     memory: Memory,
+    exact_forms: ExactForms,
+    /// What the tries at an exact form took that gave none.
+    in_vain: Work,
     audit: Audit,
     work: Work,
     time: Duration,
@@ -58,6 +67,7 @@ struct Memory {
     groups: FxHashMap<Vec<Cond>, Option<Solution>>,
     /// Groups on which guessing has failed.
     hard: FxHashSet<Vec<Cond>>,
+    hashes: Hashes,
     recent: VecDeque<Model>,
     streak: Streak,
     /// The query that was last paused, and what it has taken.
@@ -88,7 +98,8 @@ impl Solver {
 
     pub fn audited(library: Option<PathBuf>, audit: Audit) -> Self {
         let (backends, memory) = (Portfolio::new(library), Memory::default());
-        Self { backends, memory, audit, work: Work::NONE, time: Duration::ZERO }
+        let (exact_forms, in_vain, work, time) = Default::default();
+        Self { backends, memory, exact_forms, in_vain, audit, work, time }
     }
 
     /// How many queries have gone to a back end.
@@ -115,6 +126,25 @@ impl Solver {
         }
     }
 
+    /// A condition that means the same and is [exact](Terms::is_exact), if there is a small one.
+    /// It is not looked for once the failures so far have taken `patience`.
+    pub fn exact_form(&mut self, terms: &mut Terms, cond: Cond, patience: Limit) -> Option<Cond> {
+        if let Some(known) = self.exact_forms.known(terms, cond) {
+            return known;
+        }
+        if self.in_vain > patience.whole {
+            return None;
+        }
+        let (meter, before) = (Cell::new(Work::NONE), Work::on_terms(terms));
+        let budget = Budget::new(&meter, Limit::of(Work::UNLIMITED, patience.deadline));
+        let exact = self.exact_forms.of(terms, cond, budget);
+        self.work += meter.get();
+        if exact.is_none() {
+            self.in_vain += Work::on_terms(terms) - before + meter.get();
+        }
+        exact
+    }
+
     pub fn solve(&mut self, terms: &mut Terms, cond: Cond, limit: Limit) -> Answer {
         self.attend_to(terms);
         if cond == Cond::FALSE || self.memory.unsatisfiable.contains(&cond) {
@@ -131,7 +161,7 @@ impl Solver {
         let answer = if earlier.is_none() && self.refute_at_once(terms, cond, budget) {
             Answer::Unsatisfiable
         } else {
-            self.climb_ladder(terms, cond, earlier, budget.at_most(limit.turn), budget)
+            self.climb_ladder(terms, cond, earlier, limit, budget)
         };
         self.work += meter.get();
         if self.calls() > calls || meter.get() > Work::NONE {
@@ -160,9 +190,10 @@ impl Solver {
         terms: &mut Terms,
         cond: Cond,
         earlier: Option<Work>,
-        turn: Budget,
+        limit: Limit,
         budget: Budget,
     ) -> Answer {
+        let turn = budget.at_most(limit.turn);
         let (before, streak) = (Work::on_terms(terms), std::mem::take(&mut self.memory.streak));
         let spent = |terms: &Terms| {
             Work::on_terms(terms) - before + budget.spent() + earlier.unwrap_or_default()
@@ -178,7 +209,19 @@ impl Solver {
         let mut stop = None;
         for group in groups {
             let query = Query::new(terms, group);
-            match self.decide(terms, &query, turn, budget) {
+            let decision = match self.decide_with_unknown_hashes(terms, &query, turn, budget) {
+                Some(Ok(Some(_))) if limit.only_refutes => self.decide(
+                    terms,
+                    &query,
+                    turn,
+                    budget.at_most(GLANCE_AT_HASHES - self.backends.spent_on(&query)),
+                ),
+                Some(Ok(Some(_)) | Err(Stop::Failed(_))) | None => {
+                    self.decide(terms, &query, turn, budget)
+                }
+                Some(decision) => decision,
+            };
+            match decision {
                 Ok(solution) => {
                     self.memory.groups.insert(query.conds, solution.clone());
                     let Some(solution) = solution else {
@@ -326,6 +369,30 @@ impl Solver {
             None => _ = self.memory.hard.insert(query.conds),
         }
         answer
+    }
+
+    /// None if the query has no hash. A solution need not be one of the query.
+    fn decide_with_unknown_hashes(
+        &mut self,
+        terms: &mut Terms,
+        query: &Query,
+        turn: Budget,
+        budget: Budget,
+    ) -> Option<Decision> {
+        let conds = self.memory.hashes.hide(terms, query)?;
+        if let Some(known) = self.memory.groups.get(&conds) {
+            return Some(Ok(known.clone()));
+        }
+        let query = Query::new(terms, conds);
+        let patience = FOR_UNKNOWN_HASHES - self.backends.spent_on(&query);
+        match self.backends.decide(terms, &query, turn, budget.at_most(patience)) {
+            Ok(solution) => {
+                self.memory.groups.insert(query.conds, solution.clone());
+                Some(Ok(solution))
+            }
+            Err(Stop::Exhausted) => None,
+            Err(stop) => Some(Err(stop)),
+        }
     }
 
     fn decide(

@@ -6,6 +6,7 @@ mod audit;
 mod backend;
 mod bdd;
 mod cvc5;
+mod hashes;
 mod ladder;
 mod linear;
 mod path;

@@ -93,12 +93,14 @@ pub struct Limit {
     pub whole: Work,
     /// The user's timeout.
     pub deadline: Instant,
+    /// Whether it may give up as soon as there is likely a solution.
+    pub only_refutes: bool,
 }
 
 impl Limit {
     /// With no pause.
     pub fn of(whole: Work, deadline: Instant) -> Limit {
-        Limit { turn: whole, whole, deadline }
+        Limit { turn: whole, whole, deadline, only_refutes: false }
     }
 }
 

@@ -42,6 +42,7 @@ impl Terms {
             }
             Node::Binary(op, ..) => op.on_u128(width, operand(0), operand(1)),
             Node::Unary(op, _) => op.on_u128(width, operand(0)),
+            Node::Lookup(ref table, _) => table.at(operand(0)).into(),
             Node::Extract(_, low) => operand(0) >> low,
             Node::Concat(ref pieces) => {
                 let pieces = pieces.iter().enumerate().rev();

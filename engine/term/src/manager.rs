@@ -12,6 +12,7 @@ use smallvec::SmallVec;
 
 use crate::cond::Diagrams;
 use crate::facts::Facts;
+use crate::guarded::Extreme;
 use crate::memo::Memo;
 use crate::node::{GREATER, LESS};
 use crate::rewrite::Operation;
@@ -68,6 +69,10 @@ pub(crate) struct Info {
     pub facts: Facts,
     pub dependencies: Dependencies,
     pub shape: Shape,
+    pub rounds: u8,
+    pub extreme: Option<Extreme>,
+    /// It is an extreme, or cases with one among their leaves.
+    pub has_extreme: bool,
     /// It or an operand is over 128 bits wide; its facts then say nothing.
     pub wide: bool,
     /// Its place in the order of subjects, or 0 while no condition has tested it.
@@ -287,13 +292,15 @@ impl Terms {
         self.info(term).shape
     }
 
-    /// Gives a term its place in the order of subjects, above all earlier ones, on first use.
-    pub(crate) fn rank(&mut self, subject: Term) -> u32 {
-        let rank = &mut self.infos[subject.0 as usize].rank;
-        if *rank == 0 {
-            *rank = self.diagrams.next_rank();
+    /// Gives a term its place in the order of subjects, above the earlier ones of its kind, on first use.
+    pub fn rank(&mut self, subject: Term) -> u32 {
+        let info = &mut self.infos[subject.0 as usize];
+        if info.rank == 0 {
+            let is_input = info.dependencies.support == Support::One(subject);
+            let has_few_values = info.facts.high - info.facts.low < u8::MAX.into();
+            info.rank = self.diagrams.next_rank(is_input && has_few_values);
         }
-        *rank
+        info.rank
     }
 
     pub(crate) fn find(&self, width: u32, node: &Node) -> Option<Term> {
@@ -357,11 +364,28 @@ impl Terms {
             dependencies.signature |= 1 << (self.inputs % 64);
             self.inputs += 1;
         }
-        if wide && !matches!(node, Node::Variable { .. }) {
+        let rounds = self.rounds_of(width, &node);
+        if wide && !matches!(node, Node::Variable { .. })
+            || self.would_be_hash(width, &node, rounds)
+        {
             dependencies.support = Support::Many;
         }
         let shape = self.shape_of(&node);
-        self.infos.push(Info { node, width, facts, dependencies, shape, wide, rank: 0 });
+        let cases = if let Node::Cases(cases) = &node { &cases[..] } else { &[] };
+        let extreme = self.extreme_of(cases);
+        let has_extreme = extreme.is_some() || cases.iter().any(|it| self.info(it.1).has_extreme);
+        self.infos.push(Info {
+            node,
+            width,
+            facts,
+            dependencies,
+            shape,
+            rounds,
+            extreme,
+            has_extreme,
+            wide,
+            rank: 0,
+        });
         term
     }
 

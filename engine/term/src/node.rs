@@ -6,7 +6,7 @@ use std::rc::Rc;
 use membound_ops::{BinaryOp, Bits, FloatOp, Overflow, Signedness, UnaryOp};
 use smallvec::{SmallVec, smallvec};
 
-use crate::Cond;
+use crate::{Cond, Table};
 
 /// A bit-vector. Equal handles of one [`Terms`](crate::Terms) have equal values.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -36,6 +36,8 @@ pub enum Node {
         hint: u64,
     },
     Select(Array, Term),
+    /// The byte of a constant table at an index of at most 64 bits.
+    Lookup(Table, Term),
     /// A constant plus terms times coefficients, sorted by term. At most 128 bits wide.
     Sum(u128, Rc<[(Term, u128)]>),
     /// The exclusive or of a constant and sorted terms. At most 128 bits wide.
@@ -63,7 +65,11 @@ impl Node {
     pub fn operands(&self) -> SmallVec<[Term; 4]> {
         match self {
             Self::Constant(_) | Self::Variable { .. } | Self::Holds(_) => SmallVec::new(),
-            Self::Select(_, a) | Self::Unary(_, a) | Self::Extract(a, _) | Self::SignExtend(a) => {
+            Self::Select(_, a)
+            | Self::Lookup(_, a)
+            | Self::Unary(_, a)
+            | Self::Extract(a, _)
+            | Self::SignExtend(a) => {
                 smallvec![*a]
             }
             Self::Binary(_, a, b) | Self::Order(_, a, b) | Self::Overflows(_, a, b) => {

@@ -69,6 +69,7 @@ impl Substitution {
         match terms.node(term).clone() {
             Node::Constant(_) | Node::Variable { .. } => term,
             Node::Select(array, index) => terms.select(array, image(index)),
+            Node::Lookup(table, index) => terms.lookup(&table, image(index)),
             Node::Sum(constant, addends) => {
                 addends.iter().fold(terms.constant(width, constant), |sum, &(addend, factor)| {
                     let factor = terms.constant(width, factor);

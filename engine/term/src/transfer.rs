@@ -18,6 +18,7 @@ impl Terms {
             }
             Node::Binary(op, a, b) => binary(op, width, of(a), of(b)),
             Node::Unary(op, a) => unary(op, width, of(a)),
+            Node::Lookup(ref table, _) => Facts { high: table.greatest().into(), ..unknown },
             Node::Extract(a, low) => extract(of(a), low, width),
             Node::Concat(ref pieces) => {
                 let mut facts = Facts { high: 0, ..unknown };

@@ -17,6 +17,10 @@ impl Context<'_> {
         if fails == Cond::FALSE || !self.may(fails) {
             return Ok(());
         }
+        let fails = self.exactly(fails);
+        if !self.may(fails) {
+            return Ok(());
+        }
         let fault = fault();
         // A package makes no retag where this is allowed, but it may be given pointers that have tags.
         if fault.kind() == FindingKind::Aliasing && self.package_allows(FindingKind::Aliasing) {

@@ -18,6 +18,10 @@ const BETWEEN_CHECKPOINTS: Work = Work::nanos(100_000);
 /// What the question whether some run exists may take. Going on as if one did is always sound.
 const FEASIBILITY: Work = Work::millis(2000);
 
+/// Looking for exact forms in vain may take this much, and this part of all work.
+const FIRST_EXACT_FORMS: Work = Work::millis(1);
+const EXACT_FORMS_PART: u64 = 16;
+
 /// Products and quotients of more bits than this are hard for every back end.
 const WIDE_ARITHMETIC: u32 = 8;
 
@@ -147,6 +151,10 @@ impl Context<'_> {
 
     /// Looks for values under which `cond` holds. They may put two objects in one place.
     pub async fn ask(&mut self, cond: Cond, most: Work) -> Step<Reply> {
+        self.inquire(cond, most, false).await
+    }
+
+    async fn inquire(&mut self, cond: Cond, most: Work, only_refutes: bool) -> Step<Reply> {
         let end = self.meter.allowance.min(self.work() + most);
         let mut is_first = true;
         loop {
@@ -159,6 +167,7 @@ impl Context<'_> {
                     end - self.work()
                 },
                 deadline: self.ration().deadline(),
+                only_refutes,
             };
             if let Some(reply) = self.solve(cond, limit)? {
                 self.share_turns().await;
@@ -219,12 +228,25 @@ impl Context<'_> {
             .unwrap_or(Bottleneck::Conditions)
     }
 
+    /// The same condition, on the inputs alone if that is small. It then keeps guards exact.
+    pub fn exactly(&mut self, cond: Cond) -> Cond {
+        let terms = self.values.terms_ref();
+        if terms.is_exact(cond) || !(self.keeps_states_apart || terms.is_exact(self.guard())) {
+            return cond;
+        }
+        let has_much_to_lose = self.keeps_states_apart && terms.is_exact(self.guard());
+        let part = if has_much_to_lose { EXACT_FORMS_PART / 4 } else { EXACT_FORMS_PART };
+        let patience = FIRST_EXACT_FORMS + self.work() / part;
+        let patience = Limit::of(patience, self.ration().deadline());
+        self.solver.exact_form(self.values.terms(), cond, patience).unwrap_or(cond)
+    }
+
     /// False only if `cond` holds in no run.
     pub async fn is_possible(&mut self, cond: Cond) -> Step<bool> {
         if self.terms().is_exact(cond) {
             return Ok(cond != Cond::FALSE);
         }
-        Ok(!matches!(self.ask(cond, FEASIBILITY).await?, Reply::Never))
+        Ok(!matches!(self.inquire(cond, FEASIBILITY, true).await?, Reply::Never))
     }
 
     /// The same within an instruction, where no other search can have a turn.
@@ -232,7 +254,8 @@ impl Context<'_> {
         if self.terms().is_exact(cond) {
             return Ok(cond != Cond::FALSE);
         }
-        let limit = Limit::of(FEASIBILITY, self.ration().deadline());
+        let limit =
+            Limit { only_refutes: true, ..Limit::of(FEASIBILITY, self.ration().deadline()) };
         Ok(!matches!(self.solve(cond, limit)?, Some(Reply::Never)))
     }
 

@@ -5,6 +5,7 @@ mod allowance;
 mod checks;
 mod clauses;
 mod endings;
+mod head;
 mod meter;
 mod objects;
 mod program;
@@ -29,6 +30,7 @@ use crate::thread::{Code, Thread};
 use crate::value::{Parts, Value, Values};
 pub use clauses::StandIn;
 pub use endings::{Ending, Halt, Step, Stop, survive};
+pub use head::{Head, Scan};
 pub use meter::Reply;
 pub use program::SharedProgram;
 pub use ration::{Ration, Standing};
@@ -147,6 +149,8 @@ pub struct Context<'p> {
     meter: meter::Meter,
     stand_in: Option<StandIn>,
     open_clauses: usize,
+    /// Otherwise a guard that is not exact stays so, whatever is added to it.
+    keeps_states_apart: bool,
     /// How many inputs and outputs any state has come to, and how many atomic accesses without threads.
     side_effects: u64,
     polls: u64,
@@ -167,6 +171,7 @@ impl<'p> Context<'p> {
             meter: meter::Meter::default(),
             stand_in: None,
             open_clauses: 0,
+            keeps_states_apart: false,
             side_effects: 0,
             polls: 0,
             setup,
@@ -187,6 +192,10 @@ impl<'p> Context<'p> {
     #[inline]
     pub fn options(&self) -> &Options {
         &self.setup.options
+    }
+
+    pub fn keep_states_apart(&mut self) {
+        self.keeps_states_apart = true;
     }
 
     pub fn is_test(&self) -> bool {

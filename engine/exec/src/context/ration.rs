@@ -50,6 +50,8 @@ pub struct Standing {
     /// Every schedule with at most so many preemptions has been checked.
     pub checked_preemptions: Option<u64>,
     pub has_threads: bool,
+    /// It has kept states apart by where they read their input.
+    pub follows_positions: bool,
     /// What the latest query that outlasted a turn was made of.
     pub hard_query: Option<Bottleneck>,
 }

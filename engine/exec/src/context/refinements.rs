@@ -3,6 +3,7 @@
 use membound_ir::SymbolId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Scan;
 use crate::thread::Site;
 use crate::value::ObjectId;
 
@@ -15,6 +16,8 @@ pub struct Refinements {
     small_inputs: FxHashMap<Site, u32>,
     /// Loops that are summarised after their first iteration.
     long_loops: FxHashSet<Site>,
+    /// Loops, by their function and back edge, within which another loop reads the same input.
+    outer_scans: FxHashSet<(SymbolId, u32)>,
     /// Functions that were in progress at an `exit`, where what their locals point to is no leak.
     keeping_locals: FxHashSet<SymbolId>,
     /// Statics that a function has used in the proof of its contract, which start with any value.
@@ -60,6 +63,15 @@ impl Refinements {
             narrates,
             ..Refinements::default()
         }
+    }
+
+    pub fn is_outer(&self, scan: Scan) -> bool {
+        self.outer_scans.contains(&(scan.function, scan.span.1))
+    }
+
+    /// Tells whether that is new.
+    pub fn note_outer(&mut self, scan: Scan) -> bool {
+        self.outer_scans.insert((scan.function, scan.span.1))
     }
 
     pub fn narrates(&self) -> bool {

@@ -3,7 +3,7 @@
 use membound_solver::Work;
 use membound_term::Cond;
 
-use super::Context;
+use super::{Context, Head};
 use crate::memory::{Memory, Merger};
 use crate::value::Value;
 
@@ -24,6 +24,7 @@ pub struct State {
     draws_used: usize,
     /// Whether every run has had an input or an output.
     pub(super) has_side_effect: bool,
+    head: Option<Head>,
 }
 
 impl Default for State {
@@ -36,6 +37,7 @@ impl Default for State {
             own_panic: Cond::FALSE,
             draws_used: 0,
             has_side_effect: false,
+            head: None,
         }
     }
 }
@@ -81,6 +83,14 @@ impl State {
         self.own_panic = runs;
     }
 
+    pub fn head(&self) -> Option<Head> {
+        self.head
+    }
+
+    pub fn set_head(&mut self, head: Option<Head>) {
+        self.head = head;
+    }
+
     pub fn draws(&self) -> usize {
         self.draws_used
     }
@@ -94,8 +104,15 @@ impl State {
     /// What a loop must leave as it was besides memory: the exception, and whose panic it is.
     pub fn unwinding(&self) -> (Value, Cond) {
         // Taken apart in full, so that a new field has to be thought of here.
-        let State { guard: _, memory: _, exception, own_panic, draws_used: _, has_side_effect: _ } =
-            *self;
+        let State {
+            guard: _,
+            memory: _,
+            exception,
+            own_panic,
+            draws_used: _,
+            has_side_effect: _,
+            head: _,
+        } = *self;
         (exception, own_panic)
     }
 
@@ -139,7 +156,8 @@ impl Context<'_> {
     ) {
         self.meter.merges += 1;
         self.spend(theirs.handling_cost());
-        let State { guard, memory, exception, own_panic, draws_used, has_side_effect } = theirs;
+        let State { guard, memory, exception, own_panic, draws_used, has_side_effect, head: _ } =
+            theirs;
         let pointer_width = self.pointer_width();
         let mut merger = Merger::new(&mut self.values, ours.guard, guard);
         for ((ours, &theirs), width) in our_values.iter_mut().zip(their_values).zip(widths) {

@@ -1,12 +1,12 @@
 //! Splitting a state between the targets of a branch, or between the values of an index.
 
-use membound_ir::{BlockId, Fate, Inst, Operand, OperandKind};
+use membound_ir::{BlockId, Fate, Inst, Operand, OperandKind, Reg};
 use membound_term::Cond;
 use membound_term::Part;
 use smallvec::SmallVec;
 
 use super::{Interpreter, Policy};
-use crate::context::{Ending, Step};
+use crate::context::{Ending, Head, Step};
 use crate::semantics::hints::switch_edges;
 use crate::semantics::truth;
 use crate::thread::Code;
@@ -52,6 +52,7 @@ impl Interpreter<'_> {
         edges.sort_by_key(|&(_, target)| target);
         let mut possible: SmallVec<[(Cond, BlockId); 2]> = SmallVec::new();
         for &(cond, target) in edges.iter() {
+            let cond = if cx.may(cond) { cx.exactly(cond) } else { continue };
             match possible.last_mut() {
                 _ if !cx.may(cond) => {}
                 Some((earlier, last)) if *last == target => {
@@ -70,6 +71,10 @@ impl Interpreter<'_> {
             if !(is_doomed && cx.rule_out(cond, target, fate(target))?) {
                 taken.push((cond, target));
             }
+        }
+        if taken.len() > 1 {
+            let head = cx.state().head().map(|head| Head { is_tested: true, ..head });
+            cx.state().set_head(head);
         }
         for &(cond, target) in &taken[1..] {
             if let Some(state) = self.cx().copy_where(cond) {
@@ -91,7 +96,7 @@ impl Interpreter<'_> {
             return Ok(index);
         };
         let guard = self.cx().guard();
-        let Some(mut cases) = self.cx().terms().enumerate(bits, guard, MOST_VALUES) else {
+        let Some(cases) = self.cx().terms().enumerate(bits, guard, MOST_VALUES) else {
             return Ok(index);
         };
         // A position that depends on bytes read earlier decides which are read next, so its
@@ -101,15 +106,49 @@ impl Interpreter<'_> {
         if cases.len() > 1 && !terms.parts([Part::Term(bits)]).iter().any(is_read) {
             return Ok(index);
         }
-        let Some((own, value)) = cases.pop() else { return Ok(index) };
+        let cases = cases.into_iter().map(|(cond, value)| (cond, Value::int(value))).collect();
+        self.split(reg, cases, index)
+    }
+
+    /// The same for the exponent of a size or an alignment, by which much is rounded later.
+    pub(super) fn split_exponent(
+        &mut self,
+        operand: Operand,
+        exponent: Value,
+        width: u32,
+    ) -> Step<Value> {
+        let (Policy::ByShape | Policy::Never, OperandKind::Reg(reg), Value::Plain(bits)) =
+            (self.policy, operand.kind(), exponent)
+        else {
+            return Ok(exponent);
+        };
+        let (guard, is_word) = (self.cx().guard(), width == self.cx().pointer_width());
+        let terms = self.cx().terms();
+        let cases =
+            terms.enumerate(bits, guard, MOST_VALUES).filter(|_| is_word).unwrap_or_default();
+        if !cases.iter().all(|case| terms.is_exact(case.0)) {
+            return Ok(exponent);
+        }
+        let cases = cases.into_iter().map(|(cond, value)| (cond, Value::int(value))).collect();
+        self.split(reg, cases, exponent)
+    }
+
+    /// `cases` are all the values that the register, which holds `whole`, may have.
+    pub(super) fn split(
+        &mut self,
+        reg: Reg,
+        mut cases: Vec<(Cond, Value)>,
+        whole: Value,
+    ) -> Step<Value> {
+        let Some((own, value)) = cases.pop() else { return Ok(whole) };
         let (pc, base) = (self.cx().thread().pc(), self.cx().thread().frame().base());
         for (cond, value) in cases {
             if let Some(state) = self.cx().copy_where(cond) {
-                self.wait_within_block(pc, state, [(reg, Value::int(value))]);
+                self.wait_within_block(pc, state, [(reg, value)]);
             }
         }
         self.cx().restrict(own)?;
-        self.set(base, reg, Value::int(value));
-        Ok(Value::int(value))
+        self.set(base, reg, value);
+        Ok(value)
     }
 }

@@ -3,7 +3,7 @@
 use membound_ir::{AccessMode, Inst, Operand};
 use membound_term::Cond;
 
-use super::{Event, Interpreter};
+use super::{Event, Interpreter, Policy};
 use crate::context::Step;
 use crate::semantics::known;
 use crate::semantics::offset::known_offset;
@@ -96,6 +96,9 @@ impl Interpreter<'_> {
                         return Ok(Some(Event::Volatile));
                     }
                     _ => {
+                        if self.policy == Policy::ByPosition {
+                            self.move_head(code, base, inst)?;
+                        }
                         if self.concrete_instruction(code, base, inst).is_none() {
                             self.general_instruction(code, base, inst)?;
                         }

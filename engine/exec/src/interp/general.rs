@@ -12,6 +12,7 @@ use crate::semantics::{
 use crate::thread::Code;
 use crate::value::Value;
 use membound_ir::Reg;
+use membound_ops::BinaryOp;
 use membound_term::Cond;
 
 impl Interpreter<'_> {
@@ -26,7 +27,10 @@ impl Interpreter<'_> {
         let (dst, value) = match *inst {
             // Narrowing may have made the operands concrete.
             Inst::Binary { op, flags, width, dst, lhs, rhs } => {
-                let (lhs, rhs) = (get(lhs), get(rhs));
+                let (amount, lhs, mut rhs) = (rhs, get(lhs), get(rhs));
+                if op == BinaryOp::Shl && lhs == Value::int(1) {
+                    rhs = self.split_exponent(amount, rhs, width)?;
+                }
                 match known::binary(op, flags, width, lhs, rhs) {
                     Some(value) => (dst, value),
                     None => (dst, arithmetic::binary(self.cx(), op, flags, width, lhs, rhs)?),

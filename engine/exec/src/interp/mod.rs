@@ -8,8 +8,10 @@ mod calls;
 mod concrete;
 mod exits;
 mod general;
+mod heads;
 mod journal;
 mod policy;
+mod position;
 mod shortcuts;
 mod signature;
 mod variadic;
@@ -84,6 +86,9 @@ pub struct Interpreter<'p> {
 impl<'p> Interpreter<'p> {
     pub fn new(mut gate: Gate<'p>, policy: Policy) -> Interpreter<'p> {
         gate.cx().terms().set_budgets(policy.budgets());
+        if policy != Policy::Always {
+            gate.cx().keep_states_apart();
+        }
         Interpreter {
             journal: gate.cx().is_replay().then(Journal::default),
             gate,

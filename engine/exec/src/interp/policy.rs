@@ -3,6 +3,7 @@
 use membound_solver::Work;
 use membound_term::Budgets;
 
+use super::heads::are_at_one_position;
 use crate::context::{Context, State};
 use crate::value::Value;
 
@@ -14,6 +15,8 @@ pub enum Policy {
     Always,
     /// Only states with the same heap blocks, pointers and lengths, which thus stay concrete.
     ByShape,
+    /// Only states that are reading at one place of their input.
+    ByPosition,
     Never,
 }
 
@@ -21,9 +24,20 @@ impl Policy {
     /// Merging everything makes conditions that only the solver can decide; keeping states apart
     /// makes ones that diagrams can.
     pub(super) fn budgets(self) -> Budgets {
+        let usual = Budgets::default();
         match self {
-            Policy::Always => Budgets { exact: 128, inexact: 4, ..Budgets::default() },
-            Policy::ByShape | Policy::Never => Budgets { single: 8192, exact: 8192, inexact: 64 },
+            Policy::Always => Budgets { exact: 128, inexact: 4, ..usual },
+            Policy::ByShape | Policy::Never => Budgets { single: 8192, exact: 8192, ..usual },
+            Policy::ByPosition => {
+                let most = 1 << 15;
+                Budgets {
+                    single: most,
+                    exact: most,
+                    inexact: most,
+                    cases: 4,
+                    selectors_first: true,
+                }
+            }
         }
     }
 
@@ -34,8 +48,11 @@ impl Policy {
         ours: (&State, &[Value]),
         theirs: (&State, &[Value]),
     ) -> bool {
-        if self != Policy::ByShape {
-            return self == Policy::Always;
+        match self {
+            Policy::Always => return true,
+            Policy::ByPosition => return are_at_one_position(ours.0, theirs.0),
+            Policy::ByShape => {}
+            Policy::Never => return false,
         }
         let (our_memory, their_memory) = (ours.0.memory(), theirs.0.memory());
         cx.spend(GLANCE);

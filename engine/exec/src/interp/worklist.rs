@@ -5,10 +5,12 @@
 
 use std::ops::Range;
 
-use membound_ir::{BlockId, Reg};
+use membound_ir::{BlockId, Inst, Reg};
 
+use super::heads::live_head;
+use super::position::Origin;
 use super::{Event, Exit, Interpreter, Policy};
-use crate::context::{Context, Ending, State, Step, Stop};
+use crate::context::{Context, Ending, Head, State, Step, Stop};
 use crate::thread::Code;
 use crate::thread::LoopCounts;
 use crate::value::Value;
@@ -21,6 +23,8 @@ pub struct Worklist {
     depth: usize,
     /// By the instruction they wait at, sorted so that the last are furthest behind.
     waiting: Vec<(u32, Vec<Waiting>)>,
+    /// For the back edges of the loops in progress, the first state that waited at each.
+    origins: Vec<(u32, Origin)>,
     /// The states that have left the call.
     pub(super) exits: Vec<Exit>,
     /// If it is for one iteration of a loop: where that ends, and the loops' counts before it.
@@ -33,6 +37,8 @@ struct Waiting {
     state: State,
     registers: Vec<Value>,
     loops: LoopCounts,
+    /// At a back edge, how far it has come from the first state there.
+    distance: u64,
 }
 
 impl Worklist {
@@ -54,7 +60,19 @@ impl Worklist {
         let (pc, states) = self.waiting.last_mut().filter(|(pc, _)| *pc < end)?;
         let next = (*pc, states.pop()?);
         self.waiting.pop_if(|(_, states)| states.is_empty());
+        self.origins.retain(|(back_edge, _)| *back_edge >= next.0);
         Some(next)
+    }
+
+    /// Of a state that comes to wait at this back edge.
+    fn distance(&mut self, cx: &mut Context, pc: u32, state: &State, registers: &[Value]) -> u64 {
+        match self.origins.iter().find(|(back_edge, _)| *back_edge == pc) {
+            Some((_, origin)) => origin.distance(cx, state, registers),
+            None => {
+                self.origins.push((pc, Origin::new(state, registers)));
+                0
+            }
+        }
     }
 }
 
@@ -78,7 +96,8 @@ impl<'p> Interpreter<'p> {
 
     fn push_worklist(&mut self, range: Option<(u32, LoopCounts)>) {
         let depth = self.cx().thread().depth();
-        self.worklists.push(Worklist { depth, waiting: Vec::new(), exits: Vec::new(), range });
+        let (waiting, origins, exits) = Default::default();
+        self.worklists.push(Worklist { depth, waiting, origins, exits, range });
     }
 
     /// The instruction at which the current state goes on, unless another is further behind.
@@ -103,24 +122,34 @@ impl<'p> Interpreter<'p> {
     }
 
     /// Leaves a state, with the current registers, at the start of a block.
-    pub(super) fn wait_at(&mut self, code: &Code, target: BlockId, state: State) {
+    pub(super) fn wait_at(&mut self, code: &Code, target: BlockId, mut state: State) {
+        state.set_head(live_head(self.cx(), state.head(), code.visit(target)));
         let (policy, (worklist, cx)) = (self.policy, self.worklist_mut());
         let (function, frame) = (code.function(), cx.thread().frame());
         let live = &function.blocks[target.index()].live;
         let registers: Vec<Value> =
             live.iter().map(|&reg| *cx.thread().register(frame.base(), reg)).collect();
-        let (loops, others) = (frame.loops().clone(), worklist.at(code.visit(target)));
+        let (loops, pc) = (frame.loops().clone(), code.visit(target));
+        let is_back_edge = matches!(function.code[pc as usize], Inst::Repeat { .. });
+        let distance = match policy {
+            Policy::ByShape if is_back_edge => worklist.distance(cx, pc, &state, &registers),
+            Policy::ByPosition => state.head().map_or(0, Head::distance),
+            _ => 0,
+        };
+        let others = worklist.at(pc);
+        let place = others.partition_point(|other| other.distance >= distance);
         let suits = |other: &&mut Waiting| {
             other.block.is_some()
                 && policy.may_merge(cx, (&other.state, &other.registers), (&state, &registers))
         };
-        match others.iter_mut().rev().take(CANDIDATES).find(suits) {
+        match others[..place].iter_mut().rev().take(CANDIDATES).find(suits) {
             Some(other) => {
                 let widths = live.iter().map(|reg| function.registers[reg.index()]);
                 cx.merge((&mut other.state, &mut other.registers), (state, &registers), widths);
             }
             None => {
-                others.push(Waiting { block: Some(target), state, registers, loops });
+                let block = Some(target);
+                others.insert(place, Waiting { block, state, registers, loops, distance });
                 count_waiting(cx, 1);
             }
         }
@@ -137,7 +166,7 @@ impl<'p> Interpreter<'p> {
         let mut registers = cx.thread_mut().registers().to_vec();
         changes.into_iter().for_each(|(reg, value)| registers[reg.index()] = value);
         let loops = cx.thread().frame().loops().clone();
-        worklist.at(pc).push(Waiting { block: None, state, registers, loops });
+        worklist.at(pc).push(Waiting { block: None, state, registers, loops, distance: 0 });
         count_waiting(cx, 1);
     }
 

@@ -210,6 +210,12 @@ impl Ledger {
         values.any_of(&wanted.map(|&(_, runs)| runs).collect::<Vec<_>>())
     }
 
+    pub fn first_witnessed(&self, any_of: &[Witness]) -> Option<Cond> {
+        let is_wanted =
+            |&&(what, runs): &&(Witness, Cond)| any_of.contains(&what) && runs != Cond::FALSE;
+        self.witnesses.iter().find(is_wanted).map(|&(_, runs)| runs)
+    }
+
     pub fn assume(&mut self, assumption: Assumption) {
         if !self.assumptions.contains(&assumption) {
             self.assumptions.push(assumption);

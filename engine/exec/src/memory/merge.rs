@@ -14,14 +14,18 @@ pub struct Merger<'a> {
     values: &'a mut Values,
     ours: Cond,
     theirs: Cond,
-    /// Holds on our side and not on theirs.
-    separator: Cond,
+    /// Made when two values first differ.
+    separator: Option<Cond>,
 }
 
 impl<'a> Merger<'a> {
     pub fn new(values: &'a mut Values, ours: Cond, theirs: Cond) -> Merger<'a> {
-        let separator = values.terms().separator(ours, theirs);
-        Merger { values, ours, theirs, separator }
+        Merger { values, ours, theirs, separator: None }
+    }
+
+    /// Holds on our side and not on theirs.
+    fn separator(&mut self) -> Cond {
+        *self.separator.get_or_insert_with(|| self.values.terms().separator(self.ours, self.theirs))
     }
 
     pub fn guard(&mut self) -> Cond {
@@ -38,15 +42,19 @@ impl<'a> Merger<'a> {
         }
         let ours = self.values.narrow(ours, self.ours);
         let theirs = self.values.narrow(theirs, self.theirs);
-        self.values.choose(self.separator, ours, theirs, width)
+        if ours == theirs {
+            return ours;
+        }
+        let separator = self.separator();
+        self.values.choose(separator, ours, theirs, width)
     }
 
     pub fn cond(&mut self, ours: Cond, theirs: Cond) -> Cond {
         if ours == theirs {
             return ours;
         }
-        let terms = self.values.terms();
-        let (ours, theirs) = (terms.and(self.separator, ours), terms.and(!self.separator, theirs));
+        let (separator, terms) = (self.separator(), self.values.terms());
+        let (ours, theirs) = (terms.and(separator, ours), terms.and(!separator, theirs));
         terms.or(ours, theirs)
     }
 
@@ -78,7 +86,7 @@ impl<'a> Merger<'a> {
         }
         if !ours.background.is_same(&theirs.background) {
             ours.background = Background::Layer(Rc::new(Layer::Choice {
-                cond: self.separator,
+                cond: self.separator(),
                 then: std::mem::take(&mut ours.background),
                 otherwise: theirs.background.clone(),
             }));
@@ -86,13 +94,16 @@ impl<'a> Merger<'a> {
     }
 }
 
-/// The next merged cell from `at` on. It takes the larger shape, which keeps pointers whole.
+/// The next merged cell from `at` on. It takes the larger shape, which keeps pointers whole, unless
+/// that is a known number's, which costs nothing to cut.
 fn next_shape(at: u64, cells: [Option<&Cell>; 2]) -> Option<(u64, u64)> {
+    let is_number = |cell: &&Cell| cell.value.as_int().is_some();
     let cells = cells.into_iter().flatten();
     let start = cells.clone().map(|cell| cell.offset.max(at)).min()?;
     let shaped =
         cells.clone().filter(|cell| cell.offset <= start && cell.value != Value::Undefined);
-    let end = shaped.map(Cell::end).max().or_else(|| {
+    let (numbers, others) = (shaped.clone().filter(is_number), shaped.filter(|it| !is_number(it)));
+    let end = others.map(Cell::end).max().or(numbers.map(Cell::end).min()).or_else(|| {
         // Only undefined bytes start here. They go on to the next boundary, a word at a time.
         let boundaries =
             cells.map(|cell| if cell.offset > start { cell.offset } else { cell.end() });

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use membound_ops::Comparison;
-use membound_term::{Array, Cond, Term};
+use membound_term::{Array, Cond, Table, Term};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -14,6 +15,9 @@ use crate::value::{Parts, Value, Values};
 
 /// Up to this many possible offsets, a read is a choice between concrete reads.
 const FEW_OFFSETS: usize = 64;
+
+/// A table with more runs of equal entries than this is read as one term.
+const MOST_RUNS: usize = 1024;
 
 /// Reads under one guard. Layers form a graph, so results are remembered.
 pub struct Reader<'a> {
@@ -229,7 +233,7 @@ impl<'a> Reader<'a> {
     fn background(&mut self, background: &Background, offset: Term, size: u32) -> Value {
         match background {
             Background::Fill(byte) => self.repeated(*byte, size),
-            Background::Bytes(bytes) => self.table(background, bytes.len() as u64, offset, size),
+            Background::Bytes(bytes) => self.table(bytes, offset, size),
             Background::Arbitrary(array) => self.arbitrary(*array, None, offset, size),
             Background::String(array, len) => self.arbitrary(*array, Some(*len), offset, size),
             Background::Owners(register) if size * 8 == self.values.target().pointer_width => {
@@ -249,25 +253,41 @@ impl<'a> Reader<'a> {
         self.values.join(&pieces, self.guard)
     }
 
-    fn table(&mut self, background: &Background, len: u64, offset: Term, size: u32) -> Value {
-        let contents = Contents::from(background.clone());
+    fn table(&mut self, bytes: &Arc<[u8]>, offset: Term, size: u32) -> Value {
+        let (len, contents) = (bytes.len() as u64, Background::Bytes(bytes.clone()).into());
         if let Some(few) = self.values.terms().enumerate(offset, self.guard, FEW_OFFSETS) {
             return self.read_each(&contents, few, size, None);
         }
         let (low, high, stride) = self.spread(offset);
         let starts = low.min(len).next_multiple_of(stride)..len.min(high.saturating_add(1));
-        let entries: Vec<(u64, Value)> = (starts.step_by(stride as usize))
-            .map(|at| (at, self.known_background(background, at, size)))
-            .collect();
+        let entry = |at: u64| &bytes[at as usize..len.min(at + u64::from(size)) as usize];
         // Tables that classify characters are long runs of one value, and a run takes one test.
-        let runs = (entries.chunk_by(|a, b| a.1 == b.1))
-            .filter_map(|run| {
-                let (first, last) = (run[0].0, run[run.len() - 1].0);
-                Some((self.may_be_between(offset, first, last)?, first))
-            })
+        let mut runs: Vec<(u64, u64)> = Vec::new();
+        for at in starts.step_by(stride as usize) {
+            match runs.last_mut() {
+                Some((first, last)) if entry(*first) == entry(at) => *last = at,
+                _ => runs.push((at, at)),
+            }
+            if runs.len() > MOST_RUNS {
+                return self.look_up(&Table::new(bytes.clone()), offset, size);
+            }
+        }
+        let runs = (runs.into_iter())
+            .filter_map(|(first, last)| Some((self.may_be_between(offset, first, last)?, first)))
             .collect();
         let zero = (high >= len).then(|| self.repeated(Value::int(0), size));
         self.read_each(&contents, runs, size, zero)
+    }
+
+    fn look_up(&mut self, table: &Table, offset: Term, size: u32) -> Value {
+        let mut pieces: SmallVec<[(Value, u32); 8]> = (0..size)
+            .map(|index| {
+                let at = self.advanced(offset, index);
+                let byte = self.values.terms().lookup(table, at);
+                (self.values.plain(byte), 8)
+            })
+            .collect();
+        self.values.join_in_memory(&mut pieces, self.guard)
     }
 
     /// With a `len`, the bytes are those of a string.

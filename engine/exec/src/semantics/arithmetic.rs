@@ -6,6 +6,7 @@ use membound_term::{Cond, Term};
 
 use super::comparison::{comparison, share_objects};
 use super::definedness::computed_with;
+use super::scans::count_zeros;
 use super::{checkable, defined};
 use crate::context::{Context, Step};
 use crate::diagnosis::{Fault, Rule, Use};
@@ -245,7 +246,7 @@ pub fn derived(cx: &mut Context, bits: Term, operands: &[Parts]) -> Value {
 pub fn unary(cx: &mut Context, op: UnaryOp, width: u32, src: Value) -> Value {
     cx.count_symbolic_instruction();
     let src = cx.integer(src, width);
-    let bits = cx.terms().unary(op, src.bits);
+    let bits = count_zeros(cx, op, src.bits).unwrap_or_else(|| cx.terms().unary(op, src.bits));
     if !matches!(op, UnaryOp::SwapBytes | UnaryOp::ReverseBits) {
         return derived(cx, bits, &[src]);
     }

@@ -12,6 +12,7 @@ pub mod offset;
 mod pointers;
 mod registers;
 mod remainder;
+mod scans;
 
 pub use arithmetic::derived;
 pub use comparison::{Pair, are_equal, compare, comparison, pairs};

@@ -177,6 +177,7 @@ impl Inputs {
         let bits = match (known, high) {
             (Some(bits), _) => cx.terms().constant(width, bits),
             (None, Some(high)) => unspecified(cx, width, 0, high as u64),
+            (None, None) if tag == tag::PROCESSOR => separate_bits(cx, width),
             (None, None) => self.fresh(cx, width),
         };
         match known {
@@ -215,6 +216,7 @@ impl Inputs {
 
     /// Drops the runs in which `cond` is false. Starts another pass if that leaves a wide input small.
     pub(super) fn assume(&self, cx: &mut Context, cond: Cond) -> Step {
+        let cond = cx.exactly(cond);
         cx.assume(cond)?;
         let (Some((place, bits)), guard) = (self.latest, cx.guard()) else { return Ok(()) };
         let (low, high) = cx.terms().range(bits, guard);
@@ -285,6 +287,15 @@ impl Inputs {
         };
         gate.overwrite(to, Align(0), len, &contents)
     }
+}
+
+/// For a set of flags, whose tests are no intervals of the whole word.
+fn separate_bits(cx: &mut Context, width: u32) -> Term {
+    let terms = cx.terms();
+    (1..width).fold(terms.variable(1), |low, _| {
+        let bit = terms.variable(1);
+        terms.concat(bit, low)
+    })
 }
 
 fn add_variable(cx: &mut Context, variable: Variable) {

@@ -77,6 +77,9 @@ impl Doubts {
     }
 }
 
+/// What the first set of runs that ended gets, before all are asked about together.
+const FOR_FIRST_WITNESS: Work = Work::millis(20);
+
 impl Pass<'_> {
     pub async fn conclude(&mut self) -> Conclusion {
         let mut doubts = Doubts::default();
@@ -255,6 +258,14 @@ impl Pass<'_> {
     }
 
     async fn happens(&mut self, any_of: &[Witness]) -> Step<Option<bool>> {
+        // The union of many paths is dear to make, and any one of them will do.
+        let cx = self.cx();
+        let first = cx.ledger().first_witnessed(any_of).filter(|_| !cx.is_generalised());
+        if let Some(runs) = first
+            && matches!(find_run(cx, runs, FOR_FIRST_WITNESS).await?, Reply::Run(_))
+        {
+            return Ok(Some(true));
+        }
         let runs = self.cx().witnessed(any_of);
         has_real_run(self.cx(), runs, Work::UNLIMITED, &|replay| replay.cx().witnessed(any_of))
             .await

@@ -29,7 +29,8 @@ const TURN: Work = Work::millis(4);
 
 /// A search other than the lead gives up at this size, to leave it the memory.
 const LARGEST_RIVAL: usize = 800_000;
-const LARGEST_BY_PATH: usize = 150_000;
+const LARGEST_BY_PATH: usize = 500_000;
+const LARGEST_BY_POSITION: usize = 3_000_000;
 
 /// So does one that keeps many states apart, unless they were so cheap to make that they are small.
 const MANY_STATES: usize = 20_000;
@@ -48,6 +49,7 @@ enum Role {
     /// The one that sets the pace, and whose reasons are given if none settles the matter.
     Lead,
     ByShape,
+    ByPosition,
     ByPath,
     Induction,
     /// Induction over the shapes of the heap.
@@ -105,6 +107,9 @@ impl<'p> Search<'p> {
                 (Role::ByShape, _) | (Role::Lead, Merging::ByShape) => {
                     (Policy::ByShape, Loops::Unrolled)
                 }
+                (Role::ByPosition, _) | (Role::Lead, Merging::ByPosition) => {
+                    (Policy::ByPosition, Loops::Unrolled)
+                }
                 (Role::ByPath, _) | (Role::Lead, Merging::Never) => {
                     (Policy::Never, Loops::Unrolled)
                 }
@@ -144,8 +149,12 @@ impl<'p> Search<'p> {
     }
 
     fn is_too_large(&self) -> bool {
-        let largest = if self.role == Role::ByPath { LARGEST_BY_PATH } else { LARGEST_RIVAL };
-        let Standing { size, waiting_states, spent, .. } = self.standing();
+        let Standing { size, waiting_states, spent, follows_positions, .. } = self.standing();
+        let largest = match self.role {
+            Role::ByPath => LARGEST_BY_PATH,
+            Role::ByPosition if follows_positions => LARGEST_BY_POSITION,
+            _ => LARGEST_RIVAL,
+        };
         size > largest
             || waiting_states > MANY_STATES && spent > CHEAP_STATE * waiting_states as u64
     }
@@ -181,6 +190,7 @@ impl<'p> Portfolio<'p> {
         } else if setup.options().merging == Merging::Adaptive {
             roles.extend([
                 Role::ByShape,
+                Role::ByPosition,
                 Role::ByPath,
                 Role::Induction,
                 Role::Shapes,
@@ -329,7 +339,10 @@ impl<'p> Portfolio<'p> {
             Role::ByShape if lead.has_forked => {
                 schedule::by_shape(pace, search.standing().solving, lead.solving)
             }
-            Role::ByPath if lead.has_forked => schedule::by_path(pace),
+            Role::ByPath if lead.has_forked => schedule::by_path(pace, search.standing(), lead),
+            Role::ByPosition if lead.has_forked && !lead.has_threads && !lead.seems_endless => {
+                schedule::by_position(pace, search.standing())
+            }
             Role::Induction => self.induction_since.map_or(Work::NONE, |since| {
                 let by_shape =
                     self.searches.iter().find(|it| it.role == Role::ByShape && !it.is_over);

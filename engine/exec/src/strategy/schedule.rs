@@ -6,6 +6,8 @@
 
 use membound_solver::Work;
 
+use crate::context::Standing;
+
 /// Most harnesses are done by then, and never start a second search.
 const HEAD_START: Work = Work::millis(3);
 
@@ -19,6 +21,10 @@ const MOST_UNEVEN: Work = Work::millis(500);
 /// When the search that never merges starts, and for how long it keeps pace.
 const BY_PATH_STARTS: Work = Work::millis(450);
 const BY_PATH_FAVOURED: Work = Work::millis(500);
+
+/// When the search by position starts, and when it begins to keep pace.
+const BY_POSITION_STARTS: Work = Work::millis(20);
+const BY_POSITION_KEEPS_PACE: Work = Work::millis(600);
 
 /// Induction starts once a loop has had so many iterations that depend on the inputs, and all
 /// searches have done so much. A harness that unrolling finishes sooner pays nothing for it.
@@ -42,10 +48,21 @@ pub(super) fn by_shape(pace: Work, solving: Work, others_solving: Work) -> Work 
     }
 }
 
-/// Path by path, a search ends soon or never, so it gets its larger share for a short while only.
-pub(super) fn by_path(pace: Work) -> Work {
+/// Path by path, a search mostly ends soon or never, so its share falls after a short while.
+pub(super) fn by_path(pace: Work, own: Standing, lead: Standing) -> Work {
     let since = pace - BY_PATH_STARTS;
-    since.min(BY_PATH_FAVOURED) + since / 8
+    since.min(BY_PATH_FAVOURED)
+        + since / if spares_solver(own) && lead.solving > FREE_SOLVING { 1 } else { 8 }
+}
+
+/// It is slow where it has no input to follow, and the only hope where it does.
+pub(super) fn by_position(pace: Work, own: Standing) -> Work {
+    let times = if own.follows_positions && spares_solver(own) { 4 } else { 1 };
+    (pace - BY_POSITION_STARTS) / 4 + (pace - BY_POSITION_KEEPS_PACE) * times * 3 / 4
+}
+
+fn spares_solver(standing: Standing) -> bool {
+    standing.solving <= FREE_SOLVING.max(standing.spent / 4)
 }
 
 pub(super) fn is_induction_due(longest_loop: u32, total: Work) -> bool {

@@ -32,6 +32,8 @@ pub struct Code {
     /// Whether its source is std's, wherever it was compiled.
     is_of_std: OnceCell<bool>,
     owner: OnceCell<Owner>,
+    /// The first and last instruction of each loop, inner ones before those around them.
+    loop_spans: OnceCell<Vec<(u32, u32)>>,
     /// Counts the calls in progress, less the first. Absent when there is none.
     pub(super) recursion: Cell<Option<Progress>>,
     /// For each block, whether a state has gone to it.
@@ -46,8 +48,18 @@ impl Code {
         constants: Vec<Value>,
     ) -> Code {
         let visited = (0..function.blocks.len()).map(|block| Cell::new(block == 0)).collect();
-        let (is_of_std, owner, recursion) = Default::default();
-        Code { symbol, origin, function, constants, is_of_std, owner, recursion, visited }
+        let (is_of_std, owner, loop_spans, recursion) = Default::default();
+        Code {
+            symbol,
+            origin,
+            function,
+            constants,
+            is_of_std,
+            owner,
+            loop_spans,
+            recursion,
+            visited,
+        }
     }
 
     #[inline]
@@ -124,6 +136,17 @@ impl Code {
 
     pub fn live_at_head(&self, of: LoopId) -> &[Reg] {
         &self.function.blocks[self.function.loops[of.index()].head.index()].live
+    }
+
+    /// The first and last instruction of the innermost loop around this one.
+    pub fn loop_around(&self, pc: u32) -> Option<(u32, u32)> {
+        let Function { loops, blocks, code, .. } = &*self.function;
+        let span = |(last, inst): (u32, &Inst)| match *inst {
+            Inst::Repeat { of } => Some((blocks[loops[of.index()].head.index()].start, last)),
+            _ => None,
+        };
+        let spans = self.loop_spans.get_or_init(|| (0..).zip(code).filter_map(span).collect());
+        spans.iter().copied().find(|&(first, last)| (first..=last).contains(&pc))
     }
 
     /// Whether the instruction is in a loop that may not go on for ever without a side effect.

@@ -92,7 +92,13 @@ fn each_case_has_its_verdict_under_every_policy() {
             let Some(expected) = pair[0].strip_prefix("; expect: ") else { continue };
             let name = name_in(pair[1]);
             let entry = program.lookup(name).unwrap();
-            for merging in [Merging::Adaptive, Merging::Always, Merging::ByShape, Merging::Never] {
+            for merging in [
+                Merging::Adaptive,
+                Merging::Always,
+                Merging::ByShape,
+                Merging::ByPosition,
+                Merging::Never,
+            ] {
                 let outcome =
                     check(&mut program, entry, &Options { merging, ..Options::default() });
                 let actual = summary(&outcome, &lines);

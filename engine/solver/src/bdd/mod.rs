@@ -4,21 +4,25 @@
 //! pair of carry chains relates. A machine that reads all words bit by bit decides them with a few
 //! states, and the diagram is that machine.
 
+mod exact;
+mod functions;
 mod nodes;
 mod order;
 mod stand_ins;
 
 use membound_term::{Cond, ManagerId, Node, Term, Terms};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use nodes::{Exhausted, Function, Level, Nodes};
+pub use exact::ExactForms;
+use functions::Functions;
+use nodes::{Exhausted, Function};
 use order::{MOST_INPUTS, Order, ROOT};
 use stand_ins::StandIns;
 
 use crate::backend::{Backend, Decision, Stop};
 use crate::query::{Query, Solution};
 use crate::sat::{Blaster, Gate, Wire, significant};
-use crate::work::Budget;
+use crate::work::{Budget, Work};
 
 /// A query without an input of this many bits is left to the other back ends.
 const WIDE: u32 = 20;
@@ -39,10 +43,7 @@ pub struct Diagrams {
 struct Built {
     blaster: Blaster,
     stand_ins: StandIns,
-    nodes: Nodes,
-    /// By their gates.
-    functions: FxHashMap<usize, Function>,
-    levels: FxHashMap<usize, Level>,
+    functions: Functions,
     /// The queries that had a part in it.
     queries: FxHashSet<Vec<Cond>>,
 }
@@ -106,16 +107,16 @@ impl Built {
 
         let mut all = Function::TRUE;
         for wire in wires {
-            let next = self.function(wire, budget)?;
-            all = self.nodes.choose([all, next, Function::FALSE], budget)?;
+            let next = self.functions.of(&self.blaster.circuit, wire, Work::UNLIMITED, budget)?;
+            all = self.functions.nodes.choose([all, next, Function::FALSE], budget)?;
             if all == Function::FALSE {
                 return Ok(None);
             }
         }
-        let set = self.nodes.solution(all);
+        let set = self.functions.nodes.solution(all);
         let mut values = Vec::<bool>::with_capacity(self.blaster.circuit.gates.len());
         for (index, gate) in self.blaster.circuit.gates.iter().enumerate() {
-            let is_set = self.levels.get(&index).is_some_and(|level| set.contains(level));
+            let is_set = self.functions.levels.get(&index).is_some_and(|level| set.contains(level));
             values.push(is_set || gate.output(|wire| values[wire.gate()] != wire.is_negated()));
         }
         Ok(Some(
@@ -140,51 +141,11 @@ impl Built {
             }
         }
         for (gate, position) in inputs {
-            let level = order::level(position, self.levels.len());
+            let level = order::level(position, self.functions.levels.len());
             if self.blaster.circuit.gates[gate] == Gate::Input {
-                self.levels.entry(gate).or_insert(level);
+                self.functions.levels.entry(gate).or_insert(level);
             }
         }
-        if self.levels.len() < MOST_INPUTS { Ok(()) } else { Err(Exhausted::Room) }
-    }
-
-    fn function(&mut self, wire: Wire, budget: Budget) -> Result<Function, Exhausted> {
-        let mut pending = vec![wire.gate()];
-        while let Some(&gate) = pending.last() {
-            let waiting = pending.len();
-            if !self.functions.contains_key(&gate) {
-                self.blaster.circuit.gates[gate].for_each_operand(|operand| {
-                    pending
-                        .extend(Some(operand.gate()).filter(|it| !self.functions.contains_key(it)));
-                });
-                if pending.len() > waiting {
-                    continue;
-                }
-                let function = self.output(gate, budget)?;
-                self.functions.insert(gate, function);
-            }
-            pending.pop();
-        }
-        Ok(self.functions[&wire.gate()].negated_if(wire.is_negated()))
-    }
-
-    /// The gate's operands have their functions.
-    fn output(&mut self, gate: usize, budget: Budget) -> Result<Function, Exhausted> {
-        let of = |wire: Wire| self.functions[&wire.gate()].negated_if(wire.is_negated());
-        let mut choose = |operands| self.nodes.choose(operands, budget);
-        match self.blaster.circuit.gates[gate] {
-            Gate::False => Ok(Function::FALSE),
-            Gate::Input => self.nodes.input(*self.levels.get(&gate).ok_or(Exhausted::Room)?),
-            Gate::And(a, b) => choose([of(a), of(b), Function::FALSE]),
-            Gate::Xor(a, b) => choose([of(a), !of(b), of(b)]),
-            Gate::Mux(condition, a, b) => choose([of(condition), of(a), of(b)]),
-            Gate::Majority(a, b, c) => {
-                let differ = choose([of(a), !of(b), of(b)])?;
-                choose([differ, of(c), of(a)])
-            }
-            Gate::Select(ref arms) => arms
-                .iter()
-                .try_fold(Function::FALSE, |rest, arm| choose([of(arm.0), of(arm.1), rest])),
-        }
+        if self.functions.levels.len() < MOST_INPUTS { Ok(()) } else { Err(Exhausted::Room) }
     }
 }

@@ -12,7 +12,7 @@ const STEPS_PER_CHARGE: u32 = 1 << 10;
 const STEP: Work = Work::nanos(70);
 
 /// A Boolean function: a node, or its negation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Function(u32);
 
 impl Function {
@@ -134,6 +134,16 @@ impl Nodes {
         let index = place(key, self.results.len());
         self.results[index] = [operands[0], operands[1], operands[2], result];
         Ok(result)
+    }
+
+    pub fn level(&self, function: Function) -> Level {
+        self.top(function).level
+    }
+
+    /// What is left when an input is clear, and when it is set. None may lie above it.
+    pub fn cofactors(&self, function: Function, level: Level) -> [Function; 2] {
+        let top = self.top(function);
+        if top.level == level { [top.clear, top.set] } else { [function; 2] }
     }
 
     /// The function's first test, with the negation passed down.

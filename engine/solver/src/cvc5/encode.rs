@@ -4,7 +4,7 @@
 //! The ranges follow from the bounds on the inputs, which are asserted.
 
 use membound_ops::{Overflow, Signedness, mask};
-use membound_term::{Array, Cond, Edge, Node, Part, Term, Terms};
+use membound_term::{Array, Cond, Edge, Node, Part, Table, Term, Terms};
 use rustc_hash::FxHashMap;
 
 use super::api::Kind;
@@ -92,6 +92,9 @@ impl<'s> Encoder<'s> {
             Node::Constant(ref bits) => session.constant(&bits.extract(0, size))?,
             Node::Variable { .. } => self.input(term)?,
             Node::Select(array, index) => self.read(term, array, index)?,
+            Node::Lookup(ref table, index) => {
+                session.resize(self.lookup(table, index)?, 8, size)?
+            }
             Node::Cases(ref cases) => {
                 let (last, others) = cases.split_last().expect("cases are never empty");
                 others.iter().try_fold(self.at(last.1, size)?, |otherwise, &(cond, leaf)| {
@@ -112,6 +115,15 @@ impl<'s> Encoder<'s> {
             self.session.assert(self.between(variable, size, (0, mask(size)), range)?)?;
         }
         Ok(variable)
+    }
+
+    fn lookup(&self, table: &Table, index: Term) -> Built<'s> {
+        let (session, bits) = (self.session, self.values[&index]);
+        let mut choose = |bit, clear: Built<'s>, set: Built<'s>| {
+            let is_set = session.equal(session.extract(bits, bit, 1)?, session.number(1, 1)?)?;
+            session.ite(is_set, set?, clear?)
+        };
+        table.tree(mask(self.size(index)), &mut |byte| session.number(8, byte.into()), &mut choose)
     }
 
     /// Ackermann's reduction: each read is a variable, and reads at equal indices agree.

@@ -9,8 +9,9 @@ use super::problem::{Form, Problem};
 use crate::query::Query;
 use crate::sat::Wire;
 
-/// Wider terms have no form, which leaves room in `i128` for factors.
+/// Wider terms have a form only if they stay below `LARGEST`, which leaves room in `i128` for factors.
 const WIDEST: u32 = 64;
+const LARGEST: u128 = 1 << 100;
 /// A factor or divisor with this few values is taken value by value.
 const FEW_VALUES: i128 = 17;
 /// A sum that may wrap this few times is taken turn by turn.
@@ -47,14 +48,16 @@ impl Encoding {
                     let wire = this.cond(terms, cond)?;
                     this.conds.extend([(cond, wire), (!cond, !wire)]);
                 }
-                Part::Term(term) if terms.width(term) > WIDEST => {}
                 Part::Term(term) => {
-                    let (low, high) = ranges[&term];
+                    let Some(&(low, high)) = ranges.get(&term).filter(|it| it.1 < LARGEST) else {
+                        continue;
+                    };
                     let form = this.term(terms, term, (low as i128, high as i128))?;
                     this.forms.insert(term, form);
                 }
             }
         }
+        this.relate_products_to_quotients(terms, query)?;
         query.conds.iter().for_each(|cond| this.problem.require_any(vec![this.conds[cond]]));
         Some(this)
     }
@@ -72,7 +75,7 @@ impl Encoding {
 
     fn subject_at_most(&mut self, terms: &Terms, subject: Term, limit: i128) -> Option<Wire> {
         match *terms.node(subject) {
-            Node::Order(signedness, a, b) if terms.width(a) <= WIDEST && limit < 2 => {
+            Node::Order(signedness, a, b) if self.can_compare(terms, subject) && limit < 2 => {
                 let (a, b) = (self.form(terms, a, signedness)?, self.form(terms, b, signedness)?);
                 self.problem.at_most(&a.plus(-1, &b)?, limit - 1)
             }
@@ -81,8 +84,13 @@ impl Encoding {
         }
     }
 
+    fn can_compare(&self, terms: &Terms, order: Term) -> bool {
+        terms.node(order).operands().iter().all(|operand| self.forms.contains_key(operand))
+    }
+
     fn form(&mut self, terms: &Terms, term: Term, signedness: Signedness) -> Option<Form> {
-        if signedness == Signedness::Unsigned {
+        // A wide term that has a form is far from its sign bit.
+        if signedness == Signedness::Unsigned || terms.width(term) > LARGEST.ilog2() {
             return self.forms.get(&term).cloned();
         }
         if !self.signed_forms.contains_key(&term) {
@@ -95,8 +103,14 @@ impl Encoding {
 
     fn term(&mut self, terms: &Terms, term: Term, range: (i128, i128)) -> Option<Form> {
         let (node, (low, high)) = (terms.node(term), range);
-        let is_wide = node.operands().iter().any(|&operand| terms.width(operand) > WIDEST);
-        let defined = if is_wide { None } else { self.definition(terms, term, range) };
+        let operands = node.operands();
+        let defined = if !operands.iter().all(|operand| self.forms.contains_key(operand)) {
+            None
+        } else if operands.iter().chain([&term]).any(|&part| terms.width(part) > WIDEST) {
+            self.wide_definition(terms, term, range)
+        } else {
+            self.definition(terms, term, range)
+        };
         let Some(mut form) = defined else { return Some(self.problem.integer(low, high)) };
         if form.low < low || high < form.high {
             self.problem.require_between(Wire::TRUE, &form, range)?;
@@ -105,16 +119,49 @@ impl Encoding {
         Some(form)
     }
 
+    /// Only for what cannot wrap, as the modulus may not fit.
+    fn wide_definition(&mut self, terms: &Terms, term: Term, range: (i128, i128)) -> Option<Form> {
+        let width = terms.width(term);
+        let fits = |form: &Form| form.low >= 0 && form.high as u128 <= mask(width);
+        match *terms.node(term) {
+            Node::Sum(constant, ref addends) => self.sum(width, constant, addends).filter(fits),
+            Node::Concat(ref pieces) if pieces.len() == 2 && terms.is_zero(pieces[1]) => {
+                self.forms.get(&pieces[0]).cloned()
+            }
+            Node::Extract(whole, 0) => self.forms.get(&whole).cloned().filter(fits),
+            Node::Cases(ref cases) => self.choice(cases, range),
+            Node::Binary(op @ (BinaryOp::UDiv | BinaryOp::URem), a, b) => {
+                self.division(op, a, b, range)
+            }
+            _ => None,
+        }
+    }
+
+    /// Before it wraps.
+    fn sum(&self, width: u32, constant: u128, addends: &[(Term, u128)]) -> Option<Form> {
+        addends
+            .iter()
+            .try_fold(Form::from(sign_extend(constant, width)), |sum, (addend, factor)| {
+                sum.plus(sign_extend(*factor, width), &self.forms[addend])
+            })
+    }
+
+    fn choice(&mut self, cases: &[(Cond, Term)], range: (i128, i128)) -> Option<Form> {
+        let result = self.problem.integer(range.0, range.1);
+        for (cond, leaf) in cases {
+            self.problem.require_equal(self.conds[cond], &result, &self.forms[leaf])?;
+        }
+        self.problem.require_any(cases.iter().map(|case| self.conds[&case.0]).collect());
+        Some(result)
+    }
+
     /// `None` if nothing but the range is known.
     fn definition(&mut self, terms: &Terms, term: Term, range: (i128, i128)) -> Option<Form> {
         let width = terms.width(term);
         let modulus = 1 << width;
         match *terms.node(term) {
             Node::Sum(constant, ref addends) => {
-                let mut sum = Form::from(sign_extend(constant, width));
-                for &(addend, factor) in addends.iter() {
-                    sum = sum.plus(sign_extend(factor, width), &self.forms[&addend])?;
-                }
+                let sum = self.sum(width, constant, addends)?;
                 self.wrapped(&sum, modulus)
             }
             Node::Xor(ones, ref operands) if ones == mask(width) && operands.len() == 1 => {
@@ -142,14 +189,7 @@ impl Encoding {
                 let signed = self.form(terms, narrow, Signedness::Signed)?;
                 self.wrapped(&signed, modulus)
             }
-            Node::Cases(ref cases) => {
-                let result = self.problem.integer(range.0, range.1);
-                for (cond, leaf) in cases.iter() {
-                    self.problem.require_equal(self.conds[cond], &result, &self.forms[leaf])?;
-                }
-                self.problem.require_any(cases.iter().map(|case| self.conds[&case.0]).collect());
-                Some(result)
-            }
+            Node::Cases(ref cases) => self.choice(cases, range),
             Node::Binary(op, a, b) => self.binary(op, a, b, modulus, range),
             Node::Overflows(overflow, a, b) => {
                 let overflows = self.overflows(terms, overflow, a, b)?;
@@ -176,23 +216,7 @@ impl Encoding {
                 let product = self.product(&left, &right)?;
                 self.wrapped(&product, modulus)
             }
-            BinaryOp::UDiv | BinaryOp::URem => {
-                let result = self.problem.integer(low, high);
-                let divides = !self.problem.at_most(&right, 0)?;
-                self.problem.require_at_most(divides, &result.plus(-1, &left)?, 0)?;
-                if op == BinaryOp::URem {
-                    self.problem.require_at_most(divides, &result.plus(-1, &right)?, -1)?;
-                }
-                for (when, divisor) in self.each_value(&right).into_iter().flatten() {
-                    if divisor > 0 {
-                        let quotient = self.quotient(a, divisor)?;
-                        let remainder = left.plus(-divisor, &quotient)?;
-                        let value = if op == BinaryOp::UDiv { quotient } else { remainder };
-                        self.problem.require_equal(when, &result, &value)?;
-                    }
-                }
-                Some(result)
-            }
+            BinaryOp::UDiv | BinaryOp::URem => self.division(op, a, b, (low, high)),
             BinaryOp::And => {
                 let result = self.problem.integer(low, high);
                 self.problem.require_at_most(Wire::TRUE, &result.plus(-1, &left)?, 0)?;
@@ -201,6 +225,31 @@ impl Encoding {
             }
             _ => None,
         }
+    }
+
+    fn division(
+        &mut self,
+        op: BinaryOp,
+        a: Term,
+        b: Term,
+        (low, high): (i128, i128),
+    ) -> Option<Form> {
+        let (left, right) = (self.forms[&a].clone(), self.forms[&b].clone());
+        let result = self.problem.integer(low, high);
+        let divides = !self.problem.at_most(&right, 0)?;
+        self.problem.require_at_most(divides, &result.plus(-1, &left)?, 0)?;
+        if op == BinaryOp::URem {
+            self.problem.require_at_most(divides, &result.plus(-1, &right)?, -1)?;
+        }
+        for (when, divisor) in self.each_value(&right).into_iter().flatten() {
+            if divisor > 0 {
+                let quotient = self.quotient(a, divisor)?;
+                let remainder = left.plus(-divisor, &quotient)?;
+                let value = if op == BinaryOp::UDiv { quotient } else { remainder };
+                self.problem.require_equal(when, &result, &value)?;
+            }
+        }
+        Some(result)
     }
 
     fn overflows(&mut self, terms: &Terms, overflow: Overflow, a: Term, b: Term) -> Option<Wire> {

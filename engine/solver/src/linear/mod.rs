@@ -5,6 +5,7 @@
 mod encode;
 mod fraction;
 mod problem;
+mod products;
 mod simplex;
 mod theory;
 

@@ -10,6 +10,16 @@ use super::gates::{Circuit, Wire};
 use super::words::{Word, biased, constant, resized, sign, significant};
 use crate::query::{Query, Setting, Solution};
 
+/// The axioms grow with the square of this.
+const FEW_READS: usize = 24;
+
+/// If so, [`Blaster::blast`] leaves out that reads agree, until a solution says otherwise.
+pub fn has_many_reads(terms: &Terms, query: &Query) -> bool {
+    let may_meet =
+        |&term: &Term| matches!(terms.node(term), Node::Select(..)) && !terms.is_input(term);
+    query.terms().filter(may_meet).nth(FEW_READS).is_some()
+}
+
 #[derive(Default)]
 pub struct Blaster {
     pub circuit: Circuit,
@@ -40,6 +50,7 @@ impl Blaster {
     ) -> Option<(Vec<Wire>, Vec<Wire>)> {
         let mut axioms = Vec::new();
         let mut reads: FxHashMap<Array, Vec<(Term, Term)>> = FxHashMap::default();
+        let relates_reads = !has_many_reads(terms, query);
         for &part in &query.parts {
             match part {
                 Part::Cond(cond) if !self.conds.contains_key(&cond) => {
@@ -58,7 +69,7 @@ impl Blaster {
                             let (low, high) = terms.range(term, Cond::TRUE);
                             axioms.push(self.between(term, low, high));
                         }
-                        Node::Select(array, index) => {
+                        Node::Select(array, index) if relates_reads => {
                             let earlier = reads.entry(array).or_default();
                             self.relate_reads(terms, (term, index), earlier, &mut axioms);
                             earlier.push((term, index));
@@ -103,11 +114,41 @@ impl Blaster {
         for &(other, other_index) in earlier {
             let (other_low, other_high) = terms.range(other_index, Cond::TRUE);
             if low <= other_high && other_low <= high {
-                let meet = self.circuit.equal(&self.words[&index], &self.words[&other_index]);
-                let agree = self.circuit.equal(&self.words[&read], &self.words[&other]);
-                axioms.push(self.circuit.or(!meet, agree));
+                axioms.push(self.agreement((read, index), (other, other_index)));
             }
         }
+    }
+
+    fn agreement(
+        &mut self,
+        (read, index): (Term, Term),
+        (other, other_index): (Term, Term),
+    ) -> Wire {
+        let meet = self.circuit.equal(&self.words[&index], &self.words[&other_index]);
+        let agree = self.circuit.equal(&self.words[&read], &self.words[&other]);
+        self.circuit.or(!meet, agree)
+    }
+
+    /// The axioms of the reads that a solution gives different bytes at one index.
+    pub fn broken_agreements(
+        &mut self,
+        terms: &Terms,
+        query: &Query,
+        holds: impl Fn(Wire) -> bool,
+    ) -> Vec<Wire> {
+        let value = |term: Term| {
+            self.words[&term]
+                .iter()
+                .rev()
+                .fold(0u64, |high, &bit| high << 1 | u64::from(holds(bit)))
+        };
+        let (mut readers, mut clashes) = (FxHashMap::default(), Vec::new());
+        for read in query.terms() {
+            let Node::Select(array, index) = *terms.node(read) else { continue };
+            let first = *readers.entry((array, value(index))).or_insert((read, index));
+            clashes.extend((value(first.0) != value(read)).then_some((first, (read, index))));
+        }
+        clashes.into_iter().map(|(first, second)| self.agreement(first, second)).collect()
     }
 
     fn between(&mut self, term: Term, low: u128, high: u128) -> Wire {
@@ -134,6 +175,15 @@ impl Blaster {
             Node::Constant(bits) => (0..bits.width()).map(|index| bits.bit(index).into()).collect(),
             Node::Variable { .. } | Node::Select(..) => {
                 (0..size).map(|_| circuit.input()).collect()
+            }
+            Node::Lookup(table, index) => {
+                let index = word(index);
+                let last = membound_ops::mask(significant(index) as u32);
+                let mut leaf = |byte: u8| std::array::from_fn(|bit| (byte >> bit & 1 == 1).into());
+                let mut choose = |bit: u32, clear: [Wire; 8], set: [Wire; 8]| {
+                    std::array::from_fn(|at| circuit.mux(index[bit as usize], set[at], clear[at]))
+                };
+                table.tree(last, &mut leaf, &mut choose).to_vec()
             }
             Node::Sum(offset, addends) => {
                 let mut total = constant(*offset, size);

@@ -72,11 +72,12 @@ impl Sat {
             return Err(Stop::Failed("floats are not bit-blasted".to_owned()));
         };
         // The solution reads these, whether or not the goals still depend on them.
+        let is_lazy = blast::has_many_reads(terms, query);
         let indices = query.terms().filter_map(|term| match *terms.node(term) {
-            Node::Select(_, index) => Some(index),
+            Node::Select(_, index) => Some([index].into_iter().chain(is_lazy.then_some(term))),
             _ => None,
         });
-        let read = indices.flat_map(|index| self.blaster.words[&index].iter().copied());
+        let read = indices.flatten().flat_map(|term| self.blaster.words[&term].iter().copied());
         let cone = self
             .cone(goals.iter().chain(&axioms).copied().chain(read).chain([Wire::FALSE]).collect());
         budget.spend(FINDING * cone.len() as u64);
@@ -93,7 +94,7 @@ impl Sat {
             self.add_order_lemmas(terms, query);
             budget.spend(LOADING * (self.clauses.loaded() - loaded) as u64);
             let share = exhaustive.map_or(Work::UNLIMITED, |cost| cost / 2 - turn.earlier);
-            match self.clauses.can_hold(&goals, budget.at_most(turn.length.min(share))) {
+            match self.can_hold(terms, query, &goals, budget.at_most(turn.length.min(share))) {
                 // An input that no loaded gate reads may be anything.
                 Some(holds) => {
                     return Ok(holds.then(|| {
@@ -118,6 +119,37 @@ impl Sat {
         ))
     }
 
+    /// With reads that agree.
+    fn can_hold(
+        &mut self,
+        terms: &Terms,
+        query: &Query,
+        goals: &[Wire],
+        budget: Budget,
+    ) -> Option<bool> {
+        while self.clauses.can_hold(goals, budget)? {
+            let holds = |wire| self.clauses.value(wire) == Some(true);
+            let axioms = self.blaster.broken_agreements(terms, query, holds);
+            if axioms.is_empty() {
+                return Some(true);
+            }
+            self.assert_all(&axioms, budget);
+            (!budget.is_up()).then_some(())?;
+        }
+        Some(false)
+    }
+
+    fn assert_all(&mut self, axioms: &[Wire], budget: Budget) {
+        self.load(axioms.to_vec(), budget);
+        axioms.iter().for_each(|&axiom| self.clauses.assert(&[axiom]));
+    }
+
+    fn load(&mut self, wires: Vec<Wire>, budget: Budget) {
+        let gates = self.cone_until(wires, |sat, wire| sat.clauses.literal(wire).is_some());
+        self.clauses.load(&self.blaster.circuit, &gates);
+        budget.spend(LOADING * gates.len() as u64);
+    }
+
     fn blast(
         &mut self,
         terms: &mut Terms,
@@ -139,11 +171,8 @@ impl Sat {
         let roots = conds.iter().copied().map(Part::Cond);
         let query = Query { parts: terms.new_parts(roots, |part| self.blaster.has(part)), conds };
         let Some((goals, axioms)) = self.blast(terms, &query, budget) else { return false };
-        let wires = [&goals[..], &axioms].concat();
-        let gates = self.cone_until(wires, |sat, wire| sat.clauses.literal(wire).is_some());
-        self.clauses.load(&self.blaster.circuit, &gates);
-        budget.spend(LOADING * gates.len() as u64);
-        axioms.iter().for_each(|&axiom| self.clauses.assert(&[axiom]));
+        self.load(goals.clone(), budget);
+        self.assert_all(&axioms, budget);
         self.clauses.can_hold(&goals, budget) == Some(false)
     }
 

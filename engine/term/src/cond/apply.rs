@@ -1,5 +1,7 @@
 //! Conjunction and disjunction, within a budget.
 
+use std::cmp::Ordering;
+
 use super::{Cond, Diagrams, Steps, extend};
 use crate::{Node, Terms};
 
@@ -16,11 +18,16 @@ pub struct Budgets {
     pub single: u32,
     pub exact: u32,
     pub inexact: u32,
+    /// How many times the usual number of constant cases are kept flat and paired off.
+    pub cases: usize,
+    /// Whether inputs with few values, such as lengths, are tested before all else. They choose which
+    /// data matters, and a diagram that meets the data first must remember it for each choice.
+    pub selectors_first: bool,
 }
 
 impl Default for Budgets {
     fn default() -> Self {
-        Self { single: BUDGET, exact: BUDGET, inexact: 64 }
+        Self { single: BUDGET, exact: BUDGET, inexact: 64, cases: 1, selectors_first: false }
     }
 }
 
@@ -52,6 +59,27 @@ impl Zip {
         let (b_high, b) = diagrams.step(self.conds[1], self.rank, j);
         let high = a_high.min(b_high);
         let advanced = [i + usize::from(a_high == high), j + usize::from(b_high == high)];
+        self.indices = (high != u64::MAX).then_some(advanced);
+        Some((high, a, b))
+    }
+
+    /// The same, but an interval where one is false is taken whole, whatever the other has there.
+    #[inline]
+    fn next_of_both(&mut self, diagrams: &Diagrams) -> Option<(u64, Cond, Cond)> {
+        let [i, j] = self.indices?;
+        let (a_high, a) = diagrams.step(self.conds[0], self.rank, i);
+        let (b_high, b) = diagrams.step(self.conds[1], self.rank, j);
+        let (high, advanced) = match a_high.cmp(&b_high) {
+            Ordering::Equal => (a_high, [i + 1, j + 1]),
+            Ordering::Less if b == Cond::FALSE => {
+                (b_high, [diagrams.step_after(self.conds[0], b_high), j + 1])
+            }
+            Ordering::Greater if a == Cond::FALSE => {
+                (a_high, [i + 1, diagrams.step_after(self.conds[1], a_high)])
+            }
+            Ordering::Less => (a_high, [i + 1, j]),
+            Ordering::Greater => (b_high, [i, j + 1]),
+        };
         self.indices = (high != u64::MAX).then_some(advanced);
         Some((high, a, b))
     }
@@ -105,7 +133,7 @@ impl Diagrams {
         *budget = budget.checked_sub(1)?;
         self.visits.update(|visits| visits + 2 * MEMO_VISITS);
         let (mut zip, mut steps) = (Zip::new(self, a, b), Steps::new());
-        while let Some((high, a, b)) = zip.next(self) {
+        while let Some((high, a, b)) = zip.next_of_both(self) {
             extend(&mut steps, high, self.conjoin(a, b, budget)?);
         }
         let result = self.make(zip.rank, steps);
@@ -127,7 +155,7 @@ impl Diagrams {
         *budget = budget.checked_sub(1)?;
         self.visits.update(|visits| visits + MEMO_VISITS);
         let (mut zip, mut found) = (Zip::new(self, a, b), false);
-        while !found && let Some((_, a, b)) = zip.next(self) {
+        while !found && let Some((_, a, b)) = zip.next_of_both(self) {
             found = self.overlap(a, b, budget)?;
         }
         Some(self.intersections.put(key(a, b), found))
@@ -161,6 +189,10 @@ impl Diagrams {
 impl Terms {
     pub fn set_budgets(&mut self, budgets: Budgets) {
         self.diagrams.budgets = budgets;
+    }
+
+    pub(crate) fn room_for_cases(&self) -> usize {
+        self.diagrams.budgets.cases
     }
 
     #[inline]

@@ -84,6 +84,13 @@ pub struct Edge {
 type Step = (u64, Cond);
 type Steps = SmallVec<[Step; 8]>;
 
+/// Added to the ranks of the subjects that lie above all others.
+const SELECTOR: u32 = 1 << 25;
+
+fn test_index(rank: u32) -> usize {
+    (rank & !SELECTOR) as usize
+}
+
 /// A subject with what its nodes need to know of it.
 #[derive(Clone, Copy)]
 struct Test {
@@ -93,7 +100,7 @@ struct Test {
 }
 
 struct Decision {
-    /// An index into the tests, and their order.
+    /// The place of its test in their order.
     rank: u32,
     /// Its part of the steps. The first target is never a negation; neighbours differ in target.
     start: u32,
@@ -111,7 +118,8 @@ pub(crate) struct Diagrams {
     steps: Vec<Step>,
     /// By rank. The constants have rank 0.
     tests: Vec<Option<Test>>,
-    unique: HashTable<Cond>,
+    /// Each with its hash, so that growing need not look at the nodes.
+    unique: HashTable<(Cond, u32)>,
     conjunctions: Memo<(Cond, Cond), Cond>,
     /// The conjunctions cached by the operation in progress.
     trail: Vec<(Cond, Cond)>,
@@ -152,6 +160,15 @@ impl Default for Diagrams {
     }
 }
 
+fn hash_of(rank: u32, steps: &[Step]) -> u32 {
+    FxBuildHasher.hash_one((rank, steps)) as u32
+}
+
+/// The table takes bits from both ends of a hash.
+fn spread(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
 /// Adds a step, or lengthens the last one if it has the same target.
 #[inline]
 fn extend(steps: &mut Steps, high: u64, target: Cond) {
@@ -166,9 +183,11 @@ impl Diagrams {
         self.decisions.len() - 1
     }
 
-    pub fn next_rank(&mut self) -> u32 {
+    pub fn next_rank(&mut self, is_selector: bool) -> u32 {
+        let index = self.tests.len() as u32;
+        assert!(index < SELECTOR, "memory runs out before ranks");
         self.tests.push(None);
-        self.tests.len() as u32 - 1
+        if is_selector && self.budgets.selectors_first { index | SELECTOR } else { index }
     }
 
     #[inline]
@@ -200,6 +219,12 @@ impl Diagrams {
         (high, target.signed_as(cond))
     }
 
+    /// The number of the step of `cond`'s node that has the value after `value`.
+    #[inline]
+    fn step_after(&self, cond: Cond, value: u64) -> usize {
+        self.steps(cond).partition_point(|&(high, _)| high <= value)
+    }
+
     /// The one node with these steps, which were built by [`extend`].
     fn make(&mut self, rank: u32, mut steps: Steps) -> Cond {
         let first = steps[0].1;
@@ -208,14 +233,16 @@ impl Diagrams {
         }
         steps.iter_mut().for_each(|step| step.1 = step.1.signed_as(first));
         steps.last_mut().expect("there are several").0 = u64::MAX;
-        let hash = FxBuildHasher.hash_one((rank, &steps[..]));
-        let same =
-            |&cond: &Cond| self.decision(cond).rank == rank && self.steps(cond) == &steps[..];
-        if let Some(cond) = self.unique.find(hash, same) {
+        let hash = hash_of(rank, &steps);
+        let same = |&(cond, other): &(Cond, u32)| {
+            other == hash && self.decision(cond).rank == rank && self.steps(cond) == &steps[..]
+        };
+        if let Some((cond, _)) = self.unique.find(spread(hash), same) {
             return cond.signed_as(first);
         }
 
-        let test = self.tests[rank as usize].expect("a subject is registered before it is tested");
+        let test =
+            self.tests[test_index(rank)].expect("a subject is registered before it is tested");
         let start = self.steps.len() as u32;
         let mut decision = Decision {
             rank,
@@ -236,11 +263,7 @@ impl Diagrams {
         let cond = Cond(2 * self.decisions.len() as u32);
         self.decisions.push(decision);
         self.steps.extend_from_slice(&steps);
-        let (decisions, steps) = (&self.decisions, &self.steps);
-        self.unique.insert_unique(hash, cond, |cond| {
-            let Decision { rank, start, end, .. } = decisions[cond.index()];
-            FxBuildHasher.hash_one((rank, &steps[start as usize..end as usize]))
-        });
+        self.unique.insert_unique(spread(hash), (cond, hash), |&(_, hash)| spread(hash));
         cond.signed_as(first)
     }
 
@@ -248,8 +271,8 @@ impl Diagrams {
     fn truncate(&mut self, count: usize) {
         while self.decisions.len() > count {
             let cond = Cond(2 * (self.decisions.len() as u32 - 1));
-            let hash = FxBuildHasher.hash_one((self.decision(cond).rank, self.steps(cond)));
-            if let Ok(entry) = self.unique.find_entry(hash, |&other| other == cond) {
+            let hash = spread(hash_of(self.decision(cond).rank, self.steps(cond)));
+            if let Ok(entry) = self.unique.find_entry(hash, |other| other.0 == cond) {
                 entry.remove();
             }
             self.steps.truncate(self.decision(cond).start as usize);
@@ -270,7 +293,7 @@ impl Terms {
     /// The term that `cond` tests first; none for `TRUE` and `FALSE`.
     #[inline]
     pub fn subject(&self, cond: Cond) -> Option<Term> {
-        Some(self.diagrams.tests[self.diagrams.decision(cond).rank as usize].as_ref()?.subject)
+        Some(self.diagrams.tests[test_index(self.diagrams.decision(cond).rank)].as_ref()?.subject)
     }
 
     /// Ascending, and covering just the subject's range.
@@ -324,10 +347,21 @@ impl Terms {
         (!is_scattered).then(|| self.test(subject, steps))
     }
 
+    /// The condition that goes on, in each interval of `input`'s range, with that interval's own.
+    /// The intervals are given by their last values, and test only subjects of lower [rank](Self::rank).
+    pub fn by_intervals(&mut self, input: Term, intervals: &[(u64, Cond)]) -> Cond {
+        let (rank, mut steps) = (self.rank(input), Steps::new());
+        for &(last, target) in intervals {
+            assert!(self.diagrams.decision(target).rank < rank, "the subjects are out of order");
+            extend(&mut steps, last, target);
+        }
+        self.test(input, steps)
+    }
+
     fn test(&mut self, subject: Term, steps: Steps) -> Cond {
         let rank = self.rank(subject);
         let (is_input, dependencies) = (self.is_input(subject), self.info(subject).dependencies);
-        self.diagrams.tests[rank as usize] = Some(Test { subject, is_input, dependencies });
+        self.diagrams.tests[test_index(rank)] = Some(Test { subject, is_input, dependencies });
         self.diagrams.make(rank, steps)
     }
 }

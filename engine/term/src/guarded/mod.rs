@@ -3,5 +3,9 @@
 mod combinations;
 mod enumerate;
 mod equality;
+mod extremes;
 mod narrow;
 mod range;
+mod slack;
+
+pub(crate) use extremes::Extreme;

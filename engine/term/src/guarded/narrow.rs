@@ -9,6 +9,8 @@ use crate::{Cond, Model, Node, Term, Terms};
 
 /// How many levels of operands are searched for cases to drop and inputs to fix.
 const DEPTH: u32 = 3;
+/// Below a choice that keeps more cases than this, nothing is searched.
+const MANY_CASES: usize = 24;
 /// A function of one input is spelled out if the input has this few values,
 const INPUT_VALUES: usize = 20;
 /// and the function is no longer a chain than this.
@@ -87,7 +89,7 @@ impl Terms {
         match kept[..] {
             [] => return term,
             [(_, only)] => return self.prune(only, guard, depth),
-            _ if depth == 0 => {}
+            _ if depth == 0 || kept.len() > MANY_CASES => {}
             _ => kept.iter_mut().for_each(|case| case.1 = self.prune(case.1, guard, depth - 1)),
         }
         if kept == cases {

@@ -36,10 +36,16 @@ impl Terms {
                 return outcome.into();
             }
         }
+        if let Some(outcome) = self.order_by_extremes(comparison, a, b, guard) {
+            return outcome.into();
+        }
         let plain = self.compare(comparison, a, b);
         let plain = self.decide(plain, guard);
         if self.is_exact(plain) {
             return plain;
+        }
+        if let Some(outcome) = self.order_without_slack(comparison, a, b, guard) {
+            return outcome.into();
         }
         if comparison == Comparison::Eq
             && let Some(alike) = self.choose_alike(a, b, guard)

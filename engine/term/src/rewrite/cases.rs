@@ -79,10 +79,16 @@ impl Terms {
     }
 
     fn flatten(&mut self, list: &[(Cond, Term)]) -> Option<CaseList> {
-        list.iter().find(|&&(_, leaf)| matches!(self.node(leaf), Node::Cases(_)))?;
+        let opens = |terms: &Self, leaf| terms.case_count(leaf) > 1 && !terms.is_extreme(leaf);
+        list.iter().find(|&&(_, leaf)| opens(self, leaf))?;
         let mut reached: SmallVec<[(Cond, Cond, Term); 16]> = SmallVec::new();
         for &(outer, term) in list {
-            for (inner, leaf) in self.own_cases(term) {
+            let cases = if opens(self, term) {
+                self.own_cases(term)
+            } else {
+                smallvec![(Cond::TRUE, term)]
+            };
+            for (inner, leaf) in cases {
                 if self.intersects(outer, inner) {
                     reached.push((outer, inner, leaf));
                 }
@@ -90,13 +96,14 @@ impl Terms {
         }
         let leaves = distinct(reached.iter().map(|&(_, _, leaf)| leaf).collect());
         let constants = leaves.iter().filter(|&&leaf| self.is_constant(leaf)).count();
-        if constants > CONSTANT_LEAVES || leaves.len() - constants > SYMBOLIC_LEAVES {
+        let room = self.room_for_cases();
+        if constants > CONSTANT_LEAVES * room || leaves.len() - constants > SYMBOLIC_LEAVES * room {
             return None;
         }
         let (mut flat, size) = (CaseList::new(), self.len());
         for (outer, inner, leaf) in reached {
             flat.push((self.and(outer, inner), leaf));
-            if self.len() - size > FLATTENING_NODES {
+            if self.len() - size > FLATTENING_NODES * room.pow(4) {
                 return None;
             }
         }
@@ -162,7 +169,8 @@ impl Terms {
         match self.node(term) {
             Node::Cases(cases) if self.shape(term) == Shape::SymbolicCases => {
                 let symbolic = cases.iter().filter(|&&(_, leaf)| !self.is_constant(leaf)).count();
-                symbolic <= SYMBOLIC_LEAVES && cases.len() <= MAPPED_CONSTANTS
+                symbolic <= SYMBOLIC_LEAVES * self.room_for_cases()
+                    && cases.len() <= MAPPED_CONSTANTS
             }
             Node::Cases(cases) => self.is_constant_set(term) && cases.len() <= MAPPED_CONSTANTS,
             _ => false,
@@ -208,8 +216,9 @@ impl Terms {
         if !self.is_constant_set(a) || !self.is_constant_set(b) {
             return None;
         }
-        let limit = CONSTANT_LEAVES.max(self.case_count(a)).max(self.case_count(b));
-        let pairs = self.pairs(a, b, PAIRS)?;
+        let room = self.room_for_cases();
+        let limit = (CONSTANT_LEAVES * room).max(self.case_count(a)).max(self.case_count(b));
+        let pairs = self.pairs(a, b, PAIRS * room * room)?;
         self.map_pairs(&pairs, limit, operation)
     }
 
@@ -225,7 +234,7 @@ impl Terms {
             return None;
         }
         let pairs = self.pairs(a, b, self.case_count(a) + self.case_count(b) - 1)?;
-        self.map_pairs(&pairs, SYMBOLIC_LEAVES, operation)
+        self.map_pairs(&pairs, SYMBOLIC_LEAVES * self.room_for_cases(), operation)
     }
 
     fn map_pairs(
@@ -257,7 +266,7 @@ impl Terms {
                 let meeting = right.iter().filter(|second| self.intersects(first.0, second.0));
                 pairs.extend(meeting.map(|&second| (first, second)));
             }
-            if pairs.len() > limit || tried > PAIRS {
+            if pairs.len() > limit || tried > PAIRS * self.room_for_cases().pow(2) {
                 return None;
             }
         }

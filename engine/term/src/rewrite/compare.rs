@@ -110,8 +110,12 @@ impl Terms {
         if !(is_flat(a) && is_flat(b) && (self.is_mappable(a) || self.is_mappable(b))) {
             return None;
         }
+        let is_part = |whole: Term, part| self.node(whole).operands().contains(&part);
+        if self.is_sample(a) && self.is_sample(b) && !is_part(a, b) && !is_part(b, a) {
+            return None;
+        }
         let limit = match (self.is_constant_set(a), self.is_constant_set(b)) {
-            (true, true) => CONSTANT_PAIRS,
+            (true, true) => CONSTANT_PAIRS * self.room_for_cases().pow(2),
             (true, false) | (false, true) => HALF_CONSTANT_PAIRS,
             // Cases on the same conditions pair off however many they are.
             _ => SYMBOLIC_PAIRS.max(self.case_count(a).min(self.case_count(b))),

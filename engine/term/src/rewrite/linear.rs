@@ -173,7 +173,7 @@ impl Terms {
         self.term_of(&product)
     }
 
-    pub(super) fn weighted_sum(
+    pub(crate) fn weighted_sum(
         &mut self,
         width: u32,
         constant: u128,

@@ -18,7 +18,7 @@ pub(crate) use compare::outcomes;
 pub use rule::Rule;
 
 use crate::manager::Shape;
-use crate::{Array, Node, Term, Terms};
+use crate::{Array, Node, Table, Term, Terms};
 
 /// The key of a cached result, with its operands.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -91,6 +91,9 @@ impl Terms {
         if let Some(result) = self.map_constant_pairs(a, b, apply) {
             return Some(result);
         }
+        if let Some(result) = self.map_powers_of_two(op, a, b) {
+            return Some(result);
+        }
         match op {
             Shl | LShr | AShr => self.shift(op, a, b),
             _ if self.width(a) > 128 => None,
@@ -148,11 +151,21 @@ impl Terms {
         mapped.unwrap_or_else(|| self.intern(8, Node::Select(array, index)))
     }
 
+    pub fn lookup(&mut self, table: &Table, index: Term) -> Term {
+        assert!(self.width(index) <= 64, "a table's index has at most 64 bits");
+        if let Some(index) = self.as_u128(index) {
+            return self.constant(8, table.at(index).into());
+        }
+        let mapped = self.map_constants(index, |terms, index| terms.lookup(table, index));
+        mapped.unwrap_or_else(|| self.intern(8, Node::Lookup(table.clone(), index)))
+    }
+
     /// The same operator as `term` has, on other operands. Not for cases or subjects.
     pub(crate) fn rebuild(&mut self, term: Term, operands: &[Term]) -> Term {
         let width = self.width(term);
         match self.node(term).clone() {
             Node::Select(array, _) => self.select(array, operands[0]),
+            Node::Lookup(table, _) => self.lookup(&table, operands[0]),
             Node::Sum(constant, addends) => {
                 let coefficients = addends.iter().map(|&(_, coefficient)| coefficient);
                 self.weighted_sum(width, constant, operands.iter().copied().zip(coefficients))
@@ -182,6 +195,10 @@ impl Terms {
             let result = compute(self);
             self.caches.operations.put((operation, a, b), result)
         })
+    }
+
+    pub(crate) fn has_only_constants(&self, term: Term) -> bool {
+        self.is_constant_set(term) || self.shape(term) == Shape::NestedConstantCases
     }
 
     /// Whether this is a constant, or cases of constants.

@@ -27,7 +27,9 @@ impl Terms {
             }
             if (self.is_constant_set(a) || self.is_constant_set(b))
                 && let Some(result) =
-                    self.any_pair(a, b, PAIRS, |terms, a, b| terms.overflows(overflow, a, b))
+                    self.any_pair(a, b, PAIRS * self.room_for_cases().pow(2), |terms, a, b| {
+                        terms.overflows(overflow, a, b)
+                    })
             {
                 return result;
             }

@@ -1,0 +1,95 @@
+//! Hashes as unknown functions. What a table does with a hash is right for any value, as long as equal
+//! keys have equal ones, and no back end can see through the rounds of a real hash.
+//!
+//! A query stays true with real values for the unknowns, so refuting it refutes the real one.
+
+use membound_ops::Comparison;
+use membound_term::{Cond, Node, Part, Substitution, Term, Terms};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::query::Query;
+
+#[derive(Default)]
+pub struct Hashes {
+    unknowns: FxHashMap<Term, Term>,
+    /// That two hashes are equal if their keys are.
+    congruences: FxHashMap<(Term, Term), Cond>,
+}
+
+impl Hashes {
+    /// The query's conditions with an unknown for each hash. None if it has none.
+    pub fn hide(&mut self, terms: &mut Terms, query: &Query) -> Option<Vec<Cond>> {
+        query.terms().find(|&term| terms.is_hash(term))?;
+        let mut hashes: Vec<Term> = Vec::new();
+        let is_hidden = |part| matches!(part, Part::Term(term) if terms.is_hash(term));
+        for part in terms.new_parts(query.conds.iter().copied().map(Part::Cond), is_hidden) {
+            terms.for_each_child(part, |child| match child {
+                Part::Term(term) if is_hidden(child) && !hashes.contains(&term) => {
+                    hashes.push(term)
+                }
+                _ => {}
+            });
+        }
+        hashes.sort_unstable();
+        let mut conds = query.conds.clone();
+        for (index, &hash) in hashes.iter().enumerate() {
+            self.unknowns.entry(hash).or_insert_with(|| terms.variable(terms.width(hash)));
+            conds.extend(hashes[..index].iter().map(|&other| self.congruence(terms, other, hash)));
+        }
+        let mut hiding = Substitution::new(hashes.iter().map(|hash| (*hash, self.unknowns[hash])));
+        Some(conds.into_iter().map(|cond| hiding.cond(terms, cond)).collect())
+    }
+
+    fn congruence(&mut self, terms: &mut Terms, a: Term, b: Term) -> Cond {
+        if let Some(&known) = self.congruences.get(&(a, b)) {
+            return known;
+        }
+        let mut congruence = Cond::TRUE;
+        if let Some(keys) = self.differences(terms, a, b) {
+            congruence = terms.compare(Comparison::Eq, self.unknowns[&a], self.unknowns[&b]);
+            for (one, other) in keys {
+                let differ = terms.compare(Comparison::Ne, one, other);
+                congruence = terms.or(congruence, differ);
+            }
+        }
+        self.congruences.insert((a, b), congruence);
+        congruence
+    }
+
+    /// The pairs of parts in which alone the two differ, unless those are mixed too.
+    fn differences(&self, terms: &Terms, a: Term, b: Term) -> Option<Vec<(Term, Term)>> {
+        let (mut pending, mut seen, mut keys) = (vec![(a, b)], FxHashSet::default(), Vec::new());
+        while let Some((a, b)) = pending.pop() {
+            if a == b || !seen.insert((a, b)) {
+                continue;
+            }
+            (terms.width(a) == terms.width(b)).then_some(())?;
+            if has_same_operator(terms, a, b) {
+                pending.extend(terms.node(a).operands().into_iter().zip(terms.node(b).operands()));
+            } else {
+                (terms.rounds(a).max(terms.rounds(b)) <= 1).then_some(())?;
+                keys.push((a, b));
+            }
+        }
+        Some(keys)
+    }
+}
+
+/// Whether two terms of one width are equal if their operands are, in order.
+fn has_same_operator(terms: &Terms, a: Term, b: Term) -> bool {
+    match (terms.node(a), terms.node(b)) {
+        (Node::Sum(a, left), Node::Sum(b, right)) => {
+            a == b && left.iter().map(|it| it.1).eq(right.iter().map(|it| it.1))
+        }
+        (Node::Xor(a, left), Node::Xor(b, right)) => a == b && left.len() == right.len(),
+        (Node::Binary(a, ..), Node::Binary(b, ..)) => a == b,
+        (Node::Extract(left, a), Node::Extract(right, b)) => {
+            a == b && terms.width(*left) == terms.width(*right)
+        }
+        (Node::Concat(left), Node::Concat(right)) => {
+            let width = |&piece: &Term| terms.width(piece);
+            left.iter().map(width).eq(right.iter().map(width))
+        }
+        _ => false,
+    }
+}
