@@ -33,12 +33,33 @@ fn with_clause(kind: &str, arguments: TokenStream, item: TokenStream) -> Result<
         };
         return Err(here(format!("`{kind}` needs an argument, as in `{kind}({example})`")));
     }
-    let earlier = take_clauses(&mut function)
-        .unwrap_or_else(|| group(Delimiter::Bracket, [stream(function.declaration())]));
+    let earlier = take_clauses(&mut function);
+    let attribute = earlier.is_none().then(|| code("#[::membound::__always_generated]"));
+    let earlier =
+        earlier.unwrap_or_else(|| group(Delimiter::Bracket, [stream(function.declaration())]));
     let clauses = [earlier, code(kind), group(Delimiter::Parenthesis, [arguments])];
     function
         .prepend([code(MACRO), group(Delimiter::Brace, clauses), code(";")].into_iter().collect());
-    Ok(function.into_tokens())
+    Ok(attribute.into_iter().chain([function.into_tokens()]).collect())
+}
+
+/// A `#[used]` pointer would do for a free function, but a macro cannot tell how to name a method.
+pub fn with_external_linkage(item: TokenStream) -> TokenStream {
+    let item = flatten(item);
+    let count = item.chunks(2).take_while(|pair| is_punct(&pair[0], '#')).count();
+    let (attributes, rest) = item.split_at(2 * count);
+    // From Rust 1.99 on it is an error on a `const fn`. That is then generated if it is exported or called.
+    let is_const = after_modifiers(rest).first().is_some_and(|word| is_word(word, "const"));
+    let linkage = (!is_const).then(|| code(r#"#[linkage = "external"]"#));
+    // `inline` would keep even an exported function from being generated, or else draw a warning.
+    let is_kept = |it: &&[TokenTree]| !is_attribute(it, "inline") && !is_attribute(it, "linkage");
+    let kept = attributes.chunks(2).filter(is_kept).map(stream);
+    kept.chain(linkage).chain([stream(rest)]).collect()
+}
+
+fn is_attribute(attribute: &[TokenTree], name: &str) -> bool {
+    let inside = attribute.last().and_then(|it| as_group(it, Delimiter::Bracket));
+    inside.is_some_and(|it| flatten(it.stream()).first().is_some_and(|word| is_word(word, name)))
 }
 
 fn take_clauses(function: &mut Function) -> Option<TokenStream> {
@@ -111,6 +132,8 @@ pub fn expand(input: TokenStream) -> Result<TokenStream> {
     let arguments =
         [code("&mut ||"), group(Delimiter::Brace, closure), code(&format!(", {calls}::evaluate"))];
     let shell = [
+        // It comes first, as rustc leaves out all that follows a result of type `!`.
+        code("::membound::__record_contract!();"),
         bind(
             "result",
             [code(&format!("{calls}::enter")), group(Delimiter::Parenthesis, arguments)],

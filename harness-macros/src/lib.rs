@@ -1,4 +1,5 @@
 //! Attributes for membound harnesses. Use them through the `membound` crate.
+#![cfg_attr(membound, feature(allow_internal_unstable))]
 
 mod contract;
 mod definition;
@@ -118,6 +119,21 @@ pub fn frees(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn values_from(arguments: TokenStream, item: TokenStream) -> TokenStream {
     contract::add_clause("values_from", arguments, item)
+}
+
+/// Makes rustc generate a function that is not generic, even if nothing calls it.
+#[doc(hidden)]
+#[cfg_attr(membound, allow_internal_unstable(linkage))]
+#[proc_macro_attribute]
+pub fn always_generated(_: TokenStream, item: TokenStream) -> TokenStream {
+    contract::with_external_linkage(item)
+}
+
+/// Takes the place of [`macro@always_generated`] outside `cargo membound`.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn unchanged(_: TokenStream, item: TokenStream) -> TokenStream {
+    item
 }
 
 #[doc(hidden)]

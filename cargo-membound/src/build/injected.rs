@@ -211,7 +211,7 @@ impl Compiler<'_> {
     }
 
     fn proc_macro(&self, name: &str, files: Files) -> Result<PathBuf> {
-        let flags = ["--crate-type=proc-macro", "--extern=proc_macro"];
+        let flags = ["--crate-type=proc-macro", "--extern=proc_macro", "--cfg=membound"];
         self.compile(name, files, flags.map(OsString::from).to_vec())
     }
 

@@ -1,16 +1,16 @@
 //! The harnesses of a build: those that are written, its contracts, and its tests.
 
 mod attributes;
+mod contracts;
 mod selection;
 
 use std::collections::HashMap;
-use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use membound_exec::{Driver, FindingKind, Panics};
 
-use crate::build::{Build, Unit, kani};
-use crate::worker::protocol::{Entry, Listed, Record, Request};
+use crate::build::{Build, kani};
+use crate::worker::protocol::{Entry, Listed, Record, Request, Subject};
 use crate::worker::{Launcher, Worker};
 pub use selection::{Selection, select};
 
@@ -76,12 +76,10 @@ pub fn discover(build: &Build, launcher: &Launcher) -> Result<Vec<Harness>> {
         harnesses.extend(attributes::gather(&records, index)?);
         // Kani checks a contract only where a harness asks for that.
         if !build.kani {
-            contracts.extend(contracts_of(&mut worker, unit, index)?);
+            contracts.push(contracts::read(&mut worker, unit)?);
         }
     }
-    contracts.retain(|it| !proved.iter().any(|path| membound_exec::names(path, &it.name)));
-    harnesses
-        .extend(contracts.into_iter().map(|it| Harness { name: contract_name(&it.name), ..it }));
+    harnesses.extend(contracts::proofs(&build.units, &contracts, &proved));
     if harnesses.is_empty() && !build.kani {
         // A file's unit has its path for a package.
         let mut sources = build
@@ -111,7 +109,7 @@ pub fn discover_tests(build: &Build, launcher: &Launcher) -> Result<Vec<Harness>
 }
 
 /// Fails if an attribute that names a function is wrong. Gives those whose contracts are proved.
-fn vet(worker: &mut Worker, records: &[Record]) -> Result<Vec<String>> {
+fn vet(worker: &mut Worker, records: &[Record]) -> Result<Vec<Subject>> {
     // For Kani, what cannot be honoured is `unsupported` in its own harness, and stops no other.
     let is_for_kani =
         |function| records.iter().any(|it| it.function == function && it.attribute == "kani");
@@ -124,27 +122,6 @@ fn vet(worker: &mut Worker, records: &[Record]) -> Result<Vec<String>> {
         }
     }
     Ok(proved)
-}
-
-/// Named by their whole paths. An instance of another package's generic function is left out.
-fn contracts_of(worker: &mut Worker, unit: &Unit, index: usize) -> Result<Vec<Harness>> {
-    let is_own =
-        |file: &str| unit.directory.as_ref().is_none_or(|it| Path::new(file).starts_with(it));
-    let found = worker.list(&Request::Contracts)?.into_iter().enumerate();
-    let own = found.filter(|(_, function)| is_own(&function.file));
-    Ok(own
-        .map(|(it, function)| {
-            Harness::listed(function, index, Entry::Contract(it), Driver::Contract)
-        })
-        .collect())
-}
-
-/// `contract:ring::Ring::push` for `<demo::ring::Ring>::push`.
-fn contract_name(function: &str) -> String {
-    let path = function.trim_start_matches('<');
-    let short = function.replace(&format!("{}::", path.split("::").next().unwrap_or(path)), "");
-    let inherent = short.strip_prefix('<').filter(|it| !it.contains(" as "));
-    format!("contract:{}", inherent.map_or(short.clone(), |it| it.replacen(">::", "::", 1)))
 }
 
 /// By package, target and name, each once.

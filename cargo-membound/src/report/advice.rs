@@ -93,6 +93,9 @@ pub fn remedy(kind: ReasonKind) -> &'static str {
         ReasonKind::MissedCover => {
             "covers are required: loosen the assumptions or enlarge the inputs, or remove the cover"
         }
+        ReasonKind::NoInstance => {
+            "call the function from a harness, or write a `proof_for_contract` for it"
+        }
         ReasonKind::InternalError => "nothing is known about this harness; -v may show more",
     }
 }

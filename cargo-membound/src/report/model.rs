@@ -138,7 +138,7 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    /// Of a harness whose worker gave no answer.
+    /// Of a harness for which the executor gave no answer.
     pub fn stopped(kind: ReasonKind, message: String) -> Outcome {
         Outcome {
             verdict: Verdict::Inconclusive,
@@ -396,6 +396,7 @@ pub enum ReasonKind {
     MemoryLimit,
     Vacuous,
     MissedCover,
+    NoInstance,
     InternalError,
 }
 

@@ -16,7 +16,7 @@ use membound_ir::Target;
 
 use super::memory::Gauge;
 use super::pool::{Job, Measured};
-use super::protocol::{self, Listed, Record, Request, Response};
+use super::protocol::{self, Contracts, Listed, Record, Request, Response, Subject};
 use super::serve::PRINT_PANICS;
 use crate::build::files::Inspector;
 use crate::build::toolchain::Toolchain;
@@ -146,7 +146,7 @@ impl Worker {
         self.ask(&Request::Vet(record), &"its attributes").map(drop)
     }
 
-    /// `request` is for tests or contracts.
+    /// `request` is for tests or functions.
     pub fn list(&mut self, request: &Request) -> Result<Vec<Listed>> {
         let Response::Listed(found) = self.ask(request, &"the crate")? else {
             bail!("the worker did not read the crate");
@@ -159,8 +159,15 @@ impl Worker {
         Ok(self.list(&Request::Locate(name.to_owned()))?.pop())
     }
 
+    pub fn contracts(&mut self) -> Result<Contracts> {
+        let Response::Contracts(found) = self.ask(&Request::Contracts, &"the crate")? else {
+            bail!("the worker did not read the crate");
+        };
+        Ok(found)
+    }
+
     /// The function whose contract is proved by the harness with this record.
-    pub fn subject(&mut self, record: usize) -> Result<Option<String>> {
+    pub fn subject(&mut self, record: usize) -> Result<Option<Subject>> {
         let Response::Subject(path) = self.ask(&Request::Subject(record), &"its attributes")?
         else {
             bail!("the worker did not read the harness");

@@ -73,8 +73,10 @@ pub enum Entry {
     Named(String),
     /// An index into the answer to [`Request::Tests`].
     Test(usize),
-    /// The same for [`Request::Contracts`].
+    /// An index into [`Contracts::instances`].
     Contract(usize),
+    /// A function that has a contract and no code.
+    NoInstance(Definition),
 }
 
 /// A test or a function.
@@ -84,6 +86,40 @@ pub struct Listed {
     pub file: String,
     pub line: u32,
     pub is_ignored: bool,
+}
+
+/// The functions with contracts in one crate.
+#[derive(Serialize, Deserialize)]
+pub struct Contracts {
+    /// Those that are written in it.
+    pub definitions: Vec<Definition>,
+    /// Those that rustc has generated in it, which may be instances of another crate's.
+    pub instances: Vec<Instance>,
+}
+
+/// A function as it is written. It is the same in every build of its crate.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Definition {
+    /// With `_` for the generic arguments of its type.
+    pub path: String,
+    pub file: String,
+    pub line: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Instance {
+    pub function: Listed,
+    /// Absent if it is in a module that is not loaded.
+    pub definition: Option<Definition>,
+}
+
+/// How a `proof_for_contract` names its function.
+#[derive(Serialize, Deserialize)]
+pub enum Subject {
+    /// By its whole name.
+    Instance(String),
+    /// By the end of its path, as `f::<_>` does.
+    Path(String),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -96,7 +132,8 @@ pub enum Response {
     Unmatched(Vec<String>),
     Found,
     Listed(Vec<Listed>),
-    Subject(Option<String>),
+    Contracts(Contracts),
+    Subject(Option<Subject>),
     Checked(Box<Answer>),
     /// The worker's state is not to be trusted after this.
     Failed(String),

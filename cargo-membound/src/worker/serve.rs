@@ -118,10 +118,13 @@ fn handle(loaded: &mut Option<Loaded>, request: Request) -> Result<Response, Str
             ))
         }
         Request::Tests => Ok(listed(tests::read(&mut loaded.program)?)),
-        Request::Contracts => Ok(listed(contracts::read(&mut loaded.program))),
+        Request::Contracts => Ok(Response::Contracts(contracts::read(&mut loaded.program))),
         Request::Subject(record) => {
             let harness = loaded.entry(&Entry::Record(record))?;
             Ok(Response::Subject(contracts::subject(&mut loaded.program, harness)))
+        }
+        Request::Check { entry: Entry::NoInstance(definition), .. } => {
+            Ok(Response::Checked(Box::new(contracts::without_instance(definition).into())))
         }
         Request::Check { entry, options, lines, reuse } => {
             let entry = loaded.entry(&entry)?;
@@ -183,8 +186,9 @@ impl Loaded {
                 Ok(*self.tests.get(*index).ok_or(GONE)?)
             }
             Entry::Contract(index) => {
-                Ok(contracts::read(&mut self.program).get(*index).ok_or(GONE)?.0)
+                Ok(contracts::instances(&mut self.program).get(*index).ok_or(GONE)?.0)
             }
+            Entry::NoInstance(function) => Err(format!("`{}` has no code", function.path)),
             Entry::Named(name) => given::entry(&mut self.program, name),
         }
     }

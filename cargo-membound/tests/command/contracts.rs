@@ -184,3 +184,120 @@ fn an_atomic_flag_starts_as_either_bool() {
     let expected = ["contract:is_clear failed contract", "contract:is_valid proved"];
     assert_eq!(project.verdicts(""), expected);
 }
+
+#[test]
+fn a_contract_is_checked_though_nothing_calls_its_function() {
+    let source = r#"#![allow(dead_code)]
+        use membound::ensures;
+        #[ensures(|r| *r < 4)] #[export_name = "c_name"] extern "C" fn exported(n: u8) -> u8 { n % 5 }
+        #[ensures(|r| *r < 4)] #[inline] pub fn inline(n: u8) -> u8 { n % 5 }
+        #[inline(always)] #[ensures(|r| *r < 4)] pub const fn inline_always(n: u8) -> u8 { n % 5 }
+        #[ensures(|r| *r < 4)] #[no_mangle] pub extern "C" fn plain(n: u8) -> u8 { n % 5 }
+        #[membound::requires(*n > 0)] #[ensures(|r| *r < 4)] fn private<'a>(n: &'a u8) -> u8 { n % 5 }
+        #[derive(membound::Arbitrary)] struct Slot<T>(T);
+        impl Slot<u8> { #[ensures(|r| r.0 < 4)] fn wrap(self) -> Self { Self(self.0 % 5) } }
+        trait Index { fn index(&self) -> u8; }
+        impl Index for Slot<u8> { #[ensures(|r| *r < 4)] fn index(&self) -> u8 { self.0 % 5 } }"#;
+    let names = [
+        "<Slot<u8> as Index>::index",
+        "Slot<u8>::wrap",
+        "exported",
+        "inline",
+        "inline_always",
+        "plain",
+        "private",
+    ];
+    let project = Project::new(source);
+    assert_eq!(project.verdicts(""), names.map(|it| format!("contract:{it} failed contract")));
+    let finished = project.write("src/lib.rs", &source.replace("% 5", "% 4")).json("");
+    assert_eq!(finished.verdicts(), names.map(|it| format!("contract:{it} proved")));
+    assert!(!finished.stderr.contains("warning"), "{}", finished.stderr);
+}
+
+#[test]
+fn a_contract_without_an_instance_is_inconclusive() {
+    let source = "
+        #[membound::ensures(|r| *r < 4)] pub fn free<T>(n: u8) -> u8 { n % 5 }
+        pub struct Ring<const N: u8>;
+        impl<const N: u8> Ring<N> { #[membound::ensures(|r| *r < N)] pub fn wrap(n: u8) -> u8 { n % N } }
+        pub trait Clock { #[membound::ensures(|r| *r == 0)] fn start() -> u8 { 0 } }
+        impl Clock for () {}
+        #[membound::ensures(|r| *r < 4)] const fn private(n: u8) -> u8 { n % 4 }";
+    let project = Project::new(source);
+    let finished = project.json("");
+    let names = ["Clock::start", "Ring<_>::wrap", "free", "private"];
+    let expected = names.map(|it| format!("contract:{it} inconclusive no-instance"));
+    assert_eq!(finished.verdicts(), expected);
+    assert_eq!(finished.harnesses()[2]["reasons"][0]["stack"][0]["line"], 2);
+
+    let proof = "#[membound::proof_for_contract(Clock::start::<_>)] fn starts() { private(<()>::start()); }";
+    project.write("src/lib.rs", &format!("{source}{proof}"));
+    project.write(
+        "tests/uses.rs",
+        "#[test] fn both() { demo::free::<()>(demo::Ring::<4>::wrap(0)); }",
+    );
+    let expected = [
+        "contract:private proved",
+        "starts proved",
+        "contract:Ring<4>::wrap proved",
+        "contract:free::<()> failed contract",
+    ];
+    assert_eq!(project.verdicts("--tests"), expected);
+}
+
+#[test]
+fn a_harness_stands_only_for_the_contract_that_it_names() {
+    let module = "{
+        pub struct S;
+        impl S { #[membound::ensures(|r| *r < 4)] pub fn get(n: u8) -> u8 { n % LIMIT } }
+        #[membound::ensures(|r| *r < 4)] pub fn each<T>(n: u8) -> u8 { n % LIMIT }
+    }";
+    let project = Project::new(&format!(
+        "pub mod a {} pub mod b {}
+         use a::each;
+         #[membound::proof_for_contract(a::S::get)] fn method() {{ a::S::get(membound::any()); }}
+         #[membound::proof_for_contract(each::<_>)] fn path() {{ each::<()>(membound::any()); }}",
+        module.replace("LIMIT", "4"),
+        module.replace("LIMIT", "5"),
+    ));
+    let expected = [
+        "contract:a::each::<()> proved",
+        "contract:b::S::get failed contract",
+        "contract:b::each inconclusive no-instance",
+        "method proved",
+        "path proved",
+    ];
+    assert_eq!(project.verdicts(""), expected);
+}
+
+#[test]
+fn two_crates_may_generate_code_for_one_function_with_a_contract() {
+    let uses = "let pointer: fn(u8) -> u8 = half; assert!(pointer(same(4)) == 2);";
+    let project = Project::new(&format!(
+        "#[track_caller] #[inline] #[membound::ensures(|r| *r < 128)] pub fn half(n: u8) -> u8 {{ n / 2 }}
+         #[membound::requires(true)] pub fn same<T>(it: T) -> T {{ it }}
+         pub fn used() {{ {uses} }}"
+    ));
+    project.write(
+        "tests/uses.rs",
+        &format!("use demo::*; #[membound::proof] fn both() {{ used(); {uses} }}"),
+    );
+    assert_eq!(project.verdicts("--tests --harness both"), ["both proved"]);
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn a_proof_without_a_harness_has_the_features_that_its_function_enables() {
+    let project = Project::new(
+        r#"#[target_feature(enable = "avx2")] fn wide() {}
+        #[membound::requires(true)] #[target_feature(enable = "avx2")] fn enough() { wide() }
+        #[membound::requires(true)] #[target_feature(enable = "avx")] fn too_few() { unsafe { wide() } }
+        #[membound::proof] #[membound::stub_verified(enough)] fn untested() { unsafe { enough() } }"#,
+    );
+    let expected = [
+        "contract:enough proved",
+        "contract:too_few failed invalid-call",
+        "untested failed invalid-call",
+    ];
+    assert_eq!(project.verdicts(""), expected);
+}

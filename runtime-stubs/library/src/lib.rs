@@ -52,9 +52,12 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 pub use arbitrary::{Arbitrary, Integer};
+#[cfg(not(membound))]
+#[doc(hidden)]
+pub use membound_macros::unchanged as __always_generated;
 #[cfg(membound)]
 #[doc(hidden)]
-pub use membound_macros::__contract;
+pub use membound_macros::{__contract, always_generated as __always_generated};
 pub use membound_macros::{
     Arbitrary, allow_findings as allow, ensures, frees, ignore_harness as ignore, may_panic,
     modifies, preemptions, proof, proof_for_contract, requires, should_panic, stub, stub_verified,

@@ -13,6 +13,8 @@ unsafe extern "C" {
     safe fn membound_nondet_u32(tag: u32) -> u32;
     /// The least processor that the target and the user's flags allow.
     safe fn membound_least_processor() -> u64;
+    /// Whether this is the proof of a contract without a harness, which is yet to call its function.
+    safe fn membound_contract_is_making_call() -> bool;
 }
 
 const fn witnesses(name: &str) -> u64 {
@@ -53,6 +55,8 @@ models! {
     "membound.require_feature" =>
     pub extern "C" fn require_feature(index: u32) {
         if !has_feature(WITNESSES[index as usize]) {
+            // The closure that makes that call has the function's features, which are a precondition.
+            membound_assume(!membound_contract_is_making_call());
             let name = FEATURES[index as usize].name;
             fail("invalid-call", format_args!("a function that needs `{name}` is called on a processor without it"));
         }

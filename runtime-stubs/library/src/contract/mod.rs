@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! if applies() {
+//!     recorded_in(&raw const MEMBOUND_CONTRACT);
 //!     let result = enter(&mut || { requires..; olds..; let result = outcome(regions); ensures..; result }, evaluate);
 //!     alone(&|memory| itself()(argument(memory), ..), run);
 //!     return result
@@ -69,6 +70,8 @@ unsafe extern "C" {
 pub const fn applies() -> bool {
     false
 }
+
+pub const fn recorded_in(_record: *const &'static str) {}
 
 fn beyond_proof(why: &str) {
     membound_contract_beyond_proof(why.as_ptr(), why.len());
@@ -144,4 +147,17 @@ macro_rules! __regions {
         $($crate::contract::Region::written::<$values, _>(&$written),)*
         $($crate::contract::Region::freed(&$freed),)*
     ]};
+}
+
+/// rustc generates this static once, whether the function around it has many instances or none.
+/// Each instance refers to it. It has the file and the line, each ended by NUL.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __record_contract {
+    () => {{
+        #[used]
+        static MEMBOUND_CONTRACT: &::core::primitive::str =
+            ::core::concat!(::core::file!(), "\0", ::core::line!(), "\0");
+        $crate::contract::recorded_in(&raw const MEMBOUND_CONTRACT);
+    }};
 }

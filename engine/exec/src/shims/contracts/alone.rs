@@ -43,6 +43,9 @@ impl Contracts {
                 Ok(None)
             }
             (P::IsAlone, [], subject) => Ok(Some(Value::int(subject.is_some().into()))),
+            (P::IsMakingCall, [], subject) => {
+                Ok(Some(Value::int((subject.is_some() && self.met.is_empty()).into())))
+            }
             (P::RequirePlain, &[pointer], _) => {
                 for place in allocations_of(cx, pointer)? {
                     self.scopes.last_mut().into_iter().for_each(|it| it.pointed.push(place));

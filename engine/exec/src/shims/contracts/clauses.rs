@@ -30,6 +30,7 @@ pub enum ContractPrimitive {
     RequirePlain,
     Borrows,
     IsAlone,
+    IsMakingCall,
     BareArgument,
     Block,
     Itself,
@@ -50,6 +51,7 @@ impl ContractPrimitive {
             "require_plain" => ContractPrimitive::RequirePlain,
             "borrows" => ContractPrimitive::Borrows,
             "is_alone" => ContractPrimitive::IsAlone,
+            "is_making_call" => ContractPrimitive::IsMakingCall,
             "bare_argument" => ContractPrimitive::BareArgument,
             "block" => ContractPrimitive::Block,
             "itself" => ContractPrimitive::Itself,
@@ -72,6 +74,7 @@ impl Contracts {
         | P::RequirePlain
         | P::Borrows
         | P::IsAlone
+        | P::IsMakingCall
         | P::BareArgument
         | P::Block
         | P::Itself = primitive
