@@ -99,3 +99,34 @@ fn a_private_stub_must_name_one_function() {
         ["clear proved", "imported inconclusive unsupported", "namesake proved"]
     );
 }
+
+#[test]
+fn a_private_stub_replaces_no_namesake() {
+    let project = Project::new(
+        "fn seven() -> u8 { 7 }
+         mod port { fn read() -> u8 { 0 } pub fn level() -> u8 { read() } }
+         mod idle { #[allow(dead_code)] fn poll() -> u8 { 0 } }
+         mod other { pub mod idle { pub fn poll() -> u8 { 0 } } }
+         #[kani::proof] #[kani::stub(port::read, seven)]
+         fn beside_a_namesake() { assert!(port::level() == 7 && board::port::read() == 0) }
+         #[kani::proof] #[kani::stub(port::read, seven)]
+         fn namesake_is_taken_for_it() { assert!(board::port::read() == 7) }
+         #[kani::proof] #[kani::stub(idle::poll, seven)]
+         fn never_called() { assert!(other::idle::poll() == 7) }
+         #[kani::proof] #[kani::stub(port::read, seven)]
+         fn whole_path_fits_two() { assert!(port::level() == board::demo::port::read()) }",
+    );
+    project.package(".", "demo", "[dependencies]\nboard.path = 'board'");
+    let port = "pub mod port { #[inline(never)] pub fn read() -> u8 { 0 } }";
+    project.package("board", "board", "");
+    project.write("board/src/lib.rs", &format!("{port} pub mod demo {{ {port} }}"));
+    let expected = [
+        "beside_a_namesake proved",
+        "namesake_is_taken_for_it failed assertion",
+        "never_called inconclusive unsupported",
+        "whole_path_fits_two inconclusive unsupported",
+    ];
+    let finished = project.json("--kani");
+    assert_eq!(finished.verdicts(), expected);
+    assert!(finished.stdout.contains("fits both `demo::port::read` and"), "{}", finished.stdout);
+}

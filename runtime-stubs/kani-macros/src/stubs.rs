@@ -15,10 +15,11 @@ pub fn directives(arguments: TokenStream, code_of_error: &str) -> Option<TokenSt
     let (path, instances) = (Literal::string(&text(real)), refusals::instances());
     let directive = |call: String| format!("::membound::__directive!({call});");
     if IS_PRIVATE.contains(&code_of_error) {
-        let is_clear = names_one_function(&text(real), &instances);
-        return is_clear.then(|| {
-            code(&directive(format!("stub_at_path({path}, {} as *const ())", text(fake))))
-        });
+        let path = Literal::string(&path_of_private(&text(real), &instances)?);
+        return Some(code(&directive(format!(
+            "stub_at_path({path}, {} as *const ())",
+            text(fake)
+        ))));
     }
     let name = real.iter().rposition(|it| matches!(it, TokenTree::Ident(_)))?;
     let (owner, name, fake) = (text(&real[..name.saturating_sub(2)]), &real[name], text(fake));
@@ -52,13 +53,18 @@ pub fn directives(arguments: TokenStream, code_of_error: &str) -> Option<TokenSt
 }
 
 /// The engine finds a private function by the end of its path, which must fit one function, and only one.
-fn names_one_function(path: &str, namesakes: &[String]) -> bool {
+/// One of this crate gets its whole path, as the namesakes in dependencies are not all known.
+fn path_of_private(path: &str, namesakes: &[String]) -> Option<String> {
     let segments = path.split("::").map(str::trim);
     let end: String = segments
         .filter(|it| !["", "crate", "self", "super"].contains(it))
         .flat_map(|it| ["::", it])
         .collect();
-    namesakes.iter().filter(|it| it.replace(['<', '>'], "").ends_with(&end)).count() == 1
+    let bare = namesakes.iter().map(|it| it.replace(['<', '>'], ""));
+    let [only] = &bare.filter(|it| it.ends_with(&end)).collect::<Vec<_>>()[..] else { return None };
+    // A method in another module than its type's is listed as `module::<impl Type>::method`.
+    let whole = only.rsplit("impl ").next().filter(|it| it.starts_with("crate::"));
+    Some(whole.unwrap_or(path).to_owned())
 }
 
 /// What tells the `impl` blocks of a type from those of others.

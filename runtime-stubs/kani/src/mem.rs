@@ -41,7 +41,7 @@ impl<T: ?Sized> Validity for T {
 
 impl<T> Validity for T {
     fn is_valid(pointer: *const T) -> bool {
-        size_of::<T>() == 0 || holds_valid(pointer)
+        holds_valid(pointer)
     }
 }
 

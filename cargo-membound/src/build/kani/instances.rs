@@ -18,6 +18,23 @@ pub fn parse(listing: &str, rustc: &Command) -> Vec<String> {
     paths.map(|path| from_the_root(path, &outside)).collect()
 }
 
+/// The same for a run that also generates what nothing calls. Absent if that fails.
+pub fn with_dead_code(rustc: &Command) -> Option<Vec<String>> {
+    let mut eager = Command::new(rustc.get_program());
+    eager.args(rustc.get_args()).arg("-Clink-dead-code");
+    for (name, value) in rustc.get_envs() {
+        match value {
+            Some(value) => eager.env(name, value),
+            None => eager.env_remove(name),
+        };
+    }
+    if let Some(directory) = rustc.get_current_dir() {
+        eager.current_dir(directory);
+    }
+    let output = eager.output().ok().filter(|it| it.status.success())?;
+    Some(parse(&String::from_utf8_lossy(&output.stdout), rustc))
+}
+
 /// rustc leaves out the name of the crate itself.
 fn from_the_root(path: &str, outside: &[&str]) -> String {
     let mut result = String::new();

@@ -16,6 +16,9 @@ const VARIABLE: &str = "MEMBOUND_KANI_REFUSED";
 /// The attributes that name functions. Kani lets those be private or generic, and rustc does not.
 const NAMING: [&str; 3] = ["stub", "stub_verified", "proof_for_contract"];
 
+/// The codes of the errors for a path that is private.
+const PRIVACY: [&str; 2] = ["E0603", "E0624"];
+
 const COMPARING: [&str; 4] = ["assert_eq", "assert_ne", "debug_assert_eq", "debug_assert_ne"];
 
 /// Runs a rustc that writes its diagnostics as JSON, and passes those on. `lenient_std` is the flag for
@@ -46,6 +49,12 @@ struct Refusals {
     has_lenient_std: bool,
     /// What rustc generates, once the stub of a generic or private function needs to know.
     instances: Option<Vec<String>>,
+    /// The same with what nothing calls. A private function that is left out would be taken for its namesake.
+    with_dead_code: Option<Vec<String>>,
+}
+
+fn is_private(errors: &[(String, String)]) -> bool {
+    errors.iter().any(|(code, _)| PRIVACY.contains(&code.as_str()))
 }
 
 impl Refusals {
@@ -80,8 +89,8 @@ impl Refusals {
             text.extend(
                 errors.iter().map(|(code, error)| format!("{attribute}\t{code}\t{error}\n")),
             );
-            let instances =
-                self.instances.iter().flat_map(|all| instances::named_by(attribute, all));
+            let known = if is_private(errors) { &self.with_dead_code } else { &self.instances };
+            let instances = known.iter().flat_map(|all| instances::named_by(attribute, all));
             text.extend(instances.map(|instance| format!("{attribute}\tinstance\t{instance}\n")));
         }
         text + &self
@@ -106,6 +115,12 @@ fn compile(rustc: &mut Command, lenient_std: &str) -> Result<(bool, String)> {
         if output.status.success() && is_listing && refusals.instances.is_none() {
             refusals.instances =
                 Some(instances::parse(&String::from_utf8_lossy(&output.stdout), rustc));
+            let mut stubs = refusals.attributes.iter().filter(|it| it.0.contains("stub("));
+            if stubs.any(|it| is_private(it.1)) {
+                refusals.with_dead_code = instances::with_dead_code(rustc);
+                // That run has replaced the outputs.
+                continue;
+            }
         }
         let all =
             diagnostics.lines().filter_map(|line| serde_json::from_str::<Diagnostic>(line).ok());

@@ -78,6 +78,7 @@ pub enum Gap {
     FreesOlderBlock,
     StubSignature(String),
     StubOfStub(String),
+    AmbiguousStub(String, String),
     InlinedStub(String),
     InstanceWithoutStub(String),
     ContractSignature(String),
@@ -265,6 +266,7 @@ impl Gap {
                 format!("a call of `{name}` whose signature is not that of its stub")
             }
             StubOfStub(name) => format!("`{name}` is a stub and has a stub"),
+            AmbiguousStub(one, other) => format!("the path of a stub fits both `{one}` and `{other}`"),
             InlinedStub(name) => {
                 format!("an inlined copy of `{name}`, which its stub cannot replace")
             }

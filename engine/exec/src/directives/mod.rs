@@ -105,9 +105,13 @@ pub fn directives(program: &mut dyn Program, harness: SymbolId) -> Result<Vec<Di
         else {
             continue;
         };
-        let directive = decode(program, &function, &marker, &call.args).ok_or_else(|| {
-            format!("`{}` must name functions by their paths", marker.trim_end_matches("_at_path"))
-        })?;
+        let directive =
+            decode(program, harness, &function, &marker, &call.args).ok_or_else(|| {
+                format!(
+                    "`{}` must name functions by their paths",
+                    marker.trim_end_matches("_at_path")
+                )
+            })?;
         let name = directive.target.name();
         let proves = |it: &Directive| it.effect == Effect::Contract(ContractRole::Checked);
         let is_said = |it: &Directive| it.target.name() == name && it.effect != Effect::Unstubbed;
@@ -133,12 +137,13 @@ pub fn directives(program: &mut dyn Program, harness: SymbolId) -> Result<Vec<Di
 
 fn decode(
     program: &mut dyn Program,
-    harness: &Function,
+    harness: SymbolId,
+    body: &Function,
     marker: &str,
     arguments: &[Operand],
 ) -> Option<Directive> {
     let constant = |operand: &Operand| match operand.kind() {
-        OperandKind::Const(id) => Some(&harness.constants[id.index()]),
+        OperandKind::Const(id) => Some(&body.constants[id.index()]),
         OperandKind::Reg(_) => None,
     };
     let arguments: Vec<&Constant> = arguments.iter().map(constant).collect::<Option<_>>()?;
@@ -169,7 +174,11 @@ fn decode(
                 [] => Effect::Contract(role),
                 _ => return None,
             };
-            (Target::Path(paths::tidy(&text)), effect)
+            let path = match effect {
+                Effect::Stub { .. } => paths::rooted(&text, &program.symbol(harness).name),
+                _ => paths::tidy(&text),
+            };
+            (Target::Path(path), effect)
         }
         _ => return None,
     };

@@ -6,6 +6,15 @@ pub fn tidy(path: &str) -> String {
     pieces.collect::<Vec<_>>().join(" as ")
 }
 
+/// As [`tidy`], with the name of the harness's crate in the place of a leading `crate`.
+pub fn rooted(path: &str, harness: &str) -> String {
+    let path = tidy(path);
+    match (path.strip_prefix("crate::"), harness.trim_start_matches('<').split_once("::")) {
+        (Some(rest), Some((root, _))) => format!("{root}::{rest}"),
+        _ => path,
+    }
+}
+
 /// Whether the path, as an attribute spells it, is that of the function.
 pub fn names(path: &str, demangled: &str) -> bool {
     let last = demangled.contains(Path::parse(path).rest.last().map_or("", String::as_str));

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use membound_ir::{Call, Function, Language, Signature, SymbolId, SymbolKind};
+use rustc_hash::FxHashMap;
 
 use super::callees::Callee;
 use super::{Shims, inlined};
@@ -20,6 +21,8 @@ pub(super) struct Stubs {
     directives: Rc<[Directive]>,
     /// The replaced functions that a run has called.
     reached: Vec<String>,
+    /// For each stub that goes by a path, the first function that has fitted it.
+    fitted: FxHashMap<String, String>,
 }
 
 pub(super) struct Stub {
@@ -96,6 +99,11 @@ impl Shims {
             Effect::Unstubbed => {
                 Callee::Unavailable(Gap::InstanceWithoutStub(cx.name(symbol).to_owned()).into())
             }
+            Effect::Stub { .. }
+                if let Some(gap) = self.stubs.ambiguity(directive.target(), cx.name(symbol)) =>
+            {
+                Callee::Unavailable(gap.into())
+            }
             Effect::Stub { fake } => {
                 let tracks_caller =
                     matches!(directive.target(), Target::Instance { tracks_caller: true, .. });
@@ -146,6 +154,13 @@ impl Shims {
 }
 
 impl Stubs {
+    /// A path is matched by its end, so it may fit a function that the user does not mean.
+    fn ambiguity(&mut self, target: &Target, function: &str) -> Option<Gap> {
+        let Target::Path(path) = target else { return None };
+        let first = self.fitted.entry(path.clone()).or_insert_with(|| function.to_owned());
+        (first != function).then(|| Gap::AmbiguousStub(first.clone(), function.to_owned()))
+    }
+
     pub fn replace_inlined_copies(&self, cx: &Context, function: Arc<Function>) -> Arc<Function> {
         let inlinable = |directive: &Directive| match (directive.target(), directive.effect()) {
             (&Target::Instance { symbol, ref name, .. }, Effect::Stub { .. })
