@@ -21,12 +21,12 @@ pub fn run(args: &MergeArgs, shell: &Shell) -> Result<ExitCode> {
     );
     let here = std::env::current_dir().context("could not find the current directory")?;
     let root = crate::build::repository_of(&here).unwrap_or(&here).join(&report.workspace);
+    let sources = Sources::new(&root);
     if let (Some(revision), Some(coverage)) =
         (&args.output.require_coverage_since, &mut report.coverage)
     {
-        Changes::since(revision, &root)?.mark(coverage)?;
+        Changes::since(revision, &root)?.mark(coverage, &sources)?;
     }
-    let sources = Sources::new(&root);
     let labels = Labels::new(report.harnesses.iter().map(|it| (&*it.package, &*it.target)));
     let printers = Printers::open(&args.output, labels, &sources, shell)?;
     printers.whole(&report)?;

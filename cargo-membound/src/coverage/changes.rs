@@ -1,64 +1,83 @@
 //! Which lines are new since a revision of the repository.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStringExt;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::report::FileCoverage;
+use crate::report::{FileCoverage, Sources};
 use crate::subprocess;
 
-pub struct Changes<'a> {
-    root: &'a Path,
+/// The mode that git gives a submodule.
+const SUBMODULE: &str = "160000";
+
+pub struct Changes {
+    /// That of the repository, without symbolic links.
+    root: PathBuf,
     commit: String,
 }
 
-impl<'a> Changes<'a> {
-    /// `root` is that of the workspace.
-    pub fn since(revision: &str, root: &'a Path) -> Result<Changes<'a>> {
-        let name = format!("{revision}^{{commit}}");
-        let commit = subprocess::output(git(root).args([
-            "rev-parse",
-            "--verify",
-            "--end-of-options",
-            &name,
-        ]));
-        let commit = commit.with_context(|| {
+impl Changes {
+    /// `directory` is any in the repository.
+    pub fn since(revision: &str, directory: &Path) -> Result<Changes> {
+        let commit = resolve(directory, &format!("{revision}^{{commit}}")).with_context(|| {
             format!("--require-coverage-since needs the commit `{revision}`, which a shallow clone has to fetch")
         })?;
-        Ok(Changes { root, commit: commit.trim().to_owned() })
+        let mut root = subprocess::bytes(git(directory).args(["rev-parse", "--show-toplevel"]))?;
+        root.pop_if(|last| *last == b'\n');
+        Ok(Changes { root: PathBuf::from(OsString::from_vec(root)).canonicalize()?, commit })
     }
 
-    /// Fills in which of the unreached lines are new.
-    pub fn mark(&self, coverage: &mut [FileCoverage]) -> Result<()> {
-        let untracked = subprocess::output(git(self.root).args([
-            "ls-files",
-            "-z",
-            "--others",
-            "--exclude-standard",
-        ]))?;
-        let untracked: BTreeSet<&str> = untracked.split('\0').collect();
-        let (changed, root) = (self.changed_files()?, self.root.canonicalize()?);
+    /// Fills in which of the unreached lines are new. That is all of them, unless git shows otherwise.
+    pub fn mark(&self, coverage: &mut [FileCoverage], sources: &Sources) -> Result<()> {
+        let mut files = BTreeMap::<PathBuf, Vec<_>>::new();
         for FileCoverage { file, unreached, new, .. } in coverage {
-            // `#[path]` and `#include` can spell a name with `..`, which git never does.
-            let real = self.root.join(&*file).canonicalize().unwrap_or_default();
-            let in_git = real.strip_prefix(&root).ok().and_then(Path::to_str);
-            let file = &in_git.unwrap_or(file).to_owned();
-            *new = match changed.get(file) {
-                Some(old_name) => &self.changed_lines(old_name, file)? & unreached,
-                None if untracked.contains(&**file) => unreached.clone(),
-                None => BTreeSet::new(),
-            };
+            new.clone_from(unreached);
+            // To git, a symbolic link stays the same when its target changes.
+            if let Ok(real) = sources.absolute(file).canonicalize() {
+                files.entry(real).or_default().push(new);
+            }
+        }
+        self.remove_old_lines(&mut files)
+    }
+
+    /// One file may be in a report under several names.
+    fn remove_old_lines(
+        &self,
+        files: &mut BTreeMap<PathBuf, Vec<&mut BTreeSet<u32>>>,
+    ) -> Result<()> {
+        let changed = self.changed_files()?;
+        let tracked = subprocess::bytes(git(&self.root).args(["ls-files", "-z", "--stage"]))?;
+        for entry in String::from_utf8_lossy(&tracked).split('\0') {
+            let Some((details, name)) = entry.split_once('\t') else { continue };
+            let path = self.root.join(name);
+            if details.starts_with(SUBMODULE) {
+                let is_used = files.keys().any(|it| it.starts_with(&path));
+                if is_used && let Ok(submodule) = self.of_submodule(name) {
+                    submodule.remove_old_lines(files)?;
+                }
+            } else if let Some(all) = files.get_mut(&path) {
+                let new = changed.get(name).map(|old| self.changed_lines(old, name)).transpose()?;
+                let new = new.unwrap_or_default();
+                all.iter_mut().for_each(|lines| lines.retain(|line| new.contains(line)));
+            }
         }
         Ok(())
     }
 
+    /// Fails if the revision did not have it, or its clone lacks the commit that it was at.
+    fn of_submodule(&self, name: &str) -> Result<Changes> {
+        let commit = resolve(&self.root, &format!("{}:{name}", self.commit))?;
+        Changes::since(&commit, &self.root.join(name))
+    }
+
     fn diff(&self, form: &[&str], files: &[&str]) -> Result<String> {
-        let mut command = git(self.root);
+        let mut command = git(&self.root);
         command.args([
             "diff",
-            "--relative",
             "--find-renames",
             "--text",
             "--no-ext-diff",
@@ -95,6 +114,16 @@ impl<'a> Changes<'a> {
         };
         Ok(patch.lines().filter_map(added).flatten().collect())
     }
+}
+
+fn resolve(directory: &Path, name: &str) -> Result<String> {
+    let id = subprocess::output(git(directory).args([
+        "rev-parse",
+        "--verify",
+        "--end-of-options",
+        name,
+    ]))?;
+    Ok(id.trim().to_owned())
 }
 
 fn git(directory: &Path) -> Command {

@@ -134,7 +134,7 @@ impl<'a> Run<'a> {
         };
         report.account_for_contracts();
         if let (Some(changes), Some(coverage)) = (changes, &mut report.coverage) {
-            changes.mark(coverage)?;
+            changes.mark(coverage, &self.sources)?;
         }
         printers.finish(&report)?;
         Ok(report)

@@ -112,3 +112,34 @@ fn new_code_is_found_under_any_spelling_of_its_path() {
     assert_eq!(project.run(gate).status, Some(0));
     assert_eq!(project.write("common/code.rs", &format!("{OLD}{NEW}")).run(gate).status, Some(3));
 }
+
+#[test]
+fn code_that_git_does_not_track_is_new() {
+    let project = Project::new("mod ignored;");
+    project.write("src/ignored.rs", OLD).write(".gitignore", "target\nignored.rs");
+    ["init -q", "add .", "commit -qm base"].iter().for_each(|it| git(&project, it));
+    let gate = "--require-coverage-since HEAD";
+    assert_eq!(project.run(gate).status, Some(3));
+    ["add -f src/ignored.rs", "commit -qm tracked"].iter().for_each(|it| git(&project, it));
+    assert_eq!(project.run(gate).status, Some(0));
+}
+
+#[test]
+fn a_submodule_is_compared_with_the_commit_that_it_was_at() {
+    let project = Project::empty();
+    project.package("demo", "demo", "").write(".gitignore", "target");
+    project.write("demo/src/lib.rs", "#[path = \"../../vendor/code.rs\"] mod code;");
+    ["init -q", "add .", "commit -qm base"].iter().for_each(|it| git(&project, it));
+    let status =
+        || project.run("--manifest-path demo/Cargo.toml --require-coverage-since HEAD").status;
+
+    project.write("vendor/code.rs", OLD);
+    let steps = ["-C vendor init -q", "-C vendor add .", "-C vendor commit -qm base", "add vendor"];
+    steps.iter().for_each(|it| git(&project, it));
+    assert_eq!(status(), Some(3));
+    git(&project, "commit -qm vendored");
+    assert_eq!(status(), Some(0));
+    project.write("vendor/code.rs", &format!("{OLD}{NEW}"));
+    git(&project, "-C vendor commit -qam more");
+    assert_eq!(status(), Some(3));
+}
