@@ -7,7 +7,9 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, bail};
 use cargo_config2::Config;
 use cargo_metadata::diagnostic::DiagnosticLevel;
-use cargo_metadata::{Artifact, CompilerMessage, Message, Metadata, MetadataCommand, PackageId};
+use cargo_metadata::{
+    Artifact, BuildScript, CompilerMessage, Message, Metadata, MetadataCommand, PackageId,
+};
 
 use super::Network;
 use super::freshness::Freshness;
@@ -78,7 +80,7 @@ impl<'a> Cargo<'a> {
         settings: &Settings,
         capture: Option<&capture::Settings>,
         output: &Path,
-    ) -> Result<Vec<Artifact>> {
+    ) -> Result<Compiled> {
         let mut command = cargo_command("check", &self.args);
         command.args(self.selection_flags());
         // With a target given, only its crates get `--target`, which is how the wrapper tells
@@ -118,14 +120,17 @@ impl<'a> Cargo<'a> {
         let messages = messages?;
 
         let host = output.join(if self.args.release { "release" } else { "debug" });
-        let mut artifacts = Vec::new();
+        let (mut artifacts, mut scripts) = (Vec::new(), Vec::new());
         for message in messages {
-            if let Message::CompilerArtifact(artifact) = message {
-                artifacts.push(artifact);
+            match message {
+                Message::CompilerArtifact(artifact) => artifacts.push(artifact),
+                Message::BuildScriptExecuted(script) => scripts.push(script),
+                _ => {}
             }
         }
         artifacts.retain(|artifact| !artifact.filenames.iter().any(|file| file.starts_with(&host)));
-        Ok(artifacts)
+        scripts.retain(|script| !script.out_dir.starts_with(&host));
+        Ok(Compiled { artifacts, scripts })
     }
 
     fn selection_flags(&self) -> Vec<String> {
@@ -152,6 +157,11 @@ impl<'a> Cargo<'a> {
         flags.extend(args.jobs.map(|jobs| format!("--jobs={jobs}")));
         flags
     }
+}
+
+pub struct Compiled {
+    pub artifacts: Vec<Artifact>,
+    pub scripts: Vec<BuildScript>,
 }
 
 /// A build has failed. It has those of rustc's errors that cargo has not printed itself.

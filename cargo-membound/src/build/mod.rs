@@ -5,6 +5,7 @@ pub mod cache;
 pub mod capture;
 mod cargo;
 mod clang;
+mod environment;
 pub mod files;
 mod fingerprint;
 mod flags;
@@ -77,6 +78,8 @@ pub struct Unit {
     pub least_processor: u64,
     /// That of the package's manifest; absent without cargo.
     pub directory: Option<PathBuf>,
+    /// What cargo would set for its tests. Empty unless those are what is checked.
+    pub variables: environment::Variables,
     /// The crate's own module comes first.
     pub modules: Vec<Module>,
     /// Those that its modules come from, with nothing allowed.
@@ -97,6 +100,7 @@ impl Unit {
             aborts: toolchain.aborts_by_default,
             least_processor: toolchain.least_processor,
             directory: None,
+            variables: environment::Variables::new(),
             modules,
             packages: Vec::new(),
             c_files: Vec::new(),
@@ -166,12 +170,12 @@ pub fn build(args: &CargoArgs, borrows: Option<Borrows>, shell: &Shell) -> Resul
         cargo.metadata.workspace_root.to_string(),
     ];
     let output = directory.join(format!("build-{}", key(keys)));
-    let artifacts = cargo.check(&toolchain, &settings, capture.as_ref(), &output)?;
+    let compiled = cargo.check(&toolchain, &settings, capture.as_ref(), &output)?;
 
     let support = support(&toolchain, &injected)?;
     let remedy = capture.is_none().then(|| clang::how_to_install(&toolchain));
     let (mut units, mut misses_code) = (Vec::new(), false);
-    for (mut unit, native) in selection::units(&cargo, &toolchain, &artifacts)? {
+    for (mut unit, native) in selection::units(&cargo, &toolchain, &compiled)? {
         misses_code |= !native.uncaptured.is_empty();
         let libtest = membound_llvm::libtest_sources(&toolchain.target_libraries);
         let libtest =

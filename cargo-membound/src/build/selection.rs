@@ -11,7 +11,8 @@ use membound_exec::Package;
 use membound_ir::Origin;
 
 use super::capture::STORE;
-use super::cargo::Cargo;
+use super::cargo::{Cargo, Compiled};
+use super::environment::{self, Variables};
 use super::native::NativeCode;
 use super::reads::Reads;
 use super::toolchain::Toolchain;
@@ -23,7 +24,7 @@ use crate::cli::CargoArgs;
 pub fn units(
     cargo: &Cargo,
     toolchain: &Toolchain,
-    artifacts: &[Artifact],
+    Compiled { artifacts, scripts }: &Compiled,
 ) -> Result<Vec<(Unit, NativeCode)>> {
     let packages = selected_packages(cargo)?;
     let mut roots: Vec<_> = artifacts
@@ -32,7 +33,17 @@ pub fn units(
         .filter(|artifact| is_selected(artifact, &cargo.args))
         .collect();
     roots.sort_by_key(|root| (&root.package_id, label(&root.target), root.profile.test));
-    roots.into_iter().map(|root| unit(root, toolchain)).collect()
+    let mut units = Vec::new();
+    for targets in roots.chunk_by(|one, other| one.package_id == other.package_id) {
+        let variables = match cargo.args.is_for_tests() {
+            true => environment::of_tests(cargo, targets[0], scripts)?,
+            false => Variables::new(),
+        };
+        for root in targets {
+            units.push(unit(root, variables.clone(), toolchain)?);
+        }
+    }
+    Ok(units)
 }
 
 pub fn selected_packages(cargo: &Cargo) -> Result<HashSet<PackageId>> {
@@ -102,7 +113,11 @@ fn label(target: &Target) -> String {
     }
 }
 
-fn unit(artifact: &Artifact, toolchain: &Toolchain) -> Result<(Unit, NativeCode)> {
+fn unit(
+    artifact: &Artifact,
+    variables: Variables,
+    toolchain: &Toolchain,
+) -> Result<(Unit, NativeCode)> {
     let metadata = artifact.filenames.iter().find(|file| file.extension() == Some("rmeta"));
     let metadata = metadata
         .with_context(|| format!("cargo named no metadata file for `{}`", artifact.target.name))?;
@@ -131,6 +146,7 @@ fn unit(artifact: &Artifact, toolchain: &Toolchain) -> Result<(Unit, NativeCode)
             aborts: aborts.unwrap_or(toolchain.aborts_by_default),
             least_processor: toolchain.least_processor_under(&processor)?,
             directory: artifact.manifest_path.parent().map(PathBuf::from),
+            variables,
             modules,
             packages,
             c_files,

@@ -7,7 +7,7 @@ mod selection;
 use std::collections::HashMap;
 
 use anyhow::{Context, Result, ensure};
-use membound_exec::{Driver, FindingKind, Panics};
+use membound_exec::{Driver, FindingKind, Panics, TestProcess};
 
 use crate::build::{Build, kani};
 use crate::worker::protocol::{Entry, Listed, Record, Request, Subject};
@@ -99,7 +99,8 @@ pub fn discover_tests(build: &Build, launcher: &Launcher) -> Result<Vec<Harness>
     let (mut worker, mut harnesses) = (Worker::start(launcher)?, Vec::new());
     for (index, unit) in build.units.iter().enumerate() {
         worker.load(&unit.modules)?;
-        let driver = Driver::Test(unit.directory.clone().unwrap_or_default());
+        let directory = unit.directory.clone().unwrap_or_default();
+        let driver = Driver::Test(TestProcess { directory, variables: unit.variables.clone() });
         let tests = worker.list(&Request::Tests)?.into_iter().enumerate();
         harnesses.extend(
             tests.map(|(it, test)| Harness::listed(test, index, Entry::Test(it), driver.clone())),

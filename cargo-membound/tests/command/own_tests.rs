@@ -78,9 +78,45 @@ fn harnesses_can_be_skipped_and_ignored() {
 }
 
 #[test]
-fn a_test_that_exits_with_a_failure_is_not_proved() {
+fn a_test_that_exits_with_a_failure_fails() {
     let project = Project::new(
-        "#[test] fn fails() { std::process::exit(1) } #[test] fn passes() { std::process::exit(0) }",
+        "use std::process::exit;
+        extern \"C\" { fn _Exit(status: i32) -> !; }
+        #[test] fn at_once() { unsafe { _Exit(1) } }
+        #[test] fn fails() { exit(1) }
+        #[test] #[should_panic] fn is_no_panic() { exit(1) }
+        #[test] fn passes() { exit(0) }
+        #[test] fn wraps() { exit(256) }",
     );
-    assert_eq!(project.verdicts("test"), ["fails inconclusive unsupported", "passes proved"]);
+    let expected = [
+        "at_once failed assertion",
+        "fails failed assertion",
+        "is_no_panic failed assertion",
+        "passes proved",
+        "wraps proved",
+    ];
+    assert_eq!(project.verdicts("test"), expected);
+}
+
+#[test]
+fn a_test_has_the_variables_that_cargo_sets() {
+    let project = Project::new(
+        r#"macro_rules! as_compiled { ($($name:literal)*) => { $(assert_eq!(std::env::var($name).unwrap(), env!($name));)* } }
+        #[test] fn all() {
+            as_compiled!("CARGO_MANIFEST_DIR" "CARGO_MANIFEST_PATH" "CARGO_PKG_NAME" "CARGO_PKG_AUTHORS"
+                "CARGO_PKG_VERSION" "CARGO_PKG_VERSION_MINOR" "CARGO_PKG_VERSION_PRE" "CARGO_PKG_RUST_VERSION"
+                "CARGO_PKG_DESCRIPTION" "CARGO_PKG_README" "OUT_DIR" "FROM_SCRIPT" "FROM_CONFIG");
+        }
+        #[test] fn listed() { assert!(std::env::vars_os().any(|it| it.0 == "CARGO_PKG_NAME" && it.1 == "demo")) }
+        #[test] fn missing() { assert!(std::env::var_os("FROM_SCRIPT").is_none()) }"#,
+    );
+    project
+        .package(".", "demo", "authors = ['A', 'B']\nrust-version = '1.70'")
+        .write("README.md", "");
+    project.write("build.rs", r#"fn main() { println!("cargo:rustc-env=FROM_SCRIPT=1") }"#);
+    project.write(".cargo/config.toml", "env.FROM_CONFIG = '2'");
+    assert_eq!(
+        project.verdicts("test"),
+        ["all proved", "listed proved", "missing failed assertion"]
+    );
 }

@@ -1,5 +1,6 @@
 //! What the caller asks of one run.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -94,13 +95,22 @@ pub enum Driver {
     Kani,
     /// A function, which is proved against its contract on all that its precondition admits.
     Contract,
-    /// libtest's description of a test. That runs in this directory, on this machine's files and
-    /// environment, with one clock and one source of random numbers.
-    Test(PathBuf),
+    /// libtest's description of a test. That runs on this machine's files and environment, with one
+    /// clock and one source of random numbers.
+    Test(TestProcess),
     /// The library's caller of a fuzz target, with the length of the longest input.
     Fuzz(u32),
     /// A harness in safe Rust, of which only undefined behaviour is a failure.
     Audit,
+}
+
+/// How cargo would start a test.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct TestProcess {
+    pub directory: PathBuf,
+    /// They are set on top of this process's environment.
+    pub variables: BTreeMap<String, String>,
 }
 
 /// What a panic that leaves the harness means.

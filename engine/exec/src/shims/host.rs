@@ -1,8 +1,8 @@
 //! What a test reads of the machine that it is checked on.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
-use std::path::Path;
 
 use membound_ir::Align;
 use membound_ir::protocol::{Allocator, Host};
@@ -12,7 +12,7 @@ use crate::access::Gate;
 use crate::context::Step;
 use crate::diagnosis::{Assumption, Gap};
 use crate::memory::{Background, Object, Storage};
-use crate::options::Driver;
+use crate::options::{Driver, TestProcess};
 use crate::semantics::known_bytes;
 use crate::value::Value;
 
@@ -25,14 +25,14 @@ const OF_THE_PROCESS: [&str; 2] = ["/proc", "/sys"];
 /// It is null if there is no such thing.
 pub(super) fn read(gate: &mut Gate, what: Host, name: Value, len: Value) -> Step<Value> {
     let cx = gate.cx();
-    let Driver::Test(directory) = cx.options().driver.clone() else {
+    let Driver::Test(process) = cx.options().driver.clone() else {
         return Err(
             cx.give_up(Gap::Described("files are read only under `cargo membound test`".into()))
         );
     };
     let name = known_bytes(cx, name, len).ok_or_else(|| cx.give_up(Gap::SymbolicPath))?;
     cx.ledger().assume(Assumption::Host);
-    let found = look_up(what, &directory, OsString::from_vec(name));
+    let found = look_up(what, &process, OsString::from_vec(name));
     let Some(bytes) = found.map_err(|why| cx.give_up(Gap::Described(why)))? else {
         return Ok(Value::int(0));
     };
@@ -46,19 +46,21 @@ pub(super) fn read(gate: &mut Gate, what: Host, name: Value, len: Value) -> Step
     Ok(block)
 }
 
-fn look_up(what: Host, directory: &Path, name: OsString) -> Result<Option<Vec<u8>>, String> {
-    let path = directory.join(&name);
+fn environment(process: &TestProcess) -> BTreeMap<OsString, OsString> {
+    let added = process.variables.iter().map(|(name, value)| (name.into(), value.into()));
+    std::env::vars_os().chain(added).collect()
+}
+
+fn look_up(what: Host, process: &TestProcess, name: OsString) -> Result<Option<Vec<u8>>, String> {
+    let path = process.directory.join(&name);
     let is_hidden = name.is_empty() || OF_THE_PROCESS.iter().any(|it| path.starts_with(it));
     Ok(match what {
-        Host::Variable if name == "CARGO_MANIFEST_DIR" => {
-            Some(OsString::from(directory).into_vec())
-        }
-        Host::Variable => std::env::var_os(name).map(OsString::into_vec),
+        Host::Variable => environment(process).remove(&name).map(OsString::into_vec),
         Host::Environment => {
             let entry = |(name, value): (OsString, OsString)| {
                 [name.into_vec(), vec![0], value.into_vec(), vec![0]].concat()
             };
-            Some(std::env::vars_os().flat_map(entry).collect())
+            Some(environment(process).into_iter().flat_map(entry).collect())
         }
         Host::Directory if is_hidden || !path.is_dir() => None,
         Host::Directory => path.canonicalize().ok().map(|it| it.into_os_string().into_vec()),

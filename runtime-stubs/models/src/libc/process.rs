@@ -21,11 +21,12 @@ static mut AT_EXIT: *mut Handler = null_mut();
 /// The functions of `.fini_array`.
 static mut DESTRUCTORS: *mut Handler = null_mut();
 
-/// `cargo test` would fail, whatever the test expects.
-fn refuse_failing_test(status: c_int) {
-    if status != 0 && membound_is_test() {
-        unsupported("a test that ends the process with a status other than 0");
+/// `cargo test` fails on any status but 0, whatever the test expects. It sees only the lowest byte.
+fn end_with(status: c_int) -> ! {
+    if membound_is_test() && status as u8 != 0 {
+        fail("assertion", format_args!("the test ends the process with status {status}"));
     }
+    membound_exit()
 }
 
 unsafe fn register(list: *mut *mut Handler, run: Run, value: *mut u8) -> c_int {
@@ -101,22 +102,20 @@ models! {
 
     "exit" =>
     pub unsafe extern "C" fn exit(status: c_int) -> ! {
-        refuse_failing_test(status);
         finish();
-        membound_exit()
+        end_with(status)
     }
 
     "_exit" =>
     pub unsafe extern "C" fn exit_at_once(status: c_int) -> ! {
-        refuse_failing_test(status);
         outlive_others();
-        membound_exit()
+        end_with(status)
     }
 
     "_Exit" =>
-    pub unsafe extern "C" fn exit_at_once_c99(_status: c_int) -> ! {
+    pub unsafe extern "C" fn exit_at_once_c99(status: c_int) -> ! {
         outlive_others();
-        membound_exit()
+        end_with(status)
     }
 
     "abort" =>
