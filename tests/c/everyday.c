@@ -65,6 +65,14 @@ void register_masked(void) {
     table[PORT->data[PORT->status % 4] % 4] = 1;
 }
 
+// expect: proved
+void registers_are_walked(void) {
+    volatile unsigned *first = (void *)0x40001000, *at = first;
+    membound_device(first, 4 * sizeof *first);
+    while (at < first + 4) *at++ = 0;
+    assert(at - first == 4);
+}
+
 // expect: failed out-of-bounds
 void time_zone_has_no_room(void) {
     struct timeval now;

@@ -105,3 +105,38 @@ fn register_is_read_plainly() {
     mem::device(&raw const word, 1);
     assert!(unsafe { (&raw const word).read() } == 0);
 }
+
+/// expect: inconclusive unsupported
+#[membound::proof]
+fn register_is_written_plainly() {
+    let mut words = [0u32; 2];
+    mem::device(words.as_ptr(), 1);
+    unsafe { (&raw mut words[0]).write(1) };
+}
+
+/// expect: proved
+#[membound::proof]
+fn only_the_word_beside_a_register_is_written_plainly() {
+    let mut words = [0u32; 2];
+    mem::device(words.as_ptr(), 1);
+    unsafe { (&raw mut words[0]).write_volatile(1) };
+    unsafe { (&raw mut words[1]).write(1) };
+}
+
+/// expect: proved
+#[membound::proof]
+fn distance_within_a_block() {
+    mem::device(STATUS, 4);
+    let index = membound::any_where(|it: &usize| *it <= 4);
+    let other = STATUS.wrapping_add(index);
+    assert!(unsafe { other.offset_from(STATUS) == -STATUS.offset_from(other) });
+}
+
+/// expect: failed pointer-arithmetic
+#[membound::proof]
+fn distance_between_two_blocks() {
+    let other = STATUS.wrapping_add(5);
+    mem::device(STATUS, 4);
+    mem::device(other, 4);
+    black_box(unsafe { other.offset_from(STATUS) }); // fails here
+}

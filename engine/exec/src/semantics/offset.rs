@@ -8,6 +8,7 @@ use smallvec::smallvec;
 
 use super::arithmetic::note_broken;
 use super::comparison::{comparison, has_same_base};
+use super::registers::are_in_one_block;
 use super::{
     are_registers, checkable, is_null, pairs, place, pointees, reject_undefined_static, resolve,
 };
@@ -220,6 +221,8 @@ pub fn require_same_allocation(cx: &mut Context, lhs: Value, rhs: Value) -> Step
             let [a, b] = [left, right].map(|pointee| cx.values().address(pointee));
             fine = cx.terms().compare_under(Comparison::Eq, a, b, pair.guard);
         }
+        let are_registers = are_in_one_block(cx, left, right);
+        let fine = cx.terms().or(fine, are_registers);
         let fails = cx.terms().and(pair.when, !fine);
         let is_dead =
             left.object == right.object && left.object.is_object() && place.size.is_none();

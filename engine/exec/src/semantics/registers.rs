@@ -28,7 +28,19 @@ pub fn are_registers(cx: &mut Context, place: Pointee, len: Term) -> Cond {
     cx.any_of(&cases)
 }
 
-/// When one of them does.
+/// When both are bare addresses in one block of registers, or at its end.
+pub(super) fn are_in_one_block(cx: &mut Context, one: Pointee, other: Pointee) -> Cond {
+    if one.object.is_object() || other.object.is_object() {
+        return Cond::FALSE;
+    }
+    let orders = [(one, other), (other, one)].map(|(low, high)| {
+        let distance = cx.terms().sub(high.offset, low.offset);
+        are_registers(cx, low, distance)
+    });
+    cx.any_of(&orders)
+}
+
+/// When one of the `len` bytes is a register.
 pub fn touches_register(cx: &mut Context, place: Pointee, len: Term) -> Cond {
     let mut cases = Vec::new();
     for (start, size) in blocks_beside(cx, place) {

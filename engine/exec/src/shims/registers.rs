@@ -28,6 +28,13 @@ pub(super) fn declare(gate: &mut Gate, start: Value, len: Value) -> Step {
     Ok(())
 }
 
+fn as_volatile<T>(gate: &mut Gate, access: impl FnOnce(&mut Gate) -> T) -> T {
+    gate.monitors().devices().set_volatile(true);
+    let result = access(gate);
+    gate.monitors().devices().set_volatile(false);
+    result
+}
+
 impl Shims {
     /// Answers an [`crate::interp::Event::Volatile`].
     pub fn access_volatile(&mut self, interp: &mut Interpreter) -> Step {
@@ -54,10 +61,8 @@ impl Shims {
             Inst::Load { dst, .. } => {
                 let mut value = Value::Undefined;
                 if is_in_memory {
-                    interp.gate().monitors().devices().set_volatile(true);
-                    let loaded = interp.gate().load(pointer, offset, width, align);
-                    interp.gate().monitors().devices().set_volatile(false);
-                    value = loaded?;
+                    value =
+                        as_volatile(interp.gate(), |it| it.load(pointer, offset, width, align))?;
                 }
                 let cx = interp.cx();
                 if may_be_register && (width > 128 || cx.may(!to_registers)) {
@@ -70,7 +75,7 @@ impl Shims {
             }
             Inst::Store { src, .. } if is_in_memory => {
                 let value = interp.current_operand(&code, src);
-                interp.gate().store(pointer, offset, width, align, value)?;
+                as_volatile(interp.gate(), |it| it.store(pointer, offset, width, align, value))?;
             }
             _ => interp.cx().note_side_effect(),
         }

@@ -1,4 +1,4 @@
-//! Registers of a device change by themselves, which only a volatile read is sure to see.
+//! Registers of a device must be accessed as volatile, as the compiler may drop or merge other accesses.
 
 use membound_term::Term;
 
@@ -33,7 +33,7 @@ impl Devices {
 impl Monitor for Devices {
     #[inline(always)]
     fn watches(&self, access: Access, _: ObjectId) -> bool {
-        self.are_declared && access == Access::Read
+        self.are_declared && access != Access::Reference
     }
 
     fn access(&mut self, cx: &mut Context, access: Access, target: Pointee, len: Term) -> Step {
