@@ -180,11 +180,7 @@ impl Traits<'_> {
         depth: u32,
     ) -> Vec<Type> {
         if let Some(ty) = &parameter.of_type {
-            return vec![Type::plain(if ty.is_integer() {
-                self.element.length()
-            } else {
-                "false"
-            })];
+            return vec![Type::plain(if ty.is_integer() { self.length } else { "false" })];
         }
         let own: Vec<Bound> =
             bounds_on(parameter, bounds).map(|it| it.map(|ty| self.resolve(ty, with))).collect();
@@ -248,9 +244,8 @@ impl Traits<'_> {
         });
         let turn = self.element as usize % found.len().max(1);
         found.rotate_left(turn);
-        let is_other_array = |it: &Type| {
-            it.head == Head::Array && it.arguments[1].full_name() != self.element.length()
-        };
+        let is_other_array =
+            |it: &Type| it.head == Head::Array && it.arguments[1].full_name() != self.length;
         found.sort_by_key(|it| (is_other_array(it), self.api.borrows(it)));
         found.truncate(6);
         found

@@ -8,6 +8,7 @@ mod api;
 mod catalogue;
 mod expressions;
 mod instances;
+mod refusals;
 mod roles;
 mod script;
 mod subject;
@@ -23,7 +24,6 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use cargo_metadata::CompilerMessage;
-use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
 use membound_exec::Borrows;
 
 use crate::build::{self, Build, Rejected};
@@ -33,12 +33,6 @@ use api::{Api, Function};
 pub use subject::Subject;
 use suite::Suite;
 use support::Element;
-
-/// Each build drops what rustc has refused, and rustc shows some errors only once others are gone.
-const MOST_BUILDS: usize = 12;
-
-/// After so many builds an error drops only its harness, so that no new call is tried.
-const LAST_TO_BLAME_FUNCTIONS: usize = 4;
 
 pub struct Generator<'a> {
     subject: &'a Subject,
@@ -61,7 +55,8 @@ impl<'a> Generator<'a> {
 
     /// Writes about `most` harnesses at most, and builds those that compile.
     pub fn build(&mut self, most: usize, borrows: Option<Borrows>, shell: &Shell) -> Result<Build> {
-        for attempt in 0..MOST_BUILDS {
+        let mut attempt = 0;
+        loop {
             self.generate(most);
             if self.programs.is_empty() {
                 let reasons = self.audit().uncalled.into_iter().take(5);
@@ -73,13 +68,11 @@ impl<'a> Generator<'a> {
             match build::build(&self.subject.cargo, borrows, shell).map_err(anyhow::Error::downcast)
             {
                 Ok(build) => return Ok(build),
-                Err(Ok(Rejected(errors))) => {
-                    self.refuse(&errors, attempt < LAST_TO_BLAME_FUNCTIONS)?
-                }
+                Err(Ok(Rejected(errors))) => self.refuse(&errors, attempt)?,
                 Err(Err(other)) => return Err(other),
             }
+            attempt += 1;
         }
-        bail!("rustc keeps refusing the harnesses that were written for {}", self.subject.spec)
     }
 
     fn generate(&mut self, most: usize) {
@@ -110,28 +103,15 @@ impl<'a> Generator<'a> {
         }
     }
 
-    /// Fails unless one of the errors is in a harness.
-    fn refuse(&mut self, errors: &[CompilerMessage], may_blame_functions: bool) -> Result<()> {
+    /// Fails unless the harnesses are to blame for one of the errors.
+    fn refuse(&mut self, errors: &[CompilerMessage], attempt: usize) -> Result<()> {
         let mut has_refused = false;
-        for CompilerMessage { target, message, .. } in errors {
-            let Some(suite) = self
-                .suites
-                .iter_mut()
-                .find(|it| it.element.name() == target.name && target.is_bin())
-            else {
-                continue;
-            };
-            let mut lines = spans(message)
-                .filter(|it| it.file_name == format!("{}.rs", target.name))
-                .map(|it| it.line_start);
-            // What the borrow checker says depends on how the arguments were made, and not on the call.
-            let code = message.code.as_ref().map_or("", |it| &it.code);
-            let is_of_borrows = ["E038", "E0499", "E050", "E051", "E052", "E0596", "E0597", "E071"]
+        for suite in &mut self.suites {
+            let own = errors
                 .iter()
-                .any(|it| code.starts_with(it));
-            has_refused |= lines.any(|line| {
-                suite.refuse(line, &message.message, may_blame_functions && !is_of_borrows)
-            });
+                .filter(|it| it.target.is_bin() && it.target.name == suite.element.name());
+            let own: Vec<_> = own.map(|it| &it.message).collect();
+            has_refused |= refusals::learn(suite, &self.api, &own, attempt);
         }
         if has_refused {
             return Ok(());
@@ -185,13 +165,4 @@ impl<'a> Generator<'a> {
         }
         Ok(())
     }
-}
-
-/// The primary ones first, each with the places that its macros were called from.
-fn spans(diagnostic: &Diagnostic) -> impl Iterator<Item = &DiagnosticSpan> {
-    let mut all: Vec<&DiagnosticSpan> = diagnostic.spans.iter().collect();
-    all.sort_by_key(|span| !span.is_primary);
-    all.extend(diagnostic.children.iter().flat_map(|child| &child.spans));
-    all.into_iter()
-        .flat_map(|span| std::iter::successors(Some(span), |it| Some(&it.expansion.as_ref()?.span)))
 }

@@ -30,6 +30,8 @@ pub struct Generated {
 
 pub struct Suite {
     pub element: Element,
+    /// Those that are not refused yet. The first is in use.
+    lengths: &'static [&'static str],
     pub harnesses: Vec<Generated>,
     /// For each function that has no harness, why.
     pub uncalled: BTreeMap<usize, String>,
@@ -59,7 +61,16 @@ impl Suite {
     pub fn new(element: Element) -> Suite {
         let (harnesses, uncalled, refused_functions, refused_harnesses, origins) =
             Default::default();
-        Suite { element, harnesses, uncalled, refused_functions, refused_harnesses, origins }
+        let lengths = element.lengths();
+        Suite {
+            element,
+            lengths,
+            harnesses,
+            uncalled,
+            refused_functions,
+            refused_harnesses,
+            origins,
+        }
     }
 
     /// Writes at most `most` harnesses, those for functions that `has_unsafe` first. `usual` has what
@@ -71,8 +82,8 @@ impl Suite {
         has_unsafe: &impl Fn(&Function) -> bool,
         usual: &mut BTreeSet<Vec<Type>>,
     ) {
-        let catalogue =
-            Catalogue::new(Traits { api, element: self.element }, &self.refused_functions);
+        let traits = Traits { api, element: self.element, length: self.lengths[0] };
+        let catalogue = Catalogue::new(traits, &self.refused_functions);
         let (roles, mut taken) = (Roles::new(&catalogue), BTreeSet::new());
         let (mut harnesses, mut uncalled, mut calls) = (Vec::new(), BTreeMap::new(), Vec::new());
         let mut is_new = |call: &Call, key: Type| {
@@ -161,6 +172,23 @@ impl Suite {
             None => return false,
         }
         true
+    }
+
+    pub fn refuse_function(&mut self, function: usize, error: &str) {
+        self.refused_functions.entry(function).or_insert_with(|| error.to_owned());
+    }
+
+    pub fn has_refused(&self, function: usize) -> bool {
+        self.refused_functions.contains_key(&function)
+    }
+
+    /// False if there is no other.
+    pub fn try_next_length(&mut self) -> bool {
+        let [_, rest @ ..] = self.lengths else { return false };
+        if !rest.is_empty() {
+            self.lengths = rest;
+        }
+        !rest.is_empty()
     }
 
     /// An integration test that does what the harness did on these draws.

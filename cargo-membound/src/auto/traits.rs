@@ -16,6 +16,8 @@ const DEEPEST: u32 = 4;
 pub struct Traits<'a> {
     pub api: &'a Api,
     pub element: Element,
+    /// One of the element's lengths.
+    pub length: &'static str,
 }
 
 fn is_among(names: &str, name: &str) -> bool {

@@ -69,3 +69,28 @@ fn finds_bugs_with_reproducers_and_proves_their_corrections() {
     project.write("kept/demo_owning.rs", "// edited");
     project.run(&format!("{only} --emit kept")).assert_refused("may have your edits");
 }
+
+#[test]
+fn constants_that_the_library_refuses_stop_no_audit() {
+    let getters: String = (0..16).map(|it| format!("pub fn get_{it}(&self) {{}}\n")).collect();
+    let library = format!(
+        "pub struct Ring<const N: usize>([u8; N]);
+        impl<const N: usize> Ring<N> {{
+            pub fn new() -> Self {{ const {{ assert!(N > 2 && N.is_power_of_two()) }}; Ring([0; N]) }}
+            pub fn at(&self, index: usize) -> u8 {{ unsafe {{ *self.0.get_unchecked(index & N) }} }}
+        }}
+        pub struct Huge<const N: usize>(());
+        impl<const N: usize> Huge<N> {{
+            pub fn new() -> Self {{ const {{ assert!(N > 99) }}; Huge(()) }}
+            pub fn of(_: u8) -> Self {{ Self::new() }}
+            {getters}
+        }}"
+    );
+    let project = Project::new(&library);
+    let only = "auto --budget 600 --harness Ring_at";
+    let finished = project.json(only);
+    assert_eq!(finished.verdicts(), ["try_Ring_at failed precondition"]);
+    assert!(finished.stdout.contains("assertion failed: N > 99"), "{}", finished.stdout);
+    project.write("src/lib.rs", &library.replace("index & N", "index % N"));
+    assert_eq!(project.verdicts(only), ["try_Ring_at proved"]);
+}

@@ -27,9 +27,10 @@ impl Element {
         self != Element::Owning
     }
 
-    /// For a constant parameter, and an array that a type is built on.
-    pub fn length(self) -> &'static str {
-        ["3", "1", "2"][self as usize]
+    /// For a constant parameter, and an array that a type is built on. The next is taken if the
+    /// library refuses one, as many want a power of two.
+    pub fn lengths(self) -> &'static [&'static str] {
+        [&["3", "4"][..], &["1"], &["2"]][self as usize]
     }
 
     /// `program` with the pieces that it needs after it. Without a fuse, nothing needs to tick.
