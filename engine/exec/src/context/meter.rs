@@ -141,6 +141,7 @@ impl Context<'_> {
     /// Lets other searches run if the turn is over, and halts the pass if it is to end.
     pub async fn checkpoint(&mut self) -> Step {
         self.share_turns().await;
+        self.terms().renew_budgets();
         self.meter.next_checkpoint = self.work() + BETWEEN_CHECKPOINTS;
         let is_enough = self.work() > self.meter.allowance;
         self.ration()

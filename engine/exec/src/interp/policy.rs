@@ -10,6 +10,11 @@ use crate::value::Value;
 /// Comparing the registers of two states.
 const GLANCE: Work = Work::nanos(15);
 
+const LARGE_DIAGRAM: u32 = 1 << 15;
+
+/// A search cannot be paused or dropped between two checkpoints, so it must not grow much there.
+const NODES_IN_ONE_GO: usize = 300_000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Policy {
     Always,
@@ -28,16 +33,14 @@ impl Policy {
         match self {
             Policy::Always => Budgets { exact: 128, inexact: 4, ..usual },
             Policy::ByShape | Policy::Never => Budgets { single: 8192, exact: 8192, ..usual },
-            Policy::ByPosition => {
-                let most = 1 << 15;
-                Budgets {
-                    single: most,
-                    exact: most,
-                    inexact: most,
-                    cases: 4,
-                    selectors_first: true,
-                }
-            }
+            Policy::ByPosition => Budgets {
+                single: LARGE_DIAGRAM,
+                exact: LARGE_DIAGRAM,
+                inexact: LARGE_DIAGRAM,
+                cases: 4,
+                selectors_first: true,
+                growth: NODES_IN_ONE_GO,
+            },
         }
     }
 

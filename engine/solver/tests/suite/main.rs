@@ -2,9 +2,13 @@
 
 mod answers;
 mod diagrams;
+mod exact_forms;
+mod extremes;
 mod floats;
+mod hashes;
 mod linear;
 mod properties;
+mod reads;
 mod rules;
 mod world;
 

@@ -23,11 +23,20 @@ pub struct Budgets {
     /// Whether inputs with few values, such as lengths, are tested before all else. They choose which
     /// data matters, and a diagram that meets the data first must remember it for each choice.
     pub selectors_first: bool,
+    /// After so many new nodes the default budgets apply, until these are [renewed](Terms::renew_budgets).
+    pub growth: usize,
 }
 
 impl Default for Budgets {
     fn default() -> Self {
-        Self { single: BUDGET, exact: BUDGET, inexact: 64, cases: 1, selectors_first: false }
+        Self {
+            single: BUDGET,
+            exact: BUDGET,
+            inexact: 64,
+            cases: 1,
+            selectors_first: false,
+            growth: usize::MAX,
+        }
     }
 }
 
@@ -102,14 +111,22 @@ fn key(a: Cond, b: Cond) -> (Cond, Cond) {
 }
 
 impl Diagrams {
+    #[inline]
+    fn budgets_now(&self) -> Budgets {
+        let has_outgrown =
+            self.decisions.len().saturating_sub(self.renewed_at) > self.budgets.growth;
+        if has_outgrown { Budgets::default() } else { self.budgets }
+    }
+
     /// The conjunction, or none and no trace of the attempt if it is over budget.
     pub(super) fn try_and(&mut self, a: Cond, b: Cond) -> Option<Cond> {
         let (left, right) = (self.decision(a), self.decision(b));
         let tests_one_input = |decision: &super::Decision| decision.size <= 1 && decision.exact;
+        let budgets = self.budgets_now();
         let full = match () {
-            _ if tests_one_input(left) || tests_one_input(right) => self.budgets.single,
-            _ if left.exact && right.exact => self.budgets.exact,
-            _ => self.budgets.inexact,
+            _ if tests_one_input(left) || tests_one_input(right) => budgets.single,
+            _ if left.exact && right.exact => budgets.exact,
+            _ => budgets.inexact,
         };
         let (count, mut budget) = (self.decisions.len(), full);
         self.trail.clear();
@@ -191,8 +208,12 @@ impl Terms {
         self.diagrams.budgets = budgets;
     }
 
+    pub fn renew_budgets(&mut self) {
+        self.diagrams.renewed_at = self.diagrams.decisions.len();
+    }
+
     pub(crate) fn room_for_cases(&self) -> usize {
-        self.diagrams.budgets.cases
+        self.diagrams.budgets_now().cases
     }
 
     #[inline]

@@ -127,6 +127,8 @@ pub(crate) struct Diagrams {
     projections: Memo<(Cond, u32), Cond>,
     separators: Memo<(Cond, Cond), Cond>,
     budgets: Budgets,
+    /// How many nodes there were then.
+    renewed_at: usize,
     /// Conjunctions that ran over the budget. Kept for good, so that they come out alike each time.
     oversized: FxHashMap<(Cond, Cond), Cond>,
     /// The operands of costly conjunctions.
@@ -152,6 +154,7 @@ impl Default for Diagrams {
             projections: Memo::default(),
             separators: Memo::default(),
             budgets: Budgets::default(),
+            renewed_at: 0,
             oversized: FxHashMap::default(),
             origins: Memo::default(),
             wrappers: FxHashMap::default(),

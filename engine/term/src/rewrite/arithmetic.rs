@@ -6,9 +6,6 @@ use super::linear::{Integral, Linear};
 use crate::facts::bit_length;
 use crate::{Cond, Node, Rule, Term, Terms};
 
-/// The most alignments that a rounding is spelled out for.
-const ALIGNMENTS: usize = 13;
-
 impl Terms {
     pub(super) fn shift(&mut self, op: BinaryOp, a: Term, amount: Term) -> Option<Term> {
         let width = self.width(a);
@@ -66,29 +63,6 @@ impl Terms {
             return self.extract(quotient, 0, width - low);
         }
         self.extract(term, low, width - low)
-    }
-
-    /// Rounding to one of a few alignments, case by case: each then only takes some bits.
-    pub(super) fn map_powers_of_two(&mut self, op: BinaryOp, a: Term, b: Term) -> Option<Term> {
-        let all = mask(self.width(a));
-        let is_cheap = |value: u128| match op {
-            BinaryOp::And => [value, !value & all].iter().any(|low| low & low.wrapping_add(1) == 0),
-            _ => value.is_power_of_two(),
-        };
-        let suits = |term: Term| match self.node(term) {
-            Node::Cases(cases) if (3..=ALIGNMENTS).contains(&cases.len()) && all > 0xFF => {
-                cases.iter().all(|case| self.as_u128(case.1).is_some_and(is_cheap))
-            }
-            _ => false,
-        };
-        let (value, amount) = match op {
-            BinaryOp::And if suits(a) => (b, a),
-            BinaryOp::And | BinaryOp::URem | BinaryOp::UDiv if suits(b) => (a, b),
-            _ => return None,
-        };
-        let apply = |terms: &mut Self, value, amount| terms.binary(op, value, amount);
-        self.map_related_pairs(value, amount, apply)
-            .or_else(|| self.map_cases(amount, |terms, amount| apply(terms, value, amount)))
     }
 
     pub(super) fn unsigned_division(&mut self, op: BinaryOp, a: Term, b: Term) -> Option<Term> {

@@ -91,9 +91,6 @@ impl Terms {
         if let Some(result) = self.map_constant_pairs(a, b, apply) {
             return Some(result);
         }
-        if let Some(result) = self.map_powers_of_two(op, a, b) {
-            return Some(result);
-        }
         match op {
             Shl | LShr | AShr => self.shift(op, a, b),
             _ if self.width(a) > 128 => None,

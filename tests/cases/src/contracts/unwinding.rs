@@ -96,6 +96,7 @@ fn recursive_call_may_unwind() {
 
 /// Each guard's write invalidates the reference of the one before it.
 /// expect: proved
+/// merging-only
 #[membound::proof_for_contract(descend::<_>)]
 #[membound::may_panic]
 #[membound::allow(aliasing)]

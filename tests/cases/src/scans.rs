@@ -1,0 +1,112 @@
+//! Parsers, and scans that test many bytes at once.
+
+use crate::*;
+
+const LOW_BITS: u64 = 0x0101_0101_0101_0101;
+const HIGH_BITS: u64 = 0x8080_8080_8080_8080;
+
+/// The lowest high bit that is set marks the first zero byte. Those above it may be wrong.
+fn zero_marks(bytes: [u8; 8]) -> u64 {
+    let word = u64::from_le_bytes(bytes);
+    word.wrapping_sub(LOW_BITS) & !word & HIGH_BITS
+}
+
+/// expect: proved
+#[membound::proof]
+fn first_zero_in_a_word() {
+    let bytes: [u8; 8] = any();
+    let first = zero_marks(bytes).trailing_zeros() as usize / 8;
+    assert_eq!(first, bytes.iter().position(|&byte| byte == 0).unwrap_or(8));
+}
+
+/// expect: failed assertion
+#[membound::proof]
+fn last_zero_in_a_word() {
+    let bytes: [u8; 8] = any();
+    let after = zero_marks(bytes).leading_zeros() as usize / 8;
+    assert_eq!(after, bytes.iter().rev().position(|&byte| byte == 0).unwrap_or(8)); // fails here
+}
+
+/// The number of fields, each of which is a length of one to four and so many bytes.
+unsafe fn count_fields(input: &[u8], checked: impl Fn(usize) -> usize) -> Option<usize> {
+    let (mut at, mut count) = (0, 0);
+    while at < input.len() {
+        let len = match input[at] {
+            b'a' => 1,
+            b'b' => 2,
+            b'c' => 4,
+            _ => return None,
+        };
+        if at + checked(len) >= input.len() || unsafe { *input.as_ptr().add(at + len) } == 0 {
+            return None;
+        }
+        (at, count) = (at + len + 1, count + 1);
+    }
+    Some(count)
+}
+
+/// expect: proved
+/// merging-only
+#[membound::proof]
+fn fields_of_a_long_message() {
+    let input: [u8; 60] = any();
+    assert!(unsafe { count_fields(&input, |len| len) }.is_none_or(|count| count <= 30));
+}
+
+/// expect: failed out-of-bounds|pointer-arithmetic
+/// merging-only
+#[membound::proof]
+fn longest_field_is_not_checked() {
+    let input: [u8; 60] = any();
+    unsafe { count_fields(&input, |len| len.min(3)) }; // fails here
+}
+
+/// Checks only that each leading byte has as many bytes after it as it announces.
+fn has_the_form_of_utf8(bytes: &[u8]) -> bool {
+    let mut owed = 0;
+    for &byte in bytes {
+        owed = match (owed, byte) {
+            (0, ..0x80) => 0,
+            (0, 0xC2..0xE0) => 1,
+            (0, 0xE0..0xF0) => 2,
+            (0, 0xF0..0xF5) => 3,
+            (1.., 0x80..0xC0) => owed - 1,
+            _ => return false,
+        };
+    }
+    owed == 0
+}
+
+/// expect: proved
+/// merging-only
+#[membound::proof]
+fn long_text_has_the_form_of_utf8() {
+    let bytes: [u8; 24] = any();
+    assert!(std::str::from_utf8(&bytes).is_err() || has_the_form_of_utf8(&bytes));
+}
+
+/// expect: failed assertion
+/// merging-only
+#[membound::proof]
+fn the_form_is_not_all_of_utf8() {
+    let bytes: [u8; 24] = any();
+    assert_eq!(std::str::from_utf8(&bytes).is_ok(), has_the_form_of_utf8(&bytes)); // fails here
+}
+
+fn sum_of_first(bytes: &Vec<u8>, count: usize) -> u32 {
+    (0..count).map(|index| u32::from(unsafe { *bytes.as_ptr().add(index) })).sum()
+}
+
+/// expect: proved
+#[membound::proof]
+fn length_is_within_the_capacity() {
+    let bytes = any_vec::<u8, 6>();
+    black_box(sum_of_first(&bytes, bytes.len()));
+}
+
+/// expect: failed out-of-bounds|uninitialized
+#[membound::proof]
+fn spare_capacity_may_be_none() {
+    let bytes = any_vec::<u8, 6>();
+    black_box(sum_of_first(&bytes, bytes.len() + 1)); // fails here
+}
