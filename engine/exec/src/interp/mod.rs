@@ -11,7 +11,6 @@ mod general;
 mod heads;
 mod journal;
 mod policy;
-mod position;
 mod shortcuts;
 mod signature;
 mod variadic;

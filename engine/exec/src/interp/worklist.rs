@@ -5,10 +5,9 @@
 
 use std::ops::Range;
 
-use membound_ir::{BlockId, Inst, Reg};
+use membound_ir::{BlockId, Reg};
 
 use super::heads::live_head;
-use super::position::Origin;
 use super::{Event, Exit, Interpreter, Policy};
 use crate::context::{Context, Ending, Head, State, Step, Stop};
 use crate::thread::Code;
@@ -23,8 +22,6 @@ pub struct Worklist {
     depth: usize,
     /// By the instruction they wait at, sorted so that the last are furthest behind.
     waiting: Vec<(u32, Vec<Waiting>)>,
-    /// For the back edges of the loops in progress, the first state that waited at each.
-    origins: Vec<(u32, Origin)>,
     /// The states that have left the call.
     pub(super) exits: Vec<Exit>,
     /// If it is for one iteration of a loop: where that ends, and the loops' counts before it.
@@ -37,7 +34,7 @@ struct Waiting {
     state: State,
     registers: Vec<Value>,
     loops: LoopCounts,
-    /// At a back edge, how far it has come from the first state there.
+    /// That of its head. The least goes on first, so that all that come to a position meet there.
     distance: u64,
 }
 
@@ -60,19 +57,7 @@ impl Worklist {
         let (pc, states) = self.waiting.last_mut().filter(|(pc, _)| *pc < end)?;
         let next = (*pc, states.pop()?);
         self.waiting.pop_if(|(_, states)| states.is_empty());
-        self.origins.retain(|(back_edge, _)| *back_edge >= next.0);
         Some(next)
-    }
-
-    /// Of a state that comes to wait at this back edge.
-    fn distance(&mut self, cx: &mut Context, pc: u32, state: &State, registers: &[Value]) -> u64 {
-        match self.origins.iter().find(|(back_edge, _)| *back_edge == pc) {
-            Some((_, origin)) => origin.distance(cx, state, registers),
-            None => {
-                self.origins.push((pc, Origin::new(state, registers)));
-                0
-            }
-        }
     }
 }
 
@@ -96,8 +81,7 @@ impl<'p> Interpreter<'p> {
 
     fn push_worklist(&mut self, range: Option<(u32, LoopCounts)>) {
         let depth = self.cx().thread().depth();
-        let (waiting, origins, exits) = Default::default();
-        self.worklists.push(Worklist { depth, waiting, origins, exits, range });
+        self.worklists.push(Worklist { depth, waiting: Vec::new(), exits: Vec::new(), range });
     }
 
     /// The instruction at which the current state goes on, unless another is further behind.
@@ -129,14 +113,8 @@ impl<'p> Interpreter<'p> {
         let live = &function.blocks[target.index()].live;
         let registers: Vec<Value> =
             live.iter().map(|&reg| *cx.thread().register(frame.base(), reg)).collect();
-        let (loops, pc) = (frame.loops().clone(), code.visit(target));
-        let is_back_edge = matches!(function.code[pc as usize], Inst::Repeat { .. });
-        let distance = match policy {
-            Policy::ByShape if is_back_edge => worklist.distance(cx, pc, &state, &registers),
-            Policy::ByPosition => state.head().map_or(0, Head::distance),
-            _ => 0,
-        };
-        let others = worklist.at(pc);
+        let (loops, others) = (frame.loops().clone(), worklist.at(code.visit(target)));
+        let distance = state.head().map_or(0, Head::distance);
         let place = others.partition_point(|other| other.distance >= distance);
         let suits = |other: &&mut Waiting| {
             other.block.is_some()

@@ -29,7 +29,7 @@ const TURN: Work = Work::millis(4);
 
 /// A search other than the lead gives up at this size, to leave it the memory.
 const LARGEST_RIVAL: usize = 800_000;
-const LARGEST_BY_PATH: usize = 500_000;
+const LARGEST_OUTSIDER: usize = 150_000;
 const LARGEST_BY_POSITION: usize = 3_000_000;
 
 /// So does one that keeps many states apart, unless they were so cheap to make that they are small.
@@ -151,8 +151,10 @@ impl<'p> Search<'p> {
     fn is_too_large(&self) -> bool {
         let Standing { size, waiting_states, spent, follows_positions, .. } = self.standing();
         let largest = match self.role {
-            Role::ByPath => LARGEST_BY_PATH,
             Role::ByPosition if follows_positions => LARGEST_BY_POSITION,
+            Role::ByPath | Role::ByPosition if !schedule::has_short_loops(self.standing()) => {
+                LARGEST_OUTSIDER
+            }
             _ => LARGEST_RIVAL,
         };
         size > largest

@@ -31,6 +31,7 @@ const BY_POSITION_KEEPS_PACE: Work = Work::millis(600);
 const INDUCTION_STARTS: [(u32, Work); 2] =
     [(LONG_LOOP, Work::millis(150)), (4, Work::millis(1200))];
 const LONG_LOOP: u32 = 64;
+const SHORT_LOOP: u32 = 12;
 const INDUCTION_FAVOURED: Work = Work::millis(400);
 
 const SHAPES_WAIT: Work = Work::millis(1000);
@@ -48,21 +49,30 @@ pub(super) fn by_shape(pace: Work, solving: Work, others_solving: Work) -> Work 
     }
 }
 
-/// Path by path, a search mostly ends soon or never, so its share falls after a short while.
+/// Path by path, a search mostly ends soon or never, so its share falls after a short while. It
+/// keeps it where it does without the solver what the lead cannot, and meets only short loops.
 pub(super) fn by_path(pace: Work, own: Standing, lead: Standing) -> Work {
     let since = pace - BY_PATH_STARTS;
-    since.min(BY_PATH_FAVOURED)
-        + since / if spares_solver(own) && lead.solving > FREE_SOLVING { 1 } else { 8 }
+    let is_promising = spares_solver(own) && lead.solving > FREE_SOLVING && has_short_loops(own);
+    since.min(BY_PATH_FAVOURED) + if is_promising { since } else { since / 8 }
 }
 
 /// It is slow where it has no input to follow, and the only hope where it does.
 pub(super) fn by_position(pace: Work, own: Standing) -> Work {
-    let times = if own.follows_positions && spares_solver(own) { 4 } else { 1 };
-    (pace - BY_POSITION_STARTS) / 4 + (pace - BY_POSITION_KEEPS_PACE) * times * 3 / 4
+    let quarters = match () {
+        _ if own.follows_positions && spares_solver(own) => 7,
+        _ if own.follows_positions || has_short_loops(own) => 3,
+        _ => 0,
+    };
+    (pace - BY_POSITION_STARTS) / 4 + (pace - BY_POSITION_KEEPS_PACE) * quarters / 4
 }
 
 fn spares_solver(standing: Standing) -> bool {
     standing.solving <= FREE_SOLVING.max(standing.spent / 4)
+}
+
+pub(super) fn has_short_loops(standing: Standing) -> bool {
+    standing.longest_loop.max(standing.deepest_recursion) < SHORT_LOOP
 }
 
 pub(super) fn is_induction_due(longest_loop: u32, total: Work) -> bool {

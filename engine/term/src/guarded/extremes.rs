@@ -60,25 +60,30 @@ impl Terms {
         self.info(term).extreme.is_some()
     }
 
+    /// A simpler comparison that agrees under the guard, if one side is known to bound the other.
     pub(super) fn order_by_extremes(
         &mut self,
         comparison: Comparison,
         a: Term,
         b: Term,
         guard: Cond,
-    ) -> Option<bool> {
-        if !self.info(a).has_extreme && !self.info(b).has_extreme {
+    ) -> Option<Cond> {
+        let (signedness, first, last) = outcomes(comparison);
+        if first != LESS || !self.info(a).has_extreme && !self.info(b).has_extreme {
             return None;
         }
-        let (signedness, ..) = outcomes(comparison);
-        let (low, high, outcome) = match comparison {
-            Comparison::ULe | Comparison::SLe => (a, b, true),
-            Comparison::ULt | Comparison::SLt => (b, a, false),
-            Comparison::Eq | Comparison::Ne => return None,
-        };
+        // `a < b` is the negation of `b <= a`.
+        let (low, high, is_strict) = if last == LESS { (b, a, true) } else { (a, b, false) };
         let (tried, shown) = Default::default();
         let question = &mut Question { signedness, tried, shown };
-        self.is_at_most_under(question, low, high, guard, &mut { MOST_PAIRS }).then_some(outcome)
+        let holds = if self.is_at_most_under(question, low, high, guard, &mut { MOST_PAIRS }) {
+            Cond::TRUE
+        } else if self.is_at_most_under(question, high, low, guard, &mut { MOST_PAIRS }) {
+            self.compare_under(Comparison::Eq, a, b, guard)
+        } else {
+            return None;
+        };
+        Some(if is_strict { !holds } else { holds })
     }
 
     /// Takes other cases apart, down to the extremes.

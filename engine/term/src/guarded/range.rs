@@ -36,8 +36,8 @@ impl Terms {
                 return outcome.into();
             }
         }
-        if let Some(outcome) = self.order_by_extremes(comparison, a, b, guard) {
-            return outcome.into();
+        if let Some(simpler) = self.order_by_extremes(comparison, a, b, guard) {
+            return simpler;
         }
         let plain = self.compare(comparison, a, b);
         let plain = self.decide(plain, guard);

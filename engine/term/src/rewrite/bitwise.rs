@@ -9,6 +9,8 @@ use crate::{Node, Rule, Term, Terms};
 
 /// The most pieces that a bitwise operation is cut into.
 const PIECES: usize = 6;
+/// The most masks that are applied case by case.
+const MASKS: usize = 4;
 /// Longer exclusive ors nest.
 const XOR_OPERANDS: usize = 8;
 
@@ -39,6 +41,16 @@ impl Terms {
         let zero = self.constant(width, 0);
         let result = self.interleave(zero, term, kept)?;
         Some(self.by(Rule::MaskToSlices, result))
+    }
+
+    /// An index into a table that has one of a few sizes: in each case it is some low bits.
+    pub(super) fn mask_by_cases(&mut self, term: Term, masks: Term) -> Option<Term> {
+        let Node::Cases(cases) = self.node(masks) else { return None };
+        let (width, is_few) = (self.width(masks), cases.len() <= MASKS);
+        let is_low = |kept: u128| kept == mask(bit_length(kept)) && kept < mask(width);
+        (is_few && cases.iter().all(|case| self.as_u128(case.1).is_some_and(is_low)))
+            .then_some(())?;
+        self.map_cases(masks, |terms, kept| terms.binary(BinaryOp::And, term, kept))
     }
 
     /// The addends that are multiples of 2^bits, and the others with the constant.

@@ -98,7 +98,8 @@ impl Terms {
             Mul => Some(self.scale(a, self.as_u128(b)?)),
             UDiv | URem => self.unsigned_division(op, a, b),
             SDiv | SRem => self.signed_division(op, a, b),
-            And => self.mask(a, self.as_u128(b)?),
+            And if self.is_constant(b) => self.mask(a, self.as_u128(b)?),
+            And => self.mask_by_cases(a, b).or_else(|| self.mask_by_cases(b, a)),
             Or => self.bitwise_or(a, b),
             Xor => Some(self.bitwise_xor(a, b)),
         }
