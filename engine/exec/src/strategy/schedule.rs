@@ -22,9 +22,11 @@ const MOST_UNEVEN: Work = Work::millis(500);
 const BY_PATH_STARTS: Work = Work::millis(450);
 const BY_PATH_FAVOURED: Work = Work::millis(500);
 
-/// When the search by position starts, and when it begins to keep pace.
-const BY_POSITION_STARTS: Work = Work::millis(20);
-const BY_POSITION_KEEPS_PACE: Work = Work::millis(600);
+/// When the search by position starts.
+const BY_POSITION_STARTS: Work = Work::millis(300);
+
+/// From then on the harness is a hard one, and the searches that show promise on it get more.
+const HARD: Work = Work::millis(900);
 
 /// Induction starts once a loop has had so many iterations that depend on the inputs, and all
 /// searches have done so much. A harness that unrolling finishes sooner pays nothing for it.
@@ -54,7 +56,7 @@ pub(super) fn by_shape(pace: Work, solving: Work, others_solving: Work) -> Work 
 pub(super) fn by_path(pace: Work, own: Standing, lead: Standing) -> Work {
     let since = pace - BY_PATH_STARTS;
     let is_promising = spares_solver(own) && lead.solving > FREE_SOLVING && has_short_loops(own);
-    since.min(BY_PATH_FAVOURED) + if is_promising { since } else { since / 8 }
+    since.min(BY_PATH_FAVOURED) + since / 8 + (pace - HARD) * is_promising.into()
 }
 
 /// It is slow where it has no input to follow, and the only hope where it does.
@@ -64,7 +66,7 @@ pub(super) fn by_position(pace: Work, own: Standing) -> Work {
         _ if own.follows_positions || has_short_loops(own) => 3,
         _ => 0,
     };
-    (pace - BY_POSITION_STARTS) / 4 + (pace - BY_POSITION_KEEPS_PACE) * quarters / 4
+    (pace - BY_POSITION_STARTS) / 4 + (pace - HARD) * quarters / 4
 }
 
 fn spares_solver(standing: Standing) -> bool {
