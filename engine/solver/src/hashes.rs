@@ -9,6 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::query::Query;
 
+/// Each pair needs a condition. More than this are the states of a generator, and no keys.
+const MOST_HASHES: usize = 32;
+
 #[derive(Default)]
 pub struct Hashes {
     unknowns: FxHashMap<Term, Term>,
@@ -17,25 +20,26 @@ pub struct Hashes {
 }
 
 impl Hashes {
-    /// The query's conditions with an unknown for each hash. None if it has none.
+    /// The query's conditions with an unknown for each hash. None if it has none, or too many.
     pub fn hide(&mut self, terms: &mut Terms, query: &Query) -> Option<Vec<Cond>> {
         query.terms().find(|&term| terms.is_hash(term))?;
         let mut hashes: Vec<Term> = Vec::new();
         let is_hidden = |part| matches!(part, Part::Term(term) if terms.is_hash(term));
         for part in terms.new_parts(query.conds.iter().copied().map(Part::Cond), is_hidden) {
             terms.for_each_child(part, |child| match child {
-                Part::Term(term) if is_hidden(child) && !hashes.contains(&term) => {
-                    hashes.push(term)
-                }
+                Part::Term(term) if is_hidden(child) => hashes.push(term),
                 _ => {}
             });
         }
         hashes.sort_unstable();
+        hashes.dedup();
+        (hashes.len() <= MOST_HASHES).then_some(())?;
         let mut conds = query.conds.clone();
         for (index, &hash) in hashes.iter().enumerate() {
             self.unknowns.entry(hash).or_insert_with(|| terms.variable(terms.width(hash)));
             conds.extend(hashes[..index].iter().map(|&other| self.congruence(terms, other, hash)));
         }
+        conds.retain(|&cond| cond != Cond::TRUE);
         let mut hiding = Substitution::new(hashes.iter().map(|hash| (*hash, self.unknowns[hash])));
         Some(conds.into_iter().map(|cond| hiding.cond(terms, cond)).collect())
     }

@@ -17,6 +17,7 @@ use crate::portfolio::Portfolio;
 use crate::program::Program;
 use crate::query::{Query, Solution, independent_groups};
 use crate::search::{PROGRAM_STEP, climb, exhaust, exhaustive_cost, shrink};
+use crate::skeleton::Skeletons;
 use crate::work::{Budget, Limit, Work};
 
 /// Trying all inputs beats searching up to the first cost, and a back end up to the second.
@@ -39,6 +40,8 @@ pub enum Answer {
     /// The model has been checked by evaluation.
     Satisfiable(Model),
     Unsatisfiable,
+    /// Only if no more than a refutation was wanted. The model fits all but what buffers hold.
+    Likely(Model),
     /// The turn is over. Asking again goes on from there.
     Paused,
     OutOfWork,
@@ -68,6 +71,9 @@ struct Memory {
     /// Groups on which guessing has failed.
     hard: FxHashSet<Vec<Cond>>,
     hashes: Hashes,
+    skeletons: Skeletons,
+    /// The queries whose skeletons did not refute them.
+    tried_skeletons: FxHashSet<Cond>,
     recent: VecDeque<Model>,
     streak: Streak,
     /// The query that was last paused, and what it has taken.
@@ -146,6 +152,23 @@ impl Solver {
     }
 
     pub fn solve(&mut self, terms: &mut Terms, cond: Cond, limit: Limit) -> Answer {
+        self.attend_to(terms);
+        let Some(skeleton) = self.memory.skeletons.of(terms, cond) else {
+            return self.solve_whole(terms, cond, limit);
+        };
+        let (before, is_tried) = (self.work, self.memory.tried_skeletons.contains(&cond));
+        if !is_tried {
+            match self.solve_whole(terms, skeleton, limit) {
+                Answer::Satisfiable(model) if limit.only_refutes => return Answer::Likely(model),
+                Answer::Satisfiable(_) | Answer::Failed(_) => {}
+                answer => return answer,
+            }
+            self.memory.tried_skeletons.insert(cond);
+        }
+        self.solve_whole(terms, cond, Limit { whole: limit.whole - (self.work - before), ..limit })
+    }
+
+    fn solve_whole(&mut self, terms: &mut Terms, cond: Cond, limit: Limit) -> Answer {
         self.attend_to(terms);
         if cond == Cond::FALSE || self.memory.unsatisfiable.contains(&cond) {
             return Answer::Unsatisfiable;

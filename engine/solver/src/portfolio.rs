@@ -29,7 +29,7 @@ const FIRST_TURN: Work = Work::millis(10);
 const FAVOUR: u64 = 3;
 const MOST_FAVOUR: u64 = 24;
 
-const ATTEMPTS_KEPT: usize = 8;
+const ATTEMPTS_KEPT: usize = 16;
 
 pub struct Portfolio {
     sat: Sat,

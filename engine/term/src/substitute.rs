@@ -16,6 +16,15 @@ impl Substitution {
         Substitution { terms: replacements.into_iter().collect(), conds: FxHashMap::default() }
     }
 
+    /// For a term that it [has](Self::has) not met. The replacement need not be a variable's.
+    pub fn add(&mut self, term: Term, replacement: Term) {
+        self.terms.insert(term, replacement);
+    }
+
+    pub fn has(&self, part: Part) -> bool {
+        self.is_changed(part).is_some()
+    }
+
     pub fn term(&mut self, terms: &mut Terms, term: Term) -> Term {
         self.rebuild(terms, Part::Term(term));
         self.terms[&term]
@@ -27,10 +36,7 @@ impl Substitution {
     }
 
     fn rebuild(&mut self, terms: &mut Terms, root: Part) {
-        for part in terms.parts([root]) {
-            if self.is_changed(part).is_some() {
-                continue;
-            }
+        for part in terms.new_parts([root], |part| self.has(part)) {
             let mut changes = false;
             terms.for_each_child(part, |child| changes |= self.is_changed(child) == Some(true));
             match part {

@@ -110,3 +110,49 @@ fn spare_capacity_may_be_none() {
     let bytes = any_vec::<u8, 6>();
     black_box(sum_of_first(&bytes, bytes.len() + 1)); // fails here
 }
+
+/// Takes 64 bytes at a time while `needed` are left.
+#[cfg(target_arch = "x86_64")]
+fn has_byte_in_blocks(bytes: &[u8], sought: u8, needed: usize) -> bool {
+    use std::arch::x86_64::*;
+    let mut at = 0;
+    while bytes.len() - at >= needed {
+        let found = unsafe {
+            let equal = |skipped: usize| {
+                let block = _mm_loadu_si128(bytes.as_ptr().add(at + skipped).cast());
+                _mm_cmpeq_epi8(block, _mm_set1_epi8(sought as i8))
+            };
+            let halves = [_mm_or_si128(equal(0), equal(16)), _mm_or_si128(equal(32), equal(48))];
+            _mm_movemask_epi8(_mm_or_si128(halves[0], halves[1]))
+        };
+        if found != 0 {
+            return true;
+        }
+        at += 64;
+    }
+    false
+}
+
+/// expect: proved
+/// merging-only
+#[cfg(target_arch = "x86_64")]
+#[membound::proof]
+fn vector_scan_of_any_length() {
+    black_box(has_byte_in_blocks(&membound::any_slice(any()), any(), 64));
+}
+
+/// expect: failed out-of-bounds
+/// merging-only
+#[cfg(target_arch = "x86_64")]
+#[membound::proof]
+fn vector_scan_takes_a_byte_too_many() {
+    black_box(has_byte_in_blocks(&membound::any_slice(any()), any(), 63)); // fails here
+}
+
+/// A branch on it must not wait for a circuit of all its products.
+/// expect: proved
+#[membound::proof]
+fn long_polynomial_of_two_bytes() {
+    let [first, added] = any::<[u8; 2]>().map(u64::from);
+    branch_on((0..2000).fold(first, |sum, _| sum.wrapping_mul(sum).wrapping_add(added)) == 7);
+}

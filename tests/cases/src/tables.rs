@@ -83,3 +83,27 @@ fn early_residues_are_small() {
 fn one_residue_is_large() {
     assert!(RESIDUES[below(RESIDUES.len())] < 200); // fails here
 }
+
+static SQUARES: [u32; 30_000] = {
+    let (mut table, mut index) = ([0; 30_000], 0);
+    while index < table.len() {
+        table[index] = (index * index) as u32;
+        index += 1;
+    }
+    table
+};
+
+/// expect: proved
+/// merging-only
+#[membound::proof]
+fn late_squares_are_large() {
+    assert!(SQUARES[between(20_000, 22_000)] >= 400_000_000);
+}
+
+/// expect: failed assertion
+/// witness: 22000
+/// merging-only
+#[membound::proof]
+fn last_of_the_late_squares() {
+    assert!(SQUARES[between(20_000, 22_000)] < 484_000_000); // fails here
+}

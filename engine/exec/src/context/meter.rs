@@ -155,6 +155,11 @@ impl Context<'_> {
         self.inquire(cond, most, false).await
     }
 
+    /// The same, but `cond` may not quite hold in the run. Only [`Reply::Never`] is certain.
+    pub async fn ask_roughly(&mut self, cond: Cond, most: Work) -> Step<Reply> {
+        self.inquire(cond, most, true).await
+    }
+
     async fn inquire(&mut self, cond: Cond, most: Work, only_refutes: bool) -> Step<Reply> {
         let end = self.meter.allowance.min(self.work() + most);
         let mut is_first = true;
@@ -194,7 +199,7 @@ impl Context<'_> {
             self.ration().report(|standing| standing.solving += spent);
         }
         Ok(Some(match answer {
-            Answer::Satisfiable(model) => Reply::Run(model),
+            Answer::Satisfiable(model) | Answer::Likely(model) => Reply::Run(model),
             Answer::Unsatisfiable => Reply::Never,
             Answer::OutOfWork => Reply::Unknown,
             Answer::Paused => return Ok(None),
@@ -247,7 +252,7 @@ impl Context<'_> {
         if self.terms().is_exact(cond) {
             return Ok(cond != Cond::FALSE);
         }
-        Ok(!matches!(self.inquire(cond, FEASIBILITY, true).await?, Reply::Never))
+        Ok(!matches!(self.ask_roughly(cond, FEASIBILITY).await?, Reply::Never))
     }
 
     /// The same within an instruction, where no other search can have a turn.
@@ -255,8 +260,7 @@ impl Context<'_> {
         if self.terms().is_exact(cond) {
             return Ok(cond != Cond::FALSE);
         }
-        let limit =
-            Limit { only_refutes: true, ..Limit::of(FEASIBILITY, self.ration().deadline()) };
+        let limit = Limit::of(FEASIBILITY, self.ration().deadline());
         Ok(!matches!(self.solve(cond, limit)?, Some(Reply::Never)))
     }
 

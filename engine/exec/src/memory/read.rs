@@ -269,7 +269,7 @@ impl<'a> Reader<'a> {
                 _ => runs.push((at, at)),
             }
             if runs.len() > MOST_RUNS {
-                return self.look_up(&Table::new(bytes.clone()), offset, size);
+                return self.look_up(bytes, offset, size);
             }
         }
         let runs = (runs.into_iter())
@@ -279,11 +279,18 @@ impl<'a> Reader<'a> {
         self.read_each(&contents, runs, size, zero)
     }
 
-    fn look_up(&mut self, table: &Table, offset: Term, size: u32) -> Value {
-        let mut pieces: SmallVec<[(Value, u32); 8]> = (0..size)
-            .map(|index| {
-                let at = self.advanced(offset, index);
-                let byte = self.values.terms().lookup(table, at);
+    /// Each byte is one term, which knows only the part of the table that it may come from.
+    fn look_up(&mut self, bytes: &Arc<[u8]>, offset: Term, size: u32) -> Value {
+        let ((low, high, _), len) = (self.spread(offset), bytes.len() as u64);
+        let (first, terms) = (self.values.word(low), self.values.terms());
+        let distance = terms.sub(offset, first);
+        let index = terms.extract(distance, 0, (high - low).max(1).ilog2() + 1);
+        let mut pieces: SmallVec<[(Value, u32); 8]> = (0..u64::from(size))
+            .map(|skipped| {
+                let [start, end] = [low, high.saturating_add(1)]
+                    .map(|at| len.min(at.saturating_add(skipped)) as usize);
+                let byte =
+                    self.values.terms().lookup(&Table::new(bytes.clone(), start..end), index);
                 (self.values.plain(byte), 8)
             })
             .collect();

@@ -6,7 +6,7 @@ use membound_term::{Cond, Node, Term};
 
 use crate::context::Context;
 
-/// None unless `op` counts zeros, and every bit of `mask` is a simple condition.
+/// For the current runs. None unless `op` counts zeros, and every bit of `mask` is a simple condition.
 pub(super) fn count_zeros(cx: &mut Context, op: UnaryOp, mask: Term) -> Option<Term> {
     let width = cx.terms().width(mask);
     let is_count = matches!(op, UnaryOp::TrailingZeros | UnaryOp::LeadingZeros);
@@ -16,8 +16,10 @@ pub(super) fn count_zeros(cx: &mut Context, op: UnaryOp, mask: Term) -> Option<T
     let index = |count: u32| if op == UnaryOp::TrailingZeros { count } else { width - 1 - count };
     let flags = (0..width).map(|count| flag(cx, mask, index(count)));
     let flags: Vec<Cond> = flags.collect::<Option<_>>()?;
+    let is_empty = !cx.terms().non_zero(mask);
+    let last = cx.may(is_empty).then_some(Cond::TRUE);
     let (terms, mut cases, mut none_yet) = (cx.terms(), Vec::new(), Cond::TRUE);
-    for (count, is_set) in (0..).zip(flags.into_iter().chain([Cond::TRUE])) {
+    for (count, is_set) in (0..).zip(flags.into_iter().chain(last)) {
         cases.push((terms.and(none_yet, is_set), terms.constant(width, count)));
         none_yet = terms.and(none_yet, !is_set);
     }

@@ -265,13 +265,17 @@ pub(super) async fn broken_among(
     let negations: Vec<Cond> = conds.iter().map(|&cond| !cond).collect();
     let any = cx.any_of(&negations);
     let broken = cx.terms().and(runs, any);
-    Ok(match refute(cx, broken).await? {
-        Refutation::None => Vec::new(),
+    let shown: Vec<Cond> = match refute(cx, broken).await? {
+        Refutation::None => return Ok(Vec::new()),
         Refutation::By(mut model) => {
             conds.iter().copied().filter(|&it| !model.holds(cx.terms(), it)).collect()
         }
-        Refutation::Undecided if conds.len() == 1 => conds.to_vec(),
-        Refutation::Undecided => {
+        Refutation::Undecided => Vec::new(),
+    };
+    Ok(match () {
+        _ if !shown.is_empty() => shown,
+        _ if conds.len() == 1 => conds.to_vec(),
+        _ => {
             let (first, second) = conds.split_at(conds.len() / 2);
             let first = Box::pin(broken_among(cx, runs, first)).await?;
             [first, Box::pin(broken_among(cx, runs, second)).await?].concat()

@@ -83,12 +83,19 @@ async fn require_fit(
     for (_, runs) in misfits(cx, subject, summary, before, after, values) {
         require_never(cx, subject, runs, Obstacle::UnknownChange).await?;
     }
-    let images: Vec<Cond> = guesses.iter().map(|it| values.cond(cx.terms(), it.holds)).collect();
-    for doubtful in broken_among(cx, after.state().guard(), &images).await? {
-        let broken = cx.terms().and(after.state().guard(), !doubtful);
-        require_never(cx, subject, broken, Obstacle::UnconfirmedInvariant).await?;
+    let mut images: Vec<Cond> =
+        guesses.iter().map(|it| values.cond(cx.terms(), it.holds)).collect();
+    loop {
+        let doubtful = broken_among(cx, after.state().guard(), &images).await?;
+        if doubtful.is_empty() {
+            return Ok(());
+        }
+        images.retain(|image| !doubtful.contains(image));
+        for image in doubtful {
+            let broken = cx.terms().and(after.state().guard(), !image);
+            require_never(cx, subject, broken, Obstacle::UnconfirmedInvariant).await?;
+        }
     }
-    Ok(())
 }
 
 async fn require_never(

@@ -62,6 +62,7 @@ struct Subject {
 
 enum Refutation {
     None,
+    /// It may be wrong about what buffers hold.
     By(Model),
     Undecided,
 }
@@ -163,7 +164,7 @@ impl Summariser {
 
 async fn refute(cx: &mut Context<'_>, runs: Cond) -> Step<Refutation> {
     cx.checkpoint().await?;
-    Ok(match cx.ask(runs, GUESS_SLICE).await? {
+    Ok(match cx.ask_roughly(runs, GUESS_SLICE).await? {
         Reply::Never => Refutation::None,
         Reply::Run(model) => Refutation::By(model),
         Reply::Unknown | Reply::Failed => Refutation::Undecided,

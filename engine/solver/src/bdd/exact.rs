@@ -24,6 +24,12 @@ const MOST_INTERVALS: usize = 64;
 /// An input with more values is wide.
 const BYTE: u128 = 256;
 
+/// A try cannot be paused, so it is not begun if it needs more gates than this.
+const MOST_NEW_GATES: u64 = 400_000;
+const MOST_IN_PRODUCTS: u64 = 2_000;
+/// The circuit is forgotten at this size, to bound its memory.
+const MOST_GATES: usize = 2_000_000;
+
 const MAKING_GATE: Work = Work::nanos(400);
 const SPLITTING: Work = Work::nanos(15);
 /// What the diagram of one gate may take at the most, and on average.
@@ -71,7 +77,7 @@ impl ExactForms {
 
     /// An exact condition that holds of just the same inputs.
     pub fn of(&mut self, terms: &mut Terms, cond: Cond, budget: Budget) -> Option<Cond> {
-        if self.manager != Some(terms.id()) {
+        if self.manager != Some(terms.id()) || self.blaster.circuit.gates.len() > MOST_GATES {
             *self = ExactForms { manager: Some(terms.id()), ..ExactForms::default() };
         }
         let exact = self.function(terms, cond, budget).and_then(|function| {
@@ -92,6 +98,11 @@ impl ExactForms {
             return None;
         }
         let parts = terms.new_parts([root], |part| self.blaster.has(part));
+        let costs = parts.iter().map(|&part| gates_of(terms, part));
+        let [simple, in_products] = costs.fold([0; 2], |[a, b], [c, d]| [a + c, b + d]);
+        if simple > MOST_NEW_GATES || in_products > MOST_IN_PRODUCTS {
+            return None;
+        }
         let (query, made) = (Query { conds: vec![cond], parts }, self.blaster.circuit.gates.len());
         let mut inputs: Vec<Term> = query.terms().filter(|&term| terms.is_input(term)).collect();
         inputs.sort_unstable();
@@ -149,13 +160,11 @@ impl ExactForms {
         }
         let operands = terms.node(term).operands();
         let varying = operands.iter().filter(|&&operand| !terms.is_constant(operand)).count();
-        use BinaryOp::{Mul, SDiv, SRem, UDiv, URem};
         let is_hopeless = match *terms.node(term) {
             Node::Float(..) | Node::Select(..) | Node::Lookup(..) => true,
             Node::Cases(_) | Node::Concat(_) => false,
-            Node::Binary(Mul | UDiv | SDiv | URem | SRem, ..) | Node::Overflows(..) => {
-                of_terms != Breadth::Narrow
-            }
+            Node::Binary(op, ..) if multiplies(op) => of_terms != Breadth::Narrow,
+            Node::Overflows(..) => of_terms != Breadth::Narrow,
             Node::Order(_, a, b) if terms.is_input(a) && terms.is_input(b) => {
                 values(terms, a).min(values(terms, b)) > MOST_TESTS as u128
             }
@@ -163,6 +172,29 @@ impl ExactForms {
         };
         if is_hopeless { Breadth::Hopeless } else { of_terms }
     }
+}
+
+/// Roughly how many it takes: outside products and quotients, and in those.
+fn gates_of(terms: &Terms, part: Part) -> [u64; 2] {
+    let Part::Term(term) = part else { return [1, 0] };
+    let size = u64::from(terms.signed_size(term));
+    match *terms.node(term) {
+        Node::Binary(op, a, b) if multiplies(op) => {
+            [0, u64::from(terms.signed_size(a)) * u64::from(terms.signed_size(b))]
+        }
+        Node::Overflows(_, a, _) => [0, u64::from(terms.signed_size(a)).pow(2)],
+        Node::Sum(_, ref addends) => {
+            let changes = |factor: u128| u64::from((factor ^ factor >> 1).count_ones());
+            let rows: u64 = addends.iter().map(|addend| changes(addend.1).saturating_sub(2)).sum();
+            [size * addends.len() as u64, size * rows]
+        }
+        _ => [size, 0],
+    }
+}
+
+fn multiplies(op: BinaryOp) -> bool {
+    use BinaryOp::{Mul, SDiv, SRem, UDiv, URem};
+    matches!(op, Mul | UDiv | SDiv | URem | SRem)
 }
 
 fn values(terms: &mut Terms, input: Term) -> u128 {

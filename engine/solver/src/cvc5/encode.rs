@@ -12,6 +12,9 @@ use super::session::{Built, Expr, Session};
 use crate::backend::Stop;
 use crate::query::{Query, Setting, Solution};
 
+/// Of a table.
+const MOST_ENTRIES: u64 = 1 << 17;
+
 pub struct Encoder<'s> {
     pub session: &'s Session<'s>,
     pub terms: &'s Terms,
@@ -118,12 +121,17 @@ impl<'s> Encoder<'s> {
     }
 
     fn lookup(&self, table: &Table, index: Term) -> Built<'s> {
-        let (session, bits) = (self.session, self.values[&index]);
+        let (session, bits) = (self.session, self.full(index)?);
         let mut choose = |bit, clear: Built<'s>, set: Built<'s>| {
             let is_set = session.equal(session.extract(bits, bit, 1)?, session.number(1, 1)?)?;
             session.ite(is_set, set?, clear?)
         };
-        table.tree(mask(self.size(index)), &mut |byte| session.number(8, byte.into()), &mut choose)
+        let mut leaf = |byte: u8| session.number(8, byte.into());
+        let too_large =
+            || Stop::Failed("a constant table has too many entries to search".to_owned());
+        table
+            .tree((self.terms, index), MOST_ENTRIES, &mut leaf, &mut choose)
+            .ok_or_else(too_large)?
     }
 
     /// Ackermann's reduction: each read is a variable, and reads at equal indices agree.

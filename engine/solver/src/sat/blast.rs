@@ -10,6 +10,9 @@ use super::gates::{Circuit, Wire};
 use super::words::{Word, biased, constant, resized, sign, significant};
 use crate::query::{Query, Setting, Solution};
 
+/// Of a table.
+const MOST_ENTRIES: u64 = 1 << 20;
+
 /// The axioms grow with the square of this.
 const FEW_READS: usize = 24;
 
@@ -36,7 +39,7 @@ impl Blaster {
     }
 
     /// The wires that must hold for the query to, and those that hold of any inputs. `None` if it
-    /// has floats.
+    /// has floats, or reads too large a table.
     pub fn blast(&mut self, terms: &mut Terms, query: &Query) -> Option<(Vec<Wire>, Vec<Wire>)> {
         self.blast_with(terms, query, &mut |_, _, _| None)
     }
@@ -177,13 +180,12 @@ impl Blaster {
                 (0..size).map(|_| circuit.input()).collect()
             }
             Node::Lookup(table, index) => {
-                let index = word(index);
-                let last = membound_ops::mask(significant(index) as u32);
+                let bits = word(index);
                 let mut leaf = |byte: u8| std::array::from_fn(|bit| (byte >> bit & 1 == 1).into());
                 let mut choose = |bit: u32, clear: [Wire; 8], set: [Wire; 8]| {
-                    std::array::from_fn(|at| circuit.mux(index[bit as usize], set[at], clear[at]))
+                    std::array::from_fn(|at| circuit.mux(bits[bit as usize], set[at], clear[at]))
                 };
-                table.tree(last, &mut leaf, &mut choose).to_vec()
+                table.tree((terms, *index), MOST_ENTRIES, &mut leaf, &mut choose)?.to_vec()
             }
             Node::Sum(offset, addends) => {
                 let mut total = constant(*offset, size);

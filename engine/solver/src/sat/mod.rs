@@ -69,7 +69,9 @@ impl Sat {
             *self = Sat { manager: Some(terms.id()), ..Sat::default() };
         }
         let Some((goals, axioms)) = self.blast(terms, query, budget) else {
-            return Err(Stop::Failed("floats are not bit-blasted".to_owned()));
+            return Err(Stop::Failed(
+                "floats and very large tables are not bit-blasted".to_owned(),
+            ));
         };
         // The solution reads these, whether or not the goals still depend on them.
         let is_lazy = blast::has_many_reads(terms, query);

@@ -17,7 +17,7 @@ fn can_hold(procedure: Procedure, terms: &mut Terms, cond: Cond) -> bool {
 #[test]
 fn a_table_has_its_own_bytes_and_then_zeros() {
     let bytes: Vec<u8> = (0..300u32).map(|index| (1 + index * index % 23) as u8).collect();
-    let table = Table::new(bytes.clone().into());
+    let table = Table::new([&[99], &bytes[..], &[99]].concat().into(), 1..301);
     for procedure in [Procedure::BitBlasting, Procedure::Cvc5] {
         let mut terms = Terms::new();
         let index = terms.variable(40);

@@ -43,6 +43,21 @@ impl Terms {
         Some(self.by(Rule::MaskToSlices, result))
     }
 
+    /// A bitwise operation on a word and a mask that has all of its bits or none is a choice.
+    pub(super) fn all_or_nothing(&mut self, op: BinaryOp, term: Term, masks: Term) -> Option<Term> {
+        let (Node::Cases(cases), width) = (self.node(masks), self.width(masks)) else {
+            return None;
+        };
+        let is_uniform = |value| value == 0 || value == mask(width);
+        let suits = matches!(op, BinaryOp::And | BinaryOp::Or | BinaryOp::Xor)
+            && (32..=128).contains(&width)
+            && cases.iter().all(|case| self.as_u128(case.1).is_some_and(is_uniform));
+        suits.then_some(())?;
+        let apply = |terms: &mut Self, term, bits| terms.binary(op, term, bits);
+        self.map_related_pairs(term, masks, apply)
+            .or_else(|| self.map_cases(masks, |terms, bits| apply(terms, term, bits)))
+    }
+
     /// An index into a table that has one of a few sizes: in each case it is some low bits.
     pub(super) fn mask_by_cases(&mut self, term: Term, masks: Term) -> Option<Term> {
         let Node::Cases(cases) = self.node(masks) else { return None };

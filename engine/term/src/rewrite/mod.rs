@@ -91,6 +91,11 @@ impl Terms {
         if let Some(result) = self.map_constant_pairs(a, b, apply) {
             return Some(result);
         }
+        if let Some(result) =
+            self.all_or_nothing(op, a, b).or_else(|| self.all_or_nothing(op, b, a))
+        {
+            return Some(result);
+        }
         match op {
             Shl | LShr | AShr => self.shift(op, a, b),
             _ if self.width(a) > 128 => None,

@@ -8,6 +8,8 @@ use smallvec::SmallVec;
 use super::Operation;
 use crate::{Node, Rule, Term, Terms};
 
+const LISTED_COMBINATIONS: usize = 8;
+
 type Pieces = SmallVec<[Term; 8]>;
 
 impl Terms {
@@ -146,11 +148,21 @@ impl Terms {
                 terms.join(&parts)
             });
         }
-        if !parts.iter().all(|&part| self.is_constant_set(part)) {
+        if !parts.iter().all(|&part| self.is_constant_set(part)) || self.are_separate_flags(parts) {
             return None;
         }
         let mut above = parts[1..].iter();
         above.try_fold(parts[0], |low, &high| self.map_constant_pairs(high, low, Self::concat))
+    }
+
+    /// Whether these are lanes that the solver will have to decide. Their combinations are many, and
+    /// nothing would be gained by listing them.
+    fn are_separate_flags(&self, parts: &[Term]) -> bool {
+        let is_opaque =
+            |&&part: &&Term| !self.node(part).conds().into_iter().all(|it| self.is_exact(it));
+        let combinations = parts.iter().filter(is_opaque).map(|&part| self.case_count(part));
+        self.room_for_cases() == 1
+            && combinations.fold(1, usize::saturating_mul) > LISTED_COMBINATIONS
     }
 
     /// Puts `high` on top of `pieces`, fusing it with those below as far as it goes.
