@@ -10,6 +10,9 @@ use rustc_hash::FxHashMap;
 /// The solver is quick enough on less data than this, as a count of parts.
 const MUCH_DATA: usize = 1500;
 
+/// Making a skeleton cannot be paused.
+const MOST_NEW_PARTS: usize = 10_000;
+
 /// An input with more values is a length, an address or a count.
 const BYTE: u128 = 255;
 
@@ -47,7 +50,9 @@ impl Skeletons {
         }
         let is_hidden = |part| matches!(part, Part::Term(_)) && self.is_data(part);
         let mut hidden: Vec<Term> = Vec::new();
-        for part in terms.new_parts([root], |part| is_hidden(part) || self.hiding.has(part)) {
+        let kept = terms.new_parts([root], |part| is_hidden(part) || self.hiding.has(part));
+        (kept.len() <= MOST_NEW_PARTS).then_some(())?;
+        for part in kept {
             terms.for_each_child(part, |child| match child {
                 Part::Term(term) if is_hidden(child) => hidden.push(term),
                 _ => {}

@@ -132,6 +132,7 @@ impl Context<'_> {
     }
 
     async fn share_turns(&mut self) {
+        self.terms().renew_budgets();
         self.report_work();
         if self.ration().left_in_turn() == Work::NONE {
             self.ration().end_turn(self.place_of_work()).await;
@@ -141,7 +142,6 @@ impl Context<'_> {
     /// Lets other searches run if the turn is over, and halts the pass if it is to end.
     pub async fn checkpoint(&mut self) -> Step {
         self.share_turns().await;
-        self.terms().renew_budgets();
         self.meter.next_checkpoint = self.work() + BETWEEN_CHECKPOINTS;
         let is_enough = self.work() > self.meter.allowance;
         self.ration()
@@ -194,6 +194,7 @@ impl Context<'_> {
     fn solve(&mut self, cond: Cond, limit: Limit) -> Step<Option<Reply>> {
         let (before, by_back_ends) = (self.work(), self.solver.work());
         let answer = self.solver.solve(self.values.terms(), cond, limit);
+        self.terms().renew_budgets();
         if self.solver.work() > by_back_ends {
             let spent = self.work() - before;
             self.ration().report(|standing| standing.solving += spent);

@@ -22,9 +22,11 @@ pub(super) fn live_head(cx: &mut Context, head: Option<Head>, pc: u32) -> Option
     head.filter(|head| !head.is_tested || head.scan.is_some_and(goes_on))
 }
 
-pub(super) fn are_at_one_position(ours: &State, theirs: &State) -> bool {
+pub(super) fn are_at_one_position(cx: &Context, ours: &State, theirs: &State) -> bool {
     let position = |state: &State| state.head().map(|head| (head.object, head.offset));
-    position(ours) == position(theirs)
+    let is_same = position(ours) == position(theirs);
+    cx.ration().report(|standing| standing.follows_positions |= !is_same);
+    is_same
 }
 
 /// The loops in progress, innermost first.
@@ -104,7 +106,6 @@ impl Interpreter<'_> {
         {
             return Ok(pointer);
         }
-        cx.ration().report(|standing| standing.follows_positions = true);
         let at = |(when, offset): (Cond, u64)| {
             let bits = cx.word(offset);
             (cx.exactly(when), cx.pack(crate::value::Parts { bits, ..parts }))

@@ -53,7 +53,7 @@ impl Policy {
     ) -> bool {
         match self {
             Policy::Always => return true,
-            Policy::ByPosition => return are_at_one_position(ours.0, theirs.0),
+            Policy::ByPosition => return are_at_one_position(cx, ours.0, theirs.0),
             Policy::ByShape => {}
             Policy::Never => return false,
         }

@@ -120,7 +120,8 @@ impl<'p> Interpreter<'p> {
             other.block.is_some()
                 && policy.may_merge(cx, (&other.state, &other.registers), (&state, &registers))
         };
-        match others[..place].iter_mut().rev().take(CANDIDATES).find(suits) {
+        let near = (place + 1).min(others.len());
+        match others[..near].iter_mut().rev().take(CANDIDATES).find(suits) {
             Some(other) => {
                 let widths = live.iter().map(|reg| function.registers[reg.index()]);
                 cx.merge((&mut other.state, &mut other.registers), (state, &registers), widths);

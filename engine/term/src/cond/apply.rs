@@ -43,6 +43,9 @@ impl Default for Budgets {
 /// A conjunction that visited more pairs than this remembers its operands.
 const COSTLY: u32 = 32;
 
+/// About a tenth of a second.
+const VISITS_IN_ONE_GO: u64 = 20_000_000;
+
 /// Adding to a large table takes as long as so many looks at a node.
 const MEMO_VISITS: u64 = 20;
 
@@ -210,6 +213,14 @@ impl Terms {
 
     pub fn renew_budgets(&mut self) {
         self.diagrams.renewed_at = self.diagrams.decisions.len();
+        self.diagrams.strained_from = self.diagrams.visits.get() + VISITS_IN_ONE_GO;
+    }
+
+    /// Whether so much has been done since the budgets were renewed that narrowing and ranges,
+    /// which are never necessary, should be left out.
+    #[inline]
+    pub(crate) fn is_strained(&self) -> bool {
+        self.diagrams.visits.get() > self.diagrams.strained_from
     }
 
     pub(crate) fn room_for_cases(&self) -> usize {

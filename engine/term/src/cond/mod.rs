@@ -129,6 +129,7 @@ pub(crate) struct Diagrams {
     budgets: Budgets,
     /// How many nodes there were then.
     renewed_at: usize,
+    strained_from: u64,
     /// Conjunctions that ran over the budget. Kept for good, so that they come out alike each time.
     oversized: FxHashMap<(Cond, Cond), Cond>,
     /// The operands of costly conjunctions.
@@ -155,6 +156,7 @@ impl Default for Diagrams {
             separators: Memo::default(),
             budgets: Budgets::default(),
             renewed_at: 0,
+            strained_from: u64::MAX,
             oversized: FxHashMap::default(),
             origins: Memo::default(),
             wrappers: FxHashMap::default(),

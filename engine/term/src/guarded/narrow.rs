@@ -46,6 +46,9 @@ impl Terms {
 
     fn narrow_cached(&mut self, term: Term, guard: Cond) -> Term {
         self.caches.narrowed.get(&(term, guard)).unwrap_or_else(|| {
+            if self.is_strained() && !self.is_constant_set(term) {
+                return term;
+            }
             let pruned = self.prune(term, guard, DEPTH);
             let result = self.spell_out(pruned, guard).unwrap_or(pruned);
             self.caches.narrowed.put((term, guard), result)

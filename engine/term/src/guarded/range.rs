@@ -122,6 +122,9 @@ impl Terms {
             return known;
         }
         facts = self.restrict(facts, term, 0, guard);
+        if self.is_strained() {
+            return facts;
+        }
         if depth > 0 || self.is_constant_set(term) {
             let from_operands = self.facts_from_operands(term, guard, depth);
             facts = facts.meet(width, from_operands);
