@@ -1,19 +1,14 @@
-//! Splitting a state between the targets of a branch, or between the values of an index.
+//! Splitting a state between the targets of a branch.
 
-use membound_ir::{BlockId, Fate, Inst, Operand, OperandKind, Reg};
+use membound_ir::{BlockId, Fate, Inst};
 use membound_term::Cond;
-use membound_term::Part;
 use smallvec::SmallVec;
 
-use super::{Interpreter, Policy};
+use super::Interpreter;
 use crate::context::{Ending, Head, Step};
 use crate::semantics::hints::switch_edges;
 use crate::semantics::truth;
 use crate::thread::Code;
-use crate::value::Value;
-
-/// An index with more values than this stays symbolic.
-const MOST_VALUES: usize = 16;
 
 impl Interpreter<'_> {
     /// For a branch or a switch. Other targets get states of their own.
@@ -84,71 +79,5 @@ impl Interpreter<'_> {
         // The first edge also gets the runs that were ruled out, so the guards join up again.
         taken[1..].iter().try_for_each(|&(cond, _)| self.cx().restrict(!cond))?;
         Ok(taken[0].1)
-    }
-
-    /// Gives each of the few values of an index a state of its own, which runs the current
-    /// instruction again. Returns the index in the current state.
-    #[inline(never)]
-    pub(super) fn split_on(&mut self, operand: Operand, index: Value) -> Step<Value> {
-        let (Policy::ByShape, OperandKind::Reg(reg), Value::Plain(bits)) =
-            (self.policy, operand.kind(), index)
-        else {
-            return Ok(index);
-        };
-        let guard = self.cx().guard();
-        let Some(cases) = self.cx().terms().enumerate(bits, guard, MOST_VALUES) else {
-            return Ok(index);
-        };
-        // A position that depends on bytes read earlier decides which are read next, so its
-        // condition would compound. One that depends only on sizes does not.
-        let terms = &*self.cx().terms();
-        let is_read = |part: &Part| matches!(*part, Part::Term(term) if terms.width(term) == 8 && terms.is_input(term));
-        if cases.len() > 1 && !terms.parts([Part::Term(bits)]).iter().any(is_read) {
-            return Ok(index);
-        }
-        let cases = cases.into_iter().map(|(cond, value)| (cond, Value::int(value))).collect();
-        self.split(reg, cases, index)
-    }
-
-    /// The same for the exponent of a size or an alignment, by which much is rounded later.
-    pub(super) fn split_exponent(
-        &mut self,
-        operand: Operand,
-        exponent: Value,
-        width: u32,
-    ) -> Step<Value> {
-        let (Policy::ByShape | Policy::Never, OperandKind::Reg(reg), Value::Plain(bits)) =
-            (self.policy, operand.kind(), exponent)
-        else {
-            return Ok(exponent);
-        };
-        let (guard, is_word) = (self.cx().guard(), width == self.cx().pointer_width());
-        let terms = self.cx().terms();
-        let cases =
-            terms.enumerate(bits, guard, MOST_VALUES).filter(|_| is_word).unwrap_or_default();
-        if !cases.iter().all(|case| terms.is_exact(case.0)) {
-            return Ok(exponent);
-        }
-        let cases = cases.into_iter().map(|(cond, value)| (cond, Value::int(value))).collect();
-        self.split(reg, cases, exponent)
-    }
-
-    /// `cases` are all the values that the register, which holds `whole`, may have.
-    pub(super) fn split(
-        &mut self,
-        reg: Reg,
-        mut cases: Vec<(Cond, Value)>,
-        whole: Value,
-    ) -> Step<Value> {
-        let Some((own, value)) = cases.pop() else { return Ok(whole) };
-        let (pc, base) = (self.cx().thread().pc(), self.cx().thread().frame().base());
-        for (cond, value) in cases {
-            if let Some(state) = self.cx().copy_where(cond) {
-                self.wait_within_block(pc, state, [(reg, value)]);
-            }
-        }
-        self.cx().restrict(own)?;
-        self.set(base, reg, value);
-        Ok(value)
     }
 }

@@ -9,7 +9,7 @@ use membound_term::Cond;
 use super::Interpreter;
 use crate::context::{Context, Halt, Head, Scan, State, Step};
 use crate::thread::Code;
-use crate::value::{ObjectId, Region, Value};
+use crate::value::{ObjectId, Parts, Region, Value};
 
 /// A read with more possible offsets than this stays symbolic.
 const MOST_POSITIONS: usize = 130;
@@ -108,7 +108,7 @@ impl Interpreter<'_> {
         }
         let at = |(when, offset): (Cond, u64)| {
             let bits = cx.word(offset);
-            (cx.exactly(when), cx.pack(crate::value::Parts { bits, ..parts }))
+            (cx.exactly(when), cx.pack(Parts { bits, ..parts }))
         };
         let cases = offsets.into_iter().map(at).collect();
         self.split(reg, cases, pointer)

@@ -13,6 +13,7 @@ mod journal;
 mod policy;
 mod shortcuts;
 mod signature;
+mod splitting;
 mod variadic;
 mod worklist;
 

@@ -10,6 +10,7 @@ mod marks;
 mod merge;
 mod object;
 mod read;
+mod tables;
 #[cfg(test)]
 mod tests;
 mod touches;

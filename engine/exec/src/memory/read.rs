@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
-use std::sync::Arc;
 
 use membound_ops::Comparison;
-use membound_term::{Array, Cond, Table, Term};
+use membound_term::{Array, Cond, Term};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -14,10 +13,7 @@ use super::contents::{Background, Contents, FILLER, Layer};
 use crate::value::{Parts, Value, Values};
 
 /// Up to this many possible offsets, a read is a choice between concrete reads.
-const FEW_OFFSETS: usize = 64;
-
-/// A table with more runs of equal entries than this is read as one term.
-const MOST_RUNS: usize = 1024;
+pub(super) const FEW_OFFSETS: usize = 64;
 
 /// Reads under one guard. Layers form a graph, so results are remembered.
 pub struct Reader<'a> {
@@ -151,7 +147,7 @@ impl<'a> Reader<'a> {
         self.read_each(contents, starts, size, Some(elsewhere))
     }
 
-    fn read_each(
+    pub(super) fn read_each(
         &mut self,
         contents: &Contents,
         offsets: Vec<(Cond, u64)>,
@@ -183,7 +179,7 @@ impl<'a> Reader<'a> {
     }
 
     /// When the offset is from `first` to `last`, unless the guard rules that out.
-    fn may_be_between(&mut self, offset: Term, first: u64, last: u64) -> Option<Cond> {
+    pub(super) fn may_be_between(&mut self, offset: Term, first: u64, last: u64) -> Option<Cond> {
         let (low, high) = (self.values.word(first), self.values.word(last));
         let terms = self.values.terms();
         let when = if first == last {
@@ -245,56 +241,12 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn repeated(&mut self, byte: Value, size: u32) -> Value {
+    pub(super) fn repeated(&mut self, byte: Value, size: u32) -> Value {
         if byte == Value::Undefined {
             return byte;
         }
         let pieces: SmallVec<[(Value, u32); 8]> = (0..size).map(|_| (byte, 8)).collect();
         self.values.join(&pieces, self.guard)
-    }
-
-    fn table(&mut self, bytes: &Arc<[u8]>, offset: Term, size: u32) -> Value {
-        let (len, contents) = (bytes.len() as u64, Background::Bytes(bytes.clone()).into());
-        if let Some(few) = self.values.terms().enumerate(offset, self.guard, FEW_OFFSETS) {
-            return self.read_each(&contents, few, size, None);
-        }
-        let (low, high, stride) = self.spread(offset);
-        let starts = low.min(len).next_multiple_of(stride)..len.min(high.saturating_add(1));
-        let entry = |at: u64| &bytes[at as usize..len.min(at + u64::from(size)) as usize];
-        // Tables that classify characters are long runs of one value, and a run takes one test.
-        let mut runs: Vec<(u64, u64)> = Vec::new();
-        for at in starts.step_by(stride as usize) {
-            match runs.last_mut() {
-                Some((first, last)) if entry(*first) == entry(at) => *last = at,
-                _ => runs.push((at, at)),
-            }
-            if runs.len() > MOST_RUNS {
-                return self.look_up(bytes, offset, size);
-            }
-        }
-        let runs = (runs.into_iter())
-            .filter_map(|(first, last)| Some((self.may_be_between(offset, first, last)?, first)))
-            .collect();
-        let zero = (high >= len).then(|| self.repeated(Value::int(0), size));
-        self.read_each(&contents, runs, size, zero)
-    }
-
-    /// Each byte is one term, which knows only the part of the table that it may come from.
-    fn look_up(&mut self, bytes: &Arc<[u8]>, offset: Term, size: u32) -> Value {
-        let ((low, high, _), len) = (self.spread(offset), bytes.len() as u64);
-        let (first, terms) = (self.values.word(low), self.values.terms());
-        let distance = terms.sub(offset, first);
-        let index = terms.extract(distance, 0, (high - low).max(1).ilog2() + 1);
-        let mut pieces: SmallVec<[(Value, u32); 8]> = (0..u64::from(size))
-            .map(|skipped| {
-                let [start, end] = [low, high.saturating_add(1)]
-                    .map(|at| len.min(at.saturating_add(skipped)) as usize);
-                let byte =
-                    self.values.terms().lookup(&Table::new(bytes.clone(), start..end), index);
-                (self.values.plain(byte), 8)
-            })
-            .collect();
-        self.values.join_in_memory(&mut pieces, self.guard)
     }
 
     /// With a `len`, the bytes are those of a string.

@@ -1,5 +1,7 @@
 //! The ways to answer a query, cheapest first.
 
+mod unknowns;
+
 use std::cell::Cell;
 use std::collections::VecDeque;
 use std::path::PathBuf;
@@ -27,10 +29,6 @@ const CHEAPER_THAN_BACKEND: u128 = 100_000;
 const AFFORDABLE: u128 = 1_000_000_000;
 /// After this many queries in a row that only a back end could refute, the next is likely one too.
 const LONG_STREAK: u32 = 4;
-/// What a query may take with unknowns for its hashes, before the real ones are tried.
-const FOR_UNKNOWN_HASHES: Work = Work::millis(3000);
-/// What the real ones then get, if no solution is wanted.
-const GLANCE_AT_HASHES: Work = Work::millis(2);
 const RECENT_MODELS: usize = 4;
 /// The caches are emptied when they hold this many answers.
 const CACHED_ANSWERS: usize = 50_000;
@@ -151,23 +149,6 @@ impl Solver {
         exact
     }
 
-    pub fn solve(&mut self, terms: &mut Terms, cond: Cond, limit: Limit) -> Answer {
-        self.attend_to(terms);
-        let Some(skeleton) = self.memory.skeletons.of(terms, cond) else {
-            return self.solve_whole(terms, cond, limit);
-        };
-        let (before, is_tried) = (self.work, self.memory.tried_skeletons.contains(&cond));
-        if !is_tried {
-            match self.solve_whole(terms, skeleton, limit) {
-                Answer::Satisfiable(model) if limit.only_refutes => return Answer::Likely(model),
-                Answer::Satisfiable(_) | Answer::Failed(_) => {}
-                answer => return answer,
-            }
-            self.memory.tried_skeletons.insert(cond);
-        }
-        self.solve_whole(terms, cond, Limit { whole: limit.whole - (self.work - before), ..limit })
-    }
-
     fn solve_whole(&mut self, terms: &mut Terms, cond: Cond, limit: Limit) -> Answer {
         self.attend_to(terms);
         if cond == Cond::FALSE || self.memory.unsatisfiable.contains(&cond) {
@@ -232,19 +213,7 @@ impl Solver {
         let mut stop = None;
         for group in groups {
             let query = Query::new(terms, group);
-            let decision = match self.decide_with_unknown_hashes(terms, &query, turn, budget) {
-                Some(Ok(Some(_))) if limit.only_refutes => self.decide(
-                    terms,
-                    &query,
-                    turn,
-                    budget.at_most(GLANCE_AT_HASHES - self.backends.spent_on(&query)),
-                ),
-                Some(Ok(Some(_)) | Err(Stop::Failed(_))) | None => {
-                    self.decide(terms, &query, turn, budget)
-                }
-                Some(decision) => decision,
-            };
-            match decision {
+            match self.decide_hashes_last(terms, &query, limit, [turn, budget]) {
                 Ok(solution) => {
                     self.memory.groups.insert(query.conds, solution.clone());
                     let Some(solution) = solution else {
@@ -392,30 +361,6 @@ impl Solver {
             None => _ = self.memory.hard.insert(query.conds),
         }
         answer
-    }
-
-    /// None if the query has no hash. A solution need not be one of the query.
-    fn decide_with_unknown_hashes(
-        &mut self,
-        terms: &mut Terms,
-        query: &Query,
-        turn: Budget,
-        budget: Budget,
-    ) -> Option<Decision> {
-        let conds = self.memory.hashes.hide(terms, query)?;
-        if let Some(known) = self.memory.groups.get(&conds) {
-            return Some(Ok(known.clone()));
-        }
-        let query = Query::new(terms, conds);
-        let patience = FOR_UNKNOWN_HASHES - self.backends.spent_on(&query);
-        match self.backends.decide(terms, &query, turn, budget.at_most(patience)) {
-            Ok(solution) => {
-                self.memory.groups.insert(query.conds, solution.clone());
-                Some(Ok(solution))
-            }
-            Err(Stop::Exhausted) => None,
-            Err(stop) => Some(Err(stop)),
-        }
     }
 
     fn decide(
