@@ -18,6 +18,9 @@ use crate::node::{GREATER, LESS};
 use crate::rewrite::Operation;
 use crate::{Array, Cond, Node, Rule, Term};
 
+/// As many take the memory of one term.
+const EDGES_IN_A_TERM: usize = 16;
+
 /// The inputs (variables, and array reads at constant indices) that something depends on.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Support {
@@ -138,6 +141,11 @@ impl Terms {
     /// How many terms and diagram nodes there are.
     pub fn len(&self) -> usize {
         self.infos.len() + self.diagrams.len()
+    }
+
+    /// The memory in use, in units of a term. A node may have thousands of edges.
+    pub fn size(&self) -> usize {
+        self.len() + self.diagrams.edge_count() / EDGES_IN_A_TERM
     }
 
     /// How often a term or a diagram node has been looked at. Every algorithm over them does that,

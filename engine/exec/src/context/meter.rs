@@ -123,7 +123,7 @@ impl Context<'_> {
     pub(super) fn report_work(&mut self) {
         let work = self.work();
         let new = work - std::mem::replace(&mut self.meter.reported, work);
-        let terms = (!self.is_replay()).then(|| self.values.terms_ref().len());
+        let terms = (!self.is_replay()).then(|| self.values.terms_ref().size());
         self.ration().report(|standing| {
             standing.spent += new;
             standing.size =

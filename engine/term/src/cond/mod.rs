@@ -84,6 +84,10 @@ pub struct Edge {
 type Step = (u64, Cond);
 type Steps = SmallVec<[Step; 8]>;
 
+/// Storing each further edge of a node takes as long as so many looks at one.
+const USUAL_EDGES: usize = 32;
+const VISITS_PER_EDGE: u64 = 12;
+
 /// Added to the ranks of the subjects that lie above all others.
 const SELECTOR: u32 = 1 << 25;
 
@@ -188,6 +192,10 @@ impl Diagrams {
         self.decisions.len() - 1
     }
 
+    pub fn edge_count(&self) -> usize {
+        self.steps.len()
+    }
+
     pub fn next_rank(&mut self, is_selector: bool) -> u32 {
         let index = self.tests.len() as u32;
         assert!(index < SELECTOR, "memory runs out before ranks");
@@ -266,6 +274,8 @@ impl Diagrams {
             decision.exact &= below.exact;
         }
         let cond = Cond(2 * self.decisions.len() as u32);
+        let extra_edges = steps.len().saturating_sub(USUAL_EDGES) as u64;
+        self.visits.update(|visits| visits + VISITS_PER_EDGE * extra_edges);
         self.decisions.push(decision);
         self.steps.extend_from_slice(&steps);
         self.unique.insert_unique(spread(hash), (cond, hash), |&(_, hash)| spread(hash));
