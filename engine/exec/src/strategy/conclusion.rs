@@ -262,6 +262,7 @@ impl Pass<'_> {
         let cx = self.cx();
         let first = cx.ledger().first_witnessed(any_of).filter(|_| !cx.is_generalised());
         if let Some(runs) = first
+            && cx.is_plainly_possible(runs)
             && matches!(find_run(cx, runs, FOR_FIRST_WITNESS).await?, Reply::Run(_))
         {
             return Ok(Some(true));
