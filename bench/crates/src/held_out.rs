@@ -13,20 +13,20 @@ fn semver_parse<const BYTES: usize>() {
         let _ = semver::Version::parse(text);
     }
 }
-sizes!(semver_parse: n4 = 4, n6 = 6, n8 = 8, n10 = 10, n12 = 12);
+sizes!(semver_parse: n8 = 8, n10 = 10, n12 = 12, n14 = 14);
 
 fn percent_decode<const BYTES: usize>() {
     let bytes = any_vec::<u8, BYTES>();
     assert!(percent_encoding::percent_decode(&bytes).count() <= bytes.len());
 }
-sizes!(percent_decode: n8 = 8, n16 = 16, n32 = 32, n64 = 64);
+sizes!(percent_decode: n16 = 16, n64 = 64, n256 = 256);
 
 fn base64_round_trip<const BYTES: usize>() {
     use base64::prelude::{BASE64_STANDARD, Engine};
     let input: [u8; BYTES] = any();
     assert_eq!(BASE64_STANDARD.decode(BASE64_STANDARD.encode(input)).unwrap(), input);
 }
-sizes!(base64_round_trip: n3 = 3, n6 = 6, n12 = 12, n27 = 27, n48 = 48);
+sizes!(base64_round_trip: n48 = 48, n384 = 384, n3072 = 3072);
 
 fn httparse_chunk_size<const BYTES: usize>() {
     let bytes = any_vec::<u8, BYTES>();
@@ -34,18 +34,18 @@ fn httparse_chunk_size<const BYTES: usize>() {
         assert!(len <= bytes.len());
     }
 }
-sizes!(httparse_chunk_size: n8 = 8, n16 = 16, n24 = 24, n48 = 48);
+sizes!(httparse_chunk_size: n16 = 16, n48 = 48, n192 = 192);
 
 fn memmem_agrees<const BYTES: usize>() {
     let haystack: [u8; BYTES] = any();
     let first = haystack.windows(2).position(|pair| pair == b"\r\n");
     assert_eq!(memchr::memmem::find(&haystack, b"\r\n"), first);
 }
-sizes!(memmem_agrees: n8 = 8, n15 = 15, n24 = 24, n40 = 40, n72 = 72);
+sizes!(memmem_agrees: n24 = 24, n72 = 72, n256 = 256);
 
 fn bstr_ascii_agrees<const BYTES: usize>() {
     let bytes = any_vec::<u8, BYTES>();
     let first = bytes.iter().position(|byte| !byte.is_ascii());
     assert_eq!(bstr::ByteSlice::find_non_ascii_byte(&bytes[..]), first);
 }
-sizes!(bstr_ascii_agrees: n15 = 15, n24 = 24, n40 = 40, n72 = 72);
+sizes!(bstr_ascii_agrees: n24 = 24, n72 = 72, n256 = 256);
