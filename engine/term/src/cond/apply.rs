@@ -1,8 +1,7 @@
 //! Conjunction and disjunction, within a budget.
 
-use std::cmp::Ordering;
-
-use super::{Cond, Diagrams, Steps, extend};
+use super::zip::Zip;
+use super::{Cond, Diagrams};
 use crate::{Node, Terms};
 
 /// How many pairs of nodes one operation may visit.
@@ -49,54 +48,6 @@ const VISITS_IN_ONE_GO: u64 = 20_000_000;
 /// Adding to a large table takes as long as so many looks at a node.
 const MEMO_VISITS: u64 = 20;
 
-/// Walks the edges of two conditions for one subject together.
-pub(super) struct Zip {
-    pub rank: u32,
-    conds: [Cond; 2],
-    indices: Option<[usize; 2]>,
-}
-
-impl Zip {
-    #[inline]
-    pub fn new(diagrams: &Diagrams, a: Cond, b: Cond) -> Self {
-        let rank = diagrams.decision(a).rank.max(diagrams.decision(b).rank);
-        Self { rank, conds: [a, b], indices: Some([0, 0]) }
-    }
-
-    /// The last value of the next interval, and both targets there.
-    #[inline]
-    pub fn next(&mut self, diagrams: &Diagrams) -> Option<(u64, Cond, Cond)> {
-        let [i, j] = self.indices?;
-        let (a_high, a) = diagrams.step(self.conds[0], self.rank, i);
-        let (b_high, b) = diagrams.step(self.conds[1], self.rank, j);
-        let high = a_high.min(b_high);
-        let advanced = [i + usize::from(a_high == high), j + usize::from(b_high == high)];
-        self.indices = (high != u64::MAX).then_some(advanced);
-        Some((high, a, b))
-    }
-
-    /// The same, but an interval where one is false is taken whole, whatever the other has there.
-    #[inline]
-    fn next_of_both(&mut self, diagrams: &Diagrams) -> Option<(u64, Cond, Cond)> {
-        let [i, j] = self.indices?;
-        let (a_high, a) = diagrams.step(self.conds[0], self.rank, i);
-        let (b_high, b) = diagrams.step(self.conds[1], self.rank, j);
-        let (high, advanced) = match a_high.cmp(&b_high) {
-            Ordering::Equal => (a_high, [i + 1, j + 1]),
-            Ordering::Less if b == Cond::FALSE => {
-                (b_high, [diagrams.step_after(self.conds[0], b_high), j + 1])
-            }
-            Ordering::Greater if a == Cond::FALSE => {
-                (a_high, [i + 1, diagrams.step_after(self.conds[1], a_high)])
-            }
-            Ordering::Less => (a_high, [i + 1, j]),
-            Ordering::Greater => (b_high, [i, j + 1]),
-        };
-        self.indices = (high != u64::MAX).then_some(advanced);
-        Some((high, a, b))
-    }
-}
-
 #[inline]
 fn obvious_conjunction(a: Cond, b: Cond) -> Option<Cond> {
     match (a, b) {
@@ -109,8 +60,8 @@ fn obvious_conjunction(a: Cond, b: Cond) -> Option<Cond> {
 }
 
 #[inline]
-fn key(a: Cond, b: Cond) -> (Cond, Cond) {
-    (a.min(b), a.max(b))
+fn key(a: Cond, b: Cond) -> [Cond; 2] {
+    [a.min(b), a.max(b)]
 }
 
 impl Diagrams {
@@ -138,30 +89,41 @@ impl Diagrams {
             Some(result) if full - budget > COSTLY => _ = self.origins.put(result, (a, b)),
             Some(_) => {}
             None => {
-                self.trail.iter().for_each(|key| self.conjunctions.remove(key));
+                self.trail.iter().for_each(|&key| self.conjunctions.remove(key));
+                self.drafts.clear();
                 self.truncate(count);
             }
         }
         result
     }
 
+    #[inline(always)]
     fn conjoin(&mut self, a: Cond, b: Cond, budget: &mut u32) -> Option<Cond> {
-        let known = obvious_conjunction(a, b).or_else(|| self.conjunctions.get(&key(a, b)));
-        if known.is_some() {
-            return known;
-        }
+        let known = obvious_conjunction(a, b).or_else(|| self.conjunctions.get(key(a, b)));
+        known.or_else(|| self.conjoin_edges(a, b, budget))
+    }
+
+    fn conjoin_edges(&mut self, a: Cond, b: Cond, budget: &mut u32) -> Option<Cond> {
         *budget = budget.checked_sub(1)?;
-        self.visits.update(|visits| visits + 2 * MEMO_VISITS);
-        let (mut zip, mut steps) = (Zip::new(self, a, b), Steps::new());
+        let (mut zip, start) = (Zip::new(self, a, b), self.drafts.len());
         while let Some((high, a, b)) = zip.next_of_both(self) {
-            extend(&mut steps, high, self.conjoin(a, b, budget)?);
+            let target = self.conjoin(a, b, budget)?;
+            match self.drafts[start..].last_mut() {
+                Some(last) if last.1 == target => last.0 = high,
+                _ => self.drafts.push((high, target)),
+            }
         }
-        let result = self.make(zip.rank, steps);
+        self.visits.update(|visits| visits + 2 * MEMO_VISITS + zip.visits());
+        let mut drafts = std::mem::take(&mut self.drafts);
+        let result = self.make(zip.rank, &mut drafts[start..]);
+        drafts.truncate(start);
+        self.drafts = drafts;
         self.trail.push(key(a, b));
         Some(self.conjunctions.put(key(a, b), result))
     }
 
     /// Whether some path satisfies both; none if that is over budget.
+    #[inline(always)]
     fn overlap(&mut self, a: Cond, b: Cond, budget: &mut u32) -> Option<bool> {
         if let Some(both) = obvious_conjunction(a, b) {
             return Some(both != Cond::FALSE);
@@ -169,21 +131,26 @@ impl Diagrams {
         if self.decision(a).subjects & self.decision(b).subjects == 0 {
             return Some(true);
         }
-        if let Some(known) = self.intersections.get(&key(a, b)) {
-            return Some(known);
-        }
+        let known = self.intersections.get(key(a, b)).map(|known| known == Cond::TRUE);
+        known.or_else(|| self.edges_overlap(a, b, budget))
+    }
+
+    fn edges_overlap(&mut self, a: Cond, b: Cond, budget: &mut u32) -> Option<bool> {
         *budget = budget.checked_sub(1)?;
-        self.visits.update(|visits| visits + MEMO_VISITS);
         let (mut zip, mut found) = (Zip::new(self, a, b), false);
         while !found && let Some((_, a, b)) = zip.next_of_both(self) {
             found = self.overlap(a, b, budget)?;
         }
-        Some(self.intersections.put(key(a, b), found))
+        self.visits.update(|visits| visits + MEMO_VISITS + zip.visits());
+        self.intersections.put(key(a, b), found.into());
+        Some(found)
     }
 
     fn may_overlap(&mut self, a: Cond, b: Cond) -> bool {
-        let found = self.overlap(a, b, &mut (4 * BUDGET));
-        found.unwrap_or_else(|| self.intersections.put(key(a, b), true))
+        self.overlap(a, b, &mut (4 * BUDGET)).unwrap_or_else(|| {
+            self.intersections.put(key(a, b), Cond::TRUE);
+            true
+        })
     }
 
     /// Whether one is excluded by what the other says of its opaque stand-in.
@@ -200,7 +167,7 @@ impl Diagrams {
         let (first, second) = self.origins.get(&a)?;
         let is_other_side = |&(guard, cond): &(Cond, Cond)| {
             let key = key(guard, !cond);
-            self.oversized.get(&key) == Some(&b) || self.conjunctions.get(&key) == Some(b)
+            self.oversized.get(&key) == Some(&b) || self.conjunctions.get(key) == Some(b)
         };
         [(first, second), (second, first)].into_iter().find(is_other_side).map(|(guard, _)| guard)
     }

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::apply::{BUDGET, Zip};
+use super::apply::BUDGET;
+use super::zip::Zip;
 use super::{Cond, Diagrams, Steps, extend};
 use crate::{Term, Terms};
 
@@ -25,7 +26,7 @@ impl Diagrams {
             for (high, target) in (0..count).map(|index| self.step(cond, rank, index)) {
                 extend(&mut steps, high, Cond::from(target != Cond::FALSE));
             }
-            self.make(rank, steps)
+            self.make(rank, &mut steps)
         } else {
             let mut excluded = Cond::TRUE;
             for index in 0..count {
@@ -76,7 +77,7 @@ impl Diagrams {
                 extend(&mut steps, high, self.separate(a, b, budget)?);
             }
         }
-        let result = self.make(zip.rank, steps);
+        let result = self.make(zip.rank, &mut steps);
         Some(self.separators.put((a, b), result))
     }
 
@@ -93,7 +94,7 @@ impl Diagrams {
             let (high, target) = self.step(cond, rank, index);
             extend(&mut steps, high, self.above(target, cut, done));
         }
-        let result = self.make(rank, steps);
+        let result = self.make(rank, &mut steps);
         done.insert(cond, result);
         result
     }

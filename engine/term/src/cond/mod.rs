@@ -5,17 +5,20 @@
 
 mod apply;
 mod decompose;
+mod pairs;
+mod zip;
 
 use std::cell::Cell;
 use std::fmt;
-use std::hash::BuildHasher;
+use std::hash::Hasher;
 use std::ops::Not;
 
 use hashbrown::HashTable;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxHashMap, FxHasher};
 use smallvec::SmallVec;
 
 pub use apply::Budgets;
+use pairs::PairCache;
 
 use crate::manager::Dependencies;
 use crate::memo::Memo;
@@ -120,14 +123,17 @@ struct Decision {
 pub(crate) struct Diagrams {
     decisions: Vec<Decision>,
     steps: Vec<Step>,
+    /// The steps so far of each node that a conjunction in progress is making.
+    drafts: Vec<Step>,
     /// By rank. The constants have rank 0.
     tests: Vec<Option<Test>>,
     /// Each with its hash, so that growing need not look at the nodes.
     unique: HashTable<(Cond, u32)>,
-    conjunctions: Memo<(Cond, Cond), Cond>,
+    conjunctions: PairCache,
     /// The conjunctions cached by the operation in progress.
-    trail: Vec<(Cond, Cond)>,
-    intersections: Memo<(Cond, Cond), bool>,
+    trail: Vec<[Cond; 2]>,
+    /// `TRUE` for two that overlap, else `FALSE`.
+    intersections: PairCache,
     projections: Memo<(Cond, u32), Cond>,
     separators: Memo<(Cond, Cond), Cond>,
     budgets: Budgets,
@@ -135,7 +141,7 @@ pub(crate) struct Diagrams {
     renewed_at: usize,
     strained_from: u64,
     /// Conjunctions that ran over the budget. Kept for good, so that they come out alike each time.
-    oversized: FxHashMap<(Cond, Cond), Cond>,
+    oversized: FxHashMap<[Cond; 2], Cond>,
     /// The operands of costly conjunctions.
     origins: Memo<Cond, (Cond, Cond)>,
     /// The opaque atom that stands for a condition.
@@ -151,11 +157,12 @@ impl Default for Diagrams {
         Self {
             decisions: vec![constant],
             steps: Vec::new(),
+            drafts: Vec::new(),
             tests: vec![None],
             unique: HashTable::new(),
-            conjunctions: Memo::default(),
+            conjunctions: PairCache::default(),
             trail: Vec::new(),
-            intersections: Memo::default(),
+            intersections: PairCache::default(),
             projections: Memo::default(),
             separators: Memo::default(),
             budgets: Budgets::default(),
@@ -170,7 +177,9 @@ impl Default for Diagrams {
 }
 
 fn hash_of(rank: u32, steps: &[Step]) -> u32 {
-    FxBuildHasher.hash_one((rank, steps)) as u32
+    let mut hasher = FxHasher::with_seed(rank as usize);
+    steps.iter().for_each(|&(high, target)| hasher.write_u64(high ^ u64::from(target.0) << 32));
+    hasher.finish() as u32
 }
 
 /// The table takes bits from both ends of a hash.
@@ -232,23 +241,17 @@ impl Diagrams {
         (high, target.signed_as(cond))
     }
 
-    /// The number of the step of `cond`'s node that has the value after `value`.
-    #[inline]
-    fn step_after(&self, cond: Cond, value: u64) -> usize {
-        self.steps(cond).partition_point(|&(high, _)| high <= value)
-    }
-
     /// The one node with these steps, which were built by [`extend`].
-    fn make(&mut self, rank: u32, mut steps: Steps) -> Cond {
+    fn make(&mut self, rank: u32, steps: &mut [Step]) -> Cond {
         let first = steps[0].1;
         if steps.len() == 1 {
             return first;
         }
         steps.iter_mut().for_each(|step| step.1 = step.1.signed_as(first));
         steps.last_mut().expect("there are several").0 = u64::MAX;
-        let hash = hash_of(rank, &steps);
+        let hash = hash_of(rank, steps);
         let same = |&(cond, other): &(Cond, u32)| {
-            other == hash && self.decision(cond).rank == rank && self.steps(cond) == &steps[..]
+            other == hash && self.decision(cond).rank == rank && self.steps(cond) == &*steps
         };
         if let Some((cond, _)) = self.unique.find(spread(hash), same) {
             return cond.signed_as(first);
@@ -266,7 +269,7 @@ impl Diagrams {
             dependencies: test.dependencies,
             exact: test.is_input,
         };
-        for &(_, target) in &steps {
+        for &(_, target) in &*steps {
             let below = self.decision(target);
             decision.size = decision.size.saturating_add(below.size);
             decision.subjects |= below.subjects;
@@ -277,7 +280,7 @@ impl Diagrams {
         let extra_edges = steps.len().saturating_sub(USUAL_EDGES) as u64;
         self.visits.update(|visits| visits + VISITS_PER_EDGE * extra_edges);
         self.decisions.push(decision);
-        self.steps.extend_from_slice(&steps);
+        self.steps.extend_from_slice(steps);
         self.unique.insert_unique(spread(hash), (cond, hash), |&(_, hash)| spread(hash));
         cond.signed_as(first)
     }
@@ -373,10 +376,10 @@ impl Terms {
         self.test(input, steps)
     }
 
-    fn test(&mut self, subject: Term, steps: Steps) -> Cond {
+    fn test(&mut self, subject: Term, mut steps: Steps) -> Cond {
         let rank = self.rank(subject);
         let (is_input, dependencies) = (self.is_input(subject), self.info(subject).dependencies);
         self.diagrams.tests[test_index(rank)] = Some(Test { subject, is_input, dependencies });
-        self.diagrams.make(rank, steps)
+        self.diagrams.make(rank, &mut steps)
     }
 }
