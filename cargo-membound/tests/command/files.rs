@@ -59,6 +59,12 @@ fn c_cases_without_merging() {
     check_programs("tests/c", "--merging never");
 }
 
+/// The search by position forgets the output of these, and then merges by cursors.
+#[test]
+fn decoders() {
+    check_programs("tests/decoders", "--merging by-position");
+}
+
 #[test]
 fn whole_c_programs() {
     check_programs("bench/c", "");

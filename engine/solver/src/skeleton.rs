@@ -12,6 +12,7 @@ const MUCH_DATA: usize = 1500;
 
 /// Making a skeleton cannot be paused.
 const MOST_NEW_PARTS: usize = 10_000;
+const MOST_NEW_TERMS: usize = 200_000;
 
 /// An input with more values is a length, an address or a count.
 const BYTE: u128 = 255;
@@ -27,11 +28,14 @@ pub struct Skeletons {
     sources: FxHashMap<Part, Sources>,
     data_parts: usize,
     hiding: Substitution,
+    /// One has outgrown its limit, and no more are made.
+    has_failed: bool,
 }
 
 impl Default for Skeletons {
     fn default() -> Skeletons {
-        Skeletons { sources: FxHashMap::default(), data_parts: 0, hiding: Substitution::new([]) }
+        let (sources, data_parts, has_failed) = Default::default();
+        Skeletons { sources, data_parts, hiding: Substitution::new([]), has_failed }
     }
 }
 
@@ -45,7 +49,7 @@ impl Skeletons {
             self.data_parts += usize::from(self.is_data(part));
         }
         let Sources { has_reads, has_positions } = self.sources[&root];
-        if self.data_parts < MUCH_DATA || !has_reads || !has_positions {
+        if self.has_failed || self.data_parts < MUCH_DATA || !has_reads || !has_positions {
             return None;
         }
         let is_hidden = |part| matches!(part, Part::Term(_)) && self.is_data(part);
@@ -64,7 +68,9 @@ impl Skeletons {
                 self.hiding.add(term, unknown);
             }
         }
-        Some(self.hiding.cond(terms, cond))
+        let skeleton = self.hiding.cond_within(terms, cond, MOST_NEW_TERMS);
+        self.has_failed = skeleton.is_none();
+        skeleton
     }
 
     fn is_data(&self, part: Part) -> bool {

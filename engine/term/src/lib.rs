@@ -11,6 +11,7 @@ mod memo;
 mod mixing;
 mod model;
 mod node;
+mod opaque;
 mod rewrite;
 mod substitute;
 mod table;

@@ -26,17 +26,27 @@ impl Substitution {
     }
 
     pub fn term(&mut self, terms: &mut Terms, term: Term) -> Term {
-        self.rebuild(terms, Part::Term(term));
+        self.rebuild(terms, Part::Term(term), usize::MAX);
         self.terms[&term]
     }
 
     pub fn cond(&mut self, terms: &mut Terms, cond: Cond) -> Cond {
-        self.rebuild(terms, Part::Cond(cond));
+        self.rebuild(terms, Part::Cond(cond), usize::MAX);
         self.conds[&cond]
     }
 
-    fn rebuild(&mut self, terms: &mut Terms, root: Part) {
+    /// None if that makes more than `most` terms, as a diagram whose subjects change order may.
+    pub fn cond_within(&mut self, terms: &mut Terms, cond: Cond, most: usize) -> Option<Cond> {
+        self.rebuild(terms, Part::Cond(cond), most);
+        self.conds.get(&cond).copied()
+    }
+
+    fn rebuild(&mut self, terms: &mut Terms, root: Part, most: usize) {
+        let limit = terms.size().saturating_add(most);
         for part in terms.new_parts([root], |part| self.has(part)) {
+            if terms.size() > limit {
+                return;
+            }
             let mut changes = false;
             terms.for_each_child(part, |child| changes |= self.is_changed(child) == Some(true));
             match part {

@@ -3,6 +3,7 @@
 //! Concrete accesses take one short path, [`Gate::plain_access`], which no watched object gets through.
 
 mod folds;
+mod forgetting;
 mod heap;
 mod monitors;
 mod pointers;
@@ -35,11 +36,13 @@ pub struct Gate<'p> {
     cx: Context<'p>,
     serials: Serials,
     monitors: Monitors,
+    forgetting: forgetting::Forgetting,
 }
 
 impl<'p> Gate<'p> {
     pub fn new(cx: Context<'p>) -> Gate<'p> {
-        Gate { cx, serials: Serials::default(), monitors: Monitors::default() }
+        let (serials, monitors, forgetting) = Default::default();
+        Gate { cx, serials, monitors, forgetting }
     }
 
     #[inline(always)]
@@ -74,7 +77,7 @@ impl<'p> Gate<'p> {
     ) -> Option<(ObjectId, u64)> {
         let Value::Known { object: id, tag, bits } = pointer else { return None };
         let offset = bits.checked_add(skip.into())?;
-        let stamp = self.cx.stamp();
+        let (stamp, is_forgotten) = (self.cx.stamp(), self.cx.forgets(id));
         let (entry, end) = (self.cx.surely_live(id)?, offset.checked_add(len)?);
         let object = entry.object();
         let is_plain = end <= object.size().as_int()?
@@ -82,6 +85,7 @@ impl<'p> Gate<'p> {
             && offset & (align.bytes() - 1) == 0
             && !(access == Access::Write && object.storage() == Storage::Constant)
             && !object.is_watched()
+            && !(access == Access::Write && is_forgotten)
             && !self.monitors.watch(access, id);
         let (borrows, races) = self.monitors.borrows_and_races();
         let is_tracked =

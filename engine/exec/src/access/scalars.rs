@@ -44,10 +44,11 @@ impl Gate<'_> {
         } else {
             let mut arms: SmallVec<[(Cond, Value); 2]> = SmallVec::new();
             for target in self.scalar_targets(pointer, skip, size, align, Access::Read)? {
-                let guard = self.cx.within(target.when);
+                let (start, guard) = (self.cx.work(), self.cx.within(target.when));
                 let (mut reader, contents) = self.cx.reader(target.object, guard);
                 let value = reader.read(contents, target.offset, size);
                 arms.push((target.when, self.cx.values().narrow(value, guard)));
+                self.charge(target.object, start)?;
             }
             self.cx.values().choose_among(&arms, size * 8)
         };
@@ -118,7 +119,7 @@ impl Gate<'_> {
                 self.cx.values().join(&[(value, width), (Value::int(0), size * 8 - width)], guard);
         }
         for target in self.scalar_targets(pointer, skip, size, align, Access::Write)? {
-            self.cx.writer(target.object).store(target.when, target.offset, size, value);
+            self.write_value(target, size, value)?;
         }
         Ok(())
     }

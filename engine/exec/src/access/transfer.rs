@@ -43,7 +43,11 @@ impl Gate<'_> {
         for (pair, object) in pairs.iter().zip(snapshots) {
             let source = Source { contents: object.contents(), offset: pair.right.offset };
             let len = self.cx.terms().narrow(len, pair.guard);
-            self.cx.writer(pair.left.object).copy(pair.when, pair.left.offset, &source, len);
+            let size = self.cx.expand(object.size(), width).bits;
+            self.write_copy(Pointee { when: pair.when, ..pair.left }, (source, size), len)?;
+            if overlap != Overlap::Allowed && pair.left.object == pair.right.object {
+                self.note_back_reference(pair)?;
+            }
         }
         Ok(())
     }
@@ -105,7 +109,7 @@ impl Gate<'_> {
         let len = defined_integer(&mut self.cx, len, width, Use::Length)?;
         let source = Source { contents, offset: self.cx.word(0) };
         for target in self.targets(to, len, align, Access::Write)? {
-            self.cx.writer(target.object).copy(target.when, target.offset, &source, len);
+            self.write_copy(target, (source, len), len)?;
         }
         Ok(())
     }

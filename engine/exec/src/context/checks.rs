@@ -102,7 +102,7 @@ impl Context<'_> {
         let may_be_survived = self.thread.would_catch() || self.options().panics != Panics::Fail;
         if fate == Fate::Panics && may_be_survived {
             let runs = self.within(cond);
-            if self.is_plainly_possible(runs) {
+            if self.has_forgotten() || self.is_plainly_possible(runs) {
                 return Ok(false);
             }
         }

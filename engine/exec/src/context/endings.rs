@@ -31,6 +31,8 @@ pub enum Halt {
     Restart,
     /// A loop has no summary; the ledger has the obstacle.
     NotInductive,
+    /// A read was cut short.
+    Overrun,
 }
 
 impl From<Halt> for Stop {

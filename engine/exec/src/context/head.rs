@@ -1,8 +1,19 @@
-//! Where in its input a state is reading. It only guides which states merge, and means nothing else.
+//! Where in its input a state is reading, and what it has found there. They only guide which states
+//! merge, and mean nothing else.
 
 use membound_ir::SymbolId;
+use membound_term::{Cond, Term};
 
 use crate::value::ObjectId;
+
+/// A lane that a test of a whole vector has picked out.
+#[derive(Clone, Copy)]
+pub struct Find {
+    /// How many lanes precede it.
+    pub count: Term,
+    /// That of the outermost frame that the state has been in since.
+    pub depth: usize,
+}
 
 #[derive(Clone, Copy)]
 pub struct Head {
@@ -14,12 +25,31 @@ pub struct Head {
     pub is_tested: bool,
     /// Whether the read before it was further on.
     pub goes_back: bool,
+    /// A digest of its cursors, while it waits at a back edge with each of them known.
+    pub cursors: Option<u64>,
+    /// The runs that left such a back edge together with it.
+    pub origin: Option<Cond>,
 }
 
+/// Orders the states that wait at one place.
+pub type Distance = (u64, Option<u64>);
+
 impl Head {
+    pub fn at(object: ObjectId, offset: u64) -> Head {
+        Head {
+            object,
+            offset,
+            scan: None,
+            is_tested: false,
+            goes_back: false,
+            cursors: None,
+            origin: None,
+        }
+    }
+
     /// Grows as a scan goes on, in either direction.
-    pub fn distance(self) -> u64 {
-        if self.goes_back { !self.offset } else { self.offset }
+    pub fn distance(self) -> Distance {
+        (if self.goes_back { !self.offset } else { self.offset }, self.cursors)
     }
 }
 

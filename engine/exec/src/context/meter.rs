@@ -141,6 +141,8 @@ impl Context<'_> {
 
     /// Lets other searches run if the turn is over, and halts the pass if it is to end.
     pub async fn checkpoint(&mut self) -> Step {
+        self.require_whole_reads()?;
+        self.values.reading().renew();
         self.share_turns().await;
         self.meter.next_checkpoint = self.work() + BETWEEN_CHECKPOINTS;
         let is_enough = self.work() > self.meter.allowance;
@@ -148,6 +150,10 @@ impl Context<'_> {
             .stopped()
             .or(is_enough.then_some(Halt::Enough))
             .map_or(Ok(()), |why| Err(why.into()))
+    }
+
+    pub fn require_whole_reads(&mut self) -> Step {
+        if self.values.reading().has_overrun() { Err(Halt::Overrun.into()) } else { Ok(()) }
     }
 
     /// Looks for values under which `cond` holds. They may put two objects in one place.

@@ -5,6 +5,7 @@ mod allowance;
 mod checks;
 mod clauses;
 mod endings;
+mod forgotten;
 mod head;
 mod meter;
 mod objects;
@@ -14,23 +15,24 @@ mod refinements;
 mod state;
 mod threads;
 
+use std::cell::Cell;
 use std::rc::Rc;
 use std::time::Instant;
 
 use membound_ir::{Origin, SymbolId};
 use membound_solver::Audit;
 use membound_solver::Solver;
-use membound_term::{Cond, Term, Terms};
+use membound_term::{Cond, Node, Part, Term, Terms};
 
 use crate::ledger::{Ledger, Witness};
 use crate::memory::Memory;
 use crate::options::{Driver, Options};
 use crate::outcome::{FindingKind, Stack};
 use crate::thread::{Code, Thread};
-use crate::value::{Parts, Value, Values};
+use crate::value::{ObjectId, Parts, Value, Values};
 pub use clauses::StandIn;
 pub use endings::{Ending, Halt, Step, Stop, survive};
-pub use head::{Head, Scan};
+pub use head::{Distance, Find, Head, Scan};
 pub use meter::Reply;
 pub use program::SharedProgram;
 pub use ration::{Ration, Standing};
@@ -49,6 +51,8 @@ pub struct Setup<'p> {
     subject: Option<Subject>,
     /// The functions whose bodies are run, whatever the harness says of their contracts.
     distrusted: Vec<String>,
+    /// The object that some search has forgotten. The others need not find out how dear it is.
+    dear_object: Rc<Cell<Option<ObjectId>>>,
 }
 
 /// A function whose contract is proved by itself, for a harness whose stubs apply.
@@ -65,9 +69,9 @@ impl<'p> Setup<'p> {
         entry: SymbolId,
         deadline: Instant,
     ) -> Setup<'p> {
-        let (ration, (hash_seed, subject, distrusted)) =
+        let (ration, (hash_seed, subject, distrusted, dear_object)) =
             (Rc::new(Ration::new(deadline)), Default::default());
-        Setup { program, options, entry, hash_seed, ration, subject, distrusted }
+        Setup { program, options, entry, hash_seed, ration, subject, distrusted, dear_object }
     }
 
     pub fn with_seed(&self, hash_seed: u32) -> Setup<'p> {
@@ -85,7 +89,8 @@ impl<'p> Setup<'p> {
         subject: Subject,
         options: Rc<Options>,
     ) -> Setup<'p> {
-        Setup { entry, options, subject: Some(subject), distrusted: Vec::new(), ..self.clone() }
+        let (subject, (distrusted, dear_object)) = (Some(subject), Default::default());
+        Setup { entry, options, subject, distrusted, dear_object, ..self.clone() }
     }
 
     pub fn subject(&self) -> Option<Subject> {
@@ -196,6 +201,26 @@ impl<'p> Context<'p> {
 
     pub fn keep_states_apart(&mut self) {
         self.keeps_states_apart = true;
+    }
+
+    /// The same condition as one subject, if it tests many lanes and this pass hides those.
+    pub fn without_lanes(&mut self, cond: Cond) -> Option<Cond> {
+        self.values.reading().hides_lanes().then(|| self.terms().as_one_test(cond))?
+    }
+
+    /// Looks no further than the first that it meets, or than a sealed guard.
+    pub fn depends_on_bytes(&self, term: Term) -> bool {
+        let (terms, has_met) = (self.values.terms_ref(), Cell::new(false));
+        terms.new_parts([Part::Term(term)], |part| {
+            let is_byte = |term| terms.width(term) == 8 && terms.is_input(term);
+            let is_sealed =
+                |term| self.has_forgotten() && matches!(terms.node(term), Node::Holds(_));
+            has_met.set(
+                has_met.get() || matches!(part, Part::Term(it) if is_byte(it) || is_sealed(it)),
+            );
+            has_met.get()
+        });
+        has_met.get()
     }
 
     pub fn is_test(&self) -> bool {

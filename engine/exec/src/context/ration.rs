@@ -108,6 +108,17 @@ impl Ration {
         self.turn_end.get() - self.standing().spent
     }
 
+    /// Counts turns as used without using them, until `work` is or the search has to end.
+    pub async fn pass_turns(&self, work: Work) {
+        let end = self.standing().spent + work;
+        while self.stopped().is_none() && self.standing().spent < end {
+            let spent = self.standing().spent + self.left_in_turn();
+            self.report(|standing| standing.spent = spent);
+            self.profiled.set(spent);
+            self.end_turn(Trace::new()).await;
+        }
+    }
+
     /// Lets the other searches run. The work of this turn is put down to `place`.
     pub(super) async fn end_turn(&self, place: Trace) {
         let spent = self.standing().spent;

@@ -18,10 +18,19 @@ pub struct Refinements {
     long_loops: FxHashSet<Site>,
     /// Loops, by their function and back edge, within which another loop reads the same input.
     outer_scans: FxHashSet<(SymbolId, u32)>,
+    /// Functions from which a state that has found a lane goes on to a loop.
+    merging_finds: FxHashSet<SymbolId>,
     /// Functions that were in progress at an `exit`, where what their locals point to is no leak.
     keeping_locals: FxHashSet<SymbolId>,
     /// Statics that a function has used in the proof of its contract, which start with any value.
     arbitrary_statics: Vec<SymbolId>,
+    /// Objects whose bytes are replaced by unknown ones, and those for which that has failed.
+    forgotten: Vec<ObjectId>,
+    recalled: Vec<ObjectId>,
+    /// Whether a pointer into a forgotten object has been seen to move from one iteration to the next.
+    has_pointer_cursors: bool,
+    /// Whether the search starts again when forgetting fails.
+    allows_forgetting: bool,
     /// Whether to record when objects begin and end, which tells which ones cannot overlap.
     tracks_lifetimes: bool,
     /// In a replay, the object whose beginning and end the finding will show.
@@ -72,6 +81,44 @@ impl Refinements {
     /// Tells whether that is new.
     pub fn note_outer(&mut self, scan: Scan) -> bool {
         self.outer_scans.insert((scan.function, scan.span.1))
+    }
+
+    pub fn merges_finds_in(&self, function: SymbolId) -> bool {
+        self.merging_finds.contains(&function)
+    }
+
+    /// Tells whether that is new.
+    pub fn merge_finds_in(&mut self, function: SymbolId) -> bool {
+        self.merging_finds.insert(function)
+    }
+
+    pub fn allow_forgetting(&mut self) {
+        self.allows_forgetting = true;
+    }
+
+    pub fn has_pointer_cursors(&self) -> bool {
+        self.has_pointer_cursors
+    }
+
+    pub fn note_pointer_cursors(&mut self) {
+        self.has_pointer_cursors = true;
+    }
+
+    pub fn may_forget(&self, id: ObjectId) -> bool {
+        self.allows_forgetting && !self.forgotten.contains(&id) && !self.recalled.contains(&id)
+    }
+
+    #[inline(always)]
+    pub fn forgotten(&self) -> &[ObjectId] {
+        &self.forgotten
+    }
+
+    pub(super) fn forget(&mut self, id: ObjectId) {
+        self.forgotten.push(id);
+    }
+
+    pub(super) fn recall(&mut self) {
+        self.recalled.append(&mut self.forgotten);
     }
 
     pub fn narrates(&self) -> bool {

@@ -3,7 +3,7 @@
 use membound_solver::Work;
 use membound_term::Cond;
 
-use super::{Context, Head};
+use super::{Context, Find, Head};
 use crate::memory::{Memory, Merger};
 use crate::value::Value;
 
@@ -25,6 +25,7 @@ pub struct State {
     /// Whether every run has had an input or an output.
     pub(super) has_side_effect: bool,
     head: Option<Head>,
+    find: Option<Find>,
 }
 
 impl Default for State {
@@ -38,6 +39,7 @@ impl Default for State {
             draws_used: 0,
             has_side_effect: false,
             head: None,
+            find: None,
         }
     }
 }
@@ -91,6 +93,14 @@ impl State {
         self.head = head;
     }
 
+    pub fn find(&self) -> Option<Find> {
+        self.find
+    }
+
+    pub fn set_find(&mut self, find: Option<Find>) {
+        self.find = find;
+    }
+
     pub fn draws(&self) -> usize {
         self.draws_used
     }
@@ -112,6 +122,7 @@ impl State {
             draws_used: _,
             has_side_effect: _,
             head: _,
+            find: _,
         } = *self;
         (exception, own_panic)
     }
@@ -156,8 +167,16 @@ impl Context<'_> {
     ) {
         self.meter.merges += 1;
         self.spend(theirs.handling_cost());
-        let State { guard, memory, exception, own_panic, draws_used, has_side_effect, head: _ } =
-            theirs;
+        let State {
+            guard,
+            memory,
+            exception,
+            own_panic,
+            draws_used,
+            has_side_effect,
+            head: _,
+            find: _,
+        } = theirs;
         let pointer_width = self.pointer_width();
         let mut merger = Merger::new(&mut self.values, ours.guard, guard);
         for ((ours, &theirs), width) in our_values.iter_mut().zip(their_values).zip(widths) {

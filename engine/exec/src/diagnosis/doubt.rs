@@ -21,6 +21,8 @@ pub enum Doubt {
     Preemptions(u64),
     /// Unrolling was given up before any bound was reached.
     Endless,
+    /// A read through many writes at unknown offsets was cut short.
+    LargeRead,
     NotInductive(Obstacle),
     /// An obligation of this kind fails after a loop's summary, but not in a real run.
     WeakInvariant(FindingKind),
@@ -135,8 +137,8 @@ impl Doubt {
         use Doubt::*;
         let kind = match self {
             Unsupported(_) | Approximated(_) | NoRealRun => ReasonKind::Unsupported,
-            Bound(..) | TooDeep(..) | Endless | NotInductive(_) | WeakInvariant(_) | Polls(_)
-            | LongExecution(_) | Preemptions(_) => ReasonKind::BoundReached,
+            Bound(..) | TooDeep(..) | Endless | LargeRead | NotInductive(_) | WeakInvariant(_)
+            | Polls(_) | LongExecution(_) | Preemptions(_) => ReasonKind::BoundReached,
             NoRunEnds | PreconditionUnmet(_) | PostconditionUnmet(_) | ContractNotCalled(_) => {
                 ReasonKind::Vacuous
             }
@@ -165,6 +167,7 @@ impl Doubt {
                 format!("the threads can make more than {count} atomic accesses")
             }
             Preemptions(most) => format!("a schedule can have more than {most} preemptions"),
+            LargeRead => "a read here depends on too many copies at unknown offsets".into(),
             Endless => "a loop here has no bound that could be found".into(),
             NotInductive(obstacle) => {
                 format!("induction does not cover this loop: {}", obstacle.message())

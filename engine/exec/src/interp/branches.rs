@@ -4,7 +4,7 @@ use membound_ir::{BlockId, Fate, Inst};
 use membound_term::Cond;
 use smallvec::SmallVec;
 
-use super::Interpreter;
+use super::{Interpreter, Policy};
 use crate::context::{Ending, Head, Step};
 use crate::semantics::hints::switch_edges;
 use crate::semantics::truth;
@@ -41,13 +41,20 @@ impl Interpreter<'_> {
     /// Splits the current state between edges whose conditions partition it. It takes one of them
     /// itself, whose target is returned.
     fn fork(&mut self, code: &Code, edges: &mut [(Cond, BlockId)]) -> Step<BlockId> {
-        let cx = self.cx();
+        edges.iter().try_for_each(|&(cond, _)| self.gate.require_remembered(cond))?;
+        let (policy, cx) = (self.policy, self.cx());
         cx.count_symbolic_instruction();
         cx.ration().report(|standing| standing.has_forked |= !cx.is_replay());
         edges.sort_by_key(|&(_, target)| target);
         let mut possible: SmallVec<[(Cond, BlockId); 2]> = SmallVec::new();
+        let mut has_lanes = false;
         for &(cond, target) in edges.iter() {
-            let cond = if cx.may(cond) { cx.exactly(cond) } else { continue };
+            if !cx.may(cond) {
+                continue;
+            }
+            let whole = cx.without_lanes(cond);
+            has_lanes |= whole.is_some();
+            let cond = whole.unwrap_or_else(|| cx.exactly(cond));
             match possible.last_mut() {
                 _ if !cx.may(cond) => {}
                 Some((earlier, last)) if *last == target => {
@@ -65,9 +72,12 @@ impl Interpreter<'_> {
             let is_doomed = fate(target) < best && fate(target) != Fate::Continues;
             if !(is_doomed && cx.rule_out(cond, target, fate(target))?) {
                 taken.push((cond, target));
+            } else if has_lanes {
+                // That some lane is set bounds the position of the first.
+                cx.restrict(!cond)?;
             }
         }
-        if taken.len() > 1 {
+        if taken.len() > 1 && policy == Policy::ByPosition {
             let head = cx.state().head().map(|head| Head { is_tested: true, ..head });
             cx.state().set_head(head);
         }

@@ -72,6 +72,9 @@ impl Interpreter<'_> {
                         }
                     }
                     Inst::Repeat { of } => {
+                        if self.policy == Policy::ByCursors {
+                            self.pass_back_edge(code, of)?;
+                        }
                         let repeated = &code.function().loops[of.index()];
                         if self.cx().guard() != Cond::TRUE
                             || self.reports_every_back_edge
@@ -96,8 +99,10 @@ impl Interpreter<'_> {
                         return Ok(Some(Event::Volatile));
                     }
                     _ => {
-                        if self.policy == Policy::ByPosition {
-                            self.move_head(code, base, inst)?;
+                        match self.policy {
+                            Policy::ByPosition => self.move_head(code, base, inst)?,
+                            Policy::ByCursors => self.move_cursor(code, base, inst)?,
+                            _ => {}
                         }
                         if self.concrete_instruction(code, base, inst).is_none() {
                             self.general_instruction(code, base, inst)?;

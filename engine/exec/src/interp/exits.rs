@@ -5,6 +5,7 @@ use membound_term::Cond;
 use smallvec::SmallVec;
 
 use super::Next;
+use super::finds::carry_find;
 use super::heads::live_head;
 use super::signature::reshape;
 use super::worklist::CANDIDATES;
@@ -96,6 +97,8 @@ impl Interpreter<'_> {
     fn exit_with(&mut self, results: Option<Results>, types: &[Type]) -> Stop {
         let mut state = self.cx().take_state();
         state.set_head(live_head(self.cx(), state.head(), u32::MAX));
+        let depth = self.cx().thread().depth() - 1;
+        carry_find(self.cx(), &mut state, depth);
         let (policy, (worklist, cx)) = (self.policy, self.worklist_mut());
         Exit { state, results }.join(cx, policy, &mut worklist.exits, types);
         cx.end(Ending::Moved)

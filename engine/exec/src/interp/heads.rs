@@ -30,7 +30,7 @@ pub(super) fn are_at_one_position(cx: &Context, ours: &State, theirs: &State) ->
 }
 
 /// The loops in progress, innermost first.
-fn scans<'a>(cx: &'a Context) -> impl Iterator<Item = Scan> + 'a {
+pub(super) fn scans<'a>(cx: &'a Context) -> impl Iterator<Item = Scan> + 'a {
     let depths = (1..=cx.thread().depth()).rev();
     cx.thread().positions().zip(depths).filter_map(|((frame, pc), depth)| {
         let code = frame.code();
@@ -39,9 +39,12 @@ fn scans<'a>(cx: &'a Context) -> impl Iterator<Item = Scan> + 'a {
 }
 
 /// Whether the byte is part of an input, and not of a pointer, a count or a constant.
-fn holds_data(cx: &mut Context, object: ObjectId, offset: u64) -> bool {
+pub(super) fn holds_data(cx: &mut Context, object: ObjectId, offset: u64) -> bool {
     let guard = cx.guard();
-    if !matches!(object.region, Region::Stack | Region::Heap) || cx.loaded_entry(object).is_none() {
+    if !matches!(object.region, Region::Stack | Region::Heap)
+        || cx.loaded_entry(object).is_none()
+        || cx.forgets(object)
+    {
         return false;
     }
     let (mut reader, contents) = cx.reader(object, guard);
@@ -85,12 +88,17 @@ impl Interpreter<'_> {
         let goes_back = earlier.is_some_and(|head| {
             head.scan == scan && (head.offset > offset || head.offset == offset && head.goes_back)
         });
-        cx.state().set_head(Some(Head { object, offset, scan, is_tested: false, goes_back }));
+        cx.state().set_head(Some(Head { scan, goes_back, ..Head::at(object, offset) }));
         Ok(())
     }
 
     /// Returns the pointer in the current state.
-    fn split_pointer(&mut self, operand: Operand, pointer: Value, skipped: u64) -> Step<Value> {
+    pub(super) fn split_pointer(
+        &mut self,
+        operand: Operand,
+        pointer: Value,
+        skipped: u64,
+    ) -> Step<Value> {
         let (OperandKind::Reg(reg), Value::Pointer { .. }) = (operand.kind(), pointer) else {
             return Ok(pointer);
         };

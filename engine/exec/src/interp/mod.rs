@@ -6,11 +6,14 @@
 mod branches;
 mod calls;
 mod concrete;
+mod cursors;
 mod exits;
+mod finds;
 mod general;
 mod heads;
 mod journal;
 mod policy;
+mod settling;
 mod shortcuts;
 mod signature;
 mod splitting;

@@ -3,6 +3,8 @@
 use membound_solver::Work;
 use membound_term::Budgets;
 
+use super::cursors::are_in_step;
+use super::finds::have_one_find;
 use super::heads::are_at_one_position;
 use crate::context::{Context, State};
 use crate::value::Value;
@@ -22,6 +24,8 @@ pub enum Policy {
     ByShape,
     /// Only states that are reading at one place of their input.
     ByPosition,
+    /// As by shape, with a state for each value of the cursors between two iterations.
+    ByCursors,
     Never,
 }
 
@@ -33,6 +37,7 @@ impl Policy {
         match self {
             Policy::Always => Budgets { exact: 128, inexact: 4, ..usual },
             Policy::ByShape | Policy::Never => Budgets { single: 8192, exact: 8192, ..usual },
+            Policy::ByCursors => Budgets { selectors_first: false, ..Policy::ByPosition.budgets() },
             Policy::ByPosition => Budgets {
                 single: LARGE_DIAGRAM,
                 exact: LARGE_DIAGRAM,
@@ -52,9 +57,10 @@ impl Policy {
         theirs: (&State, &[Value]),
     ) -> bool {
         match self {
-            Policy::Always => return true,
+            Policy::Always => return have_one_find(ours.0, theirs.0),
             Policy::ByPosition => return are_at_one_position(cx, ours.0, theirs.0),
-            Policy::ByShape => {}
+            Policy::ByCursors if !are_in_step(ours.0, theirs.0) => return false,
+            Policy::ByShape | Policy::ByCursors => {}
             Policy::Never => return false,
         }
         let (our_memory, their_memory) = (ours.0.memory(), theirs.0.memory());

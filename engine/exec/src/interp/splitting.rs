@@ -1,7 +1,7 @@
 //! Splitting a state between the few values of a register.
 
 use membound_ir::{Operand, OperandKind, Reg};
-use membound_term::{Cond, Part};
+use membound_term::Cond;
 
 use super::{Interpreter, Policy};
 use crate::context::Step;
@@ -26,9 +26,7 @@ impl Interpreter<'_> {
         };
         // A position that depends on bytes read earlier decides which are read next, so its
         // condition would compound. One that depends only on sizes does not.
-        let terms = &*self.cx().terms();
-        let is_read = |part: &Part| matches!(*part, Part::Term(term) if terms.width(term) == 8 && terms.is_input(term));
-        if cases.len() > 1 && !terms.parts([Part::Term(bits)]).iter().any(is_read) {
+        if cases.len() > 1 && !self.cx().depends_on_bytes(bits) {
             return Ok(index);
         }
         let cases = cases.into_iter().map(|(cond, value)| (cond, Value::int(value))).collect();

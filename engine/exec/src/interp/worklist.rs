@@ -7,9 +7,10 @@ use std::ops::Range;
 
 use membound_ir::{BlockId, Reg};
 
+use super::finds::carry_find;
 use super::heads::live_head;
 use super::{Event, Exit, Interpreter, Policy};
-use crate::context::{Context, Ending, Head, State, Step, Stop};
+use crate::context::{Context, Distance, Ending, Head, State, Step, Stop};
 use crate::thread::Code;
 use crate::thread::LoopCounts;
 use crate::value::Value;
@@ -35,7 +36,7 @@ struct Waiting {
     registers: Vec<Value>,
     loops: LoopCounts,
     /// That of its head. The least goes on first, so that all that come to a position meet there.
-    distance: u64,
+    distance: Distance,
 }
 
 impl Worklist {
@@ -108,13 +109,15 @@ impl<'p> Interpreter<'p> {
     /// Leaves a state, with the current registers, at the start of a block.
     pub(super) fn wait_at(&mut self, code: &Code, target: BlockId, mut state: State) {
         state.set_head(live_head(self.cx(), state.head(), code.visit(target)));
+        let depth = self.cx().thread().depth();
+        carry_find(self.cx(), &mut state, depth);
         let (policy, (worklist, cx)) = (self.policy, self.worklist_mut());
         let (function, frame) = (code.function(), cx.thread().frame());
         let live = &function.blocks[target.index()].live;
         let registers: Vec<Value> =
             live.iter().map(|&reg| *cx.thread().register(frame.base(), reg)).collect();
         let (loops, others) = (frame.loops().clone(), worklist.at(code.visit(target)));
-        let distance = state.head().map_or(0, Head::distance);
+        let distance = state.head().map(Head::distance).unwrap_or_default();
         let place = others.partition_point(|other| other.distance >= distance);
         let suits = |other: &&mut Waiting| {
             other.block.is_some()
@@ -145,7 +148,13 @@ impl<'p> Interpreter<'p> {
         let mut registers = cx.thread_mut().registers().to_vec();
         changes.into_iter().for_each(|(reg, value)| registers[reg.index()] = value);
         let loops = cx.thread().frame().loops().clone();
-        worklist.at(pc).push(Waiting { block: None, state, registers, loops, distance: 0 });
+        worklist.at(pc).push(Waiting {
+            block: None,
+            state,
+            registers,
+            loops,
+            distance: Distance::default(),
+        });
         count_waiting(cx, 1);
     }
 
@@ -156,7 +165,12 @@ impl<'p> Interpreter<'p> {
         }
         let worklist = self.worklist_mut().0;
         if let Some((pc, waiting)) = worklist.pop() {
+            let block = waiting.block.filter(|_| self.policy == Policy::ByCursors);
             self.resume(waiting);
+            if let Some(block) = block {
+                self.cx().thread_mut().set_pc(pc);
+                self.meet_after_loop(block)?;
+            }
             // Thousands of states may each run through code that has no loop and no fork.
             return Ok(self.checkpoint_at(pc));
         }

@@ -6,6 +6,7 @@ use membound_term::Cond;
 use super::{Loops, Machine, Plan};
 use crate::context::{Context, Ending, Step};
 use crate::diagnosis::{Doubt, Repetition};
+use crate::interp::Policy;
 use crate::ledger::Unexplored;
 use crate::thread::Progress;
 
@@ -56,7 +57,8 @@ impl Machine<'_> {
         if guard == Cond::TRUE && cx.options().unwind.is_none() {
             return Ok(());
         }
-        if is_question_due {
+        // A sealed guard holds all the earlier iterations, which would be dear to ask about.
+        if is_question_due && plan.policy != Policy::ByCursors {
             let calls = cx.solver_calls();
             if !cx.is_possible(guard).await? {
                 return Err(cx.end(Ending::Impossible));

@@ -104,6 +104,9 @@ impl<'p> Machine<'p> {
         let looks_at_every_loop = options.unwind.is_some()
             || options.termination == Termination::Required
             || plan.loops.are_generalised();
+        if matches!(plan.loops, Loops::Summarised { .. }) {
+            cx.values().reading().hide_lanes();
+        }
         let mut interp = Interpreter::new(Gate::new(cx), plan.policy);
         if looks_at_every_loop {
             interp.report_every_back_edge();

@@ -31,6 +31,8 @@ pub enum Background {
     String(Array, Term),
     /// Each word is a pointer to this object, at the word's own offset. Other reads are undefined.
     Owners(Value),
+    /// So many bytes are defined, and nothing else is [known](super::unknown).
+    Unknown(Term),
     Layer(Rc<Layer>),
 }
 
@@ -68,6 +70,7 @@ impl Background {
             (Background::String(a, a_len), Background::String(b, b_len)) => {
                 (a, a_len) == (b, b_len)
             }
+            (Background::Unknown(a), Background::Unknown(b)) => a == b,
             (Background::Layer(a), Background::Layer(b)) => Rc::ptr_eq(a, b),
             _ => false,
         }

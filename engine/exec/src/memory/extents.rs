@@ -24,6 +24,7 @@ impl Contents {
                 }
             },
             Background::Owners(_) => values.word(0),
+            Background::Unknown(defined) => *defined,
             _ => size,
         };
         for cell in self.cells() {

@@ -58,6 +58,17 @@ impl<'a> Merger<'a> {
         terms.or(ours, theirs)
     }
 
+    /// For an object of this size that one side has forgotten.
+    pub fn unknown(&mut self, ours: &Contents, theirs: &Contents, size: Value) -> Option<Contents> {
+        ours.as_unknown().or(theirs.as_unknown())?;
+        let width = self.values.target().pointer_width;
+        let size = self.values.expand(size, width).bits;
+        let (ours, theirs) =
+            (ours.forgotten(self.values, size)?, theirs.forgotten(self.values, size)?);
+        let prefix = self.value(self.values.plain(ours), self.values.plain(theirs), width);
+        Some(Background::Unknown(self.values.expand(prefix, width).bits).into())
+    }
+
     pub fn contents(&mut self, ours: &mut Contents, theirs: &Contents) {
         let (our_cells, their_cells) = ours.cells.unshared(&theirs.cells);
         let (mut left, mut right) = (&our_cells[..], &their_cells[..]);

@@ -14,6 +14,7 @@ mod tables;
 #[cfg(test)]
 mod tests;
 mod touches;
+mod unknown;
 mod write;
 
 use std::rc::Rc;

@@ -95,7 +95,10 @@ impl Object {
     }
 
     pub(super) fn merge(&mut self, other: &Object, merger: &mut Merger) {
-        merger.contents(&mut self.contents, &other.contents);
+        match merger.unknown(&self.contents, &other.contents, self.size) {
+            Some(unknown) => self.contents = unknown,
+            None => merger.contents(&mut self.contents, &other.contents),
+        }
         let Shadow { modified } = &mut self.shadow;
         *modified = merger.cond(*modified, other.shadow.modified);
         self.may_leak &= other.may_leak;

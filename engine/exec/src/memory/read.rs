@@ -15,11 +15,16 @@ use crate::value::{Parts, Value, Values};
 /// Up to this many possible offsets, a read is a choice between concrete reads.
 pub(super) const FEW_OFFSETS: usize = 64;
 
+/// A read of so many bytes is taken to be one of lanes.
+const VECTOR_BYTES: u32 = 8;
+
 /// Reads under one guard. Layers form a graph, so results are remembered.
 pub struct Reader<'a> {
     pub(super) values: &'a mut Values,
     pub(super) guard: Cond,
     seen: FxHashMap<(*const Layer, Term, u32), Value>,
+    /// While it is within layers, how many terms there were when they were last counted.
+    counted: Option<usize>,
 }
 
 impl Contents {
@@ -53,7 +58,7 @@ impl Contents {
 impl<'a> Reader<'a> {
     #[inline]
     pub fn new(values: &'a mut Values, guard: Cond) -> Reader<'a> {
-        Reader { values, guard, seen: FxHashMap::default() }
+        Reader { values, guard, seen: FxHashMap::default(), counted: None }
     }
 
     pub fn read_known(&mut self, contents: &Contents, offset: u64, size: u32) -> Value {
@@ -219,6 +224,7 @@ impl<'a> Reader<'a> {
             Background::Arbitrary(_)
             | Background::String(..)
             | Background::Owners(_)
+            | Background::Unknown(_)
             | Background::Layer(_) => {
                 let offset = self.values.word(offset);
                 self.background(background, offset, size)
@@ -237,8 +243,20 @@ impl<'a> Reader<'a> {
                 self.values.pack(Parts { bits: offset, ..parts })
             }
             Background::Owners(_) => Value::Undefined,
+            Background::Unknown(defined) => self.unknown(*defined, offset, size),
             Background::Layer(layer) => self.layer(layer, offset, size),
         }
+    }
+
+    fn unknown(&mut self, defined: Term, offset: Term, size: u32) -> Value {
+        let (end, defined) =
+            (self.advanced(offset, size), self.values.terms().narrow(defined, self.guard));
+        let (is_defined, zero) = (!self.below(defined, end), self.values.word(0));
+        let any = |reader: &mut Self| {
+            let array = reader.values.unknown_array();
+            reader.arbitrary(array, None, zero, size)
+        };
+        self.branch(is_defined, size, any, |_| Value::Undefined)
     }
 
     pub(super) fn repeated(&mut self, byte: Value, size: u32) -> Value {
@@ -251,12 +269,16 @@ impl<'a> Reader<'a> {
 
     /// With a `len`, the bytes are those of a string.
     fn arbitrary(&mut self, array: Array, len: Option<Term>, offset: Term, size: u32) -> Value {
+        let is_hidden = size >= VECTOR_BYTES && self.values.reading().hides_lanes();
         let mut pieces: SmallVec<[(Value, u32); 8]> = (0..size)
             .map(|index| {
                 let at = self.advanced(offset, index);
                 let terms = self.values.terms();
                 let index = terms.zero_extend(at, 64);
-                let mut byte = terms.select(array, index);
+                let mut byte = match is_hidden {
+                    true => terms.select_as_one(array, index),
+                    false => terms.select(array, index),
+                };
                 if let Some(len) = len {
                     let [filler, zero] = [FILLER, 0].map(|it| terms.constant(8, it.into()));
                     let is_own = terms.non_zero(byte);
@@ -280,7 +302,10 @@ impl<'a> Reader<'a> {
         if let Some(&value) = self.seen.get(&key) {
             return value;
         }
+        let is_outermost = self.counted.is_none();
+        self.count_terms();
         let value = match &**layer {
+            _ if self.values.reading().has_overrun() => Value::Undefined,
             Layer::Choice { cond, then, otherwise } => self.branch(
                 *cond,
                 size,
@@ -311,8 +336,16 @@ impl<'a> Reader<'a> {
                 }
             }
         };
+        self.count_terms();
+        self.counted.take_if(|_| is_outermost);
         self.seen.insert(key, value);
         value
+    }
+
+    fn count_terms(&mut self) {
+        let now = self.values.terms_ref().size();
+        let earlier = self.counted.replace(now).unwrap_or(now);
+        self.values.reading().count(now.saturating_sub(earlier));
     }
 
     /// When the read lies within the range, or `None` if it may straddle one of its ends.

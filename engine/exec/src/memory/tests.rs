@@ -352,3 +352,65 @@ fn a_pointer_copied_in_pieces_keeps_its_object() {
         }
     }
 }
+
+/// Each byte within the prefix must be defined, whatever was written before and after forgetting.
+#[test]
+fn unknown_contents_claim_no_more_than_is_defined() {
+    let mut longest = 0;
+    for seed in 300..340 {
+        let mut world = World::new(seed, ByteOrder::Little);
+        let mut object = world.object();
+        world.store(&mut object, Cond::TRUE);
+        let mut unknown = object.contents.clone();
+        for _ in 0..6 {
+            let (size, when) = (world.scalar_size(), world.perhaps());
+            let (offset, value) = (world.up_to(8), world.value(size));
+            let (len, parts) =
+                (world.values.word(size.into()), world.values.expand(value, size * 8));
+            let is_defined = !world.values.is_flawed(&[parts]);
+            assert!(
+                world.writer(&mut unknown, Cond::TRUE).write_unknown(when, offset, len, is_defined)
+            );
+            for sample in world.samples_in(when) {
+                let (at, bytes) = (world.number(sample, offset), world.bytes(sample, value, size));
+                object.expected[sample][at..at + bytes.len()].copy_from_slice(&bytes);
+            }
+            for sample in 0..SAMPLES {
+                let prefix = world.number(sample, unknown.as_unknown().unwrap());
+                assert!(
+                    object.expected[sample][..prefix].iter().all(Option::is_some),
+                    "seed {seed}"
+                );
+                longest = prefix.max(longest);
+            }
+        }
+    }
+    assert!(longest > 0);
+}
+
+#[test]
+fn contents_with_a_pointer_are_not_forgotten() {
+    let mut world = World::new(0, ByteOrder::Little);
+    let pointer = Value::pointer(ObjectId::new(Region::Heap, 0, Align(3), 8), 0);
+    let (mut contents, offset, len) =
+        (Contents::default(), world.values.word(8), world.values.word(8));
+    let mut writer = world.writer(&mut contents, Cond::TRUE);
+    writer.put(Cell { offset: 0, size: 8, value: pointer });
+    assert!(!writer.write_unknown(Cond::TRUE, offset, len, Cond::TRUE));
+    assert_eq!(contents.cell(0, 8), Some(pointer));
+}
+
+#[test]
+fn a_read_through_many_copies_is_cut_short() {
+    let mut world = World::new(0, ByteOrder::Little);
+    let mut contents = Contents::from(Background::Arbitrary(world.values.terms().array()));
+    for _ in 0..40 {
+        let [to, from, len] = [(); 3].map(|()| world.variable(64));
+        let source = Source { contents: &contents.clone(), offset: from };
+        world.writer(&mut contents, Cond::TRUE).overlay(Cond::TRUE, to, &source, len);
+    }
+    world.values.reading().set_limit(10_000);
+    Reader::new(&mut world.values, Cond::TRUE).read_known(&contents, 0, 1);
+    assert!(world.values.reading().has_overrun());
+    assert!(world.values.terms().size() < 20_000);
+}

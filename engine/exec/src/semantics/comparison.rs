@@ -1,6 +1,6 @@
 //! Comparing integers and pointers. Addresses are looked at only when nothing else decides.
 
-use membound_ops::Comparison;
+use membound_ops::{Comparison, word_mask};
 use membound_term::Cond;
 
 use super::derived;
@@ -85,9 +85,7 @@ fn compare_pair(cx: &mut Context, op: Comparison, pair: &Pair) -> Cond {
     if has_same_base(left.object, right.object) {
         let on_offsets = match op {
             _ if is_equality || !left.object.is_object() => Some(op),
-            _ if !(is_near_its_object(cx, left, guard) && is_near_its_object(cx, right, guard)) => {
-                None
-            }
+            _ if !(stays_unwrapped(cx, left, guard) && stays_unwrapped(cx, right, guard)) => None,
             Comparison::ULt => Some(Comparison::SLt),
             Comparison::ULe => Some(Comparison::SLe),
             _ => None,
@@ -127,6 +125,17 @@ fn compare_unranged(cx: &mut Context, op: Comparison, pair: &Pair) -> Cond {
 fn compare_addresses(cx: &mut Context, op: Comparison, pair: &Pair) -> Cond {
     let (a, b) = (cx.values().address(pair.left), cx.values().address(pair.right));
     cx.terms().compare_under(op, a, b, pair.guard)
+}
+
+/// Whether the address is the sum of its base and its signed offset. The guard may keep the base far
+/// from the ends of the address space.
+fn stays_unwrapped(cx: &mut Context, pointee: Pointee, guard: Cond) -> bool {
+    is_near_its_object(cx, pointee, guard) || {
+        let (base, last) = (cx.values().base(pointee.object), word_mask(cx.pointer_width()));
+        let (lowest, highest) = cx.terms().range(base, guard);
+        let (low, high) = cx.terms().signed_range(pointee.offset, guard);
+        lowest as i128 + low >= 0 && highest as i128 + high <= last.into()
+    }
 }
 
 fn is_near_its_object(cx: &mut Context, pointee: Pointee, guard: Cond) -> bool {

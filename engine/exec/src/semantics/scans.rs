@@ -2,9 +2,9 @@
 //! comparison do. It is a choice between known positions, so that a cursor moved by it stays one.
 
 use membound_ops::{BinaryOp, UnaryOp};
-use membound_term::{Cond, Node, Term};
+use membound_term::{Cond, Node, Term, Terms};
 
-use crate::context::Context;
+use crate::context::{Context, Find};
 
 /// For the current runs. None unless `op` counts zeros, and every bit of `mask` is a simple condition.
 pub(super) fn count_zeros(cx: &mut Context, op: UnaryOp, mask: Term) -> Option<Term> {
@@ -13,10 +13,16 @@ pub(super) fn count_zeros(cx: &mut Context, op: UnaryOp, mask: Term) -> Option<T
     if !is_count || width > 64 || cx.terms().is_constant_set(mask) {
         return None;
     }
+    let is_empty = !cx.terms().non_zero(mask);
+    if let Some(is_empty) = cx.without_lanes(is_empty) {
+        let count = (!cx.may(is_empty)).then(|| count_in_non_empty(cx.terms(), op, mask))?;
+        let depth = cx.thread().depth();
+        cx.state().set_find(Some(Find { count, depth }));
+        return Some(count);
+    }
     let index = |count: u32| if op == UnaryOp::TrailingZeros { count } else { width - 1 - count };
     let flags = (0..width).map(|count| flag(cx, mask, index(count)));
     let flags: Vec<Cond> = flags.collect::<Option<_>>()?;
-    let is_empty = !cx.terms().non_zero(mask);
     let last = cx.may(is_empty).then_some(Cond::TRUE);
     let (terms, mut cases, mut none_yet) = (cx.terms(), Vec::new(), Cond::TRUE);
     for (count, is_set) in (0..).zip(flags.into_iter().chain(last)) {
@@ -24,6 +30,17 @@ pub(super) fn count_zeros(cx: &mut Context, op: UnaryOp, mask: Term) -> Option<T
         none_yet = terms.and(none_yet, !is_set);
     }
     Some(terms.cases(&cases))
+}
+
+/// Setting the last bit that can be set changes nothing, and shows the count's range.
+fn count_in_non_empty(terms: &mut Terms, op: UnaryOp, mask: Term) -> Term {
+    let last = match op {
+        UnaryOp::TrailingZeros => terms.range(mask, Cond::TRUE).1.ilog2(),
+        _ => terms.trailing_zeros(mask),
+    };
+    let last = terms.constant(terms.width(mask), 1 << last);
+    let mask = terms.binary(BinaryOp::Or, mask, last);
+    terms.unary(op, mask)
 }
 
 /// When one bit is set, if that was a condition before it became a bit, or is an exact one.

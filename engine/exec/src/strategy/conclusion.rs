@@ -11,7 +11,7 @@ use crate::diagnosis::Activity;
 use crate::diagnosis::{Assumption, Doubt, Rule};
 use crate::explain::has_real_run;
 use crate::ledger::{Unexplored, Witness};
-use crate::machine::{Loops, Plan};
+use crate::machine::{Loops, Machine, Plan};
 use crate::options::Borrows;
 use crate::options::Panics;
 use crate::outcome::FindingKind;
@@ -30,6 +30,8 @@ pub(super) enum Conclusion {
     OverBudget(Outcome),
     /// It was halted before it could say.
     Interrupted(Outcome),
+    /// Its reads are too large, and nothing is left to forget.
+    Overrun(Outcome),
 }
 
 #[derive(Default)]
@@ -84,6 +86,7 @@ impl Pass<'_> {
     pub async fn conclude(&mut self) -> Conclusion {
         let mut doubts = Doubts::default();
         let (mut ended, mut activity) = (self.run().await, Activity::Running);
+        ended = self.cx().require_whole_reads().and(ended);
         if ended.is_ok() && self.findings.is_empty() {
             (ended, activity) = (self.account_for_all_runs(&mut doubts).await, Activity::Solving);
         }
@@ -94,6 +97,7 @@ impl Pass<'_> {
         let mut halt = match ended {
             Ok(()) => None,
             Err(Stop::Halted(Halt::Restart)) => return Conclusion::Again,
+            Err(Stop::Halted(Halt::Overrun)) => return self.after_overrun(),
             Err(Stop::Halted(why)) => Some(why),
             Err(Stop::Ended(_)) => unreachable!("the end of a state does not end a pass"),
         };
@@ -126,6 +130,15 @@ impl Pass<'_> {
             None if doubts.is_over_budget => Conclusion::OverBudget(outcome),
             _ => Conclusion::Final(outcome),
         }
+    }
+
+    fn after_overrun(&mut self) -> Conclusion {
+        if self.machine.interp().gate().forget_dearest() {
+            return Conclusion::Again;
+        }
+        let cx = self.cx();
+        let stack = cx.program().source_stack(&cx.place_of_work());
+        Conclusion::Overrun(self.outcome(vec![Doubt::LargeRead.into_reason(stack)], Vec::new()))
     }
 
     /// The outcome of a pass that has findings.
@@ -260,16 +273,22 @@ impl Pass<'_> {
     async fn happens(&mut self, any_of: &[Witness]) -> Step<Option<bool>> {
         // The union of many paths is dear to make, and any one of them will do.
         let cx = self.cx();
-        let first = cx.ledger().first_witnessed(any_of).filter(|_| !cx.is_generalised());
-        if let Some(runs) = first
+        let (first, in_replay) = (cx.ledger().first_witnessed(any_of), |replay: &mut Machine| {
+            replay.cx().witnessed(any_of)
+        });
+        if let Some(runs) = first.filter(|_| cx.has_forgotten())
+            && has_real_run(cx, runs, GLANCE, &in_replay).await? == Some(true)
+        {
+            return Ok(Some(true));
+        }
+        if let Some(runs) = first.filter(|_| !cx.is_generalised())
             && cx.is_plainly_possible(runs)
             && matches!(find_run(cx, runs, FOR_FIRST_WITNESS).await?, Reply::Run(_))
         {
             return Ok(Some(true));
         }
         let runs = self.cx().witnessed(any_of);
-        has_real_run(self.cx(), runs, Work::UNLIMITED, &|replay| replay.cx().witnessed(any_of))
-            .await
+        has_real_run(self.cx(), runs, Work::UNLIMITED, &in_replay).await
     }
 }
 

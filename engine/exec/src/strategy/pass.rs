@@ -158,6 +158,7 @@ fn explain_away(cx: &mut Context, index: usize) -> Step {
             cx.refinements().follow_branch(site);
             Err(Halt::Restart.into())
         }
+        (Some(_), _) if cx.recall() => Err(Halt::Restart.into()),
         (Some(kind), true) => {
             cx.ledger().set_obstacle(Doubt::WeakInvariant(kind), trace);
             Err(Halt::NotInductive.into())

@@ -9,8 +9,8 @@ use crate::context::{Halt, Refinements, Setup, Stop};
 use crate::diagnosis::{Assumption, BORROWS_BOUND, Doubt, Obstacle};
 use crate::interp::Policy;
 use crate::machine::{Loops, Plan};
-use crate::options::Driver;
-use crate::outcome::{CoverStatus, Outcome, ReasonKind, Verdict};
+use crate::options::{Driver, Merging};
+use crate::outcome::{Cover, CoverStatus, Outcome, Reason, ReasonKind, Verdict};
 use crate::shims::{Sampler, Source};
 
 const FIRST_BUDGET: u64 = 64;
@@ -23,6 +23,9 @@ const INDUCTION_ATTEMPTS: [Loops; 3] =
 
 /// What a concrete run may take. Every second gets twice that, every fourth four times, and so on.
 const SHORTEST_SAMPLE: Work = Work::millis(2);
+
+/// The most terms that reads may make between two checkpoints, which is about 400 MB.
+const LARGEST_READ: usize = 2_000_000;
 
 /// Setting up a pass, which matters only for the shortest.
 const NEW_PASS: Work = Work::nanos(20_000);
@@ -41,12 +44,21 @@ pub(super) async fn explore_within(
     let budget = setup.options().unwind_hint.clamp(FIRST_BUDGET, LAST_BUDGET);
     let (mut plan, mut refinements) =
         (Plan { policy, loops, budget, preemptions }, Refinements::default());
+    if !loops.are_generalised() {
+        refinements.allow_forgetting();
+    }
     let mut last_whole: Option<Outcome> = None;
     loop {
+        let is_decoding = policy == Policy::ByPosition && !refinements.forgotten().is_empty();
+        plan.policy = if is_decoding { Policy::ByCursors } else { policy };
+        setup.ration().report(|standing| standing.follows_positions |= is_decoding);
         tracing::debug!(?plan, "pass");
         let mut pass = Pass::new(&setup, plan, Source::Symbolic, refinements);
+        pass.cx().values().reading().set_limit(LARGEST_READ);
         match pass.conclude().await {
             Conclusion::Again => {}
+            Conclusion::Final(outcome) | Conclusion::OverBudget(outcome)
+                if !is_settled(&outcome, loops) && pass.cx().recall() => {}
             Conclusion::OverBudget(outcome)
                 if plan.budget < LAST_BUDGET && loops == Loops::Unrolled =>
             {
@@ -54,6 +66,13 @@ pub(super) async fn explore_within(
                 last_whole = Some(outcome);
             }
             Conclusion::Final(outcome) | Conclusion::OverBudget(outcome) => return outcome,
+            Conclusion::Overrun(outcome) => {
+                drop(pass);
+                if (policy, loops) == (Policy::Always, Loops::Unrolled) {
+                    stand_aside(&setup).await;
+                }
+                return outcome;
+            }
             // How far the last whole pass got says more than where this one was.
             Conclusion::Interrupted(outcome) => {
                 let Some(mut whole) = last_whole else { return outcome };
@@ -64,6 +83,13 @@ pub(super) async fn explore_within(
             }
         }
         refinements = std::mem::take(pass.cx().refinements());
+    }
+}
+
+/// Other policies may read less. They get their turns by the lead's work, and end when it does.
+async fn stand_aside(setup: &Setup<'_>) {
+    if setup.options().merging == Merging::Adaptive {
+        setup.ration().pass_turns(Work::taking(setup.options().timeout)).await;
     }
 }
 
@@ -142,6 +168,16 @@ pub(super) async fn sample(setup: Setup<'_>) -> Option<Outcome> {
         }
         refinements = std::mem::take(pass.cx().refinements());
     }
+}
+
+/// Whether following the real contents of all objects could show no more.
+fn is_settled(outcome: &Outcome, loops: Loops) -> bool {
+    let is_expected = |reason: &Reason| {
+        matches!(loops, Loops::Shallow(_)) && reason.kind == ReasonKind::BoundReached
+    };
+    let is_open = |cover: &Cover| cover.status == CoverStatus::Undetermined;
+    !outcome.findings.is_empty()
+        || outcome.reasons.iter().all(is_expected) && !outcome.covers.iter().any(is_open)
 }
 
 pub(super) fn has_reason(outcome: &Outcome, kind: ReasonKind) -> bool {

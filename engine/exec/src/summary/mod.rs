@@ -74,6 +74,7 @@ impl Summariser {
 
     /// Answers a [`crate::machine::Pause::BackEdge`].
     pub async fn at_back_edge(&mut self, machine: &mut Machine<'_>, of: LoopId) -> Step {
+        machine.interp().end_find()?;
         let (loops, cx) = (machine.plan().loops, machine.cx());
         if self.arrives(cx, of) {
             return Err(cx.end(Ending::Summarised));

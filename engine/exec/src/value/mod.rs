@@ -10,16 +10,18 @@ mod flaws;
 mod object;
 mod pieces;
 mod provenance;
+mod reading;
 mod tags;
 mod window;
 
 use membound_ir::Target;
-use membound_term::{Term, Terms};
-use rustc_hash::FxHashMap;
+use membound_term::{Array, Term, Terms};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use address::{Pointee, Pointees};
 pub use object::{MARGIN, ObjectId, Region};
 use provenance::{Provenance, Provenances};
+use reading::Reading;
 pub use tags::{Arms, Origin, Rights, Tag, Tags};
 pub use window::Window;
 
@@ -106,6 +108,9 @@ pub struct Values {
     tags: Tags,
     /// Pointers that were cut up or widened, by the terms of their pieces.
     dismantled: FxHashMap<Vec<Term>, Value>,
+    reading: Reading,
+    /// The arrays that reads of forgotten bytes have made.
+    unknown: FxHashSet<Array>,
 }
 
 impl Values {
@@ -119,7 +124,14 @@ impl Values {
             provenances: Provenances::default(),
             tags: Tags::default(),
             dismantled: FxHashMap::default(),
+            reading: Reading::default(),
+            unknown: FxHashSet::default(),
         }
+    }
+
+    #[inline]
+    pub fn reading(&mut self) -> &mut Reading {
+        &mut self.reading
     }
 
     #[inline]
@@ -151,6 +163,27 @@ impl Values {
             }
             Value::Undefined | Value::Plain(_) => None,
         }
+    }
+
+    pub fn has_provenance(&self, value: Value) -> bool {
+        match value {
+            Value::Known { .. } => value.as_int().is_none(),
+            _ => self.tag_of(value).is_some(),
+        }
+    }
+
+    pub fn unknown_array(&mut self) -> Array {
+        let array = self.terms.array();
+        self.unknown.insert(array);
+        array
+    }
+
+    pub fn is_unknown(&self, array: Array) -> bool {
+        self.unknown.contains(&array)
+    }
+
+    pub fn has_read_unknown(&self) -> bool {
+        !self.unknown.is_empty()
     }
 
     /// Those of the values that are kept here for good.

@@ -149,9 +149,14 @@ impl Terms {
 
     /// The byte of `array` at a 64-bit index.
     pub fn select(&mut self, array: Array, index: Term) -> Term {
-        assert_eq!(self.width(index), 64, "an array index has 64 bits");
         let mapped = self.map_constants(index, |terms, index| terms.select(array, index));
-        mapped.unwrap_or_else(|| self.intern(8, Node::Select(array, index)))
+        mapped.unwrap_or_else(|| self.select_as_one(array, index))
+    }
+
+    /// The same as a single read, even where the index is a choice between constants.
+    pub fn select_as_one(&mut self, array: Array, index: Term) -> Term {
+        assert_eq!(self.width(index), 64, "an array index has 64 bits");
+        self.intern(8, Node::Select(array, index))
     }
 
     pub fn lookup(&mut self, table: &Table, index: Term) -> Term {

@@ -6,6 +6,7 @@ mod indices;
 mod iterators;
 mod pointers;
 mod state;
+mod vectors;
 
 use membound::{any, any_slice, any_where};
 use std::hint::black_box;
