@@ -7,6 +7,9 @@ use super::Scan;
 use crate::thread::Site;
 use crate::value::ObjectId;
 
+/// Each object that is forgotten costs a search a new start.
+const MOST_FORGOTTEN: usize = 3;
+
 #[derive(Clone, Default)]
 pub struct Refinements {
     shared_words: Vec<SharedWord>,
@@ -105,7 +108,10 @@ impl Refinements {
     }
 
     pub fn may_forget(&self, id: ObjectId) -> bool {
-        self.allows_forgetting && !self.forgotten.contains(&id) && !self.recalled.contains(&id)
+        self.allows_forgetting
+            && self.forgotten.len() + self.recalled.len() < MOST_FORGOTTEN
+            && !self.forgotten.contains(&id)
+            && !self.recalled.contains(&id)
     }
 
     #[inline(always)]
