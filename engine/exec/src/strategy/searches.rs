@@ -27,6 +27,9 @@ const SHORTEST_SAMPLE: Work = Work::millis(2);
 /// The most terms that reads may make between two checkpoints, which is about 400 MB.
 const LARGEST_READ: usize = 2_000_000;
 
+/// The other searches get at least this part of the lead's work.
+const LEAST_SHARE: u64 = 8;
+
 /// Setting up a pass, which matters only for the shortest.
 const NEW_PASS: Work = Work::nanos(20_000);
 
@@ -89,7 +92,7 @@ pub(super) async fn explore_within(
 /// Other policies may read less. They get their turns by the lead's work, and end when it does.
 async fn stand_aside(setup: &Setup<'_>) {
     if setup.options().merging == Merging::Adaptive {
-        setup.ration().pass_turns(Work::taking(setup.options().timeout)).await;
+        setup.ration().pass_turns(Work::taking(setup.options().timeout) * LEAST_SHARE).await;
     }
 }
 
