@@ -19,7 +19,7 @@ mod transfer;
 mod verbatim;
 mod walk;
 
-pub use cond::{Budgets, Cond, Edge};
+pub use cond::{Budgets, Cond, Edge, Order};
 pub use manager::{ManagerId, Terms};
 pub use model::Model;
 pub use node::{Array, Node, Term};

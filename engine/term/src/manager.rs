@@ -10,7 +10,7 @@ use membound_ops::{Bits, Comparison, Signedness};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use crate::cond::Diagrams;
+use crate::cond::{Diagrams, SubjectKind};
 use crate::facts::Facts;
 use crate::guarded::Extreme;
 use crate::memo::Memo;
@@ -300,13 +300,16 @@ impl Terms {
         self.info(term).shape
     }
 
-    /// Gives a term its place in the order of subjects, above the earlier ones of its kind, on first use.
+    /// Gives a term its place in the order of subjects on first use.
     pub fn rank(&mut self, subject: Term) -> u32 {
         let info = &mut self.infos[subject.0 as usize];
         if info.rank == 0 {
-            let is_input = info.dependencies.support == Support::One(subject);
-            let has_few_values = info.facts.high - info.facts.low < u8::MAX.into();
-            info.rank = self.diagrams.next_rank(is_input && has_few_values);
+            let kind = match info.facts.high - info.facts.low {
+                _ if info.dependencies.support != Support::One(subject) => SubjectKind::Computed,
+                ..0xFF => SubjectKind::Selector,
+                _ => SubjectKind::Data,
+            };
+            info.rank = self.diagrams.next_rank(kind);
         }
         info.rank
     }

@@ -1,7 +1,7 @@
 //! Whether two states that meet should merge.
 
 use membound_solver::Work;
-use membound_term::Budgets;
+use membound_term::{Budgets, Order};
 
 use super::cursors::are_in_step;
 use super::finds::have_one_find;
@@ -36,14 +36,19 @@ impl Policy {
         let usual = Budgets::default();
         match self {
             Policy::Always => Budgets { exact: 128, inexact: 4, ..usual },
-            Policy::ByShape | Policy::Never => Budgets { single: 8192, exact: 8192, ..usual },
-            Policy::ByCursors => Budgets { selectors_first: false, ..Policy::ByPosition.budgets() },
+            Policy::ByShape => {
+                Budgets { single: 8192, exact: 8192, order: Order::SelectorsFirst, ..usual }
+            }
+            Policy::Never => Budgets { single: 8192, exact: 8192, ..usual },
+            Policy::ByCursors => {
+                Budgets { order: Order::NewestFirst, ..Policy::ByPosition.budgets() }
+            }
             Policy::ByPosition => Budgets {
                 single: LARGE_DIAGRAM,
                 exact: LARGE_DIAGRAM,
                 inexact: LARGE_DIAGRAM,
                 cases: 4,
-                selectors_first: true,
+                order: Order::AsRead,
                 growth: NODES_IN_ONE_GO,
             },
         }

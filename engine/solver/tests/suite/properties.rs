@@ -1,7 +1,7 @@
 //! What the term manager promises, on random terms.
 
 use membound_ops::{mask, sign_extend};
-use membound_term::{Cond, Node, Part, Term};
+use membound_term::{Budgets, Cond, Node, Order, Part, Term, Terms};
 
 use crate::seeds;
 use crate::world::{COMPARISONS, OVERFLOWS, Truth, World};
@@ -241,4 +241,26 @@ fn substitution_agrees_with_setting_the_variable() {
             assert_eq!(model.holds(terms, cond), changed.holds(terms, guard.cond), "seed {seed}");
         }
     });
+}
+
+/// Each byte is a length, by which the reader skips ahead.
+#[test]
+fn a_parser_has_a_small_guard_in_the_order_of_reading() {
+    let size_in = |order| {
+        let mut terms = Terms::new();
+        terms.set_budgets(Budgets { order, single: 1 << 20, exact: 1 << 20, ..Budgets::default() });
+        let mut arrivals = vec![Cond::FALSE; 32];
+        arrivals[0] = Cond::TRUE;
+        for at in 0..24 {
+            let byte = terms.variable(8);
+            for len in 1..8 {
+                let skips = terms.within(byte, len as u128, len as u128);
+                let goes = terms.and(arrivals[at], skips);
+                arrivals[at + len] = terms.or(arrivals[at + len], goes);
+            }
+        }
+        terms.parts([Part::Cond(arrivals[24])]).len()
+    };
+    let [forwards, backwards] = [Order::AsRead, Order::NewestFirst].map(size_in);
+    assert!(forwards < 200 && backwards > 4 * forwards, "{forwards} and {backwards}");
 }

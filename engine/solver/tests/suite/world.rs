@@ -4,7 +4,7 @@
 use fastrand::Rng;
 use membound_ops::BinaryOp::*;
 use membound_ops::{BinaryOp, Bits, Comparison, Overflow, UnaryOp, mask};
-use membound_term::{Array, Budgets, Cond, Model, Term, Terms};
+use membound_term::{Array, Budgets, Cond, Model, Order, Term, Terms};
 
 const BINARY: [BinaryOp; 19] = [
     Add, Add, Add, Sub, Sub, Sub, Mul, Mul, UDiv, SDiv, URem, SRem, And, And, Or, Xor, Shl, LShr,
@@ -57,8 +57,9 @@ impl World {
     fn new(seed: u64, rows: usize, widths: Vec<u32>) -> Self {
         let always = Truth { cond: Cond::TRUE, rows: vec![true; rows] };
         let mut terms = Terms::new();
-        if seed % 7 < 2 {
-            terms.set_budgets(Budgets { cases: 4, selectors_first: true, ..Budgets::default() });
+        if seed % 7 < 3 {
+            let order = if seed % 7 == 0 { Order::SelectorsFirst } else { Order::AsRead };
+            terms.set_budgets(Budgets { cases: 4, order, ..Budgets::default() });
         }
         Self {
             terms,

@@ -1,7 +1,7 @@
 //! Conjunction and disjunction, within a budget.
 
 use super::zip::Zip;
-use super::{Cond, Diagrams};
+use super::{Cond, Diagrams, Order};
 use crate::{Node, Terms};
 
 /// How many pairs of nodes one operation may visit.
@@ -19,9 +19,7 @@ pub struct Budgets {
     pub inexact: u32,
     /// How many times the usual number of constant cases are kept flat and paired off.
     pub cases: usize,
-    /// Whether inputs with few values, such as lengths, are tested before all else. They choose which
-    /// data matters, and a diagram that meets the data first must remember it for each choice.
-    pub selectors_first: bool,
+    pub order: Order,
     /// After so many new nodes the default budgets apply, until these are [renewed](Terms::renew_budgets).
     pub growth: usize,
 }
@@ -33,7 +31,7 @@ impl Default for Budgets {
             exact: BUDGET,
             inexact: 64,
             cases: 1,
-            selectors_first: false,
+            order: Order::NewestFirst,
             growth: usize::MAX,
         }
     }

@@ -1,10 +1,11 @@
 //! Conditions, as interval decision diagrams with complement edges.
 //!
 //! A node tests one *subject*, a term whose values fit 64 bits, and has an edge for each of some
-//! intervals that together cover the subject's range. Newer subjects lie nearer the root.
+//! intervals that together cover the subject's range. Higher ranks lie nearer the root.
 
 mod apply;
 mod decompose;
+mod order;
 mod pairs;
 mod zip;
 
@@ -18,6 +19,9 @@ use rustc_hash::{FxHashMap, FxHasher};
 use smallvec::SmallVec;
 
 pub use apply::Budgets;
+pub use order::Order;
+pub(crate) use order::SubjectKind;
+use order::test_index;
 use pairs::PairCache;
 
 use crate::manager::Dependencies;
@@ -91,13 +95,6 @@ type Steps = SmallVec<[Step; 8]>;
 const USUAL_EDGES: usize = 32;
 const VISITS_PER_EDGE: u64 = 12;
 
-/// Added to the ranks of the subjects that lie above all others.
-const SELECTOR: u32 = 1 << 25;
-
-fn test_index(rank: u32) -> usize {
-    (rank & !SELECTOR) as usize
-}
-
 /// A subject with what its nodes need to know of it.
 #[derive(Clone, Copy)]
 struct Test {
@@ -125,7 +122,7 @@ pub(crate) struct Diagrams {
     steps: Vec<Step>,
     /// The steps so far of each node that a conjunction in progress is making.
     drafts: Vec<Step>,
-    /// By rank. The constants have rank 0.
+    /// In the order of their first use. The constants have rank 0.
     tests: Vec<Option<Test>>,
     /// Each with its hash, so that growing need not look at the nodes.
     unique: HashTable<(Cond, u32)>,
@@ -205,11 +202,9 @@ impl Diagrams {
         self.steps.len()
     }
 
-    pub fn next_rank(&mut self, is_selector: bool) -> u32 {
-        let index = self.tests.len() as u32;
-        assert!(index < SELECTOR, "memory runs out before ranks");
+    pub fn next_rank(&mut self, kind: SubjectKind) -> u32 {
         self.tests.push(None);
-        if is_selector && self.budgets.selectors_first { index | SELECTOR } else { index }
+        self.budgets.order.rank(kind, self.tests.len() - 1)
     }
 
     #[inline]

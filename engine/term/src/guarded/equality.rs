@@ -12,7 +12,7 @@ impl Terms {
     pub(super) fn choose_alike(&mut self, a: Term, b: Term, guard: Cond) -> Option<Cond> {
         let (a, b) = (self.unextended(a), self.unextended(b));
         let is_choice = |term| matches!(self.node(term), Node::Cases(_));
-        if !is_choice(a) && !is_choice(b) {
+        if !is_choice(a) && !is_choice(b) || self.is_strained() {
             return None;
         }
         let mut budget = MOST_CASES;
