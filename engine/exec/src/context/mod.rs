@@ -25,7 +25,7 @@ use membound_solver::Solver;
 use membound_term::{Cond, Node, Part, Term, Terms};
 
 use crate::ledger::{Ledger, Witness};
-use crate::memory::Memory;
+use crate::memory::{Memory, Timing};
 use crate::options::{Driver, Options};
 use crate::outcome::{FindingKind, Stack};
 use crate::thread::{Code, Thread};
@@ -156,6 +156,7 @@ pub struct Context<'p> {
     open_clauses: usize,
     /// Otherwise a guard that is not exact stays so, whatever is added to it.
     keeps_states_apart: bool,
+    timing: Timing,
     /// How many inputs and outputs any state has come to, and how many atomic accesses without threads.
     side_effects: u64,
     polls: u64,
@@ -177,6 +178,7 @@ impl<'p> Context<'p> {
             stand_in: None,
             open_clauses: 0,
             keeps_states_apart: false,
+            timing: Timing::AtOnce,
             side_effects: 0,
             polls: 0,
             setup,
@@ -221,6 +223,11 @@ impl<'p> Context<'p> {
             has_met.get()
         });
         has_met.get()
+    }
+
+    /// Not where loops are summarised, which looks into every cell and forgets tags.
+    pub fn defer_merges(&mut self) {
+        self.timing = Timing::WhenRead;
     }
 
     pub fn is_test(&self) -> bool {

@@ -178,7 +178,7 @@ impl Context<'_> {
             find: _,
         } = theirs;
         let pointer_width = self.pointer_width();
-        let mut merger = Merger::new(&mut self.values, ours.guard, guard);
+        let mut merger = Merger::new(&mut self.values, ours.guard, guard, self.timing);
         for ((ours, &theirs), width) in our_values.iter_mut().zip(their_values).zip(widths) {
             *ours = merger.value(*ours, theirs, width);
         }

@@ -252,7 +252,9 @@ impl<'a> Wording<'a> {
             }
             Value::Plain(bits) => self.number(bits).to_string(),
             Value::Known { .. } | Value::Pointer { .. } => "a pointer".to_owned(),
-            Value::Undefined | Value::Flawed(_) => "uninitialized bytes".to_owned(),
+            Value::Undefined | Value::Flawed(_) | Value::Deferred(_) => {
+                "uninitialized bytes".to_owned()
+            }
         }
     }
 

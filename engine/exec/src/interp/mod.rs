@@ -92,6 +92,9 @@ impl<'p> Interpreter<'p> {
         if policy != Policy::Always {
             gate.cx().keep_states_apart();
         }
+        if policy == Policy::ByPosition {
+            gate.cx().defer_merges();
+        }
         Interpreter {
             journal: gate.cx().is_replay().then(Journal::default),
             gate,

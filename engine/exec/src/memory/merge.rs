@@ -10,17 +10,25 @@ use super::read::Reader;
 use super::write::Writer;
 use crate::value::{Tags, Value, Values};
 
+/// When the values of two cells are merged.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Timing {
+    AtOnce,
+    WhenRead,
+}
+
 pub struct Merger<'a> {
     values: &'a mut Values,
     ours: Cond,
     theirs: Cond,
     /// Made when two values first differ.
     separator: Option<Cond>,
+    timing: Timing,
 }
 
 impl<'a> Merger<'a> {
-    pub fn new(values: &'a mut Values, ours: Cond, theirs: Cond) -> Merger<'a> {
-        Merger { values, ours, theirs, separator: None }
+    pub fn new(values: &'a mut Values, ours: Cond, theirs: Cond, timing: Timing) -> Merger<'a> {
+        Merger { values, ours, theirs, separator: None, timing }
     }
 
     /// Holds on our side and not on theirs.
@@ -40,13 +48,20 @@ impl<'a> Merger<'a> {
         if ours == theirs {
             return ours;
         }
-        let ours = self.values.narrow(ours, self.ours);
-        let theirs = self.values.narrow(theirs, self.theirs);
-        if ours == theirs {
-            return ours;
+        self.values.merge([(self.ours, ours), (self.theirs, theirs)], width, &mut self.separator)
+    }
+
+    fn cell(&mut self, ours: &Contents, theirs: &Contents, offset: u64, size: u32) -> Value {
+        let sides = [(self.ours, ours), (self.theirs, theirs)].map(|(guard, contents)| {
+            let read = || Reader::new(self.values, guard).read_known(contents, offset, size);
+            (guard, contents.cell(offset, size).unwrap_or_else(read))
+        });
+        match sides.map(|side| side.1) {
+            [ours, theirs] if self.timing == Timing::WhenRead && ours != theirs => {
+                self.values.defer(sides, size * 8)
+            }
+            [ours, theirs] => self.value(ours, theirs, size * 8),
         }
-        let separator = self.separator();
-        self.values.choose(separator, ours, theirs, width)
     }
 
     pub fn cond(&mut self, ours: Cond, theirs: Cond) -> Cond {
@@ -84,9 +99,7 @@ impl<'a> Merger<'a> {
             at = end;
             if left.first() != right.first() {
                 let size = (end - offset) as u32;
-                let a = Reader::new(self.values, self.ours).read_known(ours, offset, size);
-                let b = Reader::new(self.values, self.theirs).read_known(theirs, offset, size);
-                merged.push(Cell { offset, size, value: self.value(a, b, size * 8) });
+                merged.push(Cell { offset, size, value: self.cell(ours, theirs, offset, size) });
             }
         }
         let guard = self.guard();

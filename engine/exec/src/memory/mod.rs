@@ -25,7 +25,7 @@ pub use cells::{Cell, PAGE_BYTES};
 pub use contents::{Background, Contents, FILLER};
 pub use history::{Act, History, Mark};
 pub use marks::{Fate, Span};
-pub use merge::Merger;
+pub use merge::{Merger, Timing};
 pub use object::{Entry, Object, Storage};
 pub use read::Reader;
 pub use touches::{Manner, Touch, Touches};

@@ -63,7 +63,7 @@ impl<'a> Reader<'a> {
 
     pub fn read_known(&mut self, contents: &Contents, offset: u64, size: u32) -> Value {
         if let Some(value) = contents.cell(offset, size) {
-            return value;
+            return self.values.resolve(value, self.guard);
         }
         let Some(end) = offset.checked_add(size.into()) else { return Value::Undefined };
         let mut pieces: SmallVec<[(Value, u32); 8]> = SmallVec::new();
@@ -93,7 +93,8 @@ impl<'a> Reader<'a> {
         let offset = cell.offset.max(start);
         let (skipped, size) =
             ((offset - cell.offset) as u32, (cell.end().min(end) - offset) as u32);
-        let value = self.values.bytes_of(cell.value, cell.size, skipped, size, self.guard);
+        let whole = self.values.resolve(cell.value, self.guard);
+        let value = self.values.bytes_of(whole, cell.size, skipped, size, self.guard);
         Cell { offset, size, value }
     }
 

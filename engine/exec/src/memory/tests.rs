@@ -232,7 +232,9 @@ impl World {
                 self.step(side, other, guard);
             }
         }
-        Merger::new(&mut self.values, ours, theirs).contents(&mut object.contents, &twin.contents);
+        let timing = if self.rng.bool() { Timing::AtOnce } else { Timing::WhenRead };
+        Merger::new(&mut self.values, ours, theirs, timing)
+            .contents(&mut object.contents, &twin.contents);
         for sample in self.samples_in(!cond) {
             object.expected[sample] = twin.expected[sample].clone();
         }
@@ -278,6 +280,7 @@ impl World {
 fn representations(contents: &Contents) -> impl Iterator<Item = &'static str> {
     let cells = contents.values().map(|value| match value {
         Value::Plain(_) | Value::Flawed(_) => "symbolic cell",
+        Value::Deferred(_) => "deferred cell",
         _ => "concrete cell",
     });
     cells.chain([match &contents.background {
@@ -301,7 +304,7 @@ fn agrees_with_arrays(byte_order: ByteOrder, seeds: std::ops::Range<u64>) {
             seen.extend(representations(&object.contents));
         }
     }
-    assert_eq!(seen.len(), 5, "the seeds only reach {seen:?}");
+    assert_eq!(seen.len(), 6, "the seeds only reach {seen:?}");
 }
 
 #[test]

@@ -12,6 +12,10 @@ impl Values {
     pub fn narrow(&mut self, value: Value, guard: Cond) -> Value {
         match value {
             Value::Known { .. } | Value::Undefined => value,
+            Value::Deferred(_) => {
+                let resolved = self.resolve(value, guard);
+                self.narrow(resolved, guard)
+            }
             _ => self.narrow_symbolic(value, guard),
         }
     }

@@ -6,6 +6,7 @@
 mod address;
 mod arena;
 mod choice;
+mod deferred;
 mod flaws;
 mod object;
 mod pieces;
@@ -46,6 +47,8 @@ pub enum Value {
     },
     /// May have undefined bits or be poison: an index into [`Values::flawed`].
     Flawed(u32),
+    /// Only in memory: an index into [`Values::deferred`]. It may turn out to be any of the others.
+    Deferred(u32),
 }
 
 impl Value {
@@ -69,7 +72,7 @@ impl Value {
 
     #[inline]
     pub fn is_defined(self) -> bool {
-        !matches!(self, Value::Undefined | Value::Flawed(_))
+        !matches!(self, Value::Undefined | Value::Flawed(_) | Value::Deferred(_))
     }
 }
 
@@ -103,6 +106,7 @@ pub struct Values {
     target: Target,
     flawed: Vec<Parts>,
     flawed_index: FxHashMap<Parts, u32>,
+    deferred: Vec<deferred::Deferred>,
     addresses: address::Addresses,
     provenances: Provenances,
     tags: Tags,
@@ -120,6 +124,7 @@ impl Values {
             target,
             flawed: Vec::new(),
             flawed_index: FxHashMap::default(),
+            deferred: Vec::new(),
             addresses: address::Addresses::default(),
             provenances: Provenances::default(),
             tags: Tags::default(),
@@ -161,6 +166,7 @@ impl Values {
             Value::Flawed(index) => {
                 self.flawed[index as usize].provenance.map(|_| self.flawed[index as usize].tag)
             }
+            Value::Deferred(index) => self.deferred[index as usize].tag(),
             Value::Undefined | Value::Plain(_) => None,
         }
     }
@@ -243,6 +249,10 @@ impl Values {
                 Parts { provenance: Some(provenance), tag, ..Parts::plain(offset) }
             }
             Value::Flawed(index) => self.flawed[index as usize],
+            Value::Deferred(index) => {
+                let merged = self.merge_now(index);
+                self.expand(merged, self.deferred[index as usize].width())
+            }
         }
     }
 

@@ -55,7 +55,9 @@ impl Renaming {
     fn may_dangle(&self, cx: &Context) -> bool {
         let mut dangles = |value: Value| match value {
             Value::Known { object, .. } => self.twin(object) != object,
-            Value::Pointer { .. } | Value::Flawed(_) => cx.values_ref().tag_of(value).is_some(),
+            Value::Pointer { .. } | Value::Flawed(_) | Value::Deferred(_) => {
+                cx.values_ref().tag_of(value).is_some()
+            }
             Value::Undefined | Value::Plain(_) => false,
         };
         let memory = cx.memory();
