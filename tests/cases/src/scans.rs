@@ -1,5 +1,7 @@
 //! Parsers, and scans that test many bytes at once.
 
+use std::mem::MaybeUninit;
+
 use crate::*;
 
 const LOW_BITS: u64 = 0x0101_0101_0101_0101;
@@ -155,4 +157,83 @@ fn vector_scan_takes_a_byte_too_many() {
 fn long_polynomial_of_two_bytes() {
     let [first, added] = any::<[u8; 2]>().map(u64::from);
     branch_on((0..2000).fold(first, |sum, _| sum.wrapping_mul(sum).wrapping_add(added)) == 7);
+}
+
+/// Where each word starts. The places are written long before they are read.
+fn note_words(text: &[u8; 6], starts: &mut [MaybeUninit<*const u8>; 6]) -> usize {
+    let mut count = 0;
+    for (at, byte) in text.iter().enumerate() {
+        if *byte != b' ' && (at == 0 || text[at - 1] == b' ') {
+            starts[count].write(&raw const text[at]);
+            count += 1;
+        }
+    }
+    count
+}
+
+/// expect: proved
+#[membound::proof]
+fn noted_words_are_read_later() {
+    let (text, mut starts) = (any(), [MaybeUninit::uninit(); 6]);
+    let count = note_words(&text, &mut starts);
+    assert!(starts[..count].iter().all(|start| unsafe { *start.assume_init() } != b' '));
+}
+
+/// expect: failed uninitialized
+#[membound::proof]
+fn a_word_is_taken_to_be_noted() {
+    let (text, mut starts) = (any(), [MaybeUninit::uninit(); 6]);
+    note_words(&text, &mut starts);
+    black_box(unsafe { *starts[0].assume_init() }); // fails here
+}
+
+/// How many of the next 16 bytes are printable, by masks that are joined as wider lanes.
+#[cfg(target_arch = "x86_64")]
+unsafe fn printable_prefix(at: *const u8) -> usize {
+    use std::arch::x86_64::*;
+    unsafe {
+        let block = _mm_loadu_si128(at.cast());
+        let equal = |byte| _mm_cmpeq_epi8(block, _mm_set1_epi8(byte));
+        let is_high = _mm_cmpeq_epi8(_mm_max_epu8(block, _mm_set1_epi8(0x20)), block);
+        let is_printable = _mm_andnot_si128(equal(0x7F), _mm_or_si128(is_high, equal(9)));
+        (!(_mm_movemask_epi8(is_printable) as u16)).trailing_zeros() as usize
+    }
+}
+
+/// Lines without the blanks at their ends. A vector is loaded while `needed` bytes are left.
+#[cfg(target_arch = "x86_64")]
+fn split_lines<'a>(text: &'a [u8], lines: &mut [&'a [u8]], needed: usize) -> Option<()> {
+    let mut at = 0;
+    for line in lines {
+        let start = at;
+        while text.len() - at >= needed {
+            let count = unsafe { printable_prefix(text.as_ptr().add(at)) };
+            at += count;
+            if count < 16 {
+                break;
+            }
+        }
+        while *text.get(at)? >= 0x20 {
+            at += 1;
+        }
+        *line = text[start..at].trim_ascii_end();
+        at += 1;
+    }
+    Some(())
+}
+
+/// expect: proved
+/// merging-only
+#[cfg(target_arch = "x86_64")]
+#[membound::proof]
+fn lines_are_found_by_vectors() {
+    split_lines(&any::<[u8; 24]>(), &mut [&[][..]; 3], 16);
+}
+
+/// expect: failed out-of-bounds
+/// merging-only
+#[cfg(target_arch = "x86_64")]
+#[membound::proof]
+fn a_later_line_is_loaded_past_the_end() {
+    split_lines(&any::<[u8; 24]>(), &mut [&[][..]; 3], 15); // fails here
 }

@@ -17,9 +17,11 @@ const MOST_POSITIONS: usize = 130;
 /// The state's head, if that should keep it apart at `pc` of the innermost frame. That of an outer
 /// loop does not, as the inner one would be repeated for each.
 pub(super) fn live_head(cx: &mut Context, head: Option<Head>, pc: u32) -> Option<Head> {
-    let depth = cx.thread().depth();
+    let (head, depth) = (head?, cx.thread().depth());
+    // Where the guard has settled the test already, no fork is to come.
+    let is_back_edge = cx.code().loop_around(pc).is_some_and(|(_, last)| last == pc);
     let goes_on = |scan: Scan| scan.contains(depth, pc) && !cx.refinements().is_outer(scan);
-    head.filter(|head| !head.is_tested || head.scan.is_some_and(goes_on))
+    (!head.is_tested && !is_back_edge || head.scan.is_some_and(goes_on)).then_some(head)
 }
 
 pub(super) fn are_at_one_position(cx: &Context, ours: &State, theirs: &State) -> bool {

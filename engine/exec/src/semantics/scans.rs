@@ -47,7 +47,8 @@ fn count_in_non_empty(terms: &mut Terms, op: UnaryOp, mask: Term) -> Term {
 fn flag(cx: &mut Context, mask: Term, index: u32) -> Option<Cond> {
     let bit = cx.terms().extract(mask, index, 1);
     if cx.terms().is_constant_set(bit) {
-        return Some(cx.terms().non_zero(bit));
+        let is_set = cx.terms().non_zero(bit);
+        return Some(cx.exactly(is_set));
     }
     let of_operands = match cx.terms().node(mask).clone() {
         Node::Xor(constant, operands) if operands.len() == 1 => flag(cx, operands[0], index)
