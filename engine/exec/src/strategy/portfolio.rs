@@ -30,7 +30,7 @@ const TURN: Work = Work::millis(4);
 /// A search other than the lead gives up at this size, to leave it the memory.
 const LARGEST_RIVAL: usize = 800_000;
 const LARGEST_OUTSIDER: usize = 150_000;
-const LARGEST_BY_POSITION: usize = 3_000_000;
+const LARGEST_BY_POSITION: usize = 6_000_000;
 
 /// So does one that keeps many states apart, unless they were so cheap to make that they are small.
 const MANY_STATES: usize = 20_000;
@@ -338,12 +338,10 @@ impl<'p> Portfolio<'p> {
             Role::Samples if lead.has_forked || lead.solving > Work::NONE => {
                 schedule::samples(pace, lead.seems_endless && self.induction.is_some())
             }
-            Role::ByShape if lead.has_forked => {
-                schedule::by_shape(pace, search.standing().solving, lead.solving)
-            }
+            Role::ByShape if lead.has_forked => schedule::by_shape(pace, search.standing(), lead),
             Role::ByPath if lead.has_forked => schedule::by_path(pace, search.standing(), lead),
             Role::ByPosition if lead.has_forked && !lead.has_threads && !lead.seems_endless => {
-                schedule::by_position(pace, search.standing())
+                schedule::by_position(pace, search.standing(), lead)
             }
             Role::Induction => self.induction_since.map_or(Work::NONE, |since| {
                 let by_shape =

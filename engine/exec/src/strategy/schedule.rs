@@ -8,30 +8,31 @@ use membound_solver::Work;
 
 use crate::context::Standing;
 
-/// Most harnesses are done by then, and never start a second search.
-const HEAD_START: Work = Work::millis(3);
+/// The more that the lead has had to execute, the larger its formula and the harder its queries. So
+/// that work counts this many times over, but less while it has hardly needed the solver.
+const FORMULA_WEIGHT: u64 = 32;
+const UNTRIED_FORMULA_WEIGHT: u64 = 8;
+const MOST_FOR_FORMULA: Work = Work::millis(2000);
 
-/// Keeping states apart pays by sparing the solver. While it does, it gains `FAVOUR` times what
-/// the others spend there. If it needs the solver anyway, it sits out `HANDICAP` times that.
+/// Keeping states apart pays by sparing the solver. So the search by shape runs ahead for this
+/// long, but sits out `HANDICAP` times what it spends there.
+const BY_SHAPE_FAVOURED: Work = Work::millis(400);
+const HANDICAP: u64 = 7;
 const FREE_SOLVING: Work = Work::millis(20);
-const FAVOUR: u64 = 3;
-const HANDICAP: u64 = 16;
-const MOST_UNEVEN: Work = Work::millis(500);
 
-/// When the search that never merges starts, and for how long it keeps pace.
-const BY_PATH_STARTS: Work = Work::millis(450);
-const BY_PATH_FAVOURED: Work = Work::millis(500);
-
-/// When the search by position starts.
-const BY_POSITION_STARTS: Work = Work::millis(300);
+/// The difficulties at which the searches start. Most harnesses never start a second one.
+const BY_SHAPE_STARTS: Work = Work::millis(4);
+const BY_POSITION_STARTS: Work = Work::millis(200);
+const BY_PATH_STARTS: Work = Work::millis(400);
+const BY_PATH_HASTENS: Work = Work::millis(1400);
 
 /// From then on the harness is a hard one, and the searches that show promise on it get more.
 const HARD: Work = Work::millis(900);
 
 /// Induction starts once a loop has had so many iterations that depend on the inputs, and all
 /// searches have done so much. A harness that unrolling finishes sooner pays nothing for it.
-const INDUCTION_STARTS: [(u32, Work); 2] =
-    [(LONG_LOOP, Work::millis(150)), (4, Work::millis(1200))];
+const INDUCTION_STARTS: [(u32, Work); 3] =
+    [(LONG_LOOP, Work::millis(150)), (8, Work::millis(1200)), (4, Work::millis(2400))];
 const LONG_LOOP: u32 = 64;
 const SHORT_LOOP: u32 = 12;
 const INDUCTION_FAVOURED: Work = Work::millis(400);
@@ -42,31 +43,37 @@ const SHAPES_WAIT: Work = Work::millis(1000);
 const HUNTS_START: Work = Work::millis(600);
 const PREEMPTED_STARTS: Work = Work::millis(50);
 
-/// `solving` is its own work in the solver, and `others_solving` that of the other searches.
-pub(super) fn by_shape(pace: Work, solving: Work, others_solving: Work) -> Work {
-    let even = pace - HEAD_START;
-    match solving > FREE_SOLVING {
-        false => even + MOST_UNEVEN.max(pace).min(others_solving * FAVOUR),
-        true => even - MOST_UNEVEN.min((solving - FREE_SOLVING) * HANDICAP),
-    }
+/// The work that the lead is expected to need in all.
+fn difficulty(pace: Work, lead: Standing) -> Work {
+    let running = lead.spent - lead.solving;
+    let so_far = running * UNTRIED_FORMULA_WEIGHT + lead.solving * FORMULA_WEIGHT;
+    pace + (running * FORMULA_WEIGHT).min(so_far).min(MOST_FOR_FORMULA)
 }
 
-/// Path by path, a search mostly ends soon or never, so its share falls after a short while. It
-/// keeps it where it does without the solver what the lead cannot, and meets only short loops.
+pub(super) fn by_shape(pace: Work, own: Standing, lead: Standing) -> Work {
+    let since = difficulty(pace, lead) - BY_SHAPE_STARTS;
+    let opening = (since * 2).min(BY_SHAPE_FAVOURED) + since / 8 - own.solving * HANDICAP;
+    let is_promising = own.solving <= FREE_SOLVING && lead.solving > FREE_SOLVING;
+    opening + (pace - HARD) * (1 + u64::from(is_promising))
+}
+
+/// Path by path, a search mostly ends soon or never. It goes on at the lead's pace where it does
+/// without the solver what the lead cannot, and meets only short loops.
 pub(super) fn by_path(pace: Work, own: Standing, lead: Standing) -> Work {
-    let since = pace - BY_PATH_STARTS;
+    let difficulty = difficulty(pace, lead);
+    let hastened = ((difficulty - BY_PATH_HASTENS) / 3).min(BY_PATH_HASTENS / 3);
     let is_promising = spares_solver(own) && lead.solving > FREE_SOLVING && has_short_loops(own);
-    since.min(BY_PATH_FAVOURED) + since / 8 + (pace - HARD) * is_promising.into()
+    (difficulty - BY_PATH_STARTS) / 16 + hastened + (pace - HARD) * is_promising.into()
 }
 
 /// It is slow where it has no input to follow, and the only hope where it does.
-pub(super) fn by_position(pace: Work, own: Standing) -> Work {
+pub(super) fn by_position(pace: Work, own: Standing, lead: Standing) -> Work {
     let quarters = match () {
-        _ if own.follows_positions && spares_solver(own) => 7,
-        _ if own.follows_positions || has_short_loops(own) => 3,
-        _ => 0,
+        _ if own.follows_positions && spares_solver(own) => 12,
+        _ if own.follows_positions || has_short_loops(own) => 4,
+        _ => 1,
     };
-    (pace - BY_POSITION_STARTS) / 4 + (pace - HARD) * quarters / 4
+    (difficulty(pace, lead) - BY_POSITION_STARTS) / 16 + (pace - HARD) * quarters / 4
 }
 
 fn spares_solver(standing: Standing) -> bool {
@@ -114,14 +121,28 @@ pub(super) fn samples(pace: Work, is_proof_unlikely: bool) -> Work {
 mod tests {
     use super::*;
 
+    fn standing([spent, solving]: [u64; 2]) -> Standing {
+        Standing {
+            spent: Work::millis(spent),
+            solving: Work::millis(solving),
+            ..Standing::default()
+        }
+    }
+
     #[test]
-    fn the_share_by_shape_follows_who_needs_the_solver_and_is_at_most_twice_even() {
-        let share = |works: [u64; 3]| {
-            let [pace, solving, others] = works.map(Work::millis);
-            by_shape(pace, solving, others).units() / 1_000_000
+    fn a_large_formula_is_taken_to_be_hard_once_it_needs_the_solver() {
+        let of = |lead| difficulty(standing(lead).spent, standing(lead)).units() / 1_000_000;
+        assert_eq!([[10, 0], [20, 10], [20, 19], [900, 400]].map(of), [90, 340, 52, 2900]);
+    }
+
+    #[test]
+    fn the_search_by_shape_runs_ahead_while_it_needs_no_solver() {
+        let share = |(own_solving, lead)| {
+            let (own, lead) = (standing([own_solving; 2]), standing(lead));
+            by_shape(lead.spent, own, lead).units() / 1_000_000
         };
-        assert_eq!([[103, 0, 0], [103, 0, 50], [103, 25, 50]].map(share), [100, 250, 20]);
-        assert_eq!([[9003, 0, 9000], [9003, 9000, 0]].map(share), [18003, 8500]);
+        assert_eq!([(0, [20, 10]), (50, [20, 10]), (100, [20, 10])].map(share), [442, 92, 0]);
+        assert_eq!([(0, [8900, 8000]), (900, [8900, 8000])].map(share), [17762, 8000]);
     }
 
     #[test]
