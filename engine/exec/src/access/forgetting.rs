@@ -18,7 +18,7 @@ use crate::value::{ObjectId, Pointee, Value};
 
 /// An object is forgotten once its accesses have taken this much, and a part of the pass that is
 /// worth starting that again.
-const DEAR: Work = Work::millis(30);
+const DEAR: Work = Work::millis(200);
 const DEAR_PART: u64 = 16;
 
 /// The most terms that reads may make between two checkpoints while something can be forgotten.

@@ -1,10 +1,10 @@
 //! Splitting a state between the few values of a register.
 
 use membound_ir::{Operand, OperandKind, Reg};
-use membound_term::Cond;
+use membound_term::{Cond, Term};
 
 use super::{Interpreter, Policy};
-use crate::context::Step;
+use crate::context::{Context, Step};
 use crate::value::Value;
 
 /// An index with more values than this stays symbolic.
@@ -15,22 +15,16 @@ impl Interpreter<'_> {
     /// instruction again. Returns the index in the current state.
     #[inline(never)]
     pub(super) fn split_on(&mut self, operand: Operand, index: Value) -> Step<Value> {
-        let (Policy::ByShape, OperandKind::Reg(reg), Value::Plain(bits)) =
-            (self.policy, operand.kind(), index)
-        else {
-            return Ok(index);
-        };
-        let guard = self.cx().guard();
-        let Some(cases) = self.cx().terms().enumerate(bits, guard, MOST_VALUES) else {
-            return Ok(index);
-        };
         // A position that depends on bytes read earlier decides which are read next, so its
         // condition would compound. One that depends only on sizes does not.
-        if cases.len() > 1 && !self.cx().depends_on_bytes(bits) {
-            return Ok(index);
+        let compounds = |cx: &mut Context, bits, cases: &[(Cond, u64)]| {
+            cases.len() <= 1 || cx.depends_on_bytes(bits)
+        };
+        match self.policy {
+            Policy::ByShape => self.split_if(operand, index, compounds),
+            Policy::Never => self.split_if(operand, index, |_, _, _| true),
+            _ => Ok(index),
         }
-        let cases = cases.into_iter().map(|(cond, value)| (cond, Value::int(value))).collect();
-        self.split(reg, cases, index)
     }
 
     /// The same for the exponent of a size or an alignment, by which much is rounded later.
@@ -40,20 +34,28 @@ impl Interpreter<'_> {
         exponent: Value,
         width: u32,
     ) -> Step<Value> {
-        let (Policy::ByShape | Policy::Never, OperandKind::Reg(reg), Value::Plain(bits)) =
-            (self.policy, operand.kind(), exponent)
-        else {
-            return Ok(exponent);
-        };
-        let (guard, is_word) = (self.cx().guard(), width == self.cx().pointer_width());
-        let terms = self.cx().terms();
-        let cases =
-            terms.enumerate(bits, guard, MOST_VALUES).filter(|_| is_word).unwrap_or_default();
-        if !cases.iter().all(|case| terms.is_exact(case.0)) {
+        let is_word = width == self.cx().pointer_width();
+        if !is_word || !matches!(self.policy, Policy::ByShape | Policy::Never) {
             return Ok(exponent);
         }
-        let cases = cases.into_iter().map(|(cond, value)| (cond, Value::int(value))).collect();
-        self.split(reg, cases, exponent)
+        self.split_if(operand, exponent, |cx, _, cases| {
+            cases.iter().all(|case| cx.terms().is_exact(case.0))
+        })
+    }
+
+    fn split_if(
+        &mut self,
+        operand: Operand,
+        whole: Value,
+        is_worth_it: impl FnOnce(&mut Context, Term, &[(Cond, u64)]) -> bool,
+    ) -> Step<Value> {
+        let (OperandKind::Reg(reg), Value::Plain(bits)) = (operand.kind(), whole) else {
+            return Ok(whole);
+        };
+        let (guard, cx) = (self.cx().guard(), self.cx());
+        let cases = cx.terms().enumerate(bits, guard, MOST_VALUES);
+        let cases = cases.filter(|cases| is_worth_it(cx, bits, cases)).into_iter().flatten();
+        self.split(reg, cases.map(|(cond, value)| (cond, Value::int(value))).collect(), whole)
     }
 
     /// `cases` are all the values that the register, which holds `whole`, may have.

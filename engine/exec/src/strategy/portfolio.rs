@@ -336,7 +336,7 @@ impl<'p> Portfolio<'p> {
             Role::Induction | Role::Shapes | Role::Samples if lead.has_threads => Work::NONE,
             Role::Samples if self.options().driver == Driver::Audit => pace,
             Role::Samples if lead.has_forked || lead.solving > Work::NONE => {
-                schedule::samples(pace, lead.seems_endless && self.induction.is_some())
+                schedule::samples(pace, lead, self.induction.is_some())
             }
             Role::ByShape if lead.has_forked => schedule::by_shape(pace, search.standing(), lead),
             Role::ByPath if lead.has_forked => schedule::by_path(pace, search.standing(), lead),
@@ -357,7 +357,7 @@ impl<'p> Portfolio<'p> {
             }),
             // A bound that no loop has passed would only repeat what the others do.
             Role::Shallow(_, bound) if bound < self.longest_repetition().into() => {
-                schedule::shallow(pace)
+                schedule::shallow(pace, lead)
             }
             _ => Work::NONE,
         }

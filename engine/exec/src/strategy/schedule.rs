@@ -24,22 +24,25 @@ const FREE_SOLVING: Work = Work::millis(20);
 const BY_SHAPE_STARTS: Work = Work::millis(4);
 const BY_POSITION_STARTS: Work = Work::millis(200);
 const BY_PATH_STARTS: Work = Work::millis(400);
-const BY_PATH_HASTENS: Work = Work::millis(1400);
+
+/// From this difficulty on, the search by path gets so much more.
+const BY_PATH_HASTENS: Work = Work::millis(1800);
+const BY_PATH_FAVOURED: Work = Work::millis(500);
 
 /// From then on the harness is a hard one, and the searches that show promise on it get more.
-const HARD: Work = Work::millis(900);
+const HARD: Work = Work::millis(1400);
 
 /// Induction starts once a loop has had so many iterations that depend on the inputs, and all
 /// searches have done so much. A harness that unrolling finishes sooner pays nothing for it.
 const INDUCTION_STARTS: [(u32, Work); 3] =
-    [(LONG_LOOP, Work::millis(150)), (8, Work::millis(1200)), (4, Work::millis(2400))];
+    [(LONG_LOOP, Work::millis(150)), (SHORT_LOOP, Work::millis(1200)), (4, Work::millis(2400))];
 const LONG_LOOP: u32 = 64;
 const SHORT_LOOP: u32 = 12;
 const INDUCTION_FAVOURED: Work = Work::millis(400);
 
 const SHAPES_WAIT: Work = Work::millis(1000);
 
-/// When the searches for bugs alone start.
+/// When the searches for bugs alone start, unless all loops are short.
 const HUNTS_START: Work = Work::millis(600);
 const PREEMPTED_STARTS: Work = Work::millis(50);
 
@@ -61,7 +64,7 @@ pub(super) fn by_shape(pace: Work, own: Standing, lead: Standing) -> Work {
 /// without the solver what the lead cannot, and meets only short loops.
 pub(super) fn by_path(pace: Work, own: Standing, lead: Standing) -> Work {
     let difficulty = difficulty(pace, lead);
-    let hastened = ((difficulty - BY_PATH_HASTENS) / 3).min(BY_PATH_HASTENS / 3);
+    let hastened = ((difficulty - BY_PATH_HASTENS) / 3).min(BY_PATH_FAVOURED);
     let is_promising = spares_solver(own) && lead.solving > FREE_SOLVING && has_short_loops(own);
     (difficulty - BY_PATH_STARTS) / 16 + hastened + (pace - HARD) * is_promising.into()
 }
@@ -103,8 +106,12 @@ pub(super) fn shapes(since_due: Work, has_induction_missed: bool) -> Work {
 }
 
 /// Of each of the two searches at small bounds.
-pub(super) fn shallow(pace: Work) -> Work {
-    (pace - HUNTS_START) / 4
+pub(super) fn shallow(pace: Work, lead: Standing) -> Work {
+    since_hunts_started(pace, lead) / 4
+}
+
+fn since_hunts_started(pace: Work, lead: Standing) -> Work {
+    pace - if has_short_loops(lead) { HARD } else { HUNTS_START }
 }
 
 /// It starts early, as the full search turns to the first decisions of an execution last.
@@ -113,8 +120,9 @@ pub(super) fn few_preemptions(pace: Work) -> Work {
 }
 
 /// Where a loop has no end and no invariant, concrete runs are the ones that get far into it.
-pub(super) fn samples(pace: Work, is_proof_unlikely: bool) -> Work {
-    if is_proof_unlikely { pace / 4 } else { (pace - HUNTS_START) / 8 }
+pub(super) fn samples(pace: Work, lead: Standing, has_induction_failed: bool) -> Work {
+    let is_proof_unlikely = lead.seems_endless && has_induction_failed;
+    if is_proof_unlikely { pace / 4 } else { since_hunts_started(pace, lead) / 8 }
 }
 
 #[cfg(test)]
@@ -142,7 +150,7 @@ mod tests {
             by_shape(lead.spent, own, lead).units() / 1_000_000
         };
         assert_eq!([(0, [20, 10]), (50, [20, 10]), (100, [20, 10])].map(share), [442, 92, 0]);
-        assert_eq!([(0, [8900, 8000]), (900, [8900, 8000])].map(share), [17762, 8000]);
+        assert_eq!([(0, [8900, 8000]), (900, [8900, 8000])].map(share), [16762, 7500]);
     }
 
     #[test]
