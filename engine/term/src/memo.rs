@@ -28,4 +28,8 @@ impl<K: Eq + Hash, V: Clone, const CAPACITY: usize> Memo<K, V, CAPACITY> {
         self.0.insert(key, value.clone());
         value
     }
+
+    pub fn remove(&mut self, key: &K) {
+        self.0.remove(key);
+    }
 }

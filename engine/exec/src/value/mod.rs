@@ -106,7 +106,7 @@ pub struct Values {
     target: Target,
     flawed: Vec<Parts>,
     flawed_index: FxHashMap<Parts, u32>,
-    deferred: Vec<deferred::Deferred>,
+    deferred: deferred::Deferred,
     addresses: address::Addresses,
     provenances: Provenances,
     tags: Tags,
@@ -124,7 +124,7 @@ impl Values {
             target,
             flawed: Vec::new(),
             flawed_index: FxHashMap::default(),
-            deferred: Vec::new(),
+            deferred: deferred::Deferred::default(),
             addresses: address::Addresses::default(),
             provenances: Provenances::default(),
             tags: Tags::default(),
@@ -166,7 +166,7 @@ impl Values {
             Value::Flawed(index) => {
                 self.flawed[index as usize].provenance.map(|_| self.flawed[index as usize].tag)
             }
-            Value::Deferred(index) => self.deferred[index as usize].tag(),
+            Value::Deferred(index) => self.deferred.tag(index),
             Value::Undefined | Value::Plain(_) => None,
         }
     }
@@ -203,6 +203,7 @@ impl Values {
         let mut dismantled = std::mem::take(&mut self.dismantled);
         dismantled.retain(|_, &mut value| self.tag_of(value).is_none_or(|tag| tag < first));
         self.dismantled = dismantled;
+        self.deferred.forget_tags_from(first);
         self.tags.forget_from(first);
     }
 
@@ -249,10 +250,7 @@ impl Values {
                 Parts { provenance: Some(provenance), tag, ..Parts::plain(offset) }
             }
             Value::Flawed(index) => self.flawed[index as usize],
-            Value::Deferred(index) => {
-                let merged = self.merge_now(index);
-                self.expand(merged, self.deferred[index as usize].width())
-            }
+            Value::Deferred(index) => self.expand_deferred(index),
         }
     }
 
