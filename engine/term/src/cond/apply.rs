@@ -58,8 +58,8 @@ fn obvious_conjunction(a: Cond, b: Cond) -> Option<Cond> {
 }
 
 #[inline]
-fn key(a: Cond, b: Cond) -> [Cond; 2] {
-    [a.min(b), a.max(b)]
+fn key(a: Cond, b: Cond) -> (Cond, Cond) {
+    (a.min(b), a.max(b))
 }
 
 impl Diagrams {
@@ -87,7 +87,7 @@ impl Diagrams {
             Some(result) if full - budget > COSTLY => _ = self.origins.put(result, (a, b)),
             Some(_) => {}
             None => {
-                self.trail.iter().for_each(|&key| self.conjunctions.remove(key));
+                self.trail.iter().for_each(|key| self.conjunctions.remove(key));
                 self.drafts.clear();
                 self.truncate(count);
             }
@@ -97,7 +97,7 @@ impl Diagrams {
 
     #[inline(always)]
     fn conjoin(&mut self, a: Cond, b: Cond, budget: &mut u32) -> Option<Cond> {
-        let known = obvious_conjunction(a, b).or_else(|| self.conjunctions.get(key(a, b)));
+        let known = obvious_conjunction(a, b).or_else(|| self.conjunctions.get(&key(a, b)));
         known.or_else(|| self.conjoin_edges(a, b, budget))
     }
 
@@ -129,7 +129,7 @@ impl Diagrams {
         if self.decision(a).subjects & self.decision(b).subjects == 0 {
             return Some(true);
         }
-        let known = self.intersections.get(key(a, b)).map(|known| known == Cond::TRUE);
+        let known = self.intersections.get(&key(a, b));
         known.or_else(|| self.edges_overlap(a, b, budget))
     }
 
@@ -140,15 +140,12 @@ impl Diagrams {
             found = self.overlap(a, b, budget)?;
         }
         self.visits.update(|visits| visits + MEMO_VISITS + zip.visits());
-        self.intersections.put(key(a, b), found.into());
-        Some(found)
+        Some(self.intersections.put(key(a, b), found))
     }
 
     fn may_overlap(&mut self, a: Cond, b: Cond) -> bool {
-        self.overlap(a, b, &mut (4 * BUDGET)).unwrap_or_else(|| {
-            self.intersections.put(key(a, b), Cond::TRUE);
-            true
-        })
+        let found = self.overlap(a, b, &mut (4 * BUDGET));
+        found.unwrap_or_else(|| self.intersections.put(key(a, b), true))
     }
 
     /// Whether one is excluded by what the other says of its opaque stand-in.
@@ -165,7 +162,7 @@ impl Diagrams {
         let (first, second) = self.origins.get(&a)?;
         let is_other_side = |&(guard, cond): &(Cond, Cond)| {
             let key = key(guard, !cond);
-            self.oversized.get(&key) == Some(&b) || self.conjunctions.get(key) == Some(b)
+            self.oversized.get(&key) == Some(&b) || self.conjunctions.get(&key) == Some(b)
         };
         [(first, second), (second, first)].into_iter().find(is_other_side).map(|(guard, _)| guard)
     }

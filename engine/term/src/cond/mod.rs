@@ -6,7 +6,6 @@
 mod apply;
 mod decompose;
 mod order;
-mod pairs;
 mod zip;
 
 use std::cell::Cell;
@@ -22,7 +21,6 @@ pub use apply::Budgets;
 pub use order::Order;
 pub(crate) use order::SubjectKind;
 use order::test_index;
-use pairs::PairCache;
 
 use crate::manager::Dependencies;
 use crate::memo::Memo;
@@ -126,11 +124,10 @@ pub(crate) struct Diagrams {
     tests: Vec<Option<Test>>,
     /// Each with its hash, so that growing need not look at the nodes.
     unique: HashTable<(Cond, u32)>,
-    conjunctions: PairCache,
+    conjunctions: Memo<(Cond, Cond), Cond>,
     /// The conjunctions cached by the operation in progress.
-    trail: Vec<[Cond; 2]>,
-    /// `TRUE` for two that overlap, else `FALSE`.
-    intersections: PairCache,
+    trail: Vec<(Cond, Cond)>,
+    intersections: Memo<(Cond, Cond), bool>,
     projections: Memo<(Cond, u32), Cond>,
     separators: Memo<(Cond, Cond), Cond>,
     budgets: Budgets,
@@ -138,7 +135,7 @@ pub(crate) struct Diagrams {
     renewed_at: usize,
     strained_from: u64,
     /// Conjunctions that ran over the budget. Kept for good, so that they come out alike each time.
-    oversized: FxHashMap<[Cond; 2], Cond>,
+    oversized: FxHashMap<(Cond, Cond), Cond>,
     /// The operands of costly conjunctions.
     origins: Memo<Cond, (Cond, Cond)>,
     /// The opaque atom that stands for a condition.
@@ -157,9 +154,9 @@ impl Default for Diagrams {
             drafts: Vec::new(),
             tests: vec![None],
             unique: HashTable::new(),
-            conjunctions: PairCache::default(),
+            conjunctions: Memo::default(),
             trail: Vec::new(),
-            intersections: PairCache::default(),
+            intersections: Memo::default(),
             projections: Memo::default(),
             separators: Memo::default(),
             budgets: Budgets::default(),
