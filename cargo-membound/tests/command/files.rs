@@ -66,6 +66,17 @@ fn decoders() {
 }
 
 #[test]
+fn merges_that_are_put_off() {
+    check_programs("tests/deferred", "--merging by-position");
+}
+
+#[test]
+#[ignore = "takes half a minute; `.ci/run` runs it"]
+fn a_read_that_is_cut_short_does_not_pass_for_a_check_of_aliasing() {
+    check_programs("tests/overrun", "--merging inductive --timeout 300");
+}
+
+#[test]
 fn whole_c_programs() {
     check_programs("bench/c", "");
 }

@@ -21,6 +21,9 @@ use crate::value::{ObjectId, Pointee, Value};
 const DEAR: Work = Work::millis(200);
 const DEAR_PART: u64 = 16;
 
+/// A pass that has taken less than this follows even a decoder's copies.
+const SHORT_PASS: Work = Work::millis(30);
+
 /// The most terms that reads may make between two checkpoints while something can be forgotten.
 const DEAR_READ: usize = 200_000;
 
@@ -120,7 +123,7 @@ impl Gate<'_> {
         let is_unknown =
             [pair.left, pair.right].iter().all(|it| self.cx.as_word(it.offset).is_none());
         let id = pair.left.object;
-        if is_unknown && self.cx.may_forget(id) && self.cx.work() >= DEAR {
+        if is_unknown && self.cx.may_forget(id) && self.cx.work() >= SHORT_PASS {
             self.forget(id)
         } else {
             Ok(())
@@ -141,7 +144,12 @@ impl Gate<'_> {
     /// After a read was cut short. Tells whether there is an object to forget.
     pub fn forget_dearest(&mut self) -> bool {
         let dearest = self.forgetting.effort.iter().max_by_key(|&(&id, &effort)| (effort, id));
-        dearest.map(|(&id, _)| self.cx.forget(id)).is_some()
+        let Some((&id, _)) = dearest else { return false };
+        // The pass may have come to forget it already.
+        if self.cx.may_forget(id) {
+            self.cx.forget(id);
+        }
+        self.cx.forgets(id)
     }
 
     /// Before a branch. One on forgotten bytes would add paths, and shows that they matter.

@@ -49,6 +49,8 @@ pub struct Standing {
     pub checked_bound: Option<u64>,
     /// Every schedule with at most so many preemptions has been checked.
     pub checked_preemptions: Option<u64>,
+    /// The latest pass has checked the aliasing of every run within its budget.
+    pub has_checked_borrows: bool,
     pub has_threads: bool,
     /// It has kept states apart by where they read their input.
     pub follows_positions: bool,

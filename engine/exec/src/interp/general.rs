@@ -94,6 +94,7 @@ impl Interpreter<'_> {
             }
             Inst::Load { mode, width, align, dst, ptr, offset } => {
                 let pointer = get(ptr);
+                let pointer = self.split_source(ptr, pointer)?;
                 let pointer = self.for_mode(mode, pointer);
                 self.gate.check_ordering(mode, pointer, width)?;
                 (dst, self.gate.load(pointer, offset, width, align)?)

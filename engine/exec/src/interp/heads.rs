@@ -18,10 +18,11 @@ const MOST_POSITIONS: usize = 130;
 /// loop does not, as the inner one would be repeated for each.
 pub(super) fn live_head(cx: &mut Context, head: Option<Head>, pc: u32) -> Option<Head> {
     let (head, depth) = (head?, cx.thread().depth());
-    // Where the guard has settled the test already, no fork is to come.
+    // A scan's test comes within the iteration, unless the guard has settled it and nothing forks.
     let is_back_edge = cx.code().loop_around(pc).is_some_and(|(_, last)| last == pc);
+    let awaits_test = !(head.is_tested || is_back_edge && head.scan.is_some());
     let goes_on = |scan: Scan| scan.contains(depth, pc) && !cx.refinements().is_outer(scan);
-    (!head.is_tested && !is_back_edge || head.scan.is_some_and(goes_on)).then_some(head)
+    (awaits_test || head.scan.is_some_and(goes_on)).then_some(head)
 }
 
 pub(super) fn are_at_one_position(cx: &Context, ours: &State, theirs: &State) -> bool {

@@ -3,9 +3,10 @@
 use membound_ir::{Operand, OperandKind, Reg};
 use membound_term::{Cond, Term};
 
+use super::heads::scans;
 use super::{Interpreter, Policy};
 use crate::context::{Context, Step};
-use crate::value::Value;
+use crate::value::{Parts, Region, Value};
 
 /// An index with more values than this stays symbolic.
 const MOST_VALUES: usize = 16;
@@ -22,9 +23,23 @@ impl Interpreter<'_> {
         };
         match self.policy {
             Policy::ByShape => self.split_if(operand, index, compounds),
-            Policy::Never => self.split_if(operand, index, |_, _, _| true),
             _ => Ok(index),
         }
+    }
+
+    /// The same for the pointer of a load in a loop, where a choice of values would compound.
+    pub(super) fn split_source(&mut self, operand: Operand, pointer: Value) -> Step<Value> {
+        let (policy, cx) = (self.policy, self.cx());
+        if policy != Policy::Never || !matches!(pointer, Value::Pointer { .. }) {
+            return Ok(pointer);
+        }
+        // What a table holds is a plain function of its index.
+        let (parts, guard) = (cx.expand(pointer, cx.pointer_width()), cx.guard());
+        let pointees = cx.values().pointees(parts, guard);
+        if pointees.iter().any(|it| it.object.region == Region::Global) {
+            return Ok(pointer);
+        }
+        self.split_if(operand, pointer, |cx, _, _| scans(cx).next().is_some())
     }
 
     /// The same for the exponent of a size or an alignment, by which much is rounded later.
@@ -49,13 +64,21 @@ impl Interpreter<'_> {
         whole: Value,
         is_worth_it: impl FnOnce(&mut Context, Term, &[(Cond, u64)]) -> bool,
     ) -> Step<Value> {
-        let (OperandKind::Reg(reg), Value::Plain(bits)) = (operand.kind(), whole) else {
+        let (OperandKind::Reg(reg), Value::Plain(bits) | Value::Pointer { offset: bits, .. }) =
+            (operand.kind(), whole)
+        else {
             return Ok(whole);
         };
         let (guard, cx) = (self.cx().guard(), self.cx());
         let cases = cx.terms().enumerate(bits, guard, MOST_VALUES);
-        let cases = cases.filter(|cases| is_worth_it(cx, bits, cases)).into_iter().flatten();
-        self.split(reg, cases.map(|(cond, value)| (cond, Value::int(value))).collect(), whole)
+        let cases = cases.filter(|cases| is_worth_it(cx, bits, cases)).unwrap_or_default();
+        let (width, parts) = (cx.terms().width(bits), cx.expand(whole, 0));
+        let case = |(cond, value): (Cond, u64)| {
+            let bits = cx.terms().constant(width, value.into());
+            (cond, cx.pack(Parts { bits, ..parts }))
+        };
+        let cases = cases.into_iter().map(case).collect();
+        self.split(reg, cases, whole)
     }
 
     /// `cases` are all the values that the register, which holds `whole`, may have.

@@ -205,6 +205,10 @@ impl Pass<'_> {
         cx.ration().report(|standing| standing.seems_endless &= doubts.is_over_budget);
         let most = if doubts.is_over_budget { GLANCE.max(cx.work()) } else { Work::UNLIMITED };
         self.discharge_all(most).await?;
+        if matches!(plan.loops, Loops::Shallow(_)) {
+            // A proof by induction relies on this pass for them.
+            self.discharge_of_kind(FindingKind::Aliasing).await?;
+        }
         if !self.findings.is_empty() {
             return Ok(());
         }
@@ -218,7 +222,9 @@ impl Pass<'_> {
         let (preempted, unexplored): (Vec<_>, Vec<_>) =
             unexplored.into_iter().partition(|it| matches!(it.doubt(), Doubt::Preemptions(_)));
         doubts.add_possible(cx, unexplored).await?;
-        if is_discharged && doubts.reasons.len() == known && preempted.is_empty() {
+        let is_only_over_budget = doubts.reasons.len() == known && preempted.is_empty();
+        cx.ration().report(|it| it.has_checked_borrows = is_only_over_budget);
+        if is_discharged && is_only_over_budget {
             note_checked_bound(cx, plan);
         }
         if is_discharged && doubts.reasons.is_empty() {

@@ -7,7 +7,7 @@ use crate::context::{Context, Halt, Purpose, Refinements, Setup, Step, survive};
 use crate::diagnosis::{Doubt, Fault};
 use crate::explain::confirm_failure;
 use crate::machine::{Machine, Pause, Plan};
-use crate::outcome::Finding;
+use crate::outcome::{Finding, FindingKind};
 use crate::prove::Discharge;
 use crate::shapes::Shapes;
 use crate::shims::Source;
@@ -40,7 +40,7 @@ impl<'p> Pass<'p> {
         refinements: Refinements,
     ) -> Pass<'p> {
         let cx = Context::new(setup.clone(), Purpose::Search, refinements);
-        setup.ration().report(|standing| standing.waiting_states = 0);
+        setup.ration().report(|it| (it.waiting_states, it.has_checked_borrows) = (0, false));
         let (summariser, shapes, findings) = Default::default();
         Pass {
             machine: Machine::new(cx, plan, source),
@@ -97,6 +97,13 @@ impl<'p> Pass<'p> {
     pub async fn discharge_all(&mut self, most: Work) -> Step {
         let open = self.cx().ledger().obligations().open();
         self.discharge(open, most).await
+    }
+
+    pub async fn discharge_of_kind(&mut self, kind: FindingKind) -> Step {
+        let obligations = self.cx().ledger().obligations();
+        let mut open = obligations.open();
+        open.retain(|&index| obligations.get(index).fault().map(Fault::kind) == Some(kind));
+        self.discharge(open, Work::UNLIMITED).await
     }
 
     async fn discharge(&mut self, obligations: Vec<usize>, most: Work) -> Step {

@@ -326,6 +326,18 @@ impl<'p> Portfolio<'p> {
     /// How much work the search should have had by now. The lead has none: it goes on whenever no
     /// other is behind.
     fn share(&self, search: &Search) -> Work {
+        let share = self.usual_share(search);
+        match self.running(Role::ByPosition).filter(|_| search.role.is_inductive()) {
+            Some(rival) => schedule::beside_positions(share, self.longest_repetition(), rival),
+            None => share,
+        }
+    }
+
+    fn running(&self, role: Role) -> Option<Standing> {
+        self.searches.iter().find(|it| it.role == role && !it.is_over).map(Search::standing)
+    }
+
+    fn usual_share(&self, search: &Search) -> Work {
         let (lead, pace) = (self.searches[0].standing(), self.pace);
         match search.role {
             Role::Preempted(most)
@@ -344,9 +356,7 @@ impl<'p> Portfolio<'p> {
                 schedule::by_position(pace, search.standing(), lead)
             }
             Role::Induction => self.induction_since.map_or(Work::NONE, |since| {
-                let by_shape =
-                    self.searches.iter().find(|it| it.role == Role::ByShape && !it.is_over);
-                let solving = by_shape.map_or(Work::UNLIMITED, |it| it.standing().solving);
+                let solving = self.running(Role::ByShape).map_or(Work::UNLIMITED, |it| it.solving);
                 schedule::induction(pace - since, self.longest_repetition(), solving)
             }),
             Role::Shapes => self.induction_since.map_or(Work::NONE, |since| {

@@ -105,6 +105,17 @@ pub(super) fn shapes(since_due: Work, has_induction_missed: bool) -> Work {
     if has_induction_missed { since_due } else { since_due - SHAPES_WAIT }
 }
 
+/// Of a search for loops without a bound. While one by position gets on without the solver and has met
+/// no long loop, the input has a bound.
+pub(super) fn beside_positions(share: Work, longest_loop: u32, by_position: Standing) -> Work {
+    let gets_on = by_position.follows_positions && by_position.solving <= FREE_SOLVING;
+    if gets_on && longest_loop < LONG_LOOP {
+        share.min(INDUCTION_FAVOURED + share / 8)
+    } else {
+        share
+    }
+}
+
 /// Of each of the two searches at small bounds.
 pub(super) fn shallow(pace: Work, lead: Standing) -> Work {
     since_hunts_started(pace, lead) / 4

@@ -135,8 +135,9 @@ async fn with_borrows_unrolled(setup: Setup<'_>, proof: Outcome) -> Outcome {
     if proof.verdict() != Verdict::Proved || !has_lost_tags {
         return proof;
     }
-    let unrolled = explore(setup, Policy::Always, Loops::Shallow(BORROWS_BOUND)).await;
-    let is_at_bound = unrolled.reasons.iter().all(|it| it.kind == ReasonKind::BoundReached);
+    let unrolled = explore(setup.clone(), Policy::Always, Loops::Shallow(BORROWS_BOUND)).await;
+    let is_at_bound = setup.ration().standing().has_checked_borrows
+        && unrolled.reasons.iter().all(|it| it.kind == ReasonKind::BoundReached);
     if unrolled.findings.is_empty() && is_at_bound { proof } else { unrolled }
 }
 
