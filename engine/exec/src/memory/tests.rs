@@ -11,7 +11,7 @@ use membound_ops::{BinaryOp, Comparison};
 use membound_term::{Cond, Model, Term};
 
 use super::contents::Layer;
-use super::{Background, Cell, Contents, Merger, Reader, SHORT_COPY, Source, Writer};
+use super::{Background, Cell, Contents, Merger, Reader, SHORT_COPY, Source, Timing, Writer};
 use crate::value::{ObjectId, Region, Value, Values};
 
 const SAMPLES: usize = 12;

@@ -249,7 +249,7 @@ fn a_parser_has_a_small_guard_in_the_order_of_reading() {
     let size_in = |order| {
         let mut terms = Terms::new();
         terms.set_budgets(Budgets { order, single: 1 << 20, exact: 1 << 20, ..Budgets::default() });
-        let mut arrivals = vec![Cond::FALSE; 32];
+        let mut arrivals = [Cond::FALSE; 32];
         arrivals[0] = Cond::TRUE;
         for at in 0..24 {
             let byte = terms.variable(8);

@@ -58,7 +58,7 @@ impl World {
         let always = Truth { cond: Cond::TRUE, rows: vec![true; rows] };
         let mut terms = Terms::new();
         if seed % 7 < 3 {
-            let order = if seed % 7 == 0 { Order::SelectorsFirst } else { Order::AsRead };
+            let order = if seed.is_multiple_of(7) { Order::SelectorsFirst } else { Order::AsRead };
             terms.set_budgets(Budgets { cases: 4, order, ..Budgets::default() });
         }
         Self {
