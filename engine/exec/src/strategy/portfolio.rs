@@ -152,9 +152,7 @@ impl<'p> Search<'p> {
         let Standing { size, waiting_states, spent, follows_positions, .. } = self.standing();
         let largest = match self.role {
             Role::ByPosition if follows_positions => LARGEST_BY_POSITION,
-            Role::ByPath | Role::ByPosition if !schedule::has_short_loops(self.standing()) => {
-                LARGEST_OUTSIDER
-            }
+            Role::ByPath if !schedule::has_short_loops(self.standing()) => LARGEST_OUTSIDER,
             _ => LARGEST_RIVAL,
         };
         size > largest
