@@ -47,6 +47,11 @@ impl Head {
         }
     }
 
+    /// What is read is often copied to a local, and read again from there.
+    pub fn may_have_copy_in(self, other: ObjectId) -> bool {
+        self.object != other && self.object.room() >= other.room()
+    }
+
     /// Grows as a scan goes on, in either direction.
     pub fn distance(self) -> Distance {
         (if self.goes_back { !self.offset } else { self.offset }, self.cursors)

@@ -44,9 +44,8 @@ impl Interpreter<'_> {
         };
         let (offset, cx) = (bits.wrapping_add(skipped), self.cx());
         let earlier = cx.state().head();
-        // What is read is often copied to a local, and read again from there.
-        let is_copy = |head: Head| head.object != object && head.object.room() >= object.room();
-        if !earlier.is_some_and(is_copy) && holds_data(cx, object, offset) {
+        let is_copy = earlier.is_some_and(|head| head.may_have_copy_in(object));
+        if !is_copy && holds_data(cx, object, offset) {
             let origin = earlier.and_then(|head| head.origin);
             cx.state()
                 .set_head(Some(Head { origin, ..Head::at(object, offset.wrapping_add(size)) }));

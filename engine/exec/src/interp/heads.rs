@@ -76,9 +76,8 @@ impl Interpreter<'_> {
         let (offset, cx) = (bits.wrapping_add(skipped), self.gate.cx());
         let (head, pc) = (cx.state().head(), cx.thread().pc());
         let earlier = live_head(cx, head, pc);
-        // What is read is often copied to a local, and read again from there.
-        let is_copy = |head: &Head| head.object != object && head.object.room() >= object.room();
-        if earlier.as_ref().is_some_and(is_copy) || !holds_data(cx, object, offset) {
+        let is_copy = earlier.is_some_and(|head| head.may_have_copy_in(object));
+        if is_copy || !holds_data(cx, object, offset) {
             return Ok(());
         }
         let (scan, earlier) = (scans(cx).next(), earlier.filter(|head| head.object == object));

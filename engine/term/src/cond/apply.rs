@@ -2,7 +2,7 @@
 
 use super::zip::Zip;
 use super::{Cond, Diagrams, Order};
-use crate::{Node, Terms};
+use crate::Terms;
 
 /// How many pairs of nodes one operation may visit.
 pub(super) const BUDGET: u32 = 1024;
@@ -271,10 +271,9 @@ impl Terms {
         })
     }
 
-    /// An atom that means the same as `cond`.
+    /// An [opaque](Self::opaque) atom, by which `cond` is later recognised.
     fn wrap(&mut self, cond: Cond) -> Cond {
-        let subject = self.intern(1, Node::Holds(cond.signed_as(cond)));
-        let wrapper = self.atom(subject, 1, 1).signed_as(cond);
+        let wrapper = self.opaque(cond);
         self.diagrams.wrappers.extend([(cond, wrapper), (!cond, !wrapper)]);
         wrapper
     }
