@@ -90,6 +90,45 @@ fn a_proof_says_if_a_summary_has_lost_a_tag() {
     assert_eq!(is_bounded, [has_retags(), false]);
 }
 
+/// Induction loses track of a pointer, and only inputs that are hard to find put it to use.
+#[test]
+#[ignore = "takes half a minute; `.ci/run` runs it"]
+fn the_unrolling_behind_induction_follows_branches_that_are_hard_to_take() {
+    let project = Project::new(
+        "struct WritesOnDrop(*mut u32);
+        impl Drop for WritesOnDrop { fn drop(&mut self) { unsafe { *self.0 = 2 } } }
+        fn fill<const DROPS: bool, const PANICS: bool>(cell: &mut u32, other: *mut u32) {
+            let mut target: *mut u32 = cell;
+            unsafe { *target = 1 }
+            let [key, a, b]: [u32; 3] = membound::any();
+            for round in 0..membound::any::<u64>() {
+                if round == 2 && key.wrapping_mul(0x9e37_79b9) == 0x1234_5678 { target = other }
+            }
+            let guard = DROPS.then(|| WritesOnDrop(target));
+            if u64::from(a >> 13) * u64::from(b >> 13) == 400_009 * 500_009 {
+                if PANICS { panic!() }
+                return;
+            }
+            std::mem::forget(guard);
+        }
+        fn run(fill: fn(&mut u32, *mut u32)) {
+            let _ = std::panic::catch_unwind(|| {
+                let mut cell = 0;
+                let pointer = &raw mut cell;
+                fill(unsafe { &mut *pointer }, pointer);
+            });
+        }
+        #[membound::proof] fn harmless() { run(fill::<false, true>) }
+        #[membound::proof] fn returning() { run(fill::<true, false>) }
+        #[membound::proof] fn unwinding() { run(fill::<true, true>) }",
+    );
+    let verdicts = project.verdicts("--merging inductive --timeout 600");
+    assert_eq!(
+        verdicts,
+        ["harmless proved", "returning failed aliasing", "unwinding failed aliasing"]
+    );
+}
+
 /// Each iteration makes several tags, and one from before them all is used at the end.
 #[test]
 fn tags_that_nothing_holds_take_no_memory() {

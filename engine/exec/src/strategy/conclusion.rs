@@ -205,9 +205,8 @@ impl Pass<'_> {
         cx.ration().report(|standing| standing.seems_endless &= doubts.is_over_budget);
         let most = if doubts.is_over_budget { GLANCE.max(cx.work()) } else { Work::UNLIMITED };
         self.discharge_all(most).await?;
-        if matches!(plan.loops, Loops::Shallow(_)) {
-            // A proof by induction relies on this pass for them.
-            self.discharge_of_kind(FindingKind::Aliasing).await?;
+        if plan.backs_induction {
+            self.discharge_for_aliasing().await?;
         }
         if !self.findings.is_empty() {
             return Ok(());

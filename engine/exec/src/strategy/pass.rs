@@ -99,10 +99,12 @@ impl<'p> Pass<'p> {
         self.discharge(open, most).await
     }
 
-    pub async fn discharge_of_kind(&mut self, kind: FindingKind) -> Step {
+    /// Those of aliasing, and the branches that were ruled out: unwinding may break the rules too.
+    pub async fn discharge_for_aliasing(&mut self) -> Step {
         let obligations = self.cx().ledger().obligations();
         let mut open = obligations.open();
-        open.retain(|&index| obligations.get(index).fault().map(Fault::kind) == Some(kind));
+        let matters = |fault: &Fault| fault.kind() == FindingKind::Aliasing;
+        open.retain(|&index| obligations.get(index).fault().is_none_or(matters));
         self.discharge(open, Work::UNLIMITED).await
     }
 

@@ -11,7 +11,7 @@ use membound_solver::Work;
 
 use super::schedule;
 use super::searches::{
-    explore, explore_within, fold, has_reason, induct, is_final, is_final_induction, sample,
+    explore, explore_preempted, fold, has_reason, induct, is_final, is_final_induction, sample,
     with_covers_of,
 };
 use super::shortfall::shortfall;
@@ -95,11 +95,7 @@ impl<'p> Search<'p> {
                 (Role::Shapes, _) | (Role::Lead, Merging::Folding) => {
                     return Some(fold(setup).await);
                 }
-                (Role::Preempted(most), _) => {
-                    return Some(
-                        explore_within(setup, Policy::Always, Loops::Unrolled, Some(most)).await,
-                    );
-                }
+                (Role::Preempted(most), _) => return Some(explore_preempted(setup, most).await),
                 (Role::Lead, Merging::Adaptive) if setup.options().driver == Driver::Audit => {
                     (Policy::ByShape, Loops::Unrolled)
                 }

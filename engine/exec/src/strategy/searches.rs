@@ -28,25 +28,28 @@ const SHORTEST_SAMPLE: Work = Work::millis(2);
 const LARGEST_READ: usize = 2_000_000;
 
 /// The other searches get at least this part of the lead's work.
-const LEAST_SHARE: u64 = 8;
+const LEAST_SHARE: u64 = 16;
 
 /// Setting up a pass, which matters only for the shortest.
 const NEW_PASS: Work = Work::nanos(20_000);
 
 pub(super) async fn explore(setup: Setup<'_>, policy: Policy, loops: Loops) -> Outcome {
-    let preemptions = setup.options().preemptions;
-    explore_within(setup, policy, loops, preemptions).await
+    let plan = first_plan(&setup, policy, loops);
+    explore_from(setup, plan).await
 }
 
-pub(super) async fn explore_within(
-    setup: Setup<'_>,
-    policy: Policy,
-    loops: Loops,
-    preemptions: Option<u64>,
-) -> Outcome {
+pub(super) async fn explore_preempted(setup: Setup<'_>, most: u64) -> Outcome {
+    let plan = first_plan(&setup, Policy::Always, Loops::Unrolled);
+    explore_from(setup, Plan { preemptions: Some(most), ..plan }).await
+}
+
+fn first_plan(setup: &Setup, policy: Policy, loops: Loops) -> Plan {
     let budget = setup.options().unwind_hint.clamp(FIRST_BUDGET, LAST_BUDGET);
-    let (mut plan, mut refinements) =
-        (Plan { policy, loops, budget, preemptions }, Refinements::default());
+    Plan { policy, loops, budget, preemptions: setup.options().preemptions, backs_induction: false }
+}
+
+async fn explore_from(setup: Setup<'_>, mut plan: Plan) -> Outcome {
+    let (Plan { policy, loops, .. }, mut refinements) = (plan, Refinements::default());
     if !loops.are_generalised() {
         refinements.allow_forgetting();
     }
@@ -135,7 +138,8 @@ async fn with_borrows_unrolled(setup: Setup<'_>, proof: Outcome) -> Outcome {
     if proof.verdict() != Verdict::Proved || !has_lost_tags {
         return proof;
     }
-    let unrolled = explore(setup.clone(), Policy::Always, Loops::Shallow(BORROWS_BOUND)).await;
+    let plan = first_plan(&setup, Policy::Always, Loops::Shallow(BORROWS_BOUND));
+    let unrolled = explore_from(setup.clone(), Plan { backs_induction: true, ..plan }).await;
     let is_at_bound = setup.ration().standing().has_checked_borrows
         && unrolled.reasons.iter().all(|it| it.kind == ReasonKind::BoundReached);
     if unrolled.findings.is_empty() && is_at_bound { proof } else { unrolled }
@@ -143,8 +147,7 @@ async fn with_borrows_unrolled(setup: Setup<'_>, proof: Outcome) -> Outcome {
 
 /// Runs the harness on one concrete input after another, until one fails.
 pub(super) async fn sample(setup: Setup<'_>) -> Option<Outcome> {
-    let (budget, preemptions) = (FIRST_BUDGET, setup.options().preemptions);
-    let plan = Plan { policy: Policy::Always, loops: Loops::Unrolled, budget, preemptions };
+    let plan = Plan { budget: FIRST_BUDGET, ..first_plan(&setup, Policy::Always, Loops::Unrolled) };
     let (mut number, mut refinements) = (1u64, Refinements::default());
     loop {
         let sampler = match setup.options().driver {
