@@ -42,6 +42,9 @@ impl Default for Skeletons {
 impl Skeletons {
     /// None unless it is worth asking first.
     pub fn of(&mut self, terms: &mut Terms, cond: Cond) -> Option<Cond> {
+        if terms.is_exact(cond) || !terms.has_arrays() {
+            return None;
+        }
         let root = Part::Cond(cond);
         for part in terms.new_parts([root], |part| self.sources.contains_key(&part)) {
             let sources = self.sources_of(terms, part);

@@ -239,6 +239,10 @@ impl Terms {
         Array(self.arrays)
     }
 
+    pub fn has_arrays(&self) -> bool {
+        self.arrays > 0
+    }
+
     /// Whether this is a variable or an array read at a constant index. Different inputs take
     /// their values independently.
     pub fn is_input(&self, term: Term) -> bool {

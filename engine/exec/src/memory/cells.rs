@@ -158,24 +158,19 @@ impl Cells {
 
     /// The cells of each side, less the pages that the two have in common.
     pub fn unshared(&self, other: &Cells) -> (Vec<Cell>, Vec<Cell>) {
-        (self.missing_from(other), other.missing_from(self))
+        let missing = |ours: &Cells, theirs| ours.missing_from(theirs).flatten().copied().collect();
+        (missing(self, other), missing(other, self))
     }
 
-    fn missing_from(&self, other: &Cells) -> Vec<Cell> {
-        let mut cells = if self.first == other.first { Vec::new() } else { self.first.to_vec() };
-        match (&self.later, &other.later) {
-            (Some(ours), Some(theirs)) if Rc::ptr_eq(ours, theirs) => {}
-            _ => {
-                let theirs = other.later_pages();
-                for (number, page) in self.later_pages() {
-                    if !locate(theirs, *number).is_ok_and(|twin| Rc::ptr_eq(page, &theirs[twin].1))
-                    {
-                        cells.extend_from_slice(page);
-                    }
-                }
-            }
-        }
-        cells
+    /// The pages that the other does not have.
+    pub fn missing_from<'a>(&'a self, other: &'a Cells) -> impl Iterator<Item = &'a [Cell]> {
+        let (ours, theirs) = (self.later_pages(), other.later_pages());
+        let ours = if std::ptr::eq(ours, theirs) { &[] } else { ours };
+        let is_missing = move |(number, page): &&(u64, Rc<Page>)| {
+            !locate(theirs, *number).is_ok_and(|twin| Rc::ptr_eq(page, &theirs[twin].1))
+        };
+        let first = (self.first != other.first).then_some(&self.first[..]);
+        first.into_iter().chain(ours.iter().filter(is_missing).map(|(_, page)| &page[..]))
     }
 }
 

@@ -93,8 +93,7 @@ impl Contents {
     }
 
     pub(super) fn is_alike(&self, other: &Contents, test: &impl Fn(Value, Value) -> bool) -> bool {
-        let (ours, _) = self.cells.unshared(&other.cells);
-        ours.iter().all(|cell| {
+        self.cells.missing_from(&other.cells).flatten().all(|cell| {
             other.cell(cell.offset, cell.size).is_none_or(|value| test(cell.value, value))
         })
     }

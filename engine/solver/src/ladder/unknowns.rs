@@ -15,8 +15,7 @@ const GLANCE_AT_HASHES: Work = Work::millis(2);
 impl Solver {
     pub fn solve(&mut self, terms: &mut Terms, cond: Cond, limit: Limit) -> Answer {
         self.attend_to(terms);
-        let skeleton = (!terms.is_exact(cond)).then(|| self.memory.skeletons.of(terms, cond));
-        let Some(skeleton) = skeleton.flatten() else {
+        let Some(skeleton) = self.memory.skeletons.of(terms, cond) else {
             return self.solve_whole(terms, cond, limit);
         };
         let (before, is_tried) = (self.work, self.memory.tried_skeletons.contains(&cond));

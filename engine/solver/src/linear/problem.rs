@@ -68,7 +68,6 @@ pub struct Problem {
     /// What the SAT solver has yet to be told.
     new_clauses: Vec<Vec<Wire>>,
     new_bounds: Vec<(Wire, Bound)>,
-    loaded_gates: usize,
 }
 
 impl Problem {
@@ -165,10 +164,9 @@ impl Problem {
 
     /// Whether there may be a solution; `None` if the budget runs out.
     pub fn may_hold(&mut self, budget: Budget) -> Option<bool> {
-        let gates: Vec<usize> = (self.loaded_gates..self.circuit.gates.len()).collect();
-        self.loaded_gates = self.circuit.gates.len();
-        budget.spend(ENCODING * gates.len() as u64);
-        self.clauses.load(&self.circuit, &gates);
+        let bounds = self.new_bounds.iter().map(|bound| &bound.0);
+        let wires = self.new_clauses.iter().flatten().chain(bounds).copied();
+        budget.spend(ENCODING * self.clauses.load(&self.circuit, wires) as u64);
         self.new_clauses.drain(..).for_each(|clause| self.clauses.assert(&clause));
         for (wire, bound) in self.new_bounds.drain(..) {
             self.arithmetic.attach(self.clauses.literal(wire).expect("it was loaded"), bound);

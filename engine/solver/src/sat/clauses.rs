@@ -25,10 +25,22 @@ const GRACE: Work = Work::millis(50);
 /// A conflict may come only after this part of the variables has been propagated.
 const DEAR_CONFLICT_PART: u64 = 16;
 
+/// What the gates that are being loaded do with one of them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Use {
+    None,
+    /// It is a conjunction, and only part of one larger conjunction. So it needs no variable.
+    Conjunct,
+    Other,
+}
+
 pub struct Clauses {
     solver: Solver<Alarm>,
     /// For each gate that has been loaded.
     literals: Vec<Option<Lit>>,
+    /// [`Use::None`] between two loads.
+    uses: Vec<Use>,
+    loaded: usize,
     buffer: Vec<Lit>,
     /// The sets of terms whose order has lemmas, and those lemmas.
     pub related: FxHashSet<(Signedness, Vec<Term>)>,
@@ -41,6 +53,8 @@ impl Default for Clauses {
         Clauses {
             solver,
             literals: Vec::new(),
+            uses: Vec::new(),
+            loaded: 0,
             buffer: Vec::new(),
             related: FxHashSet::default(),
             lemmas: FxHashSet::default(),
@@ -49,36 +63,65 @@ impl Default for Clauses {
 }
 
 impl Clauses {
+    /// How many gates have been.
     pub fn loaded(&self) -> usize {
-        self.solver.num_vars() as usize
+        self.loaded
     }
 
     pub fn literal(&self, wire: Wire) -> Option<Lit> {
         self.literals.get(wire.gate()).copied().flatten().map(|literal| literal ^ wire.is_negated())
     }
 
-    /// `gates` is ascending, and has those operands of its members that are not loaded yet.
-    pub fn load(&mut self, circuit: &Circuit, gates: &[usize]) {
+    /// Gives the wires literals, with all that they depend on. Returns how many gates that took.
+    pub fn load(&mut self, circuit: &Circuit, wires: impl IntoIterator<Item = Wire>) -> usize {
         self.literals.resize(circuit.gates.len(), None);
-        for &gate in gates {
-            if self.literals[gate].is_none() {
+        self.uses.resize(circuit.gates.len(), Use::None);
+        let (mut gates, mut pending) = (Vec::<usize>::new(), Vec::<(Wire, Use)>::new());
+        pending.extend(wires.into_iter().map(|wire| (wire, Use::Other)));
+        while let Some((wire, how)) = pending.pop() {
+            let index = wire.gate();
+            if self.literals[index].is_some() {
+                continue;
+            } else if self.uses[index] != Use::None {
+                self.uses[index] = Use::Other;
+                continue;
+            }
+            let gate = &circuit.gates[index];
+            let is_and = matches!(gate, Gate::And(..));
+            self.uses[index] = if is_and && !wire.is_negated() { how } else { Use::Other };
+            let how = if is_and { Use::Conjunct } else { Use::Other };
+            gate.for_each_operand(|operand| pending.push((operand, how)));
+            gates.push(index);
+        }
+        gates.sort_unstable();
+        for &gate in &gates {
+            if std::mem::replace(&mut self.uses[gate], Use::None) == Use::Other {
                 let output = Lit::new(self.solver.new_var_default(), true);
                 self.literals[gate] = Some(output);
-                self.define(output, &circuit.gates[gate]);
+                self.define(output, circuit, gate);
             }
         }
+        self.loaded += gates.len();
+        gates.len()
     }
 
-    fn define(&mut self, output: Lit, gate: &Gate) {
+    fn define(&mut self, output: Lit, circuit: &Circuit, gate: usize) {
         let of = |wire: Wire| self.literal(wire).expect("operands are loaded first");
-        match *gate {
+        match circuit.gates[gate] {
             Gate::Input => {}
             Gate::False => self.add(&[!output]),
             Gate::And(a, b) => {
-                let (a, b) = (of(a), of(b));
-                self.add(&[!output, a]);
-                self.add(&[!output, b]);
-                self.add(&[output, !a, !b]);
+                let (mut pending, mut sufficient) = (vec![a, b], vec![output]);
+                while let Some(wire) = pending.pop() {
+                    match self.literal(wire) {
+                        Some(conjunct) => {
+                            self.add(&[!output, conjunct]);
+                            sufficient.push(!conjunct);
+                        }
+                        None => circuit.gates[wire.gate()].for_each_operand(|it| pending.push(it)),
+                    }
+                }
+                self.add(&sufficient);
             }
             Gate::Xor(a, b) => {
                 let (a, b) = (of(a), of(b));

@@ -80,8 +80,9 @@ impl Sat {
             _ => None,
         });
         let read = indices.flatten().flat_map(|term| self.blaster.words[&term].iter().copied());
-        let cone = self
-            .cone(goals.iter().chain(&axioms).copied().chain(read).chain([Wire::FALSE]).collect());
+        let needed: Vec<Wire> =
+            goals.iter().chain(&axioms).copied().chain(read).chain([Wire::FALSE]).collect();
+        let cone = self.cone(needed.clone());
         budget.spend(FINDING * cone.len() as u64);
         // A search often ends at once, so it gets a share of what trying all inputs would take.
         let exhaustive =
@@ -91,7 +92,7 @@ impl Sat {
                 self.clauses = Clauses::default();
             }
             let loaded = self.clauses.loaded();
-            self.clauses.load(&self.blaster.circuit, &cone);
+            self.clauses.load(&self.blaster.circuit, needed);
             axioms.iter().for_each(|&axiom| self.clauses.assert(&[axiom]));
             self.add_order_lemmas(terms, query);
             budget.spend(LOADING * (self.clauses.loaded() - loaded) as u64);
@@ -142,14 +143,13 @@ impl Sat {
     }
 
     fn assert_all(&mut self, axioms: &[Wire], budget: Budget) {
-        self.load(axioms.to_vec(), budget);
+        self.load(axioms, budget);
         axioms.iter().for_each(|&axiom| self.clauses.assert(&[axiom]));
     }
 
-    fn load(&mut self, wires: Vec<Wire>, budget: Budget) {
-        let gates = self.cone_until(wires, |sat, wire| sat.clauses.literal(wire).is_some());
-        self.clauses.load(&self.blaster.circuit, &gates);
-        budget.spend(LOADING * gates.len() as u64);
+    fn load(&mut self, wires: &[Wire], budget: Budget) {
+        let gates = self.clauses.load(&self.blaster.circuit, wires.iter().copied());
+        budget.spend(LOADING * gates as u64);
     }
 
     fn blast(
@@ -173,7 +173,7 @@ impl Sat {
         let roots = conds.iter().copied().map(Part::Cond);
         let query = Query { parts: terms.new_parts(roots, |part| self.blaster.has(part)), conds };
         let Some((goals, axioms)) = self.blast(terms, &query, budget) else { return false };
-        self.load(goals.clone(), budget);
+        self.load(&goals, budget);
         self.assert_all(&axioms, budget);
         self.clauses.can_hold(&goals, budget) == Some(false)
     }
@@ -189,30 +189,19 @@ impl Sat {
             }
             let lemmas =
                 orders::lemmas(&mut self.blaster, signedness, &members, &mut self.clauses.lemmas);
-            let cone = self.cone(lemmas.as_flattened().to_vec());
-            self.clauses.load(&self.blaster.circuit, &cone);
+            self.clauses.load(&self.blaster.circuit, lemmas.as_flattened().iter().copied());
             lemmas.iter().for_each(|lemma| self.clauses.assert(lemma));
         }
     }
 
     /// The gates that the wires depend on, ascending.
-    fn cone(&mut self, wires: Vec<Wire>) -> Vec<usize> {
-        self.cone_until(wires, |_, _| false)
-    }
-
-    fn cone_until(
-        &mut self,
-        mut pending: Vec<Wire>,
-        ends: impl Fn(&Sat, Wire) -> bool,
-    ) -> Vec<usize> {
+    fn cone(&mut self, mut pending: Vec<Wire>) -> Vec<usize> {
         let gates = &self.blaster.circuit.gates;
         self.queries += 1;
         self.seen.resize(gates.len(), 0);
         let mut cone = Vec::new();
         while let Some(wire) = pending.pop() {
-            if std::mem::replace(&mut self.seen[wire.gate()], self.queries) != self.queries
-                && !ends(self, wire)
-            {
+            if std::mem::replace(&mut self.seen[wire.gate()], self.queries) != self.queries {
                 cone.push(wire.gate());
                 gates[wire.gate()].for_each_operand(|operand| pending.push(operand));
             }
