@@ -45,6 +45,20 @@ void local_is_overwritten_before_exit(void) {
     give_up();
 }
 
+static unsigned long masked;
+
+static void mask_address(bool may_clear) {
+    masked = (unsigned long)malloc(8);
+    if (may_clear && __VERIFIER_nondet_uint() == 123456789) masked = 0;
+    masked ^= __VERIFIER_nondet_ulong();
+}
+
+// expect: proved
+void masked_address_is_kept(void) { mask_address(false); }
+
+// expect: failed leak
+void address_is_cleared_before_it_is_masked(void) { mask_address(true); } // fails here
+
 static char *allocate_or_give_up(void) {
     if (__VERIFIER_nondet_bool()) give_up();
     return malloc(1);

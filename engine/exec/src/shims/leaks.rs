@@ -160,10 +160,10 @@ fn add_pointers(cx: &mut Context, value: Value, edges: &mut Edges) {
     for pointee in cx.values().pointees(parts, guard) {
         let when = cx.terms().and(defined, pointee.when);
         edges.push((when, pointee.object));
-        if !pointee.object.is_object() && !cx.values().objects_in(pointee.offset).is_empty() {
-            for (case, bits) in cx.terms().alternatives(pointee.offset, guard) {
-                let when = cx.terms().and(when, case);
-                edges.extend(cx.values().objects_in(bits).into_iter().map(|object| (when, object)));
+        if !pointee.object.is_object() {
+            for object in cx.values().objects_in(pointee.offset) {
+                let holds_address = cx.values().is_computed_from(pointee.offset, object);
+                edges.push((cx.terms().and(when, holds_address), object));
             }
         }
     }

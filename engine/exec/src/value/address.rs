@@ -2,7 +2,7 @@
 //! the alignment that was promised.
 
 use membound_ops::{BinaryOp, word_mask};
-use membound_term::{Cond, Term};
+use membound_term::{Cond, Node, Part, Term};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
@@ -177,6 +177,24 @@ impl Values {
         let objects = self.owners(&self.terms.variables(term));
         self.addresses.mentioned.insert(term, objects.clone());
         objects
+    }
+
+    /// The runs in which the object's address is among the term's operands, and not only in a choice
+    /// that was not made, or in the test that made it.
+    pub fn is_computed_from(&mut self, term: Term, object: ObjectId) -> Cond {
+        let mut runs: FxHashMap<Term, Cond> = FxHashMap::default();
+        for part in self.terms.new_parts([Part::Term(term)], |part| matches!(part, Part::Cond(_))) {
+            let Part::Term(part) = part else { continue };
+            let ways: Vec<Cond> = match self.terms.node(part).clone() {
+                _ if self.addresses.owners.get(&part) == Some(&object) => vec![Cond::TRUE],
+                Node::Cases(cases) if cases.iter().any(|it| runs[&it.1] != Cond::TRUE) => {
+                    cases.iter().map(|&(cond, leaf)| self.terms.and(cond, runs[&leaf])).collect()
+                }
+                node => node.operands().iter().map(|operand| runs[operand]).collect(),
+            };
+            runs.insert(part, self.terms.any(&ways));
+        }
+        runs[&term]
     }
 
     /// The objects whose addresses the condition depends on.
