@@ -1,4 +1,4 @@
-/* Induction loses track of a pointer, and the pass that unrolls to make that good is cut short. */
+/* Shapes lose track of a pointer, and the pass that unrolls to make that good is cut short. */
 #include <membound.h>
 #include <string.h>
 

@@ -86,13 +86,40 @@ fn a_proof_says_if_a_summary_has_lost_a_tag() {
     let directory = repository().join("tests/aliasing");
     let flags = "--format json --harness is_borrowed_anew_in_each --harness halves_are_swapped";
     let harnesses = finish(&mut membound_in_repository(&directory, flags)).harnesses();
-    let is_bounded: Vec<bool> = harnesses.iter().map(|it| assumes(it, "in the first 4")).collect();
+    let is_bounded: Vec<bool> = harnesses.iter().map(|it| assumes(it, "at most 4 times")).collect();
     assert_eq!(is_bounded, [has_retags(), false]);
 }
 
-/// Induction loses track of a pointer, and only inputs that are hard to find put it to use.
+/// Shapes have no tags, and the unrolling that backs them ends before the fault.
 #[test]
-#[ignore = "takes half a minute; `.ci/run` runs it"]
+fn shapes_do_not_prove_what_plain_induction_doubts() {
+    let project = Project::new(
+        "fn switch(cell: &mut u32, other: *mut u32, writes: bool) {
+            let (mut target, mut round): (*mut u32, u64) = (cell, 0);
+            let rounds: u64 = membound::any();
+            std::hint::black_box(unsafe { *target });
+            while round < rounds {
+                if round == 1_000_000 { target = other }
+                round += 1;
+            }
+            if writes { unsafe { *target = 2 } }
+        }
+        fn run(writes: bool) {
+            let mut cell = 0;
+            let pointer = &raw mut cell;
+            switch(unsafe { &mut *pointer }, pointer, writes);
+        }
+        #[membound::proof] fn unused() { run(false) }
+        #[membound::proof] fn written() { run(true) }",
+    );
+    let verdicts = project.verdicts("--timeout 60");
+    assert_eq!(verdicts[0], "unused proved");
+    assert!(verdicts[1].starts_with("written inconclusive"), "{verdicts:?}");
+}
+
+/// Shapes lose track of a pointer, and only inputs that are hard to find put it to use.
+#[test]
+#[ignore = "takes over a minute; `.ci/run` runs it"]
 fn the_unrolling_behind_induction_follows_branches_that_are_hard_to_take() {
     let project = Project::new(
         "struct WritesOnDrop(*mut u32);
@@ -122,7 +149,7 @@ fn the_unrolling_behind_induction_follows_branches_that_are_hard_to_take() {
         #[membound::proof] fn returning() { run(fill::<true, false>) }
         #[membound::proof] fn unwinding() { run(fill::<true, true>) }",
     );
-    let verdicts = project.verdicts("--merging inductive --timeout 600");
+    let verdicts = project.verdicts("--merging folding --timeout 600");
     assert_eq!(
         verdicts,
         ["harmless proved", "returning failed aliasing", "unwinding failed aliasing"]

@@ -73,7 +73,7 @@ fn merges_that_are_put_off() {
 #[test]
 #[ignore = "takes half a minute; `.ci/run` runs it"]
 fn a_read_that_is_cut_short_does_not_pass_for_a_check_of_aliasing() {
-    check_programs("tests/overrun", "--merging inductive --timeout 300");
+    check_programs("tests/overrun", "--merging folding --timeout 300");
 }
 
 #[test]

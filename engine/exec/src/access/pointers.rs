@@ -3,7 +3,7 @@
 use membound_ir::Borrow;
 use membound_term::{Cond, Substitution, Term};
 
-use super::{Epoch, Gate, Trail};
+use super::{Epoch, Exposures, Gate, Trail};
 use crate::context::Step;
 use crate::diagnosis::{Deed, Use};
 use crate::semantics::resolve;
@@ -47,6 +47,10 @@ impl Gate<'_> {
 
     pub fn epoch(&mut self) -> Epoch {
         self.monitors.borrows().epoch(&self.cx)
+    }
+
+    pub fn exposures(&mut self) -> &mut Exposures {
+        self.monitors.borrows().exposures()
     }
 
     pub fn has_marked_since(&mut self, start: Epoch) -> bool {

@@ -56,8 +56,8 @@ impl Assumption {
                     .into()
             }
             BorrowsUpToBound => format!(
-                "a pointer that a loop borrows anew in each iteration is checked for aliasing in the \
-                 first {BORROWS_BOUND}"
+                "a pointer that a loop borrows anew, and any pointer in a proof by shapes, is checked \
+                 for aliasing only in the runs that take each loop at most {BORROWS_BOUND} times"
             ),
             SpuriousFailures => {
                 "a weak compare-and-exchange never fails spuriously twice in a row".into()

@@ -134,6 +134,9 @@ impl<'p> Pass<'p> {
         let index = ledger.obligations().first_failing(values.terms(), &mut model);
         let obligation = ledger.obligations().get(index);
         let (site, course) = (obligation.site(), obligation.course().clone());
+        // Said first, as the replay may take long.
+        let is_aliasing = obligation.fault().map(Fault::kind) == Some(FindingKind::Aliasing);
+        cx.ration().report(|it| it.doubts_aliasing |= is_aliasing);
         let findings = confirm_failure(cx, &mut model, &course).await?;
         if findings.is_empty() && self.findings.is_empty() {
             explain_away(cx, index)?;

@@ -132,10 +132,14 @@ pub(super) async fn fold(setup: Setup<'_>) -> Outcome {
     with_borrows_unrolled(setup, outcome).await
 }
 
+pub(super) fn is_proved_without_tags(outcome: &Outcome) -> bool {
+    outcome.verdict() == Verdict::Proved
+        && outcome.assumptions.contains(&Assumption::BorrowsUpToBound.message())
+}
+
 /// Makes good what the proof says of the tags that its summaries have lost.
 async fn with_borrows_unrolled(setup: Setup<'_>, proof: Outcome) -> Outcome {
-    let has_lost_tags = proof.assumptions.contains(&Assumption::BorrowsUpToBound.message());
-    if proof.verdict() != Verdict::Proved || !has_lost_tags {
+    if !is_proved_without_tags(&proof) {
         return proof;
     }
     let plan = first_plan(&setup, Policy::Always, Loops::Shallow(BORROWS_BOUND));

@@ -2,7 +2,7 @@
 //!
 //! The body is run for an iteration of its own, which is any before the one at hand. The marks that it
 //! leaves are then taken to be there. A conflict takes at most an earlier write and an earlier read,
-//! so two such runs cover every combination of iterations.
+//! so two such runs cover every combination of iterations. With an `UnsafeCell` it can take two writes.
 
 use membound_ops::Comparison;
 use membound_term::{Cond, Substitution};
@@ -12,6 +12,14 @@ use super::{Subject, Summariser};
 use crate::access::Trail;
 use crate::context::Step;
 use crate::machine::Machine;
+
+/// The marks that a run of the body is for.
+#[derive(Clone, Copy)]
+enum Sought {
+    Writes,
+    LaterWrites,
+    Reads,
+}
 
 impl Summariser {
     /// The subject, with those marks in its origin.
@@ -28,18 +36,22 @@ impl Summariser {
             return Ok(marked);
         }
         let was_marking = std::mem::replace(&mut self.is_marking, true);
-        for seeks_writes in [true, false] {
+        let mut next = Some(Sought::Writes);
+        while let Some(sought) = next {
             let start = machine.interp().gate().epoch();
             let trial = self.trial(machine, &marked, summary, invariant).await?;
             let Some(arrival) = trial.arrival else { break };
             let mut trail =
                 Trail::between(machine.cx(), start, trial.general.state(), arrival.state());
-            let only_reads = !trail.has_writes();
-            trail.keep_writes(seeks_writes && !only_reads);
+            next = match sought {
+                Sought::Writes if trail.claims_cells(machine.cx().values_ref().tags()) => {
+                    Some(Sought::LaterWrites)
+                }
+                Sought::Writes | Sought::LaterWrites if trail.has_writes() => Some(Sought::Reads),
+                _ => None,
+            };
+            trail.keep_writes(next.is_some());
             carry(machine, &mut marked, summary, trail);
-            if only_reads {
-                break;
-            }
         }
         self.is_marking = was_marking;
         Ok(marked)

@@ -21,8 +21,16 @@ pub(super) struct Summary {
     pub(super) counter: Term,
     pub(super) scalars: Vec<Scalar>,
     pub(super) buffers: Vec<(ObjectId, Spread)>,
-    /// Pointers that get another tag in each iteration.
-    pub(super) retagged: Vec<Home>,
+    /// Pointers whose tags change.
+    pub(super) retagged: Vec<(Home, Tagging)>,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub(super) enum Tagging {
+    /// It switches between these, which are all older than the summary.
+    OneOf(Vec<Tag>),
+    /// It is borrowed anew.
+    Lost,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -92,6 +100,10 @@ impl Summary {
         Substitution::new(firsts.chain([(self.counter, terms.constant(COUNTER_WIDTH, 0))]))
     }
 
+    pub(super) fn tagging(&self, home: Home) -> Option<&Tagging> {
+        self.retagged.iter().find(|it| it.0 == home).map(|it| &it.1)
+    }
+
     pub(super) fn spread(&self, id: ObjectId) -> Option<Spread> {
         self.buffers.iter().find(|buffer| buffer.0 == id).map(|buffer| buffer.1)
     }
@@ -142,6 +154,16 @@ pub(super) fn scalar_value(cx: &mut Context, scalar: &Scalar, bits: Option<Term>
     }
 }
 
+fn any_tag(cx: &mut Context, tagging: &Tagging) -> Tag {
+    let Tagging::OneOf(tags) = tagging else { return Tag::UNKNOWN };
+    let arm = |&tag: &Tag| {
+        let is_chosen = cx.terms().variable(1);
+        (cx.terms().non_zero(is_chosen), tag)
+    };
+    let arms: Vec<(Cond, Tag)> = tags.iter().map(arm).collect();
+    cx.values().tags_mut().choice(arms.into_iter())
+}
+
 /// The state after any number of iterations. Its arbitrary bytes are new each time, so no guess
 /// speaks of them: nothing would carry such a guess from one iteration's bytes to the next's.
 pub(super) fn generalise(
@@ -157,9 +179,9 @@ pub(super) fn generalise(
         let value = scalar_value(cx, scalar, bits);
         set_value_at(cx, &mut general, scalar.home, value);
     }
-    for &home in &summary.retagged {
-        let value = value_at(cx, &general, home);
-        let value = cx.values().with_tag(value, Tag::UNKNOWN);
+    for &(home, ref tagging) in &summary.retagged {
+        let (value, tag) = (value_at(cx, &general, home), any_tag(cx, tagging));
+        let value = cx.values().with_tag(value, tag);
         set_value_at(cx, &mut general, home, value);
     }
     for &(id, spread) in &summary.buffers {

@@ -1,6 +1,7 @@
 //! Promises that are broken across the iterations of a loop of any length.
 
 use membound::{any, any_slice, assume};
+use std::hint::black_box;
 
 fn copy_forwards(to: &mut [u8], from: &[u8]) {
     for at in 0..to.len().min(from.len()) {
@@ -59,4 +60,33 @@ fn written_past_what_the_loop_read() {
 #[membound::proof]
 fn written_where_a_skipped_iteration_read() {
     poke(|len| len.min(100)); // fails here
+}
+
+fn switch_late(cell: &mut u32, other: *mut u32, finish: fn(*mut u32)) {
+    let mut target: *mut u32 = cell;
+    black_box(unsafe { *target });
+    for round in 0..any::<u64>() {
+        if round == 20 {
+            target = other;
+        }
+    }
+    finish(target);
+}
+
+fn switch_and(finish: fn(*mut u32)) {
+    let mut cell = 0;
+    let raw = &raw mut cell;
+    switch_late(unsafe { &mut *raw }, raw, finish);
+}
+
+/// expect: proved
+#[membound::proof]
+fn a_switched_pointer_is_only_read() {
+    switch_and(|target| _ = black_box(unsafe { *target }));
+}
+
+/// expect: failed aliasing
+#[membound::proof]
+fn a_late_iteration_switches_a_pointer_that_is_written() {
+    switch_and(|target| unsafe { *target = 2 }); // fails here
 }

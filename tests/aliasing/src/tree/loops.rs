@@ -1,6 +1,7 @@
 //! Loops of any length, whose skipped iterations change the rights of pointers.
 
 use membound::{any, any_slice, assume};
+use std::cell::Cell;
 use std::hint::black_box;
 
 fn any_bytes(spare: usize) -> (Box<[u8]>, usize) {
@@ -88,4 +89,61 @@ fn a_reference_is_borrowed_anew_in_each_iteration() {
 #[membound::proof]
 fn a_reference_that_is_borrowed_anew_is_invalidated() {
     clear_by_splitting(Some(3)); // fails here
+}
+
+/// Writes through a reference to a cell, writes beside it, and reads through it, in these iterations.
+fn share_a_cell([own, foreign, read]: [u64; 3]) {
+    let mut cell = Cell::new(0u32);
+    let raw = &raw mut cell;
+    let reference = unsafe { &mut *raw };
+    for round in 0..any::<u64>() {
+        if round == own {
+            reference.set(1);
+        }
+        if round == foreign {
+            unsafe { (*raw).set(2) };
+        }
+        if round == read {
+            black_box(reference.get());
+        }
+    }
+}
+
+/// expect: proved
+#[membound::proof]
+fn a_cell_is_read_before_any_write() {
+    share_a_cell([u64::MAX, 20, 10]);
+}
+
+/// expect: failed aliasing
+#[membound::proof]
+fn a_skipped_iteration_claims_a_cell_and_another_writes_it() {
+    share_a_cell([10, 20, 30]); // fails here
+}
+
+fn write_through_an_address(exposes_first: bool) {
+    let mut value = 0u32;
+    let writable = &raw mut value;
+    let address = std::ptr::from_ref(unsafe { &*writable }).expose_provenance();
+    for round in 0..any::<u64>() {
+        if round == 10 {
+            if exposes_first {
+                writable.expose_provenance();
+            }
+            unsafe { *std::ptr::with_exposed_provenance_mut::<u32>(address) = 1 };
+            writable.expose_provenance();
+        }
+    }
+}
+
+/// expect: proved
+#[membound::proof]
+fn a_pointer_is_exposed_before_its_address_is_written() {
+    write_through_an_address(true);
+}
+
+/// expect: failed aliasing
+#[membound::proof]
+fn a_late_iteration_exposes_a_pointer_too_late() {
+    write_through_an_address(false); // fails here
 }

@@ -23,7 +23,7 @@ use super::folds::Folds;
 use crate::context::{Context, Step};
 use crate::diagnosis::Access;
 use crate::value::{ObjectId, Pointee, Value};
-pub use borrows::{BorrowsMark, Epoch, Trail};
+pub use borrows::{BorrowsMark, Epoch, Exposures, Trail};
 pub use footprints::{Fence, FenceKind};
 
 /// Each hook runs once the gate's own checks have been recorded, and before memory changes.

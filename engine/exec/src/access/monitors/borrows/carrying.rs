@@ -16,6 +16,22 @@ pub struct Epoch {
     moment: Tag,
 }
 
+impl Epoch {
+    /// The tags from before it that this one is a choice among. None if it may be a newer one.
+    pub fn older_arms(self, tags: &Tags, tag: Tag) -> Option<Vec<Tag>> {
+        let (mut pending, mut seen, mut found) = (vec![tag], FxHashSet::default(), Vec::new());
+        while let Some(tag) = pending.pop().map(|tag| tags.effective(tag)) {
+            match tags.origin(tag) {
+                _ if !seen.insert(tag) => {}
+                _ if tag < self.moment => found.push(tag),
+                Origin::Choice(arms) => pending.extend(arms.iter().map(|arm| arm.1)),
+                _ => return None,
+            }
+        }
+        Some(found)
+    }
+}
+
 /// The marks of one iteration on the objects that outlast it, by tags that do.
 pub struct Trail(Vec<(ObjectId, Mark)>);
 
@@ -37,6 +53,13 @@ impl Trail {
 
     pub fn has_writes(&self) -> bool {
         self.0.iter().any(|(_, mark)| mark.act != Act::Read)
+    }
+
+    /// Whether a mutable reference may have become exclusive of an `UnsafeCell` by it.
+    pub fn claims_cells(&self, tags: &Tags) -> bool {
+        self.0
+            .iter()
+            .any(|(_, mark)| mark.act != Act::Read && tags.lineage(mark.tag).may_have_cells)
     }
 
     pub fn keep_writes(&mut self, keeps_writes: bool) {

@@ -17,7 +17,7 @@ impl Borrows {
         let (values, memory) = (cx.values_ref(), cx.memory());
         let mut used: Vec<Tag> = values.kept_tags().collect();
         used.extend(self.protectors.tags());
-        used.extend(self.exposed.values().flatten().map(|&(_, tag)| tag));
+        used.extend(self.exposed.tags());
         used.extend(
             cx.thread()
                 .all_registers()

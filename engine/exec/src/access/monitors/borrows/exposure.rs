@@ -8,6 +8,16 @@ use super::{Borrows, Conflict, Probe};
 use crate::context::Context;
 use crate::value::{Arms, ObjectId, Origin, Pointee, Pointees, Tag, Value};
 
+/// The tags of each object that have been exposed, each with the runs in which it was.
+#[derive(Clone, Default)]
+pub struct Exposures(FxHashMap<ObjectId, Vec<(Cond, Tag)>>);
+
+impl Exposures {
+    pub(super) fn tags(&self) -> impl Iterator<Item = Tag> {
+        self.0.values().flatten().map(|it| it.1)
+    }
+}
+
 fn objects_behind(cx: &mut Context, value: Value) -> Pointees {
     if cx.values_ref().tag_of(value).is_none() {
         return Pointees::new();
@@ -19,13 +29,17 @@ fn objects_behind(cx: &mut Context, value: Value) -> Pointees {
 }
 
 impl Borrows {
+    pub fn exposures(&mut self) -> &mut Exposures {
+        &mut self.exposed
+    }
+
     pub fn expose(&mut self, cx: &mut Context, pointer: Value) {
         for Pointee { object, when, tag, .. } in objects_behind(cx, pointer) {
             if tag == Tag::EXPOSED {
                 continue;
             }
             let tag = self.resolved(cx, tag, &[(when, object)]);
-            let (runs, tags) = (cx.within(when), self.exposed.entry(object).or_default());
+            let (runs, tags) = (cx.within(when), self.exposed.0.entry(object).or_default());
             if !tags
                 .iter()
                 .rev()
@@ -117,7 +131,7 @@ impl Borrows {
         when: Cond,
         arms: &mut Vec<(Cond, Tag)>,
     ) {
-        for &(runs, tag) in self.exposed.get(&object).into_iter().flatten() {
+        for &(runs, tag) in self.exposed.0.get(&object).into_iter().flatten() {
             let (runs, tag) = (cx.terms().and(runs, when), cx.values_ref().tags().effective(tag));
             if cx.may(runs) && !arms.contains(&(Cond::TRUE, tag)) {
                 arms.push((if cx.may(!runs) { runs } else { Cond::TRUE }, tag));

@@ -27,6 +27,7 @@ use crate::memory::{History, Span};
 use crate::semantics::place;
 use crate::value::{ObjectId, Origin, Pointee, Tag};
 pub use carrying::{Epoch, Trail};
+pub use exposure::Exposures;
 pub use rewinding::BorrowsMark;
 
 /// Looking at one access or retag, and comparing it with one mark.
@@ -38,8 +39,7 @@ pub struct Borrows {
     protectors: Protectors,
     /// For each tag whose target has an `UnsafeCell`.
     cells: FxHashMap<Tag, Cells>,
-    /// Each with the runs in which it was.
-    exposed: FxHashMap<ObjectId, Vec<(Cond, Tag)>>,
+    exposed: Exposures,
     descents: lineage::Descents,
     /// How many marks there have been.
     order: u64,

@@ -1,18 +1,15 @@
 //! Going back to an earlier point of an execution, to follow another from there.
 
-use membound_term::Cond;
-use rustc_hash::FxHashMap;
-
-use super::Borrows;
 use super::protectors::Protectors;
+use super::{Borrows, Exposures};
 use crate::concurrency::ThreadId;
 use crate::context::Context;
-use crate::value::{ObjectId, Tag};
+use crate::value::Tag;
 
 /// What a state does not hold itself.
 pub struct BorrowsMark {
     protectors: Protectors,
-    exposed: FxHashMap<ObjectId, Vec<(Cond, Tag)>>,
+    exposed: Exposures,
     order: u64,
     moment: Tag,
 }
