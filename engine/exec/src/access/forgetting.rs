@@ -97,7 +97,8 @@ impl Gate<'_> {
 
     fn charge_write(&mut self, target: Pointee, start: Work) -> Step {
         if self.cx.as_word(target.offset).is_none() && self.cx.may_forget(target.object) {
-            if self.cx.is_known_to_be_dear(target.object) {
+            // A pass that has come far without trouble would lose more by starting again.
+            if self.cx.is_known_to_be_dear(target.object) && self.cx.work() < DEAR {
                 self.forget(target.object)?;
             }
             self.forgetting.effort.entry(target.object).or_default();

@@ -45,6 +45,8 @@ pub struct Standing {
     /// Its first try at induction has failed.
     pub has_missed: bool,
     pub has_finding: bool,
+    /// The latest pass has run every loop to its end, and has only obligations left.
+    pub has_run_out: bool,
     /// Every run with at most so many iterations of each loop has been checked.
     pub checked_bound: Option<u64>,
     /// Every schedule with at most so many preemptions has been checked.

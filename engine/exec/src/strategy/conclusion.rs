@@ -202,7 +202,10 @@ impl Pass<'_> {
         let over_budget = left(cx, true);
         doubts.add_possible(cx, over_budget).await?;
         doubts.is_over_budget = !doubts.reasons.is_empty();
-        cx.ration().report(|standing| standing.seems_endless &= doubts.is_over_budget);
+        cx.ration().report(|standing| {
+            standing.seems_endless &= doubts.is_over_budget;
+            standing.has_run_out = !doubts.is_over_budget;
+        });
         let most = if doubts.is_over_budget { GLANCE.max(cx.work()) } else { Work::UNLIMITED };
         self.discharge_all(most).await?;
         if plan.backs_induction {

@@ -351,7 +351,7 @@ impl<'p> Portfolio<'p> {
             }
             Role::Induction => self.induction_since.map_or(Work::NONE, |since| {
                 let solving = self.running(Role::ByShape).map_or(Work::UNLIMITED, |it| it.solving);
-                schedule::induction(pace - since, self.longest_repetition(), solving)
+                schedule::induction(pace - since, self.longest_repetition(), lead, solving)
             }),
             Role::Shapes => self.induction_since.map_or(Work::NONE, |since| {
                 schedule::shapes(

@@ -24,6 +24,10 @@ const FREE_SOLVING: Work = Work::millis(20);
 const BY_SHAPE_STARTS: Work = Work::millis(4);
 const BY_POSITION_STARTS: Work = Work::millis(200);
 const BY_PATH_STARTS: Work = Work::millis(400);
+const SAMPLES_START: Work = Work::millis(150);
+
+/// A bug that most inputs show, such as a leak, may be the last thing that the solver is asked.
+const FIRST_SAMPLES: Work = Work::millis(12);
 
 /// From this difficulty on, the search by path gets so much more.
 const BY_PATH_HASTENS: Work = Work::millis(1800);
@@ -60,13 +64,14 @@ pub(super) fn by_shape(pace: Work, own: Standing, lead: Standing) -> Work {
     opening + (pace - HARD) * (1 + u64::from(is_promising))
 }
 
-/// Path by path, a search mostly ends soon or never. It goes on at the lead's pace where it does
-/// without the solver what the lead cannot, and meets only short loops.
+/// Path by path, a search mostly ends soon or never. While it meets only short loops it goes on at
+/// half the lead's pace, or at all of it where it does without the solver what the lead cannot.
 pub(super) fn by_path(pace: Work, own: Standing, lead: Standing) -> Work {
     let difficulty = difficulty(pace, lead);
     let hastened = ((difficulty - BY_PATH_HASTENS) / 3).min(BY_PATH_FAVOURED);
-    let is_promising = spares_solver(own) && lead.solving > FREE_SOLVING && has_short_loops(own);
-    (difficulty - BY_PATH_STARTS) / 16 + hastened + (pace - HARD) * is_promising.into()
+    let is_promising = spares_solver(own) && lead.solving > FREE_SOLVING;
+    let halves = if has_short_loops(own) { 1 + u64::from(is_promising) } else { 0 };
+    (difficulty - BY_PATH_STARTS) / 16 + hastened + (pace - HARD) * halves / 2
 }
 
 /// It is slow where it has no input to follow, and the only hope where it does.
@@ -91,9 +96,15 @@ pub(super) fn is_induction_due(longest_loop: u32, total: Work) -> bool {
     INDUCTION_STARTS.iter().any(|&(iterations, work)| longest_loop >= iterations && total >= work)
 }
 
-/// If a search that needs no solver has still met no long loop, there is probably none.
-pub(super) fn induction(since_due: Work, longest_loop: u32, by_shape_solving: Work) -> Work {
-    if longest_loop < LONG_LOOP && by_shape_solving <= FREE_SOLVING {
+/// If the lead has run all loops out, or a search that needs no solver has still met no long one,
+/// there is probably none.
+pub(super) fn induction(
+    since_due: Work,
+    longest_loop: u32,
+    lead: Standing,
+    by_shape_solving: Work,
+) -> Work {
+    if longest_loop < LONG_LOOP && (lead.has_run_out || by_shape_solving <= FREE_SOLVING) {
         (since_due * 2).min(INDUCTION_FAVOURED) + since_due / 4
     } else {
         since_due * 2
@@ -133,7 +144,8 @@ pub(super) fn few_preemptions(pace: Work) -> Work {
 /// Where a loop has no end and no invariant, concrete runs are the ones that get far into it.
 pub(super) fn samples(pace: Work, lead: Standing, has_induction_failed: bool) -> Work {
     let is_proof_unlikely = lead.seems_endless && has_induction_failed;
-    if is_proof_unlikely { pace / 4 } else { since_hunts_started(pace, lead) / 8 }
+    let opening = ((difficulty(pace, lead) - SAMPLES_START) / 32).min(FIRST_SAMPLES);
+    if is_proof_unlikely { pace / 4 } else { opening + since_hunts_started(pace, lead) / 8 }
 }
 
 #[cfg(test)]
@@ -165,10 +177,28 @@ mod tests {
     }
 
     #[test]
-    fn induction_gets_less_while_cheap_unrolling_meets_only_short_loops() {
-        let share = |(longest_loop, solving)| {
-            induction(Work::millis(4000), longest_loop, Work::millis(solving)).units() / 1_000_000
+    fn induction_gets_less_while_unrolling_meets_only_short_loops() {
+        let share = |(longest_loop, has_run_out, solving)| {
+            let lead = Standing { has_run_out, ..Standing::default() };
+            induction(Work::millis(4000), longest_loop, lead, Work::millis(solving)).units()
+                / 1_000_000
         };
-        assert_eq!([(6, 0), (64, 0), (6, 100)].map(share), [1400, 8000, 8000]);
+        let cases = [(6, false, 0), (64, true, 0), (6, false, 100), (6, true, 100)];
+        assert_eq!(cases.map(share), [1400, 8000, 8000, 1400]);
+    }
+
+    #[test]
+    fn a_hard_harness_with_short_loops_is_also_searched_by_path() {
+        let share = |(longest_loop, solving)| {
+            let (own, lead) = (standing([1000, solving]), standing([5400, 5400]));
+            by_path(lead.spent, Standing { longest_loop, ..own }, lead).units() / 1_000_000
+        };
+        assert_eq!([(7, 0), (7, 900), (12, 0)].map(share), [4812, 2812, 812]);
+    }
+
+    #[test]
+    fn a_few_concrete_runs_come_before_a_large_formula_is_solved() {
+        let share = |lead| samples(standing(lead).spent, standing(lead), false).units() / 1_000_000;
+        assert_eq!([[10, 0], [20, 10], [900, 800]].map(share), [0, 5, 12]);
     }
 }
