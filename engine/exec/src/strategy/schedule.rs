@@ -24,9 +24,10 @@ const FREE_SOLVING: Work = Work::millis(20);
 const BY_SHAPE_STARTS: Work = Work::millis(4);
 const BY_POSITION_STARTS: Work = Work::millis(200);
 const BY_PATH_STARTS: Work = Work::millis(400);
-const SAMPLES_START: Work = Work::millis(150);
 
-/// A bug that most inputs show, such as a leak, may be the last thing that the solver is asked.
+/// A bug that most inputs show, such as a leak, may be the last thing that the solver is asked. But
+/// its counterexamples are simpler, so it goes first.
+const SAMPLES_START: Work = Work::millis(150);
 const FIRST_SAMPLES: Work = Work::millis(12);
 
 /// From this difficulty on, the search by path gets so much more.
@@ -144,7 +145,7 @@ pub(super) fn few_preemptions(pace: Work) -> Work {
 /// Where a loop has no end and no invariant, concrete runs are the ones that get far into it.
 pub(super) fn samples(pace: Work, lead: Standing, has_induction_failed: bool) -> Work {
     let is_proof_unlikely = lead.seems_endless && has_induction_failed;
-    let opening = ((difficulty(pace, lead) - SAMPLES_START) / 32).min(FIRST_SAMPLES);
+    let opening = ((pace - SAMPLES_START) / 4).min(FIRST_SAMPLES);
     if is_proof_unlikely { pace / 4 } else { opening + since_hunts_started(pace, lead) / 8 }
 }
 
@@ -197,8 +198,8 @@ mod tests {
     }
 
     #[test]
-    fn a_few_concrete_runs_come_before_a_large_formula_is_solved() {
+    fn a_few_concrete_runs_come_before_a_harness_is_hard() {
         let share = |lead| samples(standing(lead).spent, standing(lead), false).units() / 1_000_000;
-        assert_eq!([[10, 0], [20, 10], [900, 800]].map(share), [0, 5, 12]);
+        assert_eq!([[100, 0], [170, 10], [900, 800]].map(share), [0, 5, 12]);
     }
 }
