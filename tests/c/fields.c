@@ -164,3 +164,14 @@ void first_member_of_the_next_element_is_incremented(void) {
     entries[1].count++, cells[1][0]++;
     memset(&entries[1], 0, up_to(sizeof entries[1])), memset(cells[1], 0, up_to(4));
 }
+
+static char *name_by_handle(void) {
+    size_t handle = (size_t)&known >> 2;
+    return ((struct user *)(handle << 2))->name;
+}
+
+// expect: failed out-of-bounds
+void past_a_member_at_a_computed_address(void) { name_by_handle()[up_to(8)] = 'x'; } // fails here
+
+// expect: proved
+void within_a_member_at_a_computed_address(void) { name_by_handle()[up_to(7)] = 'x'; }

@@ -59,6 +59,38 @@ void masked_address_is_kept(void) { mask_address(false); }
 // expect: failed leak
 void address_is_cleared_before_it_is_masked(void) { mask_address(true); } // fails here
 
+static union slot {
+    struct { long kind; void *block; };
+    unsigned __int128 whole;
+} kept;
+
+static void keep_whole(bool is_stored) {
+    union slot slot;
+    void *block = malloc(1);
+    slot.kind = 0;
+    if (is_stored) slot.block = block;
+    kept.whole = slot.whole;
+}
+
+// expect: proved
+void address_is_kept_in_a_wide_integer(void) { keep_whole(true); }
+
+// expect: failed leak
+void its_half_of_the_integer_is_uninitialized(void) { keep_whole(__VERIFIER_nondet_bool()); } // fails here
+
+static void draw_by_address(bool may_lose) {
+    _Alignas(2) char local[2];
+    line = malloc(2);
+    if ((char *)((size_t)local >> 1 << 1) == line) __VERIFIER_nondet_bool();
+    if (__VERIFIER_nondet_bool() && may_lose) line = NULL;
+}
+
+// expect: proved
+void input_is_drawn_at_some_addresses(void) { draw_by_address(false); }
+
+// expect: failed leak
+void next_input_decides_a_leak(void) { draw_by_address(true); } // fails here
+
 static char *allocate_or_give_up(void) {
     if (__VERIFIER_nondet_bool()) give_up();
     return malloc(1);

@@ -26,6 +26,25 @@ fn the_default_strategy_decides_the_cases_too() {
 }
 
 #[test]
+fn a_shape_does_not_forget_whose_panic_a_payload_is() {
+    let harness = |name: &str, panics: &str| {
+        format!(
+            "#[membound::proof] #[membound::may_panic] fn {name}() {{
+                let payload = std::panic::catch_unwind(|| {panics}).unwrap_err();
+                let (mut block, mut round, rounds) = (Box::new(0u8), 0, membound::any::<u64>());
+                while round < rounds {{ block = Box::new(*block); round += 1 }}
+                if rounds == 123_456 {{ std::panic::resume_unwind(payload) }}
+            }}"
+        )
+    };
+    let harnesses = [harness("foreign", "refuse()"), harness("own", "assert!(false)")].concat();
+    let project = Project::new(&format!("fn refuse() {{ panic!() }} {harnesses}"));
+    let verdicts = project.verdicts("--merging folding");
+    assert_eq!(verdicts[0], "foreign proved");
+    assert!(verdicts[1].starts_with("own inconclusive"), "{verdicts:?}");
+}
+
+#[test]
 fn a_proof_shows_its_shapes() {
     let directory = repository().join("tests/heaps");
     let report = finish(&mut membound(&directory, "file lists.c --entry reversed -v")).stdout;

@@ -4,6 +4,7 @@
 
 /// What every toolchain shows.
 mod parameters {
+    mod addresses;
     mod contracts;
     mod foreign;
     mod loops;
@@ -12,6 +13,7 @@ mod parameters {
 
 /// What only retags show. Without them, all of these are proved.
 mod tree {
+    mod addresses;
     mod broken;
     mod contracts;
     mod foreign;

@@ -49,8 +49,17 @@ impl Gate<'_> {
         self.monitors.borrows().epoch(&self.cx)
     }
 
-    pub fn exposures(&mut self) -> &mut Exposures {
-        self.monitors.borrows().exposures()
+    pub fn begin_trial(&mut self) -> Exposures {
+        self.monitors.borrows().begin_trial()
+    }
+
+    pub fn end_trial(&mut self, before: Exposures) {
+        self.monitors.borrows().end_trial(&self.cx, before);
+    }
+
+    /// Among how many tags an address in one of the trail's objects may have to choose.
+    pub fn choices_on(&mut self, trail: &Trail) -> usize {
+        self.monitors.borrows().choices_on(&self.cx, trail)
     }
 
     pub fn has_marked_since(&mut self, start: Epoch) -> bool {

@@ -13,7 +13,7 @@ use membound_term::Cond;
 
 use crate::diagnosis::{Assumption, Doubt};
 use crate::thread::Trace;
-use crate::value::Values;
+use crate::value::{ObjectId, Values};
 pub use facts::{CanonicalFloat, Facts, Sort};
 pub use inputs::{Inputs, Variable};
 pub use lifetimes::Lifetimes;
@@ -32,6 +32,8 @@ pub struct Ledger {
     lifetimes: Lifetimes,
     places: Places,
     assumptions: Vec<Assumption>,
+    /// The payloads of the panics that the harness has raised itself.
+    own_payloads: Vec<ObjectId>,
     /// What the innermost trial has seen; absent outside trials.
     observed: Option<Observed>,
     /// How many of the witnesses are generalised states.
@@ -117,6 +119,7 @@ impl Ledger {
             lifetimes: _,
             places: _,
             assumptions: _,
+            own_payloads: _,
             observed,
             summaries,
             obstacle: _,
@@ -141,6 +144,14 @@ impl Ledger {
         let mut seen = std::mem::replace(&mut self.observed, observed).expect("a trial had begun");
         seen.has_inner_summary = std::mem::replace(&mut self.summaries, summaries) > summaries;
         seen
+    }
+
+    pub fn note_own_payload(&mut self, payload: ObjectId) {
+        self.own_payloads.push(payload);
+    }
+
+    pub fn is_own_payload(&self, object: ObjectId) -> bool {
+        self.own_payloads.contains(&object)
     }
 
     #[inline]

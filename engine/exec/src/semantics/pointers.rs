@@ -60,6 +60,19 @@ pub fn pointees(cx: &mut Context, pointer: Parts) -> Pointees {
     found
 }
 
+/// The pointer, with the provenance of the object in each case where it is only an address.
+pub fn attached(cx: &mut Context, pointer: Parts) -> Parts {
+    let guard = cx.guard();
+    let values = cx.values();
+    let mut bare =
+        values.pointees(pointer, guard).into_iter().filter(|it| it.object == ObjectId::NONE);
+    if bare.all(|it| values.objects_in(it.offset).is_empty()) {
+        return pointer;
+    }
+    let found = pointees(cx, pointer);
+    cx.values().pointing_to(&found, pointer)
+}
+
 /// An address belongs to the one object that it was computed from. Otherwise it belongs to
 /// whichever of the objects involved it falls in.
 fn find_objects(cx: &mut Context, mut when: Cond, address: Term, found: &mut Pointees) {

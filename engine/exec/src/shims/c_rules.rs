@@ -7,8 +7,7 @@ use crate::access::Gate;
 use crate::context::{Context, Step};
 use crate::diagnosis::{Fault, Rule, Use};
 use crate::outcome::FindingKind;
-use crate::semantics::defined_integer;
-use crate::semantics::known;
+use crate::semantics::{attached, defined_integer, known};
 use crate::value::{Region, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -81,6 +80,7 @@ impl Marker {
             (SideEffect, [], []) => cx.note_side_effect(),
             (Confine, &[start, Value::Known { bits: len, .. }], [_]) => {
                 let start = cx.expand(start, cx.pointer_width());
+                let start = attached(cx, start);
                 let confined = cx.values().confined(start, len, guard);
                 return Ok(Some(cx.pack(confined)));
             }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use membound_ir::Origin;
 use membound_ir::protocol::Allocator;
-use membound_term::Cond;
+use membound_term::{Cond, Term};
 use rustc_hash::FxHashMap;
 
 use crate::context::{Context, Halt, Step};
@@ -150,22 +150,35 @@ fn add_pointers(cx: &mut Context, value: Value, edges: &mut Edges) {
         return;
     }
     let (parts, guard) = (cx.expand(value, cx.pointer_width()), cx.guard());
-    let defined = match parts.undefined {
-        Some(mask) => {
-            let defined_bits = cx.terms().not(mask);
-            cx.terms().non_zero(defined_bits)
-        }
-        None => Cond::TRUE,
-    };
     for pointee in cx.values().pointees(parts, guard) {
-        let when = cx.terms().and(defined, pointee.when);
-        edges.push((when, pointee.object));
+        let defined = has_defined_bits(cx, parts.undefined);
+        edges.push((cx.terms().and(defined, pointee.when), pointee.object));
         if !pointee.object.is_object() {
             for object in cx.values().objects_in(pointee.offset) {
-                let holds_address = cx.values().is_computed_from(pointee.offset, object);
-                edges.push((cx.terms().and(when, holds_address), object));
+                let holds = holds_address(cx, pointee.offset, parts.undefined, object);
+                edges.push((cx.terms().and(pointee.when, holds), object));
             }
         }
     }
     edges.retain(|(_, object)| object.region == Region::Heap);
+}
+
+/// Under a mask, the bits may be those of another run that this one was merged with.
+fn holds_address(cx: &mut Context, bits: Term, undefined: Option<Term>, object: ObjectId) -> Cond {
+    let Some(mask) = undefined else { return cx.values().is_computed_from(bits, object) };
+    let width = cx.terms().width(bits);
+    let in_byte = |low: u32| {
+        let [bits, mask] = [bits, mask].map(|it| cx.terms().extract(it, low, (width - low).min(8)));
+        let (holds, defined) =
+            (cx.values().is_computed_from(bits, object), has_defined_bits(cx, Some(mask)));
+        cx.terms().and(holds, defined)
+    };
+    let bytes: Vec<Cond> = (0..width).step_by(8).map(in_byte).collect();
+    cx.any_of(&bytes)
+}
+
+fn has_defined_bits(cx: &mut Context, undefined: Option<Term>) -> Cond {
+    let Some(mask) = undefined else { return Cond::TRUE };
+    let defined = cx.terms().not(mask);
+    cx.terms().non_zero(defined)
 }

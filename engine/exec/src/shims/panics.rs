@@ -15,7 +15,7 @@ use crate::options;
 use crate::options::PanicStrategy;
 use crate::outcome::FindingKind;
 use crate::thread::{Code, Trace};
-use crate::value::{ObjectId, Pointee, Region, Value};
+use crate::value::{Pointee, Region, Value};
 
 /// The compiler calls these itself, for an overflow or an index; no macro does.
 const NOT_MACROS: &[StdName] = &[std_name::ARITHMETIC_PANIC, std_name::BOUNDS_PANIC];
@@ -28,8 +28,6 @@ const PANIC_FRAMES: usize = 5;
 
 #[derive(Default)]
 pub struct Panics {
-    /// The payloads of the panics that the harness has raised itself.
-    own_payloads: Vec<ObjectId>,
     has_thrown: bool,
     /// The obligation whose message a model is writing, and the runs that it writes for.
     explaining: Option<(usize, Cond)>,
@@ -120,6 +118,20 @@ fn payloads(cx: &mut Context, exception: Value) -> Vec<Pointee> {
     blocks
 }
 
+/// The runs in which the panic is the harness's own. One that is resumed is known by its payload.
+fn ownership(cx: &mut Context, exception: Value) -> Cond {
+    if cx.options().panics != options::Panics::Accepted {
+        return Cond::FALSE;
+    }
+    let mut payloads = payloads(cx, exception);
+    if is_own_panic(cx) {
+        payloads.iter().for_each(|it| cx.ledger().note_own_payload(it.object));
+        return Cond::TRUE;
+    }
+    payloads.retain(|it| cx.ledger().is_own_payload(it.object));
+    cx.any_of(&payloads.iter().map(|payload| payload.when).collect::<Vec<_>>())
+}
+
 impl Panics {
     /// Whether a panic was thrown that did not have to be a failure.
     pub fn has_thrown(&self) -> bool {
@@ -131,27 +143,13 @@ impl Panics {
         self.between_threads.first().filter(|it| it.moment < until).cloned()
     }
 
-    /// The runs in which the panic is the harness's own. One that is resumed is known by its payload.
-    fn ownership(&mut self, cx: &mut Context, exception: Value) -> Cond {
-        if cx.options().panics != options::Panics::Accepted {
-            return Cond::FALSE;
-        }
-        let payloads = payloads(cx, exception);
-        if is_own_panic(cx) {
-            self.own_payloads.extend(payloads.iter().map(|payload| payload.object));
-            return Cond::TRUE;
-        }
-        let own = payloads.iter().filter(|payload| self.own_payloads.contains(&payload.object));
-        cx.any_of(&own.map(|payload| payload.when).collect::<Vec<_>>())
-    }
-
     pub(super) fn throw(&mut self, interp: &mut Interpreter, exception: Value) -> Stop {
         let cx = interp.cx();
         self.has_thrown = true;
         if cx.is_in_clause() {
             return cx.fail(Fault::Breaks(Rule::ClausePanics));
         }
-        let is_own = self.ownership(cx, exception);
+        let is_own = ownership(cx, exception);
         // A panic that will be caught says nothing of an earlier one, which may be unwinding
         // around it.
         if !cx.thread().would_catch() {

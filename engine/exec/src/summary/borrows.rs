@@ -2,7 +2,8 @@
 //!
 //! The body is run for an iteration of its own, which is any before the one at hand. The marks that it
 //! leaves are then taken to be there. A conflict takes at most an earlier write and an earlier read,
-//! so two such runs cover every combination of iterations. With an `UnsafeCell` it can take two writes.
+//! so two such runs cover every combination of iterations. With an `UnsafeCell` it can take two writes,
+//! and an address needs a conflict for each of the tags that it may stand for.
 
 use membound_ops::Comparison;
 use membound_term::{Cond, Substitution};
@@ -36,7 +37,7 @@ impl Summariser {
             return Ok(marked);
         }
         let was_marking = std::mem::replace(&mut self.is_marking, true);
-        let mut next = Some(Sought::Writes);
+        let (mut next, mut rounds, mut choices) = (Some(Sought::Writes), 1, 0);
         while let Some(sought) = next {
             let start = machine.interp().gate().epoch();
             let trial = self.trial(machine, &marked, summary, invariant).await?;
@@ -50,8 +51,12 @@ impl Summariser {
                 Sought::Writes | Sought::LaterWrites if trail.has_writes() => Some(Sought::Reads),
                 _ => None,
             };
+            choices = machine.interp().gate().choices_on(&trail).max(choices);
             trail.keep_writes(next.is_some());
             carry(machine, &mut marked, summary, trail);
+            if next.is_none() && rounds < choices {
+                (next, rounds) = (Some(Sought::Writes), rounds + 1);
+            }
         }
         self.is_marking = was_marking;
         Ok(marked)

@@ -154,16 +154,6 @@ pub(super) fn scalar_value(cx: &mut Context, scalar: &Scalar, bits: Option<Term>
     }
 }
 
-fn any_tag(cx: &mut Context, tagging: &Tagging) -> Tag {
-    let Tagging::OneOf(tags) = tagging else { return Tag::UNKNOWN };
-    let arm = |&tag: &Tag| {
-        let is_chosen = cx.terms().variable(1);
-        (cx.terms().non_zero(is_chosen), tag)
-    };
-    let arms: Vec<(Cond, Tag)> = tags.iter().map(arm).collect();
-    cx.values().tags_mut().choice(arms.into_iter())
-}
-
 /// The state after any number of iterations. Its arbitrary bytes are new each time, so no guess
 /// speaks of them: nothing would carry such a guess from one iteration's bytes to the next's.
 pub(super) fn generalise(
@@ -180,7 +170,11 @@ pub(super) fn generalise(
         set_value_at(cx, &mut general, scalar.home, value);
     }
     for &(home, ref tagging) in &summary.retagged {
-        let (value, tag) = (value_at(cx, &general, home), any_tag(cx, tagging));
+        let tag = match tagging {
+            Tagging::OneOf(tags) => cx.values().arbitrary_tag(tags),
+            Tagging::Lost => Tag::UNKNOWN,
+        };
+        let value = value_at(cx, &general, home);
         let value = cx.values().with_tag(value, tag);
         set_value_at(cx, &mut general, home, value);
     }

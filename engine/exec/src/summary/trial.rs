@@ -37,9 +37,9 @@ impl Summariser {
     ) -> Step<Trial> {
         let general = generalise(machine.cx(), subject, summary, assumed);
         let mark = machine.cx().ledger().mark();
-        let exposures = machine.interp().gate().exposures().clone();
+        let exposures = machine.interp().gate().begin_trial();
         let iteration = self.iterate(machine, subject, general.clone()).await;
-        *machine.interp().gate().exposures() = exposures;
+        machine.interp().gate().end_trial(exposures);
         let observed = machine.cx().ledger().rewind(mark);
         let (leavers, arrival) = iteration?;
         machine.interp().discard(leavers);

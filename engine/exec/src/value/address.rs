@@ -66,6 +66,18 @@ impl Values {
             .collect()
     }
 
+    /// The inverse of [`Values::pointees`]. It has the flaws of `like`, and is that if there are none.
+    pub fn pointing_to(&mut self, pointees: &[Pointee], like: Parts) -> Parts {
+        if pointees.is_empty() {
+            return like;
+        }
+        let offsets: Vec<(Cond, Term)> = pointees.iter().map(|it| (it.when, it.offset)).collect();
+        let numbers: Vec<(Cond, Term)> =
+            pointees.iter().map(|&it| (it.when, self.provenance_of(it))).collect();
+        let tag = self.tags.choice(pointees.iter().map(|it| (it.when, it.tag)));
+        Parts { bits: self.cases(&offsets), provenance: Some(self.cases(&numbers)), tag, ..like }
+    }
+
     /// The value with its provenance folded into its bits.
     pub fn integer(&mut self, value: Value, width: u32, guard: Cond) -> Parts {
         let parts = self.expand(value, width);

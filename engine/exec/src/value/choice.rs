@@ -51,6 +51,19 @@ impl Values {
         untagged(a) == untagged(b) || is_data(a) || is_data(b)
     }
 
+    /// A choice among the tags, which nothing else depends on.
+    pub fn arbitrary_tag(&mut self, tags: &[Tag]) -> Tag {
+        if let [only] = *tags {
+            return only;
+        }
+        let arm = |&tag: &Tag| {
+            let is_chosen = self.terms.variable(1);
+            (self.terms.non_zero(is_chosen), tag)
+        };
+        let arms: Vec<(Cond, Tag)> = tags.iter().map(arm).collect();
+        self.tags.choice(arms.into_iter())
+    }
+
     pub fn choose(&mut self, cond: Cond, then: Value, otherwise: Value, width: u32) -> Value {
         match cond {
             Cond::TRUE => then,

@@ -16,7 +16,7 @@ mod tags;
 mod window;
 
 use membound_ir::Target;
-use membound_term::{Array, Term, Terms};
+use membound_term::{Array, Cond, Term, Terms};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use address::{Pointee, Pointees};
@@ -110,8 +110,8 @@ pub struct Values {
     addresses: address::Addresses,
     provenances: Provenances,
     tags: Tags,
-    /// Pointers that were cut up or widened, by the terms of their pieces.
-    dismantled: FxHashMap<Vec<Term>, Value>,
+    /// Pointers that were cut up or widened, by the terms of their pieces, with the runs that did so.
+    dismantled: FxHashMap<Vec<Term>, (Cond, Value)>,
     reading: Reading,
     /// The arrays that reads of forgotten bytes have made.
     unknown: FxHashSet<Array>,
@@ -194,14 +194,14 @@ impl Values {
 
     /// Those of the values that are kept here for good.
     pub fn kept_tags(&self) -> impl Iterator<Item = Tag> {
-        let whole = self.dismantled.values().filter_map(|&value| self.tag_of(value));
+        let whole = self.dismantled.values().filter_map(|it| self.tag_of(it.1));
         self.flawed.iter().map(|parts| parts.tag).chain(whole)
     }
 
     /// No value that is still in use has such a tag.
     pub fn forget_tags_from(&mut self, first: Tag) {
         let mut dismantled = std::mem::take(&mut self.dismantled);
-        dismantled.retain(|_, &mut value| self.tag_of(value).is_none_or(|tag| tag < first));
+        dismantled.retain(|_, it| self.tag_of(it.1).is_none_or(|tag| tag < first));
         self.dismantled = dismantled;
         self.deferred.forget_tags_from(first);
         self.tags.forget_from(first);

@@ -4,7 +4,7 @@
 
 use membound_ir::ByteOrder;
 use membound_ops::word_mask;
-use membound_term::{Cond, Term};
+use membound_term::{Cond, Node, Term};
 
 use super::{Parts, Tag, Value, Values};
 
@@ -23,7 +23,7 @@ impl Values {
             undefined: whole.undefined.map(|mask| self.terms.extract(mask, low, to)),
             ..whole
         };
-        self.rebuilt(piece, &[piece.bits])
+        self.rebuilt(piece, &[piece.bits], guard)
     }
 
     /// Joins values of the given widths, least significant first.
@@ -56,7 +56,7 @@ impl Values {
             undefined,
             poison: self.first_poison(&parts),
         };
-        self.rebuilt(whole, &bits)
+        self.rebuilt(whole, &bits, guard)
     }
 
     /// `len` of the `size` bytes of a value, from the `start`th in memory.
@@ -99,22 +99,58 @@ impl Values {
             let pieces: Vec<Term> = (0..width / piece)
                 .map(|index| self.terms.extract(integer.bits, index * piece, piece))
                 .collect();
-            // The pieces cannot tell which of two pointers to one place they are of.
-            let both = self.dismantled.get(&pieces).into_iter().chain([&value]);
-            let tags: Vec<Tag> = both.filter_map(|&it| self.tag_of(it)).collect();
-            let tag = self.tags.any_of(tags.iter().map(|&tag| (Cond::TRUE, tag)));
-            let value = self.with_tag(value, tag);
-            self.dismantled.insert(pieces, value);
+            self.remember(pieces, value, width, guard);
         }
         integer
     }
 
-    fn rebuilt(&mut self, integer: Parts, pieces: &[Term]) -> Value {
-        let value = self.pack(integer);
-        match value {
-            Value::Plain(_) => self.dismantled.get(pieces).copied().unwrap_or(value),
-            _ => value,
+    fn remember(&mut self, pieces: Vec<Term>, value: Value, width: u32, guard: Cond) {
+        let (runs, earlier) = self.dismantled.get(&pieces).copied().unwrap_or((Cond::FALSE, value));
+        let mut whole = value;
+        if earlier != value {
+            // In one run, the pieces cannot tell which of two pointers to one place they are of.
+            let arms = [(runs, earlier), (Cond::TRUE, value)].into_iter();
+            let arms = arms.filter(|arm| self.terms.intersects(arm.0, guard)).collect::<Vec<_>>();
+            let tags: Vec<(Cond, Tag)> =
+                arms.into_iter().filter_map(|(when, it)| Some((when, self.tag_of(it)?))).collect();
+            let tag = self.tags.any_of(tags.into_iter());
+            whole = self.with_tag(value, tag);
+            whole = self.choose(guard, whole, earlier, width);
         }
+        self.dismantled.insert(pieces, (self.terms.or(runs, guard), whole));
+    }
+
+    fn rebuilt(&mut self, integer: Parts, pieces: &[Term], guard: Cond) -> Value {
+        let value = self.pack(integer);
+        if self.dismantled.is_empty() || !matches!(value, Value::Plain(_)) {
+            return value;
+        }
+        self.whole_of(pieces, guard).unwrap_or(value)
+    }
+
+    /// None unless they are a pointer's in some run. Merged states may each have cut up another.
+    fn whole_of(&mut self, pieces: &[Term], guard: Cond) -> Option<Value> {
+        if let Some(&(_, whole)) = self.dismantled.get(pieces) {
+            return Some(self.narrow(whole, guard));
+        }
+        let width = pieces.iter().map(|&piece| self.terms.width(piece)).sum();
+        let is_choice = |&at: &usize| matches!(self.terms.node(pieces[at]), Node::Cases(_));
+        let at = (0..pieces.len()).rfind(is_choice)?;
+        if width != self.target.pointer_width || self.objects_in(*pieces.last()?).is_empty() {
+            return None;
+        }
+        let (mut arms, mut has_pointer) = (Vec::new(), false);
+        for (when, leaf) in self.terms.alternatives(pieces[at], guard) {
+            let guard = self.terms.and(guard, when);
+            let mut case: Vec<Term> =
+                pieces.iter().map(|&it| self.terms.narrow(it, guard)).collect();
+            case[at] = leaf;
+            let whole = self.dismantled.get(&case).map(|&(_, whole)| whole);
+            has_pointer |= whole.is_some();
+            let bits = self.concat(&case);
+            arms.push((when, whole.unwrap_or_else(|| self.plain(bits))));
+        }
+        has_pointer.then(|| self.choose_among(&arms, width))
     }
 }
 

@@ -67,6 +67,8 @@ pub struct Lineage {
     /// A mutable reference to an `UnsafeCell`.
     pub may_have_cells: bool,
     pub may_be_uncertain: bool,
+    /// An [`Origin::AnyOf`].
+    pub may_have_alternatives: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -250,6 +252,8 @@ impl Tags {
             is_frozen: !any(|it| !it.is_frozen),
             may_have_cells: any(|it| it.may_have_cells),
             may_be_uncertain: any(|it| it.may_be_uncertain) || matches!(kind, Kind::AnyOf(_)),
+            may_have_alternatives: any(|it| it.may_have_alternatives)
+                || matches!(kind, Kind::AnyOf(_)),
         };
         let tag = self.now();
         self.arms.push((arms, oldest));

@@ -69,7 +69,7 @@ impl Values {
         }
     }
 
-    fn provenance_of(&mut self, Pointee { object, window, .. }: Pointee) -> Term {
+    pub(super) fn provenance_of(&mut self, Pointee { object, window, .. }: Pointee) -> Term {
         self.number(Provenance { object, window: window.filter(|_| object.is_object()) })
     }
 }

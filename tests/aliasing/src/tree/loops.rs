@@ -147,3 +147,56 @@ fn a_pointer_is_exposed_before_its_address_is_written() {
 fn a_late_iteration_exposes_a_pointer_too_late() {
     write_through_an_address(false); // fails here
 }
+
+fn expose_in_a_loop(finish: fn(*mut u8)) {
+    let mut value = 0u8;
+    let mut target = &raw mut value;
+    let shared = std::ptr::from_ref(unsafe { &*target });
+    for round in 0..any::<u64>() {
+        if round == 20 {
+            target = shared as usize as *mut u8;
+        }
+    }
+    finish(target);
+}
+
+/// expect: proved
+#[membound::proof]
+fn what_a_loop_exposed_is_read() {
+    expose_in_a_loop(|target| _ = black_box(unsafe { *target }));
+}
+
+/// expect: failed aliasing
+#[membound::proof]
+fn a_skipped_iteration_exposes_only_a_shared_reference() {
+    expose_in_a_loop(|target| unsafe { *target = 1 }); // fails here
+}
+
+/// Two exposed references write a byte each in these iterations, and their address is used after.
+fn write_through_rivals([first, second]: [u64; 2]) {
+    let mut value = 0u16;
+    let raw = &raw mut value;
+    let [low, high] = [(); 2].map(|()| std::ptr::from_mut(unsafe { &mut *raw }).cast::<u8>());
+    let [address, _] = [low, high].map(|pointer| pointer.expose_provenance());
+    for round in 0..any::<u64>() {
+        if round == first {
+            unsafe { *low = 1 };
+        }
+        if round == second {
+            unsafe { *high.add(1) = 1 };
+        }
+    }
+    unsafe { *std::ptr::with_exposed_provenance_mut::<u16>(address) = 7 };
+}
+
+/// expect: proved
+#[membound::proof]
+fn one_exposed_reference_stays_valid() {
+    write_through_rivals([10, u64::MAX]);
+}
+
+/// expect: failed aliasing
+#[membound::proof]
+fn a_skipped_iteration_invalidates_each_exposed_reference() {
+    write_through_rivals([10, 20]); // fails here
+}

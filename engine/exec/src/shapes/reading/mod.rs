@@ -194,7 +194,11 @@ impl Reader<'_, '_> {
 
     fn node(&mut self, id: ObjectId) -> Read<Node> {
         let entry = self.gate.cx().memory().get(id).expect("it is live").clone();
-        if entry.object().is_watched() || self.gate.monitors().unmodelled().has(id) {
+        // What is known of these goes by an identity that the graph does not keep.
+        if entry.object().is_watched()
+            || self.gate.monitors().unmodelled().has(id)
+            || self.gate.cx().ledger().is_own_payload(id)
+        {
             return Err(Obstacle::UnknownChange.into());
         }
         self.has_tags |= entry.history().is_kept();

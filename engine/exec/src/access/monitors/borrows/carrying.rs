@@ -92,6 +92,11 @@ impl Borrows {
         self.order > start.order
     }
 
+    pub fn choices_on(&self, cx: &Context, trail: &Trail) -> usize {
+        let tags = cx.values_ref().tags();
+        trail.0.iter().map(|&(object, _)| self.exposed.choices(object, tags)).max().unwrap_or(0)
+    }
+
     /// Adds the trail to the current state, as it is for `values` where `when` holds.
     pub fn carry(&mut self, cx: &mut Context, trail: Trail, values: &mut Substitution, when: Cond) {
         for (object, Mark { act, tag, runs, mut span, .. }) in trail.0 {

@@ -17,6 +17,7 @@ use crate::memory::{Act, Mark, Span};
 use crate::outcome::Clash;
 use crate::value::{Rights, Tag};
 
+#[derive(Clone)]
 pub(super) struct Conflict {
     pub(super) runs: Cond,
     pub(super) clash: Clash,

@@ -13,7 +13,7 @@ use crate::diagnosis::Deed;
 use crate::memory::{Manner, Span};
 use crate::options;
 use crate::outcome::FindingKind;
-use crate::semantics::pointees;
+use crate::semantics::attached;
 use crate::value::{ObjectId, Parts, Rights, Tag, Value};
 
 /// One of the places that the pointer may point to.
@@ -92,15 +92,9 @@ impl Borrows {
     ) -> Step<Value> {
         let (width, guard, pointer, len) =
             (cx.pointer_width(), cx.guard(), cx.narrow(pointer), cx.narrow(len));
-        let (mut parts, len) = (cx.expand(pointer, width), cx.integer(len, width).bits);
-        if parts.provenance.is_none() {
-            // An address that is made a reference stays with the object that it points into.
-            let is_address = !cx.values().objects_in(parts.bits).is_empty();
-            let found = if is_address { pointees(cx, parts) } else { SmallVec::new() };
-            let [only] = *found else { return Ok(pointer) };
-            let provenance = Some(cx.values().provenance(only.object));
-            parts = Parts { bits: only.offset, provenance, tag: only.tag, ..parts };
-        }
+        let (parts, len) = (cx.expand(pointer, width), cx.integer(len, width).bits);
+        // An address that is made a reference stays with the object that it points into.
+        let parts = attached(cx, parts);
         let mut targets: SmallVec<[Target; 2]> = SmallVec::new();
         for pointee in cx.values().pointees(parts, guard) {
             if cx.is_writable(pointee.object) {

@@ -1,20 +1,47 @@
 //! Pointers that go through integers. One that comes back may have any tag that was exposed.
 
+use std::collections::BTreeSet;
+
 use membound_term::Cond;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use rustc_hash::FxHashMap;
-
-use super::{Borrows, Conflict, Probe};
+use super::Borrows;
 use crate::context::Context;
-use crate::value::{Arms, ObjectId, Origin, Pointee, Pointees, Tag, Value};
+use crate::value::{Arms, ObjectId, Origin, Pointee, Pointees, Tag, Tags, Value};
 
-/// The tags of each object that have been exposed, each with the runs in which it was.
 #[derive(Clone, Default)]
-pub struct Exposures(FxHashMap<ObjectId, Vec<(Cond, Tag)>>);
+pub struct Exposures {
+    /// The tags of each object that have been exposed, each with the runs in which it was.
+    made: FxHashMap<ObjectId, Vec<(Cond, Tag)>>,
+    /// Those that the skipped iterations of a loop may have exposed.
+    skipped: FxHashMap<ObjectId, BTreeSet<Tag>>,
+    /// The most of them that one iteration has.
+    per_iteration: FxHashMap<ObjectId, usize>,
+}
 
 impl Exposures {
     pub(super) fn tags(&self) -> impl Iterator<Item = Tag> {
-        self.0.values().flatten().map(|it| it.1)
+        let made = self.made.values().flatten().map(|it| it.1);
+        made.chain(self.skipped.values().flatten().copied())
+    }
+
+    /// Among how many tags an address in the object may have to choose.
+    pub(super) fn choices(&self, object: ObjectId, tags: &Tags) -> usize {
+        let made = self.made.get(&object).into_iter().flatten();
+        let distinct: FxHashSet<Tag> = made.map(|it| tags.effective(it.1)).collect();
+        distinct.len() + self.per_iteration.get(&object).copied().unwrap_or(0)
+    }
+
+    /// What a trial has exposed since `before` excuses no access, as it has not happened yet.
+    pub(super) fn end_trial(&mut self, before: Exposures, tags: &Tags) {
+        for (object, all) in std::mem::replace(&mut self.made, before.made) {
+            let (old, new) = all.split_at(self.made.get(&object).map_or(0, Vec::len));
+            let [old, new]: [BTreeSet<Tag>; 2] =
+                [old, new].map(|made| made.iter().map(|it| tags.effective(it.1)).collect());
+            let most = self.per_iteration.entry(object).or_default();
+            *most = new.difference(&old).count().max(*most);
+            self.skipped.entry(object).or_default().extend(new);
+        }
     }
 }
 
@@ -29,8 +56,12 @@ fn objects_behind(cx: &mut Context, value: Value) -> Pointees {
 }
 
 impl Borrows {
-    pub fn exposures(&mut self) -> &mut Exposures {
-        &mut self.exposed
+    pub fn begin_trial(&self) -> Exposures {
+        self.exposed.clone()
+    }
+
+    pub fn end_trial(&mut self, cx: &Context, before: Exposures) {
+        self.exposed.end_trial(before, cx.values_ref().tags());
     }
 
     pub fn expose(&mut self, cx: &mut Context, pointer: Value) {
@@ -39,7 +70,7 @@ impl Borrows {
                 continue;
             }
             let tag = self.resolved(cx, tag, &[(when, object)]);
-            let (runs, tags) = (cx.within(when), self.exposed.0.entry(object).or_default());
+            let (runs, tags) = (cx.within(when), self.exposed.made.entry(object).or_default());
             if !tags
                 .iter()
                 .rev()
@@ -100,28 +131,12 @@ impl Borrows {
         objects.iter().for_each(|&(when, object)| self.add_exposed(cx, object, when, &mut arms));
         // std's precompiled code, and a copy of bytes, make an address without a cast that is seen.
         let any = cx.any_of(&arms.iter().map(|arm| arm.0).collect::<Vec<_>>());
-        arms.extend(cx.may(!any).then_some((!any, Tag::UNKNOWN)));
-        cx.values().tags_mut().any_of(arms.into_iter())
-    }
-
-    /// The conflicts of an access that may go through any of several tags, and those that allow it.
-    pub(super) fn narrow(
-        &mut self,
-        cx: &mut Context,
-        probe: &Probe,
-        arms: &Arms,
-    ) -> (Vec<Conflict>, Tag) {
-        let (mut all, mut allowing) = (Vec::new(), Vec::new());
-        for &(when, tag) in arms.iter().rev() {
-            let conflicts = self.conflicts(cx, &Probe { tag, ..*probe });
-            let fails = cx.any_of(&conflicts.iter().map(|it| it.runs).collect::<Vec<_>>());
-            let allows = cx.terms().and(when, !fails);
-            allowing.extend(cx.may(allows).then_some((allows, tag)));
-            all.extend(conflicts);
+        if cx.may(!any) {
+            let skipped = objects.iter().filter_map(|it| self.exposed.skipped.get(&it.1)).flatten();
+            let tags: Vec<Tag> = skipped.copied().chain([Tag::UNKNOWN]).collect();
+            arms.push((!any, cx.values().arbitrary_tag(&tags)));
         }
-        let is_allowed = cx.any_of(&allowing.iter().map(|arm| arm.0).collect::<Vec<_>>());
-        all.iter_mut().for_each(|it| it.runs = cx.terms().and(it.runs, !is_allowed));
-        (all, cx.values().tags_mut().any_of(allowing.into_iter()))
+        cx.values().tags_mut().any_of(arms.into_iter())
     }
 
     fn add_exposed(
@@ -131,7 +146,7 @@ impl Borrows {
         when: Cond,
         arms: &mut Vec<(Cond, Tag)>,
     ) {
-        for &(runs, tag) in self.exposed.0.get(&object).into_iter().flatten() {
+        for &(runs, tag) in self.exposed.made.get(&object).into_iter().flatten() {
             let (runs, tag) = (cx.terms().and(runs, when), cx.values_ref().tags().effective(tag));
             if cx.may(runs) && !arms.contains(&(Cond::TRUE, tag)) {
                 arms.push((if cx.may(!runs) { runs } else { Cond::TRUE }, tag));

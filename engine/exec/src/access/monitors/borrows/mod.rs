@@ -4,6 +4,7 @@
 //! only leaves a mark in its object's history, and a later one is compared with the marks that it
 //! meets. So a tag that is never used again costs nothing, and offsets need not be known.
 
+mod alternatives;
 mod carrying;
 mod collecting;
 mod conflicts;
@@ -25,7 +26,7 @@ use crate::context::{Context, Step};
 use crate::diagnosis::{Access, Aliasing, Deed, Fault};
 use crate::memory::{History, Span};
 use crate::semantics::place;
-use crate::value::{ObjectId, Origin, Pointee, Tag};
+use crate::value::{ObjectId, Pointee, Tag};
 pub use carrying::{Epoch, Trail};
 pub use exposure::Exposures;
 pub use rewinding::BorrowsMark;
@@ -116,10 +117,7 @@ impl Borrows {
     /// Returns the tag that it went through, which may be fewer of several than the probe's.
     #[inline]
     fn perform(&mut self, cx: &mut Context, probe: Probe) -> Step<Tag> {
-        let (conflicts, tag) = match cx.values_ref().tags().origin(probe.tag) {
-            Origin::AnyOf(arms) => self.narrow(cx, &probe, &arms),
-            _ => (self.conflicts(cx, &probe), probe.tag),
-        };
+        let (conflicts, tag) = self.rule_on(cx, &probe);
         for Conflict { runs, clash, borrow, earlier } in conflicts {
             let (offset, end) = spans::edges(cx, probe.span);
             let (len, object) = (cx.terms().sub(end, offset), probe.object);
@@ -147,7 +145,7 @@ impl Borrows {
         }
         let tag = self.resolved(cx, target.tag, &[(Cond::TRUE, object)]);
         let probe = Probe { deed, object, tag, span: spans::of(cx, offset, len, when), when };
-        let runs: Vec<Cond> = self.conflicts(cx, &probe).iter().map(|it| it.runs).collect();
+        let runs: Vec<Cond> = self.rule_on(cx, &probe).0.iter().map(|it| it.runs).collect();
         cx.any_of(&runs)
     }
 

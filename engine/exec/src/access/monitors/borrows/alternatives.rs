@@ -1,0 +1,95 @@
+//! Accesses through a tag that may stand for any of several, whichever suits the program.
+
+use membound_term::Cond;
+use rustc_hash::FxHashMap;
+
+use super::{Borrows, Conflict, Probe};
+use crate::context::Context;
+use crate::value::{Arms, Origin, Tag};
+
+/// The conflicts of an access, and its tag less the alternatives that forbid it.
+type Ruling = (Vec<Conflict>, Tag);
+type Rulings = FxHashMap<Tag, Ruling>;
+
+impl Borrows {
+    #[inline]
+    pub(super) fn rule_on(&mut self, cx: &mut Context, probe: &Probe) -> Ruling {
+        if cx.values_ref().tags().lineage(probe.tag).may_have_alternatives {
+            self.rule_on_tag(cx, probe, probe.tag, &mut Rulings::default())
+        } else {
+            (self.conflicts(cx, probe), probe.tag)
+        }
+    }
+
+    fn rule_on_tag(
+        &mut self,
+        cx: &mut Context,
+        probe: &Probe,
+        tag: Tag,
+        known: &mut Rulings,
+    ) -> Ruling {
+        if let Some(ruling) = known.get(&tag) {
+            return ruling.clone();
+        }
+        let tags = cx.values_ref().tags();
+        let ruling = match tags.origin(tag) {
+            Origin::AnyOf(arms) => self.rule_on_any(cx, probe, &arms, known),
+            Origin::Choice(arms) if tags.lineage(tag).may_have_alternatives => {
+                self.rule_on_each(cx, probe, &arms, known)
+            }
+            _ => (self.conflicts(cx, &Probe { tag, ..*probe }), tag),
+        };
+        known.entry(tag).or_insert(ruling).clone()
+    }
+
+    fn rule_on_any(
+        &mut self,
+        cx: &mut Context,
+        probe: &Probe,
+        arms: &Arms,
+        known: &mut Rulings,
+    ) -> Ruling {
+        let (mut all, mut allowing) = (Vec::new(), Vec::new());
+        for &(when, arm) in arms.iter().rev() {
+            let (conflicts, tag) = self.rule_on_tag(cx, probe, arm, known);
+            let fails = cx.any_of(&conflicts.iter().map(|it| it.runs).collect::<Vec<_>>());
+            let allows = cx.terms().and(when, !fails);
+            allowing.extend(cx.may(allows).then_some((allows, tag)));
+            gather(cx, &mut all, conflicts, when);
+        }
+        let is_allowed = cx.any_of(&allowing.iter().map(|arm| arm.0).collect::<Vec<_>>());
+        all.iter_mut().for_each(|it| it.runs = cx.terms().and(it.runs, !is_allowed));
+        (all, cx.values().tags_mut().any_of(allowing.into_iter()))
+    }
+
+    /// Merged states each have alternatives of their own.
+    fn rule_on_each(
+        &mut self,
+        cx: &mut Context,
+        probe: &Probe,
+        arms: &Arms,
+        known: &mut Rulings,
+    ) -> Ruling {
+        let (mut all, mut narrowed, mut rest) = (Vec::new(), Vec::new(), Cond::TRUE);
+        for (index, &(when, arm)) in arms.iter().enumerate() {
+            let here = if index + 1 == arms.len() { rest } else { cx.terms().and(rest, when) };
+            rest = cx.terms().and(rest, !when);
+            let (conflicts, tag) = self.rule_on_tag(cx, probe, arm, known);
+            gather(cx, &mut all, conflicts, here);
+            narrowed.push((when, tag));
+        }
+        (all, cx.values().tags_mut().choice(narrowed.into_iter()))
+    }
+}
+
+/// Adds the conflicts where `when` holds. Arms share their ancestors, so each conflict is kept once.
+fn gather(cx: &mut Context, all: &mut Vec<Conflict>, conflicts: Vec<Conflict>, when: Cond) {
+    let key = |it: &Conflict| (it.clash, it.borrow, it.earlier);
+    for conflict in conflicts {
+        let runs = cx.terms().and(conflict.runs, when);
+        match all.iter_mut().find(|it| key(it) == key(&conflict)) {
+            Some(same) => same.runs = cx.terms().or(same.runs, runs),
+            None => all.push(Conflict { runs, ..conflict }),
+        }
+    }
+}
