@@ -63,7 +63,7 @@ impl Policy {
     ) -> bool {
         match self {
             // In a replay, states that differ in where memory lies must each keep to their inputs.
-            _ if ours.0.draws() != theirs.0.draws() => return false,
+            _ if cx.is_replay() && ours.0.draws() != theirs.0.draws() => return false,
             Policy::Always => return have_one_find(ours.0, theirs.0),
             Policy::ByPosition => return are_at_one_position(cx, ours.0, theirs.0),
             Policy::ByCursors if !are_in_step(ours.0, theirs.0) => return false,
