@@ -2,6 +2,7 @@
 #include <assert.h>
 #include <errno.h>
 #include <limits.h>
+#include <math.h>
 #include <membound.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -166,3 +167,15 @@ void bsearch_with_too_large_a_count(void) {
     int items[3] = {1, 2, 3};
     bsearch(&items[2], items, 4, sizeof(int), by_value); // fails here
 }
+
+static double least_beside_one(unsigned long long bits) {
+    double number;
+    memcpy(&number, &bits, sizeof number);
+    return fmin(number, 1);
+}
+
+// expect: proved
+void fmin_ignores_a_quiet_nan(void) { assert(least_beside_one(0x7ff8000000000001) == 1); }
+
+// expect: failed assertion
+void fmin_may_keep_a_signalling_nan(void) { assert(least_beside_one(0x7ff0000000000001) == 1); } // fails here

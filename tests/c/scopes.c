@@ -195,3 +195,34 @@ void const_locals_are_initialized_in_many_ways(void) {
         assert(strlen(parser.buffer) == 3 && !*own.cursor && memcmp(&start, &start, 1) == 0);
     }
 }
+
+// expect: failed read-only-write
+void constant_is_chosen_and_written(void) {
+    const int fixed = 5;
+    int other;
+    *(__VERIFIER_nondet_bool() ? (int *)&fixed : &other) = 1; // fails here
+}
+
+// expect: proved
+void constant_is_chosen_and_read(void) {
+    const int fixed = 5;
+    int other = 6;
+    kept = *(__VERIFIER_nondet_bool() ? (int *)&fixed : &other);
+}
+
+// expect: failed use-after-free
+void variable_array_of_one_used_after_its_block(void) {
+    int count = 1, *start;
+    {
+        int items[count];
+        start = items;
+    }
+    *start = 1; // fails here
+}
+
+// expect: proved
+void variable_array_of_one_used_within_its_block(void) {
+    int count = 1;
+    int items[count], *start = items;
+    *start = 1;
+}

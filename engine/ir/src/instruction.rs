@@ -49,8 +49,9 @@ pub enum Inst {
     /// `len` has the pointer's width.
     Copy { overlap: Overlap, to_align: Align, from_align: Align, to: Operand, from: Operand, len: Operand },
     Fill { mode: AccessMode, align: Align, to: Operand, byte: Operand, len: Operand },
-    /// Makes a stack slot of `count * size` bytes, live until the function returns.
-    Slot { align: Align, dst: Reg, size: u64, count: Operand },
+    /// Makes a stack slot of `count * size` bytes, live until the function returns. A dynamic one
+    /// ends sooner if the stack pointer is restored.
+    Slot { is_dynamic: bool, align: Align, dst: Reg, size: u64, count: Operand },
     /// `lifetime.start` as written: ends the slot that `dst` points to, if any, and makes another.
     /// Before the first start, `dst` is set to `Undefined`.
     BeginSlot { align: Align, dst: Reg, size: u64 },

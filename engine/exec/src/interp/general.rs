@@ -155,7 +155,7 @@ impl Interpreter<'_> {
                 self.gate.expose(pointer);
                 return Ok(());
             }
-            Inst::Slot { align, dst, size, count } => {
+            Inst::Slot { align, dst, size, count, .. } => {
                 let count = get(count);
                 (dst, self.gate.new_array_slot(size, count, align)?)
             }

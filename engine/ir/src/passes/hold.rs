@@ -11,7 +11,7 @@ pub(super) fn pointers(draft: &mut Draft) {
     let (align, mut entry) = (Align::from_bytes(size), Vec::new());
     let mut hold = |draft: &mut Draft, reg: Reg| {
         let dst = draft.new_register(width);
-        entry.push((Inst::Slot { align, dst, size, count }, draft.location));
+        entry.push((Inst::Slot { is_dynamic: false, align, dst, size, count }, draft.location));
         Inst::Store {
             mode: crate::AccessMode::Plain,
             width,

@@ -60,7 +60,13 @@ pub(super) fn repair_early_uses(draft: &mut Draft) {
             let (slot, early) = (&slots.slots[place.slot], &early_offsets[place.slot]);
             match (inst, keeps_identity[place.slot]) {
                 (Inst::Move { dst, .. }, true) => {
-                    push(Inst::Slot { align: slot.align, dst, size: slot.size, count });
+                    push(Inst::Slot {
+                        is_dynamic: false,
+                        align: slot.align,
+                        dst,
+                        size: slot.size,
+                        count,
+                    });
                 }
                 (Inst::BeginSlot { .. } | Inst::EndSlot { .. }, true) => {
                     push(Inst::ClearSlot { slot: reg.into() });

@@ -57,7 +57,7 @@ impl Slots {
         for inst in code() {
             match *inst {
                 Inst::BeginSlot { align, dst, size } => found.add(dst, size, align),
-                Inst::Slot { align, dst, size, count }
+                Inst::Slot { is_dynamic: false, align, dst, size, count }
                     if draft.constants.as_int(count) == Some(1) =>
                 {
                     found.add(dst, size, align);

@@ -48,8 +48,15 @@ impl Annotator<'_> {
             if later.is_empty() || may_have_mutable_parts(slot, body) {
                 continue;
             }
-            for &(user, _) in later.iter().filter(|(user, _)| user.opcode() != Opcode::Phi) {
-                self.editor.mark(user, "membound.seal", &[slot]);
+            for &(user, _) in later {
+                let mut onwards = std::iter::successors(Some(user), |inst| inst.next());
+                let place =
+                    onwards.find(|it| !matches!(it.opcode(), Opcode::Phi | Opcode::LandingPad));
+                self.editor.mark(
+                    place.expect("a block has a terminator"),
+                    "membound.seal",
+                    &[slot],
+                );
             }
         }
     }

@@ -52,7 +52,13 @@ impl Lowerer<'_> {
 
     fn slot(&mut self, size: u64, align: Align) -> Scalar {
         let count = self.int(self.pointer_width(), 1);
-        self.define(count.width, |dst| Inst::Slot { align, dst, size, count: count.operand })
+        self.define(count.width, |dst| Inst::Slot {
+            is_dynamic: false,
+            align,
+            dst,
+            size,
+            count: count.operand,
+        })
     }
 
     pub(super) fn alloca(&mut self, inst: Value) -> Result<Lanes> {
@@ -63,7 +69,9 @@ impl Lowerer<'_> {
         let Some(size) = total.filter(|_| self.current == Draft::ENTRY) else {
             let count = self.scalar(inst.operand(0))?;
             let count = self.resize(Signedness::Unsigned, count, width).operand;
-            return Ok(smallvec![self.define(width, |dst| Inst::Slot { align, dst, size, count })]);
+            let is_dynamic = total.is_none();
+            let slot = |dst| Inst::Slot { is_dynamic, align, dst, size, count };
+            return Ok(smallvec![self.define(width, slot)]);
         };
         if self.draft.style == Style::Optimised {
             return Ok(smallvec![self.slot(size, align)]);

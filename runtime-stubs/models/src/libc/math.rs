@@ -47,6 +47,12 @@ macro_rules! functions {
                 x.to_bits() & !SIGN
             }
 
+            /// C does not say what a signalling NaN gives. glibc gives a NaN, and others ignore it.
+            fn extreme(x: Float, y: Float, usual: Float) -> Float {
+                let signals = |it| (size(it) > INFINITE) & (size(it) < INFINITE | NORMAL >> 1);
+                if (signals(x) | signals(y)) && membound_unspecified(1) == 0 { x + y } else { usual }
+            }
+
             fn is_ordinary(x: Float) -> bool {
                 (size(x) != 0) & (size(x) < INFINITE)
             }
@@ -65,8 +71,8 @@ macro_rules! functions {
             named! { $suffix:
                 "fabs" pub fn fabs(x: Float) -> Float { Float::from_bits(size(x)) }
                 "copysign" pub fn copysign(x: Float, y: Float) -> Float { Float::from_bits(size(x) | y.to_bits() & SIGN) }
-                "fmin" pub fn fmin(x: Float, y: Float) -> Float { x.min(y) }
-                "fmax" pub fn fmax(x: Float, y: Float) -> Float { x.max(y) }
+                "fmin" pub fn fmin(x: Float, y: Float) -> Float { extreme(x, y, x.min(y)) }
+                "fmax" pub fn fmax(x: Float, y: Float) -> Float { extreme(x, y, x.max(y)) }
                 "lround" pub fn lround(x: Float) -> c_long { integer($round(x) as f64, c_long::MAX as _) as _ }
                 "llround" pub fn llround(x: Float) -> c_longlong { integer($round(x) as f64, i64::MAX) }
                 "lrint" pub fn lrint(x: Float) -> c_long { integer($rint(x) as f64, c_long::MAX as _) as _ }
