@@ -166,3 +166,23 @@ void any_list_is_a_list(void) {
     assert(membound_is_list(head, sizeof *head, offsetof(struct node, next)));
     dispose(head);
 }
+
+static void read_after_a_list(bool is_device) {
+    unsigned cell = 0;
+    unsigned long count = 0;
+    struct node *head = NULL;
+    if (is_device) membound_device(&cell, sizeof cell);
+    for (; more(); count++) {
+        struct node *new = malloc(sizeof *new);
+        *new = (struct node){0, head};
+        head = new;
+    }
+    for (struct node *next; head; head = next) next = head->next, free(head);
+    assert(count != 1000 || *(volatile unsigned *)&cell == 0);
+}
+
+// expect: proved
+void memory_keeps_its_value(void) { read_after_a_list(false); }
+
+// expect: not-proved
+void a_device_need_not(void) { read_after_a_list(true); }

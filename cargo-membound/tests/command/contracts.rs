@@ -39,6 +39,57 @@ fn a_call_goes_by_a_contract_that_holds_for_all_arguments_and_else_by_the_body()
     assert!(assumptions(&rely).contains(why), "{}", assumptions(&rely));
 }
 
+/// Each contract holds on what its own proof tries, and each caller passes if `odd` is false.
+#[test]
+fn a_call_that_the_proof_of_its_contract_does_not_cover_runs_the_body() {
+    let functions = "use membound::mem;
+        static mut IS_DONE: bool = false;
+        unsafe extern \"C\" { safe fn atexit(handler: extern \"C\" fn()) -> i32; }
+        extern \"C\" fn require_done() { assert!(unsafe { IS_DONE }) }
+
+        #[membound::ensures(|_| true)]
+        fn exits(now: bool) { if now { std::process::exit(0) } }
+        fn call_exits(odd: bool) { atexit(require_done); exits(odd); unsafe { IS_DONE = true } }
+
+        #[membound::requires(mem::can_read(&raw const *first, count))]
+        fn spans(first: &mut u8, count: usize) { assert!(count <= 1) }
+        fn call_spans(odd: bool) { spans(&mut [0; 2][0], 1 + usize::from(odd)) }
+
+        #[membound::requires(!together || mem::same_allocation(a.as_ptr(), b.as_ptr()))]
+        fn shares(a: &mut [u8], b: &mut [u8], together: bool) { assert!(!together) }
+        fn call_shares(odd: bool) { let [a, b] = &mut [[0], [1]]; shares(a, b, odd) }
+
+        #[membound::requires(mem::can_read(cell, 1))]
+        fn polls(cell: *const u32) { unsafe { assert!(cell.read_volatile() == cell.read_volatile()) } }
+        fn call_polls(odd: bool) {
+            let cell: *mut u32 = &mut 0;
+            if odd { mem::device(cell, 1) }
+            polls(cell)
+        }
+
+        #[membound::ensures(|_| true)]
+        fn tests() -> u8 { if unsafe { IS_DONE } { 1 } else { 2 } }
+        fn call_tests(odd: bool) { unsafe { *(&raw mut IS_DONE).cast() = 1 + u8::from(odd) }; tests(); }";
+    let cases = [
+        ("exits", "assertion"),
+        ("polls", "assertion"),
+        ("shares", "assertion"),
+        ("spans", "assertion"),
+        ("tests", "invalid-value"),
+    ];
+    let harnesses = cases.map(|(name, _)| {
+        let attributes = format!("#[membound::proof] #[membound::stub_verified({name})]");
+        format!(
+            "{attributes} fn {name}_odd() {{ call_{name}(true) }}
+             {attributes} fn {name}_plain() {{ call_{name}(false) }}"
+        )
+    });
+    let project = Project::new(&format!("{functions}\n{}", harnesses.concat()));
+    let expected = cases
+        .map(|(name, kind)| [format!("{name}_odd failed {kind}"), format!("{name}_plain proved")]);
+    assert_eq!(project.verdicts("--skip contract:"), expected.concat());
+}
+
 #[test]
 fn the_cache_follows_clauses_and_stubs() {
     let stubbed = "

@@ -379,6 +379,8 @@ pub struct Contract {
     /// If it is checked, whether the body may unwind. If it is used, whether each call allowed for
     /// that.
     pub may_panic: bool,
+    /// In a proof without a harness, whether the body may end the process.
+    pub may_exit: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -210,6 +210,7 @@ impl Shims {
                     .for_each(|it| it.note_hint(holds, runs, location));
             }
             (Exit, []) => {
+                self.contracts.note_exit(cx)?;
                 check_leaks(cx)?;
                 return Err(cx.end(Ending::Finished));
             }

@@ -72,6 +72,14 @@ impl Question {
             (IsModified, &[pointer], [_]) => asker.holds_of(cx, pointer, modification)?,
             _ => return Err(arguments.unexpected(cx)),
         };
+        let asked = match self {
+            CanRead | CanWrite | IsInitialized => 1,
+            SameAllocation => 2,
+            IsLive | IsModified | ResetModified => 0,
+        };
+        if asked > 0 {
+            contracts.distrust_denial(cx, &arguments.values()[..asked], holds)?;
+        }
         let holds = self.with_rights(gate, holds, arguments.values())?;
         let cx = gate.cx();
         if cx.is_replay() {

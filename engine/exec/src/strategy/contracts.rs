@@ -126,6 +126,9 @@ fn prove_alone(
         _ => it.message.clone(),
     };
     let limits = outcome.contracts.iter().filter_map(|it| it.beyond_proof.clone());
+    // The caller's handlers would run then, and its blocks might be lost.
+    let exits = outcome.contracts.iter().filter(|it| it.may_exit);
+    let limits = limits.chain(exits.map(|_| "it may end the process".to_owned()));
     let why = findings.chain(outcome.reasons.iter().map(reason)).chain(limits).next();
     why.map_or(Ok(()), Err).map(|()| assumptions.append(&mut outcome.assumptions))
 }

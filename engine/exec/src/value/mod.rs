@@ -16,11 +16,12 @@ mod tags;
 mod window;
 
 use membound_ir::Target;
-use membound_term::{Array, Cond, Term, Terms};
+use membound_term::{Array, Term, Terms};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use address::{Pointee, Pointees};
 pub use object::{MARGIN, ObjectId, Region};
+pub use pieces::Dismantled;
 use provenance::{Provenance, Provenances};
 use reading::Reading;
 pub use tags::{Arms, Origin, Rights, Tag, Tags};
@@ -110,8 +111,7 @@ pub struct Values {
     addresses: address::Addresses,
     provenances: Provenances,
     tags: Tags,
-    /// Pointers that were cut up or widened, by the terms of their pieces, with the runs that did so.
-    dismantled: FxHashMap<Vec<Term>, (Cond, Value)>,
+    dismantled: Dismantled,
     reading: Reading,
     /// The arrays that reads of forgotten bytes have made.
     unknown: FxHashSet<Array>,
@@ -128,7 +128,7 @@ impl Values {
             addresses: address::Addresses::default(),
             provenances: Provenances::default(),
             tags: Tags::default(),
-            dismantled: FxHashMap::default(),
+            dismantled: Dismantled::default(),
             reading: Reading::default(),
             unknown: FxHashSet::default(),
         }
@@ -194,14 +194,16 @@ impl Values {
 
     /// Those of the values that are kept here for good.
     pub fn kept_tags(&self) -> impl Iterator<Item = Tag> {
-        let whole = self.dismantled.values().filter_map(|it| self.tag_of(it.1));
+        let whole = self.dismantled.wholes().filter_map(|whole| self.tag_of(whole));
         self.flawed.iter().map(|parts| parts.tag).chain(whole)
     }
 
-    /// No value that is still in use has such a tag.
-    pub fn forget_tags_from(&mut self, first: Tag) {
-        let mut dismantled = std::mem::take(&mut self.dismantled);
-        dismantled.retain(|_, it| self.tag_of(it.1).is_none_or(|tag| tag < first));
+    pub fn dismantled(&self) -> Dismantled {
+        self.dismantled.clone()
+    }
+
+    /// Goes back to when `first` was the next tag. No value that is still in use is newer.
+    pub fn rewind(&mut self, first: Tag, dismantled: Dismantled) {
         self.dismantled = dismantled;
         self.deferred.forget_tags_from(first);
         self.tags.forget_from(first);

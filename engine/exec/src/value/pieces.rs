@@ -2,11 +2,24 @@
 //!
 //! A piece of a pointer is a piece of its address. Joining the pieces again gives the pointer back.
 
+use std::rc::Rc;
+
 use membound_ir::ByteOrder;
 use membound_ops::word_mask;
 use membound_term::{Cond, Node, Term};
+use rustc_hash::FxHashMap;
 
 use super::{Parts, Tag, Value, Values};
+
+/// Pointers that were cut up or widened, by the terms of their pieces, with the runs that did so.
+#[derive(Clone, Default)]
+pub struct Dismantled(Rc<FxHashMap<Vec<Term>, (Cond, Value)>>);
+
+impl Dismantled {
+    pub(super) fn wholes(&self) -> impl Iterator<Item = Value> {
+        self.0.values().map(|it| it.1)
+    }
+}
 
 impl Values {
     /// Bits `low..low + to` of a value of `width` bits.
@@ -105,7 +118,8 @@ impl Values {
     }
 
     fn remember(&mut self, pieces: Vec<Term>, value: Value, width: u32, guard: Cond) {
-        let (runs, earlier) = self.dismantled.get(&pieces).copied().unwrap_or((Cond::FALSE, value));
+        let (runs, earlier) =
+            self.dismantled.0.get(&pieces).copied().unwrap_or((Cond::FALSE, value));
         let mut whole = value;
         if earlier != value {
             // In one run, the pieces cannot tell which of two pointers to one place they are of.
@@ -117,12 +131,13 @@ impl Values {
             whole = self.with_tag(value, tag);
             whole = self.choose(guard, whole, earlier, width);
         }
-        self.dismantled.insert(pieces, (self.terms.or(runs, guard), whole));
+        let runs = self.terms.or(runs, guard);
+        Rc::make_mut(&mut self.dismantled.0).insert(pieces, (runs, whole));
     }
 
     fn rebuilt(&mut self, integer: Parts, pieces: &[Term], guard: Cond) -> Value {
         let value = self.pack(integer);
-        if self.dismantled.is_empty() || !matches!(value, Value::Plain(_)) {
+        if self.dismantled.0.is_empty() || !matches!(value, Value::Plain(_)) {
             return value;
         }
         self.whole_of(pieces, guard).unwrap_or(value)
@@ -130,7 +145,7 @@ impl Values {
 
     /// None unless they are a pointer's in some run. Merged states may each have cut up another.
     fn whole_of(&mut self, pieces: &[Term], guard: Cond) -> Option<Value> {
-        if let Some(&(_, whole)) = self.dismantled.get(pieces) {
+        if let Some(&(_, whole)) = self.dismantled.0.get(pieces) {
             return Some(self.narrow(whole, guard));
         }
         let width = pieces.iter().map(|&piece| self.terms.width(piece)).sum();
@@ -145,7 +160,7 @@ impl Values {
             let mut case: Vec<Term> =
                 pieces.iter().map(|&it| self.terms.narrow(it, guard)).collect();
             case[at] = leaf;
-            let whole = self.dismantled.get(&case).map(|&(_, whole)| whole);
+            let whole = self.dismantled.0.get(&case).map(|&(_, whole)| whole);
             has_pointer |= whole.is_some();
             let bits = self.concat(&case);
             arms.push((when, whole.unwrap_or_else(|| self.plain(bits))));

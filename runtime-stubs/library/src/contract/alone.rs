@@ -101,7 +101,7 @@ impl Memory {
     /// A place for `size` bytes, in a block of its own or in an earlier one.
     fn place(&mut self, size: usize, is_exclusive: bool) -> *mut u8 {
         let len = membound_nondet_up_to(tag::ANSWER, LARGEST_BLOCK);
-        self.blocks.push((membound_contract_block(len), len));
+        self.blocks.push((membound_contract_block(len, is_exclusive), len));
         self.has_exclusive |= is_exclusive;
         let (mut start, mut len) = self.blocks[self.blocks.len() - 1];
         if is_exclusive {
@@ -121,7 +121,7 @@ impl Memory {
         let make = maker::<Native, T>().filter(|_| is_complete::<Native, T>())?;
         if is_exclusive || !T::ANY_BYTES {
             self.shared_values += usize::from(!is_exclusive);
-            let place = membound_contract_block(size_of::<T>()) as *mut T;
+            let place = membound_contract_block(size_of::<T>(), true) as *mut T;
             assume(place.is_aligned());
             // SAFETY: it has just been made for one `T`.
             unsafe { place.write(make()) };

@@ -59,7 +59,7 @@ unsafe extern "C" {
     );
     safe fn membound_contract_is_alone() -> bool;
     /// Arbitrary bytes at any address, which are neither freed nor a leak.
-    safe fn membound_contract_block(len: usize) -> *mut u8;
+    safe fn membound_contract_block(len: usize, is_private: bool) -> *mut u8;
     /// An argument is this address, with no allocation.
     safe fn membound_contract_bare_argument(address: usize);
     safe fn membound_contract_itself() -> *const u8;

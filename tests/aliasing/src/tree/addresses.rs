@@ -4,6 +4,7 @@ use membound::any;
 use std::hint::black_box;
 use std::mem::MaybeUninit;
 use std::ptr;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 fn write_then_read(reads_shared: bool) {
     let mut value = 0u8;
@@ -87,4 +88,31 @@ fn only_the_path_that_copied_the_owner_writes() {
 #[membound::proof]
 fn another_paths_copy_gives_no_right() {
     copy_on_either_path(true); // fails here
+}
+
+/// Which pointer is copied depends on the schedule, and on no input.
+fn copy_by_schedule(writes: bool) {
+    static IS_SET: AtomicBool = AtomicBool::new(false);
+    let (mut value, mut copy) = (0, ptr::null_mut());
+    let raw = &raw mut value;
+    let reference = shared(raw);
+    let thread = std::thread::spawn(|| IS_SET.store(true, SeqCst));
+    let is_shared = IS_SET.load(SeqCst);
+    copy_bytes(if is_shared { reference } else { raw }, &mut copy);
+    if writes || !is_shared {
+        unsafe { *copy = 1 };
+    }
+    thread.join().unwrap();
+}
+
+/// expect: proved
+#[membound::proof]
+fn only_the_schedule_that_copied_the_owner_writes() {
+    copy_by_schedule(false);
+}
+
+/// expect: failed aliasing
+#[membound::proof]
+fn another_schedules_copy_gives_no_right() {
+    copy_by_schedule(true); // fails here
 }

@@ -198,6 +198,8 @@ impl Reader<'_, '_> {
         if entry.object().is_watched()
             || self.gate.monitors().unmodelled().has(id)
             || self.gate.cx().ledger().is_own_payload(id)
+            || id.region != Region::Global
+                && self.gate.cx().ledger().facts().registers().iter().any(|it| it.0.object == id)
         {
             return Err(Obstacle::UnknownChange.into());
         }

@@ -14,7 +14,47 @@ use crate::semantics::{allocations_of, has_undefined_bytes, text};
 use crate::shims::arguments::{Arguments, size};
 use crate::value::{ObjectId, Pointee, Value};
 
+/// What an argument points into. A real one may lie in a larger block, beside the others.
+pub(super) struct ArgumentBlock {
+    object: ObjectId,
+    /// No other argument points into it.
+    is_private: bool,
+    /// It has no room beside the value.
+    is_tight: bool,
+}
+
 impl Contracts {
+    pub fn note_exit(&mut self, cx: &mut Context) -> Step {
+        if cx.setup().subject().is_some() && cx.is_possible_now(cx.guard())? {
+            self.met.iter_mut().for_each(|it| it.may_exit = true);
+        }
+        Ok(())
+    }
+
+    /// Gives up the runs in which the answer is no, if it might be yes for a real caller. The
+    /// question is about the room at one pointer, or whether two share an allocation.
+    pub fn distrust_denial(&self, cx: &mut Context, pointers: &[Value], holds: Cond) -> Step {
+        if self.blocks.is_empty() {
+            return Ok(());
+        }
+        let mut is_in = |pointer: Value, test: fn(&ArgumentBlock) -> bool| -> Step<Cond> {
+            let mut places = allocations_of(cx, pointer)?;
+            places
+                .retain(|place| self.blocks.iter().any(|it| it.object == place.object && test(it)));
+            Ok(cx.any_of(&places.iter().map(|place| place.when).collect::<Vec<_>>()))
+        };
+        let mut needed = vec![!holds];
+        if let [first, second] = *pointers {
+            let private = [is_in(first, |it| it.is_private)?, is_in(second, |it| it.is_private)?];
+            needed.extend([is_in(first, |_| true)?, is_in(second, |_| true)?, cx.any_of(&private)]);
+        } else {
+            needed.push(is_in(pointers[0], |it| it.is_tight)?);
+        }
+        let runs = needed.into_iter().fold(Cond::TRUE, |all, it| cx.terms().and(all, it));
+        let why = "a clause asks about the allocation around a reference";
+        if cx.may(runs) { cx.give_up_when(runs, Gap::Described(why.to_owned())) } else { Ok(()) }
+    }
+
     pub(super) fn serve_proof_alone(
         &mut self,
         gate: &mut Gate,
@@ -25,10 +65,16 @@ impl Contracts {
         let cx = gate.cx();
         match (primitive, arguments.values(), cx.setup().subject()) {
             (P::Itself, [], Some(subject)) => Ok(Some(cx.address_of(subject.function, 0))),
-            (P::Block, &[size], Some(_)) => {
+            (P::Block, &[size, is_private], Some(_)) => {
                 let contents = Background::Arbitrary(cx.terms().array()).into();
                 let block = Object::new(size, Storage::Heap(Allocator::System), contents);
-                gate.create(Cond::TRUE, Align(0), block).map(Some)
+                let start = gate.create(Cond::TRUE, Align(0), block)?;
+                for Pointee { object, .. } in allocations_of(gate.cx(), start)? {
+                    let (is_private, is_tight) =
+                        (is_private != Value::int(0), size.as_int().is_some());
+                    self.blocks.push(ArgumentBlock { object, is_private, is_tight });
+                }
+                Ok(Some(start))
             }
             (P::LacksArgument, &[start, len], _) => {
                 let why = format!("no input stands for every `{}`", text(cx, start, len));

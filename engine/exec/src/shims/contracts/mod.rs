@@ -47,6 +47,8 @@ pub struct Contracts {
     gaps: Vec<(ObjectId, Term, u64)>,
     /// In a proof without a harness, the addresses of the arguments that have no allocation.
     bare_arguments: Vec<Term>,
+    /// And the blocks that the others point into.
+    blocks: Vec<alone::ArgumentBlock>,
 }
 
 pub struct Contracted {
@@ -200,6 +202,7 @@ impl Contracts {
                 role,
                 may_panic,
                 beyond_proof,
+                may_exit: false,
                 is_proved_alone: false,
             });
             self.met.len() - 1

@@ -2,14 +2,16 @@
 
 use membound_ir::protocol::tag;
 use membound_ir::{Align, Holds};
+use membound_ops::Comparison;
 use membound_term::Cond;
 
 use super::Contracts;
 use crate::access::Gate;
-use crate::context::Step;
+use crate::context::{Context, Step};
+use crate::memory::Reader;
 use crate::semantics::allocations_of;
 use crate::shims::Shims;
-use crate::value::Value;
+use crate::value::{ObjectId, Value};
 
 impl Shims {
     /// Gives any value to those that an earlier pass has seen used. The harness has just been entered.
@@ -44,6 +46,9 @@ impl Contracts {
         if cx.has_threads() {
             return self.note_beyond_proof(cx, "its accesses may race with other threads".into());
         }
+        if !cx.ledger().facts().registers().is_empty() {
+            return self.note_beyond_proof(cx, "it may read the registers of a device".into());
+        }
         let used: Vec<_> = cx.memory().written_statics().iter().map(|entry| entry.id()).collect();
         for object in used {
             if gate.cx().holds(object) == Holds::Other {
@@ -56,9 +61,21 @@ impl Contracts {
                 if has_gap != Cond::FALSE && cx.may(has_gap) {
                     self.note_beyond_proof(cx, "a static is not initialized".into())?;
                 }
+                if cx.holds(object) == Holds::Bool && may_be_no_bool(cx, object)? {
+                    self.note_beyond_proof(cx, "a static holds no valid `bool`".into())?;
+                }
                 super::alone::read_whole(gate, place)?;
             }
         }
         Ok(())
     }
+}
+
+fn may_be_no_bool(cx: &mut Context, id: ObjectId) -> Step<bool> {
+    let (object, guard) = (cx.entry(id).expect("it is a static").object().clone(), cx.guard());
+    let byte = Reader::new(cx.values(), guard).read_known(object.contents(), 0, 1);
+    let (bits, one) = (cx.integer(byte, 8).bits, cx.terms().constant(8, 1));
+    let is_other = cx.terms().compare(Comparison::ULt, one, bits);
+    let runs = cx.within(is_other);
+    cx.is_possible_now(runs)
 }

@@ -4,12 +4,13 @@ use super::protectors::Protectors;
 use super::{Borrows, Exposures};
 use crate::concurrency::ThreadId;
 use crate::context::Context;
-use crate::value::Tag;
+use crate::value::{Dismantled, Tag};
 
 /// What a state does not hold itself.
 pub struct BorrowsMark {
     protectors: Protectors,
     exposed: Exposures,
+    dismantled: Dismantled,
     order: u64,
     moment: Tag,
 }
@@ -21,6 +22,7 @@ impl Borrows {
         BorrowsMark {
             protectors: protectors.clone(),
             exposed: exposed.clone(),
+            dismantled: cx.values_ref().dismantled(),
             order: *order,
             moment,
         }
@@ -35,7 +37,7 @@ impl Borrows {
             cells.written.retain(|&(.., order)| order <= mark.order);
             tag < mark.moment
         });
-        cx.values().forget_tags_from(mark.moment);
+        cx.values().rewind(mark.moment, mark.dismantled.clone());
         self.protectors.tags().for_each(|tag| cx.values().tags_mut().set_protected(tag, true));
     }
 
