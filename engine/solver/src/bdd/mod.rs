@@ -53,12 +53,17 @@ impl Diagrams {
     pub fn suits(&self, terms: &mut Terms, query: &Query) -> bool {
         let is_hopeless = self.manager == Some(terms.id()) && self.hopeless.contains(&query.conds);
         let has_floats = query.terms().any(|term| matches!(terms.node(term), Node::Float(..)));
-        let is_wide = |term: Term| {
+        let mut is_wide = |term: Term| {
             matches!(terms.node(term), Node::Variable { .. })
                 && (WIDE..=128).contains(&terms.width(term))
                 && terms.range(term, Cond::TRUE).1 >> (WIDE - 1) != 0
         };
-        !is_hopeless && !has_floats && query.terms().any(is_wide)
+        let wide: Vec<Term> = query.terms().filter(|&term| is_wide(term)).collect();
+        !is_hopeless && !has_floats && !wide.is_empty() && {
+            // A `usize` that the query itself keeps small is as narrow as a byte.
+            let ranges = terms.ranges_given(&query.parts, &query.conds);
+            wide.iter().any(|term| ranges.get(term).is_none_or(|range| range.1 >> (WIDE - 1) != 0))
+        }
     }
 }
 
@@ -147,5 +152,24 @@ impl Built {
             }
         }
         if self.functions.levels.len() < MOST_INPUTS { Ok(()) } else { Err(Exhausted::Room) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use membound_ops::Comparison;
+
+    use super::*;
+
+    #[test]
+    fn only_an_input_that_the_query_leaves_large_suits_them() {
+        let suits = |bound: u128| {
+            let mut terms = Terms::new();
+            let (input, bound) = (terms.variable(64), terms.constant(64, bound));
+            let is_below = terms.compare(Comparison::ULt, input, bound);
+            let query = Query::new(&terms, vec![is_below]);
+            Diagrams::default().suits(&mut terms, &query)
+        };
+        assert_eq!([9, 1 << 40].map(suits), [false, true]);
     }
 }
