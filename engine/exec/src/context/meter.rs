@@ -15,6 +15,9 @@ const INSTRUCTION: Work = Work::nanos(20);
 const SYMBOLIC_INSTRUCTION: Work = Work::nanos(100);
 const BETWEEN_CHECKPOINTS: Work = Work::nanos(100_000);
 
+/// What may go by between two checkpoints while the aliasing of merged pointers is checked.
+const LONGEST_STEP: Work = Work::millis(300);
+
 /// What the question whether some run exists may take. Going on as if one did is always sound.
 const FEASIBILITY: Work = Work::millis(2000);
 
@@ -150,6 +153,13 @@ impl Context<'_> {
             .stopped()
             .or(is_enough.then_some(Halt::Enough))
             .map_or(Ok(()), |why| Err(why.into()))
+    }
+
+    /// Within an instruction, where no other search can have a turn. One that keeps more states apart
+    /// has far less to do there.
+    pub fn require_short_step(&self) -> Step {
+        let is_long = self.work() - self.meter.reported > LONGEST_STEP && !self.is_replay();
+        if is_long { Err(Halt::Overrun.into()) } else { Ok(()) }
     }
 
     pub fn require_whole_reads(&mut self) -> Step {

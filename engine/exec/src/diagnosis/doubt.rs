@@ -167,7 +167,7 @@ impl Doubt {
                 format!("the threads can make more than {count} atomic accesses")
             }
             Preemptions(most) => format!("a schedule can have more than {most} preemptions"),
-            LargeRead => "a read here depends on too many copies at unknown offsets".into(),
+            LargeRead => "a read here depends on too many copies at unknown offsets, or on too many merged pointers".into(),
             Endless => "a loop here has no bound that could be found".into(),
             NotInductive(obstacle) => {
                 format!("induction does not cover this loop: {}", obstacle.message())

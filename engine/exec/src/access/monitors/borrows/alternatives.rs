@@ -9,6 +9,7 @@ use crate::value::{Arms, Origin, Tag};
 
 /// The conflicts of an access, and its tag less the alternatives that forbid it.
 type Ruling = (Vec<Conflict>, Tag);
+type Combination = fn(&mut Context, Vec<(Cond, Ruling)>) -> Ruling;
 type Rulings = FxHashMap<Tag, Ruling>;
 
 impl Borrows {
@@ -32,54 +33,47 @@ impl Borrows {
             return ruling.clone();
         }
         let tags = cx.values_ref().tags();
-        let ruling = match tags.origin(tag) {
-            Origin::AnyOf(arms) => self.rule_on_any(cx, probe, &arms, known),
-            Origin::Choice(arms) if tags.lineage(tag).may_have_alternatives => {
-                self.rule_on_each(cx, probe, &arms, known)
+        let (arms, combine): (Arms, Combination) = match tags.origin(tag) {
+            Origin::AnyOf(arms) => (arms, any_of),
+            Origin::Choice(arms) if tags.lineage(tag).may_have_alternatives => (arms, choice),
+            _ => {
+                let conflicts = self.conflicts(cx, &Probe { tag, ..*probe });
+                return known.entry(tag).or_insert((conflicts, tag)).clone();
             }
-            _ => (self.conflicts(cx, &Probe { tag, ..*probe }), tag),
         };
+        let of_arm = |&(when, arm): &(Cond, Tag)| (when, self.rule_on_tag(cx, probe, arm, known));
+        let rulings: Vec<(Cond, Ruling)> = arms.iter().map(of_arm).collect();
+        // Nearly always so, and the conditions of the arms may be large.
+        let is_clear = (rulings.iter().zip(&arms[..]))
+            .all(|((_, (conflicts, narrowed)), arm)| conflicts.is_empty() && *narrowed == arm.1);
+        let ruling = if is_clear { (Vec::new(), tag) } else { combine(cx, rulings) };
         known.entry(tag).or_insert(ruling).clone()
     }
+}
 
-    fn rule_on_any(
-        &mut self,
-        cx: &mut Context,
-        probe: &Probe,
-        arms: &Arms,
-        known: &mut Rulings,
-    ) -> Ruling {
-        let (mut all, mut allowing) = (Vec::new(), Vec::new());
-        for &(when, arm) in arms.iter().rev() {
-            let (conflicts, tag) = self.rule_on_tag(cx, probe, arm, known);
-            let fails = cx.any_of(&conflicts.iter().map(|it| it.runs).collect::<Vec<_>>());
-            let allows = cx.terms().and(when, !fails);
-            allowing.extend(cx.may(allows).then_some((allows, tag)));
-            gather(cx, &mut all, conflicts, when);
-        }
-        let is_allowed = cx.any_of(&allowing.iter().map(|arm| arm.0).collect::<Vec<_>>());
-        all.iter_mut().for_each(|it| it.runs = cx.terms().and(it.runs, !is_allowed));
-        (all, cx.values().tags_mut().any_of(allowing.into_iter()))
+fn any_of(cx: &mut Context, arms: Vec<(Cond, Ruling)>) -> Ruling {
+    let (mut all, mut allowing) = (Vec::new(), Vec::new());
+    for (when, (conflicts, tag)) in arms.into_iter().rev() {
+        let fails = cx.any_of(&conflicts.iter().map(|it| it.runs).collect::<Vec<_>>());
+        let allows = cx.terms().and(when, !fails);
+        allowing.extend(cx.may(allows).then_some((allows, tag)));
+        gather(cx, &mut all, conflicts, when);
     }
+    let is_allowed = cx.any_of(&allowing.iter().map(|arm| arm.0).collect::<Vec<_>>());
+    all.iter_mut().for_each(|it| it.runs = cx.terms().and(it.runs, !is_allowed));
+    (all, cx.values().tags_mut().any_of(allowing.into_iter()))
+}
 
-    /// Merged states each have alternatives of their own.
-    fn rule_on_each(
-        &mut self,
-        cx: &mut Context,
-        probe: &Probe,
-        arms: &Arms,
-        known: &mut Rulings,
-    ) -> Ruling {
-        let (mut all, mut narrowed, mut rest) = (Vec::new(), Vec::new(), Cond::TRUE);
-        for (index, &(when, arm)) in arms.iter().enumerate() {
-            let here = if index + 1 == arms.len() { rest } else { cx.terms().and(rest, when) };
-            rest = cx.terms().and(rest, !when);
-            let (conflicts, tag) = self.rule_on_tag(cx, probe, arm, known);
-            gather(cx, &mut all, conflicts, here);
-            narrowed.push((when, tag));
-        }
-        (all, cx.values().tags_mut().choice(narrowed.into_iter()))
+/// Merged states each have alternatives of their own.
+fn choice(cx: &mut Context, arms: Vec<(Cond, Ruling)>) -> Ruling {
+    let (mut all, mut narrowed, mut rest, count) = (Vec::new(), Vec::new(), Cond::TRUE, arms.len());
+    for (when, (conflicts, tag)) in arms {
+        narrowed.push((when, tag));
+        let here = if narrowed.len() == count { rest } else { cx.terms().and(rest, when) };
+        rest = cx.terms().and(rest, !when);
+        gather(cx, &mut all, conflicts, here);
     }
+    (all, cx.values().tags_mut().choice(narrowed.into_iter()))
 }
 
 /// Adds the conflicts where `when` holds. Arms share their ancestors, so each conflict is kept once.

@@ -117,6 +117,9 @@ impl Borrows {
     /// Returns the tag that it went through, which may be fewer of several than the probe's.
     #[inline]
     fn perform(&mut self, cx: &mut Context, probe: Probe) -> Step<Tag> {
+        if cx.values_ref().tags().lineage(probe.tag).may_have_alternatives {
+            cx.require_short_step()?;
+        }
         let (conflicts, tag) = self.rule_on(cx, &probe);
         for Conflict { runs, clash, borrow, earlier } in conflicts {
             let (offset, end) = spans::edges(cx, probe.span);
