@@ -91,6 +91,19 @@ fn a_call_that_the_proof_of_its_contract_does_not_cover_runs_the_body() {
 }
 
 #[test]
+fn a_proof_without_a_harness_shows_a_pointer_that_cannot_be_read() {
+    let project = Project::new(
+        "#[membound::requires(membound::mem::can_read(start, 1))]
+        #[membound::ensures(|next| membound::mem::can_read(*next, 1))]
+        fn past(start: *const u8) -> *const u8 { start.wrapping_add(1) }
+        #[membound::requires(membound::mem::can_read(start, 2))]
+        #[membound::ensures(|next| membound::mem::can_read(*next, 1))]
+        fn within(start: *const u8) -> *const u8 { start.wrapping_add(1) }",
+    );
+    assert_eq!(project.verdicts(""), ["contract:past failed contract", "contract:within proved"]);
+}
+
+#[test]
 fn the_cache_follows_clauses_and_stubs() {
     let stubbed = "
         fn real() -> u8 { 9 }

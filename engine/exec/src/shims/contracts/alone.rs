@@ -34,7 +34,8 @@ impl Contracts {
     /// Gives up the runs in which the answer is no, if it might be yes for a real caller. The
     /// question is about the room at one pointer, or whether two share an allocation.
     pub fn distrust_denial(&self, cx: &mut Context, pointers: &[Value], holds: Cond) -> Step {
-        if self.blocks.is_empty() {
+        // In a replay every size is known, so every block would seem tight.
+        if self.blocks.is_empty() || cx.is_replay() {
             return Ok(());
         }
         let mut is_in = |pointer: Value, test: fn(&ArgumentBlock) -> bool| -> Step<Cond> {
