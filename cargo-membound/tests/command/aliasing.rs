@@ -22,7 +22,10 @@ fn check_cases(checks_tree: bool, flags: &str) {
         false => Case::new(&case.name, "proved"),
     };
     let mut cases: Vec<Case> = cases(&directory).into_iter().map(expected).collect();
-    cases.retain(|case| !flags.contains("never") || !case.name.contains("::loops::"));
+    cases.retain(|case| {
+        !flags.contains("never")
+            || !["::loops::", "::heaps::"].iter().any(|it| case.name.contains(it))
+    });
     check(&directory, &cases, flags);
 }
 
@@ -39,9 +42,12 @@ fn cases_have_their_verdicts() {
 #[test]
 fn no_summary_hides_a_fault_between_iterations() {
     let directory = repository().join("tests/aliasing");
-    let flags =
-        "--format json --merging inductive --harness skipped_iteration --harness late_iteration";
-    for harness in finish(&mut membound_in_repository(&directory, flags)).harnesses() {
+    let chosen = "--format json --harness skipped_iteration --harness late_iteration";
+    let harnesses = ["inductive", "folding"].map(|merging| {
+        let flags = format!("{chosen} --merging {merging}");
+        finish(&mut membound_in_repository(&directory, &flags)).harnesses()
+    });
+    for harness in harnesses.concat() {
         let is_seen = has_retags() || text(&harness["name"]).starts_with("parameters::");
         assert_eq!(harness["verdict"] != "proved", is_seen, "{harness}");
         assert!(!kinds(&harness).contains(&"timeout"));
@@ -79,81 +85,6 @@ fn a_verdict_says_if_only_parameters_were_checked() {
         assert!(harness["verdict"] == "proved" && assumes(harness, "as `borrows` asks"));
     }
     assert_eq!(project.verdicts("--borrows tree"), ["stale failed aliasing"]);
-}
-
-#[test]
-fn a_proof_says_if_a_summary_has_lost_a_tag() {
-    let directory = repository().join("tests/aliasing");
-    let flags = "--format json --harness is_borrowed_anew_in_each --harness halves_are_swapped";
-    let harnesses = finish(&mut membound_in_repository(&directory, flags)).harnesses();
-    let is_bounded: Vec<bool> = harnesses.iter().map(|it| assumes(it, "at most 4 times")).collect();
-    assert_eq!(is_bounded, [has_retags(), false]);
-}
-
-/// Shapes have no tags, and the unrolling that backs them ends before the fault.
-#[test]
-fn shapes_do_not_prove_what_plain_induction_doubts() {
-    let project = Project::new(
-        "fn switch(cell: &mut u32, other: *mut u32, writes: bool) {
-            let (mut target, mut round): (*mut u32, u64) = (cell, 0);
-            let rounds: u64 = membound::any();
-            std::hint::black_box(unsafe { *target });
-            while round < rounds {
-                if round == 1_000_000 { target = other }
-                round += 1;
-            }
-            if writes { unsafe { *target = 2 } }
-        }
-        fn run(writes: bool) {
-            let mut cell = 0;
-            let pointer = &raw mut cell;
-            switch(unsafe { &mut *pointer }, pointer, writes);
-        }
-        #[membound::proof] fn unused() { run(false) }
-        #[membound::proof] fn written() { run(true) }",
-    );
-    let verdicts = project.verdicts("--timeout 60");
-    assert_eq!(verdicts[0], "unused proved");
-    assert!(verdicts[1].starts_with("written inconclusive"), "{verdicts:?}");
-}
-
-/// Shapes lose track of a pointer, and only inputs that are hard to find put it to use.
-#[test]
-#[ignore = "takes over a minute; `.ci/run` runs it"]
-fn the_unrolling_behind_induction_follows_branches_that_are_hard_to_take() {
-    let project = Project::new(
-        "struct WritesOnDrop(*mut u32);
-        impl Drop for WritesOnDrop { fn drop(&mut self) { unsafe { *self.0 = 2 } } }
-        fn fill<const DROPS: bool, const PANICS: bool>(cell: &mut u32, other: *mut u32) {
-            let mut target: *mut u32 = cell;
-            unsafe { *target = 1 }
-            let [key, a, b]: [u32; 3] = membound::any();
-            for round in 0..membound::any::<u64>() {
-                if round == 2 && key.wrapping_mul(0x9e37_79b9) == 0x1234_5678 { target = other }
-            }
-            let guard = DROPS.then(|| WritesOnDrop(target));
-            if u64::from(a >> 13) * u64::from(b >> 13) == 400_009 * 500_009 {
-                if PANICS { panic!() }
-                return;
-            }
-            std::mem::forget(guard);
-        }
-        fn run(fill: fn(&mut u32, *mut u32)) {
-            let _ = std::panic::catch_unwind(|| {
-                let mut cell = 0;
-                let pointer = &raw mut cell;
-                fill(unsafe { &mut *pointer }, pointer);
-            });
-        }
-        #[membound::proof] fn harmless() { run(fill::<false, true>) }
-        #[membound::proof] fn returning() { run(fill::<true, false>) }
-        #[membound::proof] fn unwinding() { run(fill::<true, true>) }",
-    );
-    let verdicts = project.verdicts("--merging folding --timeout 600");
-    assert_eq!(
-        verdicts,
-        ["harmless proved", "returning failed aliasing", "unwinding failed aliasing"]
-    );
 }
 
 /// Each iteration makes several tags, and one from before them all is used at the end.

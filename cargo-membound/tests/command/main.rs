@@ -22,6 +22,7 @@ mod output;
 mod own_tests;
 mod packages;
 mod partitions;
+mod reborrows;
 mod repeatable;
 mod replay;
 mod reports;

@@ -7,6 +7,7 @@ mod parameters {
     mod addresses;
     mod contracts;
     mod foreign;
+    mod heaps;
     mod loops;
     mod references;
 }
@@ -17,6 +18,7 @@ mod tree {
     mod broken;
     mod contracts;
     mod foreign;
+    mod heaps;
     mod kept;
     mod loops;
     mod pairs;

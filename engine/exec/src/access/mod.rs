@@ -28,7 +28,10 @@ use crate::semantics::{
 use crate::value::{ObjectId, Pointee, Pointees, Region, Value};
 pub use folds::{Block, COUNT_WIDTH, Ends, Form, Pool, Row, Segment, Word, most_nodes};
 pub use heap::Release;
-pub use monitors::{Epoch, Exposures, Fence, FenceKind, Monitors, Trail};
+pub use monitors::{
+    Ancestry, Copies, Epoch, Exposures, Fence, FenceKind, Grain, Grant, Lineages, LoanId, Loans,
+    Monitors, Trail,
+};
 pub use serials::Serials;
 pub use threads::GateMark;
 

@@ -3,11 +3,11 @@
 use membound_ir::Borrow;
 use membound_term::{Cond, Substitution, Term};
 
-use super::{Epoch, Exposures, Gate, Trail};
+use super::{Copies, Epoch, Exposures, Gate, Grain, Grant, Lineages, Loans, Trail};
 use crate::context::Step;
 use crate::diagnosis::{Deed, Use};
 use crate::semantics::resolve;
-use crate::value::{Pointee, Value};
+use crate::value::{ObjectId, Pointee, Tag, Value};
 
 impl Gate<'_> {
     #[inline(never)]
@@ -67,7 +67,39 @@ impl Gate<'_> {
     }
 
     /// The current state is taken to have made those accesses, for `values` and where `when` holds.
-    pub fn carry(&mut self, trail: Trail, values: &mut Substitution, when: Cond) {
-        self.monitors.borrows().carry(&mut self.cx, trail, values, when);
+    pub fn carry(&mut self, trail: Trail, values: &mut Substitution, when: Cond) -> Copies {
+        self.monitors.borrows().carry(&mut self.cx, trail, values, when)
+    }
+
+    /// The object, the tag and the runs of each parameter of a call in progress.
+    pub fn parameters(&mut self) -> Vec<(ObjectId, Tag, Cond)> {
+        self.monitors.borrows().parameters()
+    }
+
+    /// The tag with what has been exposed in the place of an address's.
+    pub fn standing_for(&mut self, object: ObjectId, tag: Tag) -> Tag {
+        self.monitors.borrows().standing_for(&mut self.cx, object, tag)
+    }
+
+    /// The object's loans, less those of the first `floor` frames.
+    pub fn review(
+        &mut self,
+        object: ObjectId,
+        tags: &Lineages,
+        grain: Grain,
+        floor: usize,
+    ) -> Loans {
+        self.monitors.borrows().review(&mut self.cx, object, tags, (grain, floor))
+    }
+
+    /// For a state that is being made up. The first `floor` frames get no parameters.
+    pub fn grant(&mut self, all: &[(ObjectId, &Loans)], floor: usize) -> Vec<Grant> {
+        self.monitors.borrows().grant(&mut self.cx, all, floor)
+    }
+
+    /// No state may be left.
+    pub fn forget_borrows(&mut self) {
+        *self.monitors.borrows() = Default::default();
+        self.cx.forget_exposures();
     }
 }

@@ -99,15 +99,6 @@ impl Gate<'_> {
         }
     }
 
-    pub fn has_protectors(&mut self) -> bool {
-        self.monitors.borrows().has_protectors()
-    }
-
-    /// No state may be left.
-    pub fn forget_borrows(&mut self) {
-        *self.monitors.borrows() = Default::default();
-    }
-
     pub fn mark(&mut self) -> GateMark {
         let deaths = self.cx.ledger().lifetimes().deaths();
         GateMark { borrows: self.monitors.borrows().mark(&self.cx), deaths }

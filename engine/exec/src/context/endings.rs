@@ -3,8 +3,9 @@
 use membound_term::Cond;
 
 use super::Context;
-use crate::diagnosis::{Doubt, Gap};
+use crate::diagnosis::{Doubt, Gap, Obstacle};
 use crate::ledger::{Unexplored, Witness};
+use crate::outcome::FindingKind;
 use crate::thread::Trace;
 
 pub type Step<T = ()> = Result<T, Stop>;
@@ -99,6 +100,17 @@ impl Context<'_> {
     /// Rules out a proof, whichever runs there are.
     pub fn doubt(&mut self, doubt: Doubt) {
         self.ledger.leave(Unexplored::new(Cond::TRUE, doubt, Trace::new()));
+    }
+
+    pub fn forget_exposures(&mut self) {
+        self.has_forgotten_exposures = !self.allows_everywhere(FindingKind::Aliasing);
+    }
+
+    /// An object has been found by its address alone, so its rights are those that were exposed.
+    pub fn rely_on_exposures(&mut self) {
+        if self.has_forgotten_exposures {
+            self.doubt(Doubt::NotInductive(Obstacle::HidesPointer));
+        }
     }
 
     /// Ends the runs in which `cond` holds.

@@ -156,6 +156,8 @@ pub struct Context<'p> {
     open_clauses: usize,
     /// Otherwise a guard that is not exact stays so, whatever is added to it.
     keeps_states_apart: bool,
+    /// A state has been made up from a shape, which does not say what pointers had been exposed.
+    has_forgotten_exposures: bool,
     timing: Timing,
     /// How many inputs and outputs any state has come to, and how many atomic accesses without threads.
     side_effects: u64,
@@ -178,6 +180,7 @@ impl<'p> Context<'p> {
             stand_in: None,
             open_clauses: 0,
             keeps_states_apart: false,
+            has_forgotten_exposures: false,
             timing: Timing::AtOnce,
             side_effects: 0,
             polls: 0,

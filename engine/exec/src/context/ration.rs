@@ -51,10 +51,6 @@ pub struct Standing {
     pub checked_bound: Option<u64>,
     /// Every schedule with at most so many preemptions has been checked.
     pub checked_preemptions: Option<u64>,
-    /// The latest pass has checked the aliasing of every run within its budget.
-    pub has_checked_borrows: bool,
-    /// It has met a fault of aliasing, if only in a run that is not real.
-    pub doubts_aliasing: bool,
     pub has_threads: bool,
     /// It has kept states apart by where they read their input.
     pub follows_positions: bool,

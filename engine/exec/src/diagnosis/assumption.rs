@@ -2,9 +2,6 @@
 
 use crate::outcome::FindingKind;
 
-/// How far loops are unrolled to make up for [`Assumption::BorrowsUpToBound`].
-pub const BORROWS_BOUND: u64 = 4;
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Assumption {
     AllocationsSucceed,
@@ -15,8 +12,6 @@ pub enum Assumption {
     LoopMayNotEnd,
     OnlyParameters,
     WithoutRetags,
-    /// A summary has lost the tag of a pointer.
-    BorrowsUpToBound,
     SpuriousFailures,
     SpuriousWakes,
     MostPreemptions(u64),
@@ -55,10 +50,6 @@ impl Assumption {
                 "aliasing is checked only for parameters; Rust 1.99 and later check Tree Borrows"
                     .into()
             }
-            BorrowsUpToBound => format!(
-                "a pointer that a loop borrows anew, and any pointer in a proof by shapes, is checked \
-                 for aliasing only in the runs that take each loop at most {BORROWS_BOUND} times"
-            ),
             SpuriousFailures => {
                 "a weak compare-and-exchange never fails spuriously twice in a row".into()
             }

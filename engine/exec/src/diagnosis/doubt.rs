@@ -108,6 +108,7 @@ pub enum Obstacle {
     NoShape,
     LosesBlock,
     HidesPointer,
+    UnclearLoan,
     NoMeasure,
     NoProgress,
 }
@@ -306,6 +307,9 @@ impl Obstacle {
             Obstacle::LosesBlock => "a block may be lost in it",
             Obstacle::HidesPointer => {
                 "it keeps a pointer in a buffer, in a number, or to an array in a struct"
+            }
+            Obstacle::UnclearLoan => {
+                "a call borrows a static, or reaches a caller's mutable parameter in two ways"
             }
             Obstacle::NoMeasure => "no measure was found that falls in every round",
             Obstacle::NoProgress => {

@@ -7,7 +7,7 @@ mod rule;
 mod turns;
 mod wording;
 
-pub use assumption::{Assumption, BORROWS_BOUND};
+pub use assumption::Assumption;
 pub use doubt::{Activity, Approximation, Doubt, Gap, Obstacle, Repetition};
 pub use fault::{Access, Aliasing, Breach, Deed, Fault, Place, Race, Use};
 pub use rule::Rule;

@@ -58,7 +58,6 @@ async fn replay<T>(
 ) -> Step<T> {
     let mut refinements = cx.refinements().for_replay(run.narrates);
     let plan = Plan {
-        backs_induction: false,
         policy: Policy::Always,
         loops: Loops::Unrolled,
         budget: u64::MAX,

@@ -41,8 +41,6 @@ pub struct Plan {
     pub budget: u64,
     /// The most in one schedule; any number if absent.
     pub preemptions: Option<u64>,
-    /// A proof by induction leaves aliasing to this pass, so a glance at that will not do.
-    pub backs_induction: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -14,6 +14,16 @@ pub enum Act {
     /// What was written through a protected reference counts as written again when the call ends,
     /// though not against the references that are derived from it.
     EndOfCall,
+    /// A write before the history begins. What that has taken from other tags is on record elsewhere.
+    Claim,
+}
+
+impl Act {
+    /// Whether a foreign read after it freezes the tags that it went through.
+    #[inline]
+    pub fn activates(self) -> bool {
+        matches!(self, Act::Write | Act::Claim)
+    }
 }
 
 /// One access.

@@ -83,6 +83,7 @@ fn find_objects(cx: &mut Context, mut when: Cond, address: Term, found: &mut Poi
     }
     let mut candidates = Vec::new();
     for object in objects {
+        cx.rely_on_exposures();
         let base = cx.values().base(object);
         let offset = cx.terms().sub(address, base);
         if only_source {

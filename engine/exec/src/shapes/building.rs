@@ -3,7 +3,7 @@
 use membound_term::Cond;
 
 use super::graph::*;
-use crate::access::{Ends, Gate};
+use crate::access::{Ends, Gate, Grant};
 use crate::context::{State, Step};
 use crate::memory::{Cell, Storage};
 use crate::outcome::FindingKind;
@@ -11,9 +11,10 @@ use crate::value::{ObjectId, Parts, Region, Tag, Value};
 
 struct Builder<'b, 'p> {
     gate: &'b mut Gate<'p>,
-    tag: Tag,
+    graph: &'b Graph,
     /// Those of each node.
     ends: Vec<Ends>,
+    grants: Vec<Grant>,
     /// One for each pointer that dangles.
     dead: Vec<ObjectId>,
 }
@@ -24,11 +25,14 @@ pub(super) fn build(gate: &mut Gate, graph: &Graph, guard: Cond, floor: usize) -
     gate.cx().resume(State::blank(guard));
     gate.cx().state().set_own_panic(graph.is_own_panic.into());
     // They come first, so that any other object may have the address of one.
-    let dangling =
-        graph.clone().items_mut().filter(|it| matches!(it, Item::Pointer(Target::Dead, _))).count();
+    let dangling = graph
+        .clone()
+        .items_mut()
+        .filter(|it| matches!(it, Item::Pointer(Target::Dead, ..)))
+        .count();
     let dead = (0..dangling).map(|_| gate.new_dead_object()).collect::<Step<_>>()?;
     let ends = vec![Ends { first: ObjectId::NONE, last: None }; graph.nodes.len()];
-    let mut builder = Builder { gate, tag: graph.tag, ends, dead };
+    let mut builder = Builder { gate, graph, ends, grants: Vec::new(), dead };
     for frame in 0..=builder.gate.cx().thread().depth() - floor {
         if let Some(index) = frame.checked_sub(1) {
             let first = builder.gate.serials().next(Region::Stack);
@@ -40,6 +44,9 @@ pub(super) fn build(gate: &mut Gate, graph: &Graph, guard: Cond, floor: usize) -
             }
         }
     }
+    let loans =
+        Vec::from_iter(builder.ends.iter().zip(&graph.nodes).map(|it| (it.0.first, &it.1.loans)));
+    builder.grants = builder.gate.grant(&loans, floor);
     graph
         .nodes
         .iter()
@@ -90,7 +97,7 @@ impl Builder<'_, '_> {
             Body::Buffer { defined, .. } => self.gate.lay_buffer(ends.first, defined),
             Body::Row(Owners { first, past, ref form, ref loose, .. }) => {
                 let form = form.as_ref().filter(|_| loose.is_empty()).expect("it has been folded");
-                self.gate.lay_row(ends.first, [first, past], form, self.tag)?;
+                self.gate.lay_row(ends.first, [first, past], form)?;
             }
         }
         Ok(())
@@ -106,8 +113,8 @@ impl Builder<'_, '_> {
                 return cx.pack(lost);
             }
             Item::Number(bits) => return cx.plain(bits),
-            Item::Pointer(target, Offset::Known(offset)) => (target, cx.word(offset)),
-            Item::Pointer(target, Offset::Open(offset)) => (target, offset),
+            Item::Pointer(target, Offset::Known(offset), _) => (target, cx.word(offset)),
+            Item::Pointer(target, Offset::Open(offset), _) => (target, offset),
         };
         let object = match target {
             Target::Node(node) => self.ends[node].first,
@@ -116,6 +123,7 @@ impl Builder<'_, '_> {
             Target::Dead => self.dead.pop().expect("they were counted"),
         };
         let provenance = Some(cx.values().provenance(object));
-        cx.pack(Parts { provenance, tag: self.tag, ..Parts::plain(offset) })
+        let tag = self.graph.lender(item).map_or(Tag::ROOT, |it| self.grants[it].tag(item.loan()));
+        cx.pack(Parts { provenance, tag, ..Parts::plain(offset) })
     }
 }

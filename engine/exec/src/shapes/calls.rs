@@ -8,6 +8,7 @@ use membound_term::{Term, Terms};
 
 use super::facts::WIDTH;
 use super::graph::*;
+use crate::access::LoanId;
 use crate::diagnosis::Obstacle;
 use crate::value::MARGIN;
 
@@ -27,6 +28,8 @@ pub(super) struct Rest {
     is_callees: Vec<bool>,
     /// Those of them that the ledge lists.
     shared: Vec<usize>,
+    /// For each of those, the loan that the callee has it by.
+    anchors: Vec<LoanId>,
 }
 
 /// The last roots are the arguments. The callee's are the ledge and those.
@@ -50,33 +53,42 @@ pub(super) fn divide(
     let held: Vec<Item> = own.chain(graph.roots.iter().copied()).collect();
     let is_shared = |&node: &usize| {
         matches!(graph.nodes[node].place, Place::Slot { .. })
+            || graph.nodes[node].loans.is_held()
             || held.iter().any(|it| it.node() == Some(node))
     };
     let shared: Vec<usize> = reached.iter().copied().filter(is_shared).collect();
     let is_callees_slot =
         |node: &Node| matches!(node.place, Place::Slot { frame: it, .. } if it == frame);
     let is_last =
-        |it: &Item| matches!(*it, Item::Pointer(Target::Last(node), _) if is_callees[node]);
+        |it: &Item| matches!(*it, Item::Pointer(Target::Last(node), ..) if is_callees[node]);
     if shared.len() > MOST_SHARED
         || held.iter().any(is_last)
         || graph.nodes.iter().any(is_callees_slot)
     {
         return Err(Obstacle::NoShape);
     }
-    let field = |(offset, &node)| Field {
+    // A static is not in the ledge, which is what brings loans back.
+    let is_static = |node: usize| matches!(graph.nodes[node].place, Place::Static(_));
+    let borrows_static =
+        |&it: &Item| it.loan() != LoanId::OWNER && graph.lender(it).is_some_and(is_static);
+    if held.iter().any(borrows_static) || shared.iter().any(|&node| is_static(node)) {
+        return Err(Obstacle::UnclearLoan);
+    }
+    let given = reached.iter().flat_map(|&node| graph.nodes[node].items());
+    let (given, mut local) = (Vec::from_iter(given.chain(arguments.clone())), graph.clone());
+    let lend = |&node: &usize| local.nodes[node].loans.lend(&graph.loans_among(&given, node));
+    let anchors: Vec<LoanId> =
+        shared.iter().map(lend).collect::<Option<_>>().ok_or(Obstacle::UnclearLoan)?;
+    let field = |(offset, (&node, &anchor))| Field {
         offset,
         size: word,
-        item: Item::Pointer(Target::Node(node), Offset::Known(0)),
+        item: Item::Pointer(Target::Node(node), Offset::Known(0), anchor),
     };
-    let fields = (0..).step_by(STRIDE as usize).zip(&shared).map(field).collect();
+    let fields =
+        (0..).step_by(STRIDE as usize).zip(shared.iter().zip(&anchors)).map(field).collect();
     let place = Place::Slot { frame: 0, align: Align(0), is_sealed: false };
-    let mut local = graph.clone();
-    local.roots =
-        [&[Item::Pointer(Target::Node(graph.nodes.len()), Offset::Known(0))], &arguments[..]]
-            .concat();
-    local
-        .nodes
-        .push(Node { place, body: Body::Record { size: shared.len() as u64 * STRIDE, fields } });
+    local.roots = [&[Item::pointer(Target::Node(graph.nodes.len()), 0)], &arguments[..]].concat();
+    local.nodes.push(Node::new(place, Body::Record { size: shared.len() as u64 * STRIDE, fields }));
     for node in &mut local.nodes {
         if let Place::Slot { frame, .. } = &mut node.place {
             *frame = 0;
@@ -85,7 +97,7 @@ pub(super) fn divide(
     if local.sort().len() > graph.nodes.len() - reached.len() {
         return Err(Obstacle::LosesBlock);
     }
-    Ok((local, Rest { graph, is_callees, shared }))
+    Ok((local, Rest { graph, is_callees, shared, anchors }))
 }
 
 fn kept(terms: &mut Terms, numbers: &[Term]) -> Vec<Term> {
@@ -128,20 +140,27 @@ impl Rest {
         };
         let now: Vec<Item> = (0..self.shared.len()).map(at).collect();
         let then = (self.shared.len()..).map(at);
-        for (&old, new) in self.shared.iter().zip(&now) {
-            new.node().into_iter().for_each(|new| exit.nodes[new].place = graph.nodes[old].place);
+        for ((&old, &anchor), new) in self.shared.iter().zip(&self.anchors).zip(&now) {
+            let (Some(new), Node { place, loans, .. }) = (new.node(), &mut graph.nodes[old]) else {
+                continue;
+            };
+            let moved = loans.take_back(anchor, std::mem::take(&mut exit.nodes[new].loans));
+            exit.items_mut()
+                .filter(|it| it.node() == Some(new))
+                .for_each(|it| it.change_loan(&moved));
+            (exit.nodes[new].place, exit.nodes[new].loans) = (*place, std::mem::take(loans));
         }
         for (node, _) in graph.nodes.iter_mut().zip(&self.is_callees).filter(|it| *it.1) {
-            node.body = Body::Record { size: 0, fields: Vec::new() };
-            node.place = Place::Slot { frame: 0, align: Align(0), is_sealed: false };
+            let place = Place::Slot { frame: 0, align: Align(0), is_sealed: false };
+            *node = Node::new(place, Body::Record { size: 0, fields: Vec::new() });
         }
         for item in graph.items_mut() {
             let index = self.shared.iter().position(|&it| Some(it) == item.node());
-            if let (Some(index), Item::Pointer(target, offset)) = (index, *item) {
+            if let (Some(index), Item::Pointer(target, offset, loan)) = (index, *item) {
                 *item = match (now[index].node(), target, offset) {
-                    (Some(node), ..) => Item::Pointer(Target::Node(start + node), offset),
+                    (Some(node), ..) => Item::Pointer(Target::Node(start + node), offset, loan),
                     (None, _, Offset::Known(..MARGIN)) if now[index] != Item::Undefined => {
-                        Item::Pointer(Target::Dead, offset)
+                        Item::Pointer(Target::Dead, offset, LoanId::OWNER)
                     }
                     (None, ..) => Item::Undefined,
                 };
@@ -150,7 +169,7 @@ impl Rest {
         exit.items_mut().for_each(|item| item.renumber(|node| start + node));
         graph.roots.extend(&exit.roots[1..]);
         graph.nodes.extend(exit.nodes);
-        (graph.tag, graph.is_own_panic) = (exit.tag, exit.is_own_panic);
+        graph.is_own_panic = exit.is_own_panic;
         let pair = |(ours, theirs): (Term, Item)| {
             if let Item::Number(theirs) = theirs { Some([ours, theirs]) } else { None }
         };

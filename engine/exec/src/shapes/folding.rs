@@ -8,7 +8,7 @@ use membound_term::Terms;
 
 use super::graph::*;
 use super::links::Links;
-use crate::access::{Block, COUNT_WIDTH, Form, Word};
+use crate::access::{Block, COUNT_WIDTH, Form, LoanId, Word};
 use crate::diagnosis::Obstacle;
 
 const DEEPEST_NESTING: usize = 4;
@@ -77,7 +77,7 @@ pub(super) fn fold(
             node.items_mut().into_iter().map(move |it| (Some(index), it))
         });
     for (holder, item) in holders.chain(graph.roots.iter_mut().map(|it| (None, it))) {
-        let (Some(node), Item::Pointer(target, _)) = (item.node(), item) else { continue };
+        let (Some(node), Item::Pointer(target, ..)) = (item.node(), item) else { continue };
         if in_rows.contains(&node) {
             return Err(Obstacle::NoShape);
         }
@@ -126,9 +126,9 @@ impl Folder<'_> {
             return false;
         };
         let nodes = &self.graph.nodes;
-        let is_at_hole = matches!(pointer, Item::Pointer(Target::Last(_), _))
+        let is_at_hole = matches!(pointer, Item::Pointer(Target::Last(_), ..))
             == matches!(nodes[parent].body, Body::Segment(_));
-        let links_down = |(it, is_back)| matches!((it, is_back), (Item::Pointer(Target::Node(to), _), false) if to == child);
+        let links_down = |(it, is_back)| matches!((it, is_back), (Item::Pointer(Target::Node(to), ..), false) if to == child);
         is_at_hole
             && nodes[parent].block() == nodes[child].block()
             && self.pointers(parent).into_iter().any(links_down)
@@ -151,7 +151,7 @@ impl Folder<'_> {
             let Some(node) = item.node() else { continue };
             self.references[node] += 1;
             self.is_pinned[node] |=
-                is_root || !matches!(item, Item::Pointer(Target::Node(_), Offset::Known(_)));
+                is_root || !matches!(item, Item::Pointer(Target::Node(_), Offset::Known(_), _));
         }
     }
 
@@ -181,7 +181,9 @@ impl Folder<'_> {
 
     /// That of the node which only this pointer leads to, and the offset in it.
     fn owned(&mut self, pointer: Item) -> Option<(Piece, u64)> {
-        let Item::Pointer(Target::Node(node), Offset::Known(offset)) = pointer else { return None };
+        let Item::Pointer(Target::Node(node), Offset::Known(offset), _) = pointer else {
+            return None;
+        };
         let is_owned = !self.is_pinned[node] && self.references[node] == 1;
         Some((is_owned.then(|| self.piece(node))??, offset))
     }
@@ -191,6 +193,7 @@ impl Folder<'_> {
             self.pieces[node] = Some(None);
             self.pieces[node] = Some(match &self.graph.nodes[node].body {
                 Body::Segment(segment) => Some(self.extended(node, segment)),
+                _ if !self.graph.nodes[node].loans.is_plain() => None,
                 _ => self.graph.nodes[node]
                     .block()
                     .and_then(|block| self.piece_of_record(node, block)),
@@ -203,7 +206,7 @@ impl Folder<'_> {
     fn extended(&mut self, node: usize, segment: &Segment) -> Piece {
         let alone = Piece { segment: segment.clone(), members: vec![node], last: node };
         let to_last =
-            |it: &&Item| matches!(it, Item::Pointer(Target::Last(last), _) if *last == node);
+            |it: &&Item| matches!(it, Item::Pointer(Target::Last(last), ..) if *last == node);
         let all: Vec<Item> =
             self.graph.nodes.iter().flat_map(Node::items).chain(self.graph.roots.clone()).collect();
         let child = segment.hole.and_then(|hole| self.owned(hole)).filter(|&(_, offset)| {
@@ -217,7 +220,7 @@ impl Folder<'_> {
     /// One of the links of `parent`, at the node `from`, leads to the child.
     fn adopt(&mut self, mut parent: Piece, child: Piece, from: Target) -> Option<Piece> {
         let (ours, theirs) = (&mut parent.segment, child.segment);
-        let back = ours.form.back().map(|offset| Item::Pointer(from, Offset::Known(offset)));
+        let back = ours.form.back().map(|offset| Item::pointer(from, offset));
         if theirs.back != back
             || theirs.outers != ours.outers
             || ours.hole.and(theirs.hole).is_some()
@@ -256,7 +259,7 @@ impl Folder<'_> {
     /// The offset of the word that points back, and the offset in a node that such a word points to.
     fn back_word(&self, node: usize, block: Block) -> Option<(u64, u64)> {
         let known = |item: Item| {
-            if let Item::Pointer(_, Offset::Known(at)) = item { Some(at) } else { None }
+            if let Item::Pointer(_, Offset::Known(at), _) = item { Some(at) } else { None }
         };
         let own = self.fields(node).iter().filter(|it| self.links.is_backward(block, it.offset));
         own.filter(|field| field.size == self.word).find_map(|field| {
@@ -314,11 +317,11 @@ impl Folder<'_> {
                 (_, _, Some(offset), _) => {
                     hole.replace(item).is_none().then_some(Word::Link(offset))?
                 }
-                (.., Item::Pointer(Target::Global(id), Offset::Known(offset))) => {
+                (.., Item::Pointer(Target::Global(id), Offset::Known(offset), LoanId::OWNER)) => {
                     Word::Global(id, offset)
                 }
                 // Each node may have had another block.
-                (.., Item::Pointer(Target::Dead, _)) => Word::UNDEFINED,
+                (.., Item::Pointer(Target::Dead, ..)) => Word::UNDEFINED,
                 // What only this node points to may yet become its own.
                 _ if item.node().is_some_and(|it| self.is_only_held_by(it, node)) => return None,
                 _ => {

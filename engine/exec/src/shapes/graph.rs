@@ -6,16 +6,14 @@ use membound_ir::Align;
 use membound_ir::protocol::Allocator;
 use membound_term::{Term, Terms};
 
-use crate::access::{self, Block, Form, Pool};
-use crate::value::{ObjectId, Tag};
+use crate::access::{self, Block, Form, LoanId, Loans, Pool};
+use crate::value::ObjectId;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Graph {
     /// The statics that have been written are roots too.
     pub(super) roots: Vec<Item>,
     pub(super) nodes: Vec<Node>,
-    /// That of every pointer.
-    pub(super) tag: Tag,
     pub(super) is_own_panic: bool,
 }
 
@@ -23,6 +21,7 @@ pub(super) struct Graph {
 pub(super) struct Node {
     pub(super) place: Place,
     pub(super) body: Body,
+    pub(super) loans: Loans,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -105,7 +104,7 @@ pub(super) enum Item {
     /// The same, for a register of this width.
     Poison(u32),
     Number(Term),
-    Pointer(Target, Offset),
+    Pointer(Target, Offset, LoanId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -135,15 +134,30 @@ pub(super) enum Role {
 }
 
 impl Item {
+    /// With the owner's loan.
+    pub(super) fn pointer(target: Target, offset: u64) -> Item {
+        Item::Pointer(target, Offset::Known(offset), LoanId::OWNER)
+    }
+
+    pub(super) fn loan(self) -> LoanId {
+        if let Item::Pointer(.., loan) = self { loan } else { LoanId::OWNER }
+    }
+
+    pub(super) fn change_loan(&mut self, new: impl Fn(LoanId) -> LoanId) {
+        if let Item::Pointer(.., loan) = self {
+            *loan = new(*loan);
+        }
+    }
+
     pub(super) fn node(self) -> Option<usize> {
         match self {
-            Item::Pointer(Target::Node(node) | Target::Last(node), _) => Some(node),
+            Item::Pointer(Target::Node(node) | Target::Last(node), ..) => Some(node),
             _ => None,
         }
     }
 
     pub(super) fn renumber(&mut self, new: impl Fn(usize) -> usize) {
-        if let Item::Pointer(Target::Node(node) | Target::Last(node), _) = self {
+        if let Item::Pointer(Target::Node(node) | Target::Last(node), ..) = self {
             *node = new(*node);
         }
     }
@@ -151,13 +165,17 @@ impl Item {
     fn number(&mut self, holder: Option<usize>) -> Option<(Role, &mut Term)> {
         match self {
             Item::Number(term) => Some((Role::Held(holder), term)),
-            Item::Pointer(_, Offset::Open(term)) => Some((Role::Bytes, term)),
+            Item::Pointer(_, Offset::Open(term), _) => Some((Role::Bytes, term)),
             _ => None,
         }
     }
 }
 
 impl Node {
+    pub(super) fn new(place: Place, body: Body) -> Node {
+        Node { place, body, loans: Loans::default() }
+    }
+
     pub(super) fn items(&self) -> Vec<Item> {
         self.clone().items_mut().into_iter().map(|item| *item).collect()
     }
@@ -228,6 +246,7 @@ impl Graph {
         self.nodes = order.iter().filter_map(|&old| nodes[old].take()).collect();
         let new = |old| order.iter().position(|&it| it == old).expect("it is reached");
         self.items_mut().for_each(|item| item.renumber(new));
+        self.reduce_loans(|_| false);
         nodes.into_iter().flatten().collect()
     }
 
@@ -275,7 +294,7 @@ impl Graph {
         })
     }
 
-    /// All but the numbers and the forms.
+    /// All but the numbers, the forms and the limits of loans.
     pub(super) fn outline(&self, terms: &mut Terms) -> Graph {
         let mut outline = self.clone();
         for (_, number) in outline.numbers_mut() {
@@ -284,14 +303,18 @@ impl Graph {
         for form in outline.forms_mut() {
             *form = Rc::new(Form::new(form.block(), Vec::new()));
         }
+        outline.nodes.iter_mut().for_each(|node| node.loans.keep_outline());
         outline
     }
 
-    /// With forms that cover those of the `other` too, which has the same outline.
+    /// With forms and loans that cover those of the `other` too, which has the same outline.
     pub(super) fn join(&self, other: &Graph, word_size: u32) -> Option<Graph> {
         let (mut joined, mut other) = (self.clone(), other.clone());
         for (ours, theirs) in joined.forms_mut().zip(other.forms_mut()) {
             *ours = Rc::new(ours.join(theirs, word_size)?);
+        }
+        for (ours, theirs) in joined.nodes.iter_mut().zip(&mut other.nodes) {
+            ours.loans.join(&mut theirs.loans);
         }
         Some(joined)
     }

@@ -77,7 +77,7 @@ fn edges(graph: &Graph) -> Vec<Edge> {
             continue;
         };
         for field in fields {
-            if let Item::Pointer(Target::Node(to), Offset::Known(offset)) = field.item
+            if let Item::Pointer(Target::Node(to), Offset::Known(offset), _) = field.item
                 && to != from
                 && graph.nodes[to].block() == Some(block)
                 && matches!(graph.nodes[to].body, Body::Record { .. })

@@ -15,6 +15,7 @@ mod graph;
 mod heads;
 mod hull;
 mod links;
+mod loans;
 mod reading;
 mod sharing;
 mod wording;
@@ -40,7 +41,7 @@ use crate::machine::Machine;
 use crate::options::Termination;
 use crate::outcome::{FindingKind, Induction};
 use crate::thread::{Site, Trace};
-use crate::value::{Tag, Value};
+use crate::value::Value;
 
 #[derive(Default)]
 pub struct Shapes {
@@ -180,9 +181,6 @@ impl Shapes {
             cx.ledger().witness(Witness::Generalised, is_general);
             is_general
         });
-        if graph.tag == Tag::UNKNOWN {
-            cx.ledger().assume(Assumption::BorrowsUpToBound);
-        }
         let guard = cx.terms().and(is_general, runs);
         let roots = building::build(machine.interp().gate(), graph, guard, setting.floor);
         let Some(mut roots) = (match roots {

@@ -3,7 +3,7 @@
 use membound_term::Terms;
 
 use super::graph::*;
-use crate::access::{Block, Pool};
+use crate::access::{Block, LoanId, Pool};
 use crate::context::SharedWord;
 
 /// Words through which two blocks point to the same one of their kind.
@@ -14,7 +14,7 @@ pub(super) fn shared_words(graph: &Graph) -> Vec<SharedWord> {
             continue;
         };
         for field in fields {
-            if let Item::Pointer(Target::Node(to), Offset::Known(offset)) = field.item
+            if let Item::Pointer(Target::Node(to), Offset::Known(offset), _) = field.item
                 && graph.nodes[to].block() == Some(block)
             {
                 let word = SharedWord { block_size: block.size, at: field.offset, offset };
@@ -29,18 +29,17 @@ pub(super) fn shared_words(graph: &Graph) -> Vec<SharedWord> {
 fn into_pool(graph: &mut Graph, pool: Pool, offset: u64) -> Item {
     let index =
         graph.nodes.iter().position(|node| node.place == Place::Pool(pool)).unwrap_or_else(|| {
-            graph.nodes.push(Node {
-                place: Place::Pool(pool),
-                body: Body::Record { size: 0, fields: Vec::new() },
-            });
+            graph
+                .nodes
+                .push(Node::new(Place::Pool(pool), Body::Record { size: 0, fields: Vec::new() }));
             graph.nodes.len() - 1
         });
-    Item::Pointer(Target::Node(index), Offset::Known(offset))
+    Item::pointer(Target::Node(index), offset)
 }
 
-/// The kind of block that it points to, and where.
+/// The kind of block that it points to, and where. A pool has only the owners' pointers.
 fn member(graph: &Graph, item: Item) -> Option<(Block, u64)> {
-    let Item::Pointer(_, Offset::Known(offset)) = item else { return None };
+    let Item::Pointer(_, Offset::Known(offset), LoanId::OWNER) = item else { return None };
     Some((graph.nodes[item.node()?].block()?, offset))
 }
 

@@ -41,8 +41,8 @@ fn chain<'n>(
     let mut next = Vec::new();
     for item in items {
         next.extend(match (item, item.node()) {
-            (Item::Pointer(Target::Dead, _), _) => Some("freed".to_owned()),
-            (Item::Pointer(Target::Last(_), _), _) | (_, None) => None,
+            (Item::Pointer(Target::Dead, ..), _) => Some("freed".to_owned()),
+            (Item::Pointer(Target::Last(_), ..), _) | (_, None) => None,
             (_, Some(to)) if name_of(to).is_some() || seen.contains(&to) => {
                 name_of(to).map(str::to_owned)
             }

@@ -208,9 +208,6 @@ impl Pass<'_> {
         });
         let most = if doubts.is_over_budget { GLANCE.max(cx.work()) } else { Work::UNLIMITED };
         self.discharge_all(most).await?;
-        if plan.backs_induction {
-            self.discharge_for_aliasing().await?;
-        }
         if !self.findings.is_empty() {
             return Ok(());
         }
@@ -225,7 +222,6 @@ impl Pass<'_> {
             unexplored.into_iter().partition(|it| matches!(it.doubt(), Doubt::Preemptions(_)));
         doubts.add_possible(cx, unexplored).await?;
         let is_only_over_budget = doubts.reasons.len() == known && preempted.is_empty();
-        cx.ration().report(|it| it.has_checked_borrows = is_only_over_budget);
         if is_discharged && is_only_over_budget {
             note_checked_bound(cx, plan);
         }

@@ -7,7 +7,7 @@ use crate::context::{Context, Halt, Purpose, Refinements, Setup, Step, survive};
 use crate::diagnosis::{Doubt, Fault};
 use crate::explain::confirm_failure;
 use crate::machine::{Machine, Pause, Plan};
-use crate::outcome::{Finding, FindingKind};
+use crate::outcome::Finding;
 use crate::prove::Discharge;
 use crate::shapes::Shapes;
 use crate::shims::Source;
@@ -40,9 +40,7 @@ impl<'p> Pass<'p> {
         refinements: Refinements,
     ) -> Pass<'p> {
         let cx = Context::new(setup.clone(), Purpose::Search, refinements);
-        setup.ration().report(|it| {
-            (it.waiting_states, it.has_checked_borrows, it.has_run_out) = (0, false, false)
-        });
+        setup.ration().report(|it| (it.waiting_states, it.has_run_out) = (0, false));
         let (summariser, shapes, findings) = Default::default();
         Pass {
             machine: Machine::new(cx, plan, source),
@@ -101,15 +99,6 @@ impl<'p> Pass<'p> {
         self.discharge(open, most).await
     }
 
-    /// Those of aliasing, and the branches that were ruled out: unwinding may break the rules too.
-    pub async fn discharge_for_aliasing(&mut self) -> Step {
-        let obligations = self.cx().ledger().obligations();
-        let mut open = obligations.open();
-        let matters = |fault: &Fault| fault.kind() == FindingKind::Aliasing;
-        open.retain(|&index| obligations.get(index).fault().is_none_or(matters));
-        self.discharge(open, Work::UNLIMITED).await
-    }
-
     async fn discharge(&mut self, obligations: Vec<usize>, most: Work) -> Step {
         let mut discharge = Discharge::new(self.cx(), obligations, most);
         while let Some(model) = discharge.next_failure(self.cx()).await? {
@@ -136,9 +125,6 @@ impl<'p> Pass<'p> {
         let index = ledger.obligations().first_failing(values.terms(), &mut model);
         let obligation = ledger.obligations().get(index);
         let (site, course) = (obligation.site(), obligation.course().clone());
-        // Said first, as the replay may take long.
-        let is_aliasing = obligation.fault().map(Fault::kind) == Some(FindingKind::Aliasing);
-        cx.ration().report(|it| it.doubts_aliasing |= is_aliasing);
         let findings = confirm_failure(cx, &mut model, &course).await?;
         if findings.is_empty() && self.findings.is_empty() {
             explain_away(cx, index)?;

@@ -11,8 +11,8 @@ use membound_solver::Work;
 
 use super::schedule;
 use super::searches::{
-    explore, explore_preempted, fold, has_reason, induct, is_final, is_final_induction,
-    is_proved_without_tags, sample, with_covers_of,
+    explore, explore_preempted, fold, has_reason, induct, is_final, is_final_induction, sample,
+    with_covers_of,
 };
 use super::shortfall::shortfall;
 use crate::context::Standing;
@@ -373,10 +373,7 @@ impl<'p> Portfolio<'p> {
         let is_final =
             if role.is_inductive() { is_final_induction(&outcome) } else { is_final(&outcome) };
         let is_open = |cover: &Cover| cover.status == CoverStatus::Undetermined;
-        let is_doubted = self.searches.iter().any(|it| it.standing().doubts_aliasing);
         match role {
-            // It has passed only by forgetting the tags that plain induction kept.
-            Role::Shapes if is_doubted && is_proved_without_tags(&outcome) => {}
             Role::Induction | Role::Shapes
                 if outcome.verdict() == Verdict::Proved && outcome.covers.iter().any(is_open) =>
             {

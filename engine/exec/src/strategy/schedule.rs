@@ -112,7 +112,7 @@ pub(super) fn induction(
     }
 }
 
-/// Plain induction goes first, as it keeps the rights of pointers and names its invariants.
+/// Plain induction goes first, as it follows rights byte by byte and names its invariants.
 pub(super) fn shapes(since_due: Work, has_induction_missed: bool) -> Work {
     if has_induction_missed { since_due } else { since_due - SHAPES_WAIT }
 }

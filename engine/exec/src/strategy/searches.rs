@@ -6,11 +6,11 @@ use membound_solver::Work;
 use super::conclusion::Conclusion;
 use super::pass::Pass;
 use crate::context::{Halt, Refinements, Setup, Stop};
-use crate::diagnosis::{Assumption, BORROWS_BOUND, Doubt, Obstacle};
+use crate::diagnosis::{Doubt, Obstacle};
 use crate::interp::Policy;
 use crate::machine::{Loops, Plan};
 use crate::options::{Driver, Merging};
-use crate::outcome::{Cover, CoverStatus, Outcome, Reason, ReasonKind, Verdict};
+use crate::outcome::{Cover, CoverStatus, Outcome, Reason, ReasonKind};
 use crate::shims::{Sampler, Source};
 
 const FIRST_BUDGET: u64 = 64;
@@ -45,7 +45,7 @@ pub(super) async fn explore_preempted(setup: Setup<'_>, most: u64) -> Outcome {
 
 fn first_plan(setup: &Setup, policy: Policy, loops: Loops) -> Plan {
     let budget = setup.options().unwind_hint.clamp(FIRST_BUDGET, LAST_BUDGET);
-    Plan { policy, loops, budget, preemptions: setup.options().preemptions, backs_induction: false }
+    Plan { policy, loops, budget, preemptions: setup.options().preemptions }
 }
 
 async fn explore_from(setup: Setup<'_>, mut plan: Plan) -> Outcome {
@@ -112,7 +112,7 @@ pub(super) async fn induct(setup: Setup<'_>) -> Outcome {
             None => outcome,
         };
         if is_last {
-            return with_borrows_unrolled(setup, outcome).await;
+            return outcome;
         }
         setup.ration().report(|standing| standing.has_missed = true);
         best = Some(outcome);
@@ -129,24 +129,7 @@ pub(super) async fn fold(setup: Setup<'_>) -> Outcome {
     {
         outcome = explore(setup.clone(), Policy::Never, Loops::Folded { shares: true }).await;
     }
-    with_borrows_unrolled(setup, outcome).await
-}
-
-pub(super) fn is_proved_without_tags(outcome: &Outcome) -> bool {
-    outcome.verdict() == Verdict::Proved
-        && outcome.assumptions.contains(&Assumption::BorrowsUpToBound.message())
-}
-
-/// Makes good what the proof says of the tags that its summaries have lost.
-async fn with_borrows_unrolled(setup: Setup<'_>, proof: Outcome) -> Outcome {
-    if !is_proved_without_tags(&proof) {
-        return proof;
-    }
-    let plan = first_plan(&setup, Policy::Always, Loops::Shallow(BORROWS_BOUND));
-    let unrolled = explore_from(setup.clone(), Plan { backs_induction: true, ..plan }).await;
-    let is_at_bound = setup.ration().standing().has_checked_borrows
-        && unrolled.reasons.iter().all(|it| it.kind == ReasonKind::BoundReached);
-    if unrolled.findings.is_empty() && is_at_bound { proof } else { unrolled }
+    outcome
 }
 
 /// Runs the harness on one concrete input after another, until one fails.

@@ -2,12 +2,11 @@
 //!
 //! Whole states are compared, so a write is noticed whatever made it.
 
-use std::collections::BTreeSet;
-
 use membound_ops::{Comparison, sign_extend_word};
 use membound_term::{Cond, Node, Substitution, Term};
 
 use super::shape::*;
+use super::tagging::{tag_fits, widen_tagging};
 use super::trial::Trial;
 use super::{Refutation, Subject, abandon, may_happen, refute};
 use crate::context::{Context, Step};
@@ -15,7 +14,7 @@ use crate::diagnosis::Obstacle;
 use crate::machine::Snapshot;
 use crate::machine::is_not_covered;
 use crate::memory::{Entry, Reader};
-use crate::value::{ObjectId, Parts, Tag};
+use crate::value::{ObjectId, Parts};
 
 /// An object with more changed cells than this is taken as a buffer.
 const MOST_CELLS: usize = 32;
@@ -83,15 +82,7 @@ pub(super) fn misfits(
     }
     let listed = summary.scalars.iter().map(|scalar| scalar.home);
     for home in listed.chain(others.iter().map(|other| other.0)) {
-        let [Some(old), Some(new)] = [before, after].map(|it| tag_at(cx, it, home)) else {
-            continue;
-        };
-        let fits = match summary.tagging(home) {
-            Some(Tagging::OneOf(known)) => (subject.start.older_arms(cx.values_ref().tags(), new))
-                .is_some_and(|arms| arms.iter().all(|arm| known.contains(arm))),
-            Some(Tagging::Lost) | None => old == new || old == Tag::UNKNOWN,
-        };
-        if !fits {
+        if !tag_fits(cx, subject, summary, [before, after], home) {
             misfits.push((Misfit::Retagged(home), guard));
         }
     }
@@ -104,27 +95,6 @@ pub(super) fn misfits(
     }
     misfits.retain(|&(_, runs)| runs != Cond::FALSE);
     misfits
-}
-
-fn tag_at(cx: &mut Context, snapshot: &Snapshot, home: Home) -> Option<Tag> {
-    let value = value_at(cx, snapshot, home);
-    cx.values_ref().tag_of(value).map(|tag| cx.values_ref().tags().effective(tag))
-}
-
-/// Lets the pointer have the tags that it has before and after the trial.
-fn retag(cx: &mut Context, subject: &Subject, summary: &mut Summary, trial: &Trial, home: Home) {
-    let mut arms = |snapshot: &Snapshot| {
-        let tag = tag_at(cx, snapshot, home)?;
-        subject.start.older_arms(cx.values_ref().tags(), tag)
-    };
-    let tagging = match (arms(&trial.general), trial.arrival.as_ref().and_then(arms)) {
-        (Some(before), Some(after)) => {
-            Tagging::OneOf(BTreeSet::from_iter([before, after].concat()).into_iter().collect())
-        }
-        _ => Tagging::Lost,
-    };
-    summary.retagged.retain(|it| it.0 != home);
-    summary.retagged.push((home, tagging));
 }
 
 /// Asks of one byte, at an offset that may be any.
@@ -243,7 +213,10 @@ async fn widen(
                 let scalar = new_scalar(cx, subject, summary, trial, home, width).await?;
                 summary.scalars.push(scalar);
             }
-            Misfit::Retagged(home) => retag(cx, subject, summary, trial, home),
+            Misfit::Retagged(home) => {
+                let after = trial.arrival.as_ref().unwrap_or(&trial.general);
+                widen_tagging(cx, subject, summary, [&trial.general, after], home);
+            }
             Misfit::Written(id) => add_buffer(summary, id),
             Misfit::Strays(home) | Misfit::Moves(home) | Misfit::Flawed(home) => {
                 let scalars = summary.scalars.iter_mut().filter(|scalar| scalar.home == home);

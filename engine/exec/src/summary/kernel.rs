@@ -8,7 +8,7 @@ use membound_term::{Cond, Substitution};
 use super::fit::{loses_pointer, misfits};
 use super::guesses::{Guess, all_of, broken_among};
 use super::ranking::ranking;
-use super::shape::{Summary, Tagging, after_iteration, generalise};
+use super::shape::{Summary, after_iteration, generalise};
 use super::wording::describe;
 use super::{Subject, Summariser, abandon};
 use crate::context::{Context, Reply, Step};
@@ -55,9 +55,6 @@ impl Summariser {
             } else if subject.code.origin() != Origin::Model {
                 cx.ledger().assume(Assumption::LoopMayNotEnd);
             }
-        }
-        if summary.retagged.iter().any(|it| it.1 == Tagging::Lost) {
-            cx.ledger().assume(Assumption::BorrowsUpToBound);
         }
         let induction = describe(cx, subject, summary, guesses, &measures).await?;
         self.inductions.retain(|earlier| earlier.stack != induction.stack);

@@ -13,6 +13,7 @@ mod guesses;
 mod kernel;
 mod ranking;
 mod shape;
+mod tagging;
 mod trial;
 mod wording;
 
@@ -22,8 +23,8 @@ use fit::{choose_ranges, widen_by_shape, widen_under};
 use guesses::{Guess, Premise, all_of, guesses, weaken};
 use membound_ir::LoopId;
 use membound_solver::Work;
-use membound_term::{Cond, Model};
-use shape::{Summary, after_iteration};
+use membound_term::{Cond, Model, Term};
+use shape::{COUNTER_WIDTH, Summary, after_iteration};
 use trial::{Cut, Trial};
 
 use crate::access::Epoch;
@@ -58,6 +59,8 @@ struct Subject {
     pc: u32,
     origin: Snapshot,
     start: Epoch,
+    /// The value of the summary's counter at which pointers have the tags that they have in `origin`.
+    tagged_at: Term,
 }
 
 enum Refutation {
@@ -101,7 +104,9 @@ impl Summariser {
     async fn summarise(&mut self, machine: &mut Machine<'_>, of: LoopId) -> Step {
         let (start, cx) = (machine.interp().gate().epoch(), machine.cx());
         let (origin, runs) = (Snapshot::at_head(cx, of), cx.guard());
-        let subject = Subject { code: cx.code().clone(), of, pc: cx.thread().pc(), origin, start };
+        let (code, pc) = (cx.code().clone(), cx.thread().pc());
+        let tagged_at = cx.terms().constant(COUNTER_WIDTH, 0);
+        let subject = Subject { code, of, pc, origin, start, tagged_at };
         cx.ledger().witness(Witness::Generalised, runs);
         let ended = cx.end(Ending::Summarised);
         let (mut summary, sketch) = self.sketch(machine, &subject).await?;

@@ -5,6 +5,7 @@ use membound_ops::BinaryOp;
 use membound_term::{Cond, Substitution, Term, Terms};
 
 use super::Subject;
+use super::tagging::{Tagging, general_tag};
 use crate::context::Context;
 use crate::machine::Snapshot;
 use crate::machine::read_under;
@@ -23,14 +24,6 @@ pub(super) struct Summary {
     pub(super) buffers: Vec<(ObjectId, Spread)>,
     /// Pointers whose tags change.
     pub(super) retagged: Vec<(Home, Tagging)>,
-}
-
-#[derive(Clone, PartialEq, Eq)]
-pub(super) enum Tagging {
-    /// It switches between these, which are all older than the summary.
-    OneOf(Vec<Tag>),
-    /// It is borrowed anew.
-    Lost,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -104,6 +97,10 @@ impl Summary {
         self.retagged.iter().find(|it| it.0 == home).map(|it| &it.1)
     }
 
+    pub(super) fn reborrowed(&self) -> impl Iterator<Item = Home> {
+        self.retagged.iter().filter(|it| it.1.is_reborrowed()).map(|it| it.0)
+    }
+
     pub(super) fn spread(&self, id: ObjectId) -> Option<Spread> {
         self.buffers.iter().find(|buffer| buffer.0 == id).map(|buffer| buffer.1)
     }
@@ -125,6 +122,13 @@ fn set_value_at(cx: &mut Context, snapshot: &mut Snapshot, home: Home, value: Va
             cx.writer_in(snapshot.state_mut(), id).put(Cell { offset, size, value });
         }
     }
+}
+
+pub(super) fn set_tag_at(cx: &mut Context, snapshot: &mut Snapshot, home: Home, tag: Tag) {
+    let value = value_at(cx, snapshot, home);
+    let value = cx.values().with_tag(value, tag);
+    set_value_at(cx, snapshot, home, value);
+    cx.values().tags_mut().share();
 }
 
 /// The values of the variables when the iteration is over.
@@ -169,14 +173,9 @@ pub(super) fn generalise(
         let value = scalar_value(cx, scalar, bits);
         set_value_at(cx, &mut general, scalar.home, value);
     }
-    for &(home, ref tagging) in &summary.retagged {
-        let tag = match tagging {
-            Tagging::OneOf(tags) => cx.values().arbitrary_tag(tags),
-            Tagging::Lost => Tag::UNKNOWN,
-        };
-        let value = value_at(cx, &general, home);
-        let value = cx.values().with_tag(value, tag);
-        set_value_at(cx, &mut general, home, value);
+    for &(home, _) in &summary.retagged {
+        let tag = general_tag(cx, subject, summary, home);
+        set_tag_at(cx, &mut general, home, tag);
     }
     for &(id, spread) in &summary.buffers {
         let arbitrary = Contents::from(Background::Arbitrary(cx.terms().array()));

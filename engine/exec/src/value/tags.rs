@@ -33,7 +33,7 @@ impl Tag {
 }
 
 /// What a derived pointer may do, and what it forbids others.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Rights {
     pub is_read_only: bool,
     /// A write through a pointer that is not derived from it invalidates it.

@@ -78,7 +78,6 @@ fn clear_by_splitting(late_write: Option<usize>) {
     }
 }
 
-/// The verdict says how far `rest` was followed.
 /// expect: proved
 #[membound::proof]
 fn a_reference_is_borrowed_anew_in_each_iteration() {
@@ -87,8 +86,63 @@ fn a_reference_is_borrowed_anew_in_each_iteration() {
 
 /// expect: failed aliasing
 #[membound::proof]
-fn a_reference_that_is_borrowed_anew_is_invalidated() {
-    clear_by_splitting(Some(3)); // fails here
+fn a_late_iteration_invalidates_a_reference_that_is_borrowed_anew() {
+    clear_by_splitting(Some(20)); // fails here
+}
+
+/// Borrows anew, writes through that, reads beside it and writes again, in these iterations.
+fn reborrow_and_share([born, own, foreign, again]: [u64; 4]) {
+    let mut value = 0u32;
+    let raw = &raw mut value;
+    let mut pointer = raw;
+    for round in 0..any::<u64>() {
+        if round == born {
+            pointer = unsafe { &mut *pointer };
+        }
+        if round == own || round == again {
+            unsafe { *pointer = 1 };
+        }
+        if round == foreign {
+            black_box(unsafe { *raw });
+        }
+    }
+}
+
+/// expect: proved
+#[membound::proof]
+fn a_late_reference_is_read_beside_before_it_writes() {
+    reborrow_and_share([10, 20, 15, 25]);
+}
+
+/// expect: failed aliasing
+#[membound::proof]
+fn a_skipped_iteration_each_makes_writes_and_freezes_a_reference() {
+    reborrow_and_share([10, 15, 20, 25]); // fails here
+}
+
+fn keep_the_previous(overwrites: Option<usize>) {
+    let (mut bytes, len) = any_bytes(1);
+    let raw = bytes.as_mut_ptr();
+    let mut previous = unsafe { &mut *raw };
+    for index in 1..len {
+        if overwrites == Some(index) {
+            unsafe { *raw.add(index - 1) = 0 };
+        }
+        unsafe { *raw.add(index) = *previous };
+        previous = unsafe { &mut *raw.add(index) };
+    }
+}
+
+/// expect: proved
+#[membound::proof]
+fn each_iteration_borrows_for_the_next() {
+    keep_the_previous(None);
+}
+
+/// expect: failed aliasing
+#[membound::proof]
+fn a_late_iteration_invalidates_what_the_last_has_borrowed() {
+    keep_the_previous(Some(20)); // fails here
 }
 
 /// Writes through a reference to a cell, writes beside it, and reads through it, in these iterations.

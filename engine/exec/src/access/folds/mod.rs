@@ -1,7 +1,7 @@
 //! Segments: any number of linked heap blocks, folded into one object.
 //!
 //! No register points into a segment. An instruction that would make one do so unfolds a node first, so
-//! all other code sees ordinary blocks.
+//! all other code sees ordinary blocks. Only nodes whose pointers all have every right are folded.
 
 mod form;
 mod owners;
@@ -88,6 +88,8 @@ pub struct Folds {
     pools: FxHashMap<ObjectId, Pool>,
     /// Blocks whose size is likely to change again.
     resized: FxHashSet<ObjectId>,
+    /// Those that no run has allocated, as they stand for older ones.
+    made_up: FxHashSet<ObjectId>,
 }
 
 impl Folds {
@@ -110,6 +112,10 @@ impl Folds {
 
     pub(super) fn note_resized(&mut self, id: ObjectId) {
         self.resized.extend(self.is_active.then_some(id));
+    }
+
+    pub fn is_made_up(&self, id: ObjectId) -> bool {
+        self.made_up.contains(&id)
     }
 
     pub fn is_resized(&self, id: ObjectId) -> bool {
@@ -147,7 +153,10 @@ impl Gate<'_> {
     /// Its contents are undefined.
     pub fn new_object(&mut self, size: Value, align: Align, storage: Storage) -> Step<ObjectId> {
         match self.create(Cond::TRUE, align, Object::new(size, storage, Contents::default()))? {
-            Value::Known { object, .. } => Ok(object),
+            Value::Known { object, .. } => {
+                self.monitors.folds().made_up.insert(object);
+                Ok(object)
+            }
             _ => unreachable!("a new object has one address"),
         }
     }

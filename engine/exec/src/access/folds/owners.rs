@@ -15,7 +15,7 @@ use crate::access::Gate;
 use crate::context::{State, Step};
 use crate::diagnosis::Gap;
 use crate::memory::{Background, Contents, Source, Storage};
-use crate::value::{ObjectId, Pointee, Tag, Value};
+use crate::value::{ObjectId, Pointee, Value};
 
 /// What one state knows of a row. Positions are in bytes.
 #[derive(Clone)]
@@ -57,7 +57,6 @@ impl Gate<'_> {
         buffer: ObjectId,
         [first, past]: [Term; 2],
         word_form: &Form,
-        tag: Tag,
     ) -> Step {
         let Word::Owned { offset, form, .. } = word_form.words[0].clone() else {
             unreachable!("it is that of a pointer")
@@ -71,8 +70,7 @@ impl Gate<'_> {
         let [start, end] = [first, past].map(|it| self.cx.terms().binary(BinaryOp::Mul, it, word));
         self.monitors.folds().registers.insert(register);
         self.set_row(register, Row { start, end, form, offset, taken: Vec::new(), debt });
-        let contents =
-            Contents::from(Background::Owners(Value::Known { object: register, tag, bits: 0 }));
+        let contents = Contents::from(Background::Owners(Value::pointer(register, 0)));
         let len = self.cx.terms().sub(end, start);
         self.cx.writer(buffer).overlay(
             Cond::TRUE,
@@ -130,8 +128,7 @@ impl Gate<'_> {
         let Some(state) = self.cx.copy_where(is_new) else { return Ok(()) };
         let rest = self.cx.take_state();
         self.cx.resume(state);
-        let pointer =
-            Value::Known { object: self.make_owned(&row.form)?, tag: place.tag, bits: row.offset };
+        let pointer = Value::pointer(self.make_owned(&row.form)?, row.offset);
         let unfolded = self.unfold(pointer)?;
         row.taken.push((place.offset, pointer));
         for (state, pointer) in unfolded {

@@ -69,8 +69,7 @@ impl Gate<'_> {
         else {
             return Err(self.cx.give_up(Gap::HiddenLink));
         };
-        let (rest, to) =
-            (self.cx.take_state(), |object| Value::Known { object, tag: place.tag, bits });
+        let (rest, to) = (self.cx.take_state(), |object| Value::pointer(object, bits));
         states.extend(pool.may_be_null.then(|| (start.clone(), Value::int(0))));
         for id in members {
             let Some(ends) = self.monitors.folds().ends(id) else {
@@ -80,7 +79,7 @@ impl Gate<'_> {
             self.cx.resume(start.clone());
             states.extend(self.unfold(to(id))?);
             self.cx.resume(start.clone());
-            let later = self.split(ends, place);
+            let later = self.split(ends);
             if let (true, Ok(later)) = (survive(later.map(drop))?, later) {
                 states.extend(self.unfold(to(later))?);
             }
@@ -113,7 +112,7 @@ impl Gate<'_> {
     }
 
     /// Cuts a list in two at any node but its first, and gives the later part.
-    fn split(&mut self, ends: Ends, place: Pointee) -> Step<ObjectId> {
+    fn split(&mut self, ends: Ends) -> Step<ObjectId> {
         let whole = self.segment(ends);
         let Some((_, bits)) = whole.form.links().next() else {
             return self.cx.restrict(Cond::FALSE).map(|()| ends.first);
@@ -122,7 +121,7 @@ impl Gate<'_> {
         let with_one_more = self.cx.terms().add(whole.count, one);
         let counts = self.share_out(with_one_more, 2)?;
         let later = self.make_segment(Segment { count: counts[1], ..whole.clone() })?.first;
-        let hole = Some(Value::Known { object: later, tag: place.tag, bits });
+        let hole = Some(Value::pointer(later, bits));
         let earlier = self.make_segment(Segment { count: counts[0], hole, ..whole })?.first;
         self.cx.memory_mut().remove(ends.first);
         self.redirect(ends.first, earlier);

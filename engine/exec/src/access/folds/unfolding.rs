@@ -10,7 +10,7 @@ use crate::access::Gate;
 use crate::context::{State, Step, survive};
 use crate::diagnosis::Gap;
 use crate::memory::{Cell, Entry, Storage};
-use crate::value::{ObjectId, Tag, Value};
+use crate::value::{ObjectId, Value};
 
 const MOST_WAYS: usize = 256;
 
@@ -36,7 +36,6 @@ struct Way {
 struct Unfolding<'s> {
     segment: &'s Segment<Value>,
     node: ObjectId,
-    tag: Tag,
     /// Those of the segments that are left.
     counts: Vec<Term>,
     /// What stands for each of the old ends now.
@@ -75,7 +74,7 @@ impl Gate<'_> {
             let rest = self.cx.take_state();
             for way in ways {
                 self.cx.resume(folded.clone());
-                let node = self.unfold_in(&way, ends, &segment, parts.tag);
+                let node = self.unfold_in(&way, ends, &segment);
                 if let (true, Ok(node)) = (survive(node.map(drop))?, node) {
                     let guard = self.cx.guard();
                     let value = self.cx.values().moved(value, (pointee.object, node), guard);
@@ -88,18 +87,12 @@ impl Gate<'_> {
         Ok(())
     }
 
-    fn unfold_in(
-        &mut self,
-        way: &Way,
-        old: Ends,
-        segment: &Segment<Value>,
-        tag: Tag,
-    ) -> Step<ObjectId> {
+    fn unfold_in(&mut self, way: &Way, old: Ends, segment: &Segment<Value>) -> Step<ObjectId> {
         let block = segment.form.block;
         let node =
             self.new_object(Value::int(block.size), block.align, Storage::Heap(block.allocator))?;
         let ends = Ends { first: node, last: old.last.map(|_| node) };
-        let mut unfolding = Unfolding { segment, node, tag, counts: Vec::new(), ends };
+        let mut unfolding = Unfolding { segment, node, counts: Vec::new(), ends };
         let is_rest = |(index, _): &(usize, u64)| {
             matches!(way.fillings[*index], Filling::Whole | Filling::TowardsHole)
         };
@@ -122,9 +115,9 @@ impl Gate<'_> {
                 (&Word::Link(at), _) => self.make_children(&mut unfolding, at, filling)?,
                 (Word::Back(_), _) => back.expect("the form has it"),
                 (Word::Outer, _) => *outers.next().expect("the form has it"),
-                (&Word::Global(object, bits), _) => Value::Known { object, tag, bits },
+                (&Word::Global(object, bits), _) => Value::pointer(object, bits),
                 (Word::Owned { offset, form, .. }, _) => {
-                    Value::Known { object: self.make_owned(form)?, tag, bits: *offset }
+                    Value::pointer(self.make_owned(form)?, *offset)
                 }
             };
             self.cx.writer(node).put(Cell { offset, size, value });
@@ -159,26 +152,25 @@ impl Gate<'_> {
 
     /// Gives the pointer back to the nearest.
     fn make_parents(&mut self, it: &mut Unfolding, fillings: &[Filling]) -> Step<Value> {
-        let (form, count, tag) =
-            (&it.segment.form, it.counts.pop().expect("it was shared out"), it.tag);
+        let (form, count) = (&it.segment.form, it.counts.pop().expect("it was shared out"));
         let (_, bits) =
             form.links().find(|link| fillings[link.0] == Filling::Hole).expect("it is last");
-        let hole = Some(Value::Known { object: it.node, tag, bits });
+        let hole = Some(Value::pointer(it.node, bits));
         let ends = self.make_segment(Segment { count, hole, ..it.segment.clone() })?;
         it.ends.first = ends.first;
         let (object, bits) = ends.last.zip(form.back()).expect("it has a last node");
-        Ok(Value::Known { object, tag, bits })
+        Ok(Value::pointer(object, bits))
     }
 
     fn make_children(&mut self, it: &mut Unfolding, offset: u64, filling: Filling) -> Step<Value> {
-        let (count, tag) = (it.counts.pop().expect("it was shared out"), it.tag);
+        let count = it.counts.pop().expect("it was shared out");
         let hole = it.segment.hole.filter(|_| filling == Filling::TowardsHole);
-        let back = it.segment.form.back().map(|bits| Value::Known { object: it.node, tag, bits });
+        let back = it.segment.form.back().map(|bits| Value::pointer(it.node, bits));
         let ends = self.make_segment(Segment { count, hole, back, ..it.segment.clone() })?;
         if hole.is_some() {
             it.ends.last = ends.last;
         }
-        Ok(Value::Known { object: ends.first, tag, bits: offset })
+        Ok(Value::pointer(ends.first, offset))
     }
 
     pub(super) fn make_owned(&mut self, form: &Rc<Form>) -> Step<ObjectId> {

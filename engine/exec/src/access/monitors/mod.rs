@@ -23,7 +23,9 @@ use super::folds::Folds;
 use crate::context::{Context, Step};
 use crate::diagnosis::Access;
 use crate::value::{ObjectId, Pointee, Value};
-pub use borrows::{BorrowsMark, Epoch, Exposures, Trail};
+pub use borrows::{
+    Ancestry, BorrowsMark, Copies, Epoch, Exposures, Grain, Grant, Lineages, LoanId, Loans, Trail,
+};
 pub use footprints::{Fence, FenceKind};
 
 /// Each hook runs once the gate's own checks have been recorded, and before memory changes.

@@ -1,19 +1,21 @@
 //! From the current state to its graph.
 
 mod rows;
+mod tags;
 
 use membound_ir::ByteOrder;
 use membound_ir::protocol::Allocator;
 use membound_term::{Cond, Term};
+use rustc_hash::FxHashMap;
 
 use super::graph::*;
-use crate::access::Gate;
+use crate::access::{Gate, Lineages, LoanId};
 use crate::context::Stop;
 use crate::diagnosis::Obstacle;
 use crate::machine::read_under;
 use crate::memory::{Background, Entry, Storage};
 use crate::outcome::FindingKind;
-use crate::value::{MARGIN, ObjectId, Parts, Pointee, Region, Tag, Value};
+use crate::value::{MARGIN, ObjectId, Parts, Pointee, Region, Value};
 
 const MOST_NODES: usize = 200;
 
@@ -48,7 +50,7 @@ struct Reader<'r, 'p> {
     objects: Vec<ObjectId>,
     /// Those of the rows that have been read.
     debts: Vec<ObjectId>,
-    has_tags: bool,
+    lineages: FxHashMap<ObjectId, Lineages>,
 }
 
 /// `roots` have their widths. The nodes are in the order of their allocation.
@@ -59,13 +61,14 @@ pub(super) fn read(
     decided: &[Cond],
 ) -> Read<Graph> {
     let objects = gate.cx().memory().written_statics().iter().map(Entry::id).collect();
-    let has_tags = gate.has_protectors();
-    let mut reader = Reader { gate, decided, floor, objects, debts: Vec::new(), has_tags };
+    let (debts, lineages) = Default::default();
+    let mut reader = Reader { gate, decided, floor, objects, debts, lineages };
     let (exception, own_panic) = reader.gate.cx().state().unwinding();
     let is_little = reader.gate.cx().values().target().byte_order == ByteOrder::Little;
     if exception != Value::Undefined || !is_little {
         return Err(Obstacle::UnknownChange.into());
     }
+    reader.add_parameters()?;
     let roots = roots
         .iter()
         .map(|&(value, width)| Ok(reader.item(value, width)?.unwrap_or(Item::Poison(width))));
@@ -77,14 +80,14 @@ pub(super) fn read(
         nodes.push(reader.node(id)?);
     }
     reader.require_no_leak()?;
-    let tag = if reader.has_tags { Tag::UNKNOWN } else { Tag::ROOT };
-    let mut graph = Graph { roots, nodes, tag, is_own_panic: reader.holds(own_panic)? };
+    let mut graph = Graph { roots, nodes, is_own_panic: reader.holds(own_panic)? };
+    reader.add_loans(&mut graph);
     let is_buffer = Vec::from_iter(
         graph.nodes.iter().map(|node| matches!(node.body, Body::Buffer { .. } | Body::Row(_))),
     );
     for item in graph.items_mut().filter(|item| item.node().is_some_and(|node| is_buffer[node])) {
-        if let Item::Pointer(target, Offset::Known(offset)) = *item {
-            *item = Item::Pointer(target, Offset::Open(reader.gate.cx().word(offset)));
+        if let Item::Pointer(target, Offset::Known(offset), loan) = *item {
+            *item = Item::Pointer(target, Offset::Open(reader.gate.cx().word(offset)), loan);
         }
     }
     let age = |node: usize| reader.objects.iter().filter(|&&it| it < reader.objects[node]).count();
@@ -165,18 +168,17 @@ impl Reader<'_, '_> {
         if !object.is_object() {
             return Ok(Item::Number(offset));
         }
-        self.has_tags |= tag != Tag::ROOT;
         let known = cx.as_word(offset);
         let at = known.map_or(Offset::Open(offset), Offset::Known);
         if matches!(object.region, Region::Global | Region::Code) {
-            return Ok(Item::Pointer(Target::Global(object), at));
+            return Ok(Item::Pointer(Target::Global(object), at, self.loan(object, tag)?));
         }
         let ends = self.gate.monitors().folds().ends(object);
         if !self.is_live(object)? {
             return match known {
                 _ if ends.is_some() => Err(Obstacle::HidesPointer.into()),
                 Some(..MARGIN) if self.gate.monitors().folds().pool(object).is_none() => {
-                    Ok(Item::Pointer(Target::Dead, at))
+                    Ok(Item::Pointer(Target::Dead, at, LoanId::OWNER))
                 }
                 _ if self.gate.cx().allows_anywhere(FindingKind::Uninitialized) => {
                     Err(Obstacle::MovesPointer.into())
@@ -189,7 +191,8 @@ impl Reader<'_, '_> {
             self.objects.push(first);
             self.objects.len() - 1
         });
-        Ok(Item::Pointer(if object == first { Target::Node(node) } else { Target::Last(node) }, at))
+        let target = if object == first { Target::Node(node) } else { Target::Last(node) };
+        Ok(Item::Pointer(target, at, self.loan(object, tag)?))
     }
 
     fn node(&mut self, id: ObjectId) -> Read<Node> {
@@ -203,7 +206,6 @@ impl Reader<'_, '_> {
         {
             return Err(Obstacle::UnknownChange.into());
         }
-        self.has_tags |= entry.history().is_kept();
         let place = match (id.region, entry.object().storage()) {
             _ if let Some(pool) = self.gate.monitors().folds().pool(id) => Place::Pool(pool),
             (_, Storage::Heap(allocator)) => Place::Heap(allocator, id.align),
@@ -215,14 +217,14 @@ impl Reader<'_, '_> {
             }
         };
         let Some(ends) = self.gate.monitors().folds().ends(id) else {
-            return Ok(Node { place, body: self.body(&entry)? });
+            return Ok(Node::new(place, self.body(&entry)?));
         };
         let (segment, width) = (self.gate.segment(ends), self.gate.cx().pointer_width());
         let items =
             segment.pointers().map(|&it| Ok(self.item(it, width)?.unwrap_or(Item::Undefined)));
         let (form, count, [hole, back], outers) =
             segment.with(items.collect::<Read<Vec<_>>>()?).into_parts();
-        Ok(Node { place, body: Body::Segment(Segment { form, count, hole, back, outers }) })
+        Ok(Node::new(place, Body::Segment(Segment { form, count, hole, back, outers })))
     }
 
     fn body(&mut self, entry: &Entry) -> Read<Body> {

@@ -18,6 +18,7 @@ impl Borrows {
         let mut used: Vec<Tag> = values.kept_tags().collect();
         used.extend(self.protectors.tags());
         used.extend(self.exposed.tags());
+        used.extend(self.bans.values().flatten().map(|ban| ban.tag));
         used.extend(
             cx.thread()
                 .all_registers()

@@ -34,6 +34,7 @@ impl Borrows {
         let is_clear = probe.deed != Deed::Free
             && !(probe.writes() && tags.lineage(probe.tag).may_be_read_only)
             && digest.spares(probe.tag, tags)
+            && self.bans_on(probe.object).is_empty()
             && self.protectors.apart_from(probe.object, probe.tag, tags).next().is_none();
         if is_clear { Vec::new() } else { self.look_closely(cx, probe) }
     }
@@ -44,6 +45,7 @@ impl Borrows {
         if probe.writes() {
             conflicts.extend(self.with_read_only(cx, probe));
         }
+        self.with_bans(cx, probe, &mut conflicts);
         for mark in suspects(cx, probe) {
             cx.spend(MARK);
             conflicts.extend(self.with_mark(cx, probe, &mark));
@@ -118,6 +120,7 @@ impl Borrows {
                 Act::Write | Act::EndOfCall => {
                     self.meet_outside_cells(cx, (tag, rights), spans, mark.order)
                 }
+                Act::Claim => Cond::FALSE,
                 Act::Read if rights.is_read_only => Cond::FALSE,
                 Act::Read if rights.is_protected => meet(cx, &spans),
                 Act::Read => self.was_written_before(cx, probe, mark, tag),
@@ -138,7 +141,7 @@ impl Borrows {
         tag: Tag,
     ) -> Cond {
         let is_candidate = |it: &&Mark| {
-            it.act == Act::Write
+            it.act.activates()
                 && it.order < read.order
                 && it.moment > tag
                 && it.span.may_meet(&read.span)

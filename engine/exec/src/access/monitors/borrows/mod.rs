@@ -10,16 +10,19 @@ mod collecting;
 mod conflicts;
 mod deriving;
 mod exposure;
+mod granting;
 mod lineage;
+mod loans;
 mod protectors;
 mod recording;
+mod reviewing;
 mod rewinding;
 
 use conflicts::Conflict;
 use membound_solver::Work;
 use membound_term::{Cond, Term};
 use protectors::Protectors;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Monitor, spans};
 use crate::context::{Context, Step};
@@ -27,8 +30,11 @@ use crate::diagnosis::{Access, Aliasing, Deed, Fault};
 use crate::memory::{History, Span};
 use crate::semantics::place;
 use crate::value::{ObjectId, Pointee, Tag};
-pub use carrying::{Epoch, Trail};
+pub use carrying::{Ancestry, Copies, Epoch, Trail};
 pub use exposure::Exposures;
+pub use granting::Grant;
+pub use loans::{Grain, LoanId, Loans};
+pub use reviewing::Lineages;
 pub use rewinding::BorrowsMark;
 
 /// Looking at one access or retag, and comparing it with one mark.
@@ -42,6 +48,10 @@ pub struct Borrows {
     cells: FxHashMap<Tag, Cells>,
     exposed: Exposures,
     descents: lineage::Descents,
+    /// Of the objects of a state that was made up. All states that follow from it share them.
+    bans: FxHashMap<ObjectId, Vec<granting::Ban>>,
+    /// Those of them that the callers of a recursive function have loans of.
+    lent: FxHashSet<ObjectId>,
     /// How many marks there have been.
     order: u64,
 }

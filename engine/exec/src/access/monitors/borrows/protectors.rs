@@ -40,6 +40,12 @@ pub(super) struct Held {
     previous: Link,
 }
 
+impl Held {
+    pub fn depth(&self) -> usize {
+        self.depth as usize
+    }
+}
+
 /// One more than an index; zero is none.
 type Link = u32;
 

@@ -75,7 +75,7 @@ impl Borrows {
                 protector.rights.has_cells || !protector.span.covers(&probe.span)
             });
         let freezes =
-            |it: &Mark| it.act == Act::Write && !tags.is_within(probe.tag, tags.effective(it.tag));
+            |it: &Mark| it.act.activates() && !tags.is_within(probe.tag, tags.effective(it.tag));
         if !(is_news || history.is_kept() && history.marks_at(probe.span).any(freezes)) {
             return;
         }
@@ -185,7 +185,7 @@ impl Borrows {
         let mutable = rivalled.filter(|it| it.rights.is_lasting && !it.rights.is_read_only);
         for Protector { object, tag, .. } in mutable.collect::<Vec<_>>() {
             let Some(entry) = cx.loaded_entry(object) else { continue };
-            let is_since = |it: &&Mark| it.act == Act::Write && it.moment > tag;
+            let is_since = |it: &&Mark| it.act.activates() && it.moment > tag;
             for write in
                 entry.history().marks_at(Span::ALL).filter(is_since).copied().collect::<Vec<_>>()
             {

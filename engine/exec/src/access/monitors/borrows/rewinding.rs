@@ -17,7 +17,7 @@ pub struct BorrowsMark {
 
 impl Borrows {
     pub fn mark(&self, cx: &Context) -> BorrowsMark {
-        let Borrows { protectors, cells: _, exposed, descents: _, order } = self;
+        let Borrows { protectors, cells: _, exposed, descents: _, bans: _, lent: _, order } = self;
         let moment = cx.values_ref().tags().now();
         BorrowsMark {
             protectors: protectors.clone(),
@@ -39,10 +39,6 @@ impl Borrows {
         });
         cx.values().rewind(mark.moment, mark.dismantled.clone());
         self.protectors.tags().for_each(|tag| cx.values().tags_mut().set_protected(tag, true));
-    }
-
-    pub fn has_protectors(&self) -> bool {
-        self.protectors.tags().next().is_some()
     }
 
     pub fn switch_thread(&mut self, from: ThreadId, to: ThreadId) {

@@ -1,0 +1,97 @@
+//! References into lists and trees of any size.
+
+use membound::any;
+use std::hint::black_box;
+
+struct Node {
+    next: Option<Box<Node>>,
+    value: u64,
+}
+
+fn any_list() -> Option<Box<Node>> {
+    let mut list = None;
+    while any() {
+        list = Some(Box::new(Node { next: list, value: 0 }));
+    }
+    list
+}
+
+fn dispose(mut list: Option<Box<Node>>) {
+    while let Some(node) = list {
+        list = node.next;
+    }
+}
+
+/// Each node is written after its successor has been borrowed, all of it in one late iteration.
+fn walk(late_overwrite: Option<u64>) {
+    let (mut list, mut round) = (any_list(), 0u64);
+    let mut cursor = &mut list;
+    while let Some(node) = cursor {
+        let raw = &raw mut **node;
+        cursor = unsafe { &mut (*raw).next };
+        unsafe { (*raw).value = 1 };
+        if late_overwrite == Some(round) {
+            unsafe { raw.write(raw.read()) };
+        }
+        round = round.saturating_add(1);
+    }
+    dispose(list);
+}
+
+/// expect: proved
+#[membound::proof]
+fn a_cursor_outlives_writes_beside_it() {
+    walk(None);
+}
+
+/// expect: failed aliasing
+#[membound::proof]
+fn a_late_iteration_invalidates_a_cursor() {
+    walk(Some(6)); // fails here
+}
+
+fn count(list: &mut Option<Box<Node>>, total: &mut u64) {
+    if let Some(node) = list {
+        let Node { next, value } = &mut **node;
+        *total = total.saturating_add(1);
+        count(next, total);
+        *value = *total;
+    }
+}
+
+/// expect: proved
+#[membound::proof]
+fn a_recursion_writes_beside_what_its_callers_have_borrowed() {
+    let mut list = any_list();
+    count(&mut list, &mut 0);
+    dispose(list);
+}
+
+fn descend(depth: u64, pair: *mut [u8; 2], written: usize) {
+    if depth == 12 {
+        unsafe { (*pair)[written] = 1 };
+    }
+    if any() {
+        descend(depth.saturating_add(1), pair, written);
+    }
+}
+
+fn borrow_across_a_recursion(written: usize) {
+    let mut pair = [0; 2];
+    let raw = &raw mut pair;
+    let first = unsafe { &(*raw)[0] };
+    descend(0, raw, written);
+    black_box(*first);
+}
+
+/// expect: proved
+#[membound::proof]
+fn a_recursion_writes_beside_a_reference() {
+    borrow_across_a_recursion(1);
+}
+
+/// expect: failed aliasing
+#[membound::proof]
+fn a_late_iteration_of_a_recursion_invalidates_a_reference() {
+    borrow_across_a_recursion(0); // fails here
+}
