@@ -4,6 +4,7 @@
 #include <iostream>
 #include <membound.h>
 #include <memory>
+#include <pthread.h>
 #include <string>
 #include <vector>
 
@@ -79,3 +80,9 @@ void strings_and_owning_pointers() {
 
 // expect: inconclusive unsupported
 void throwing() { throw 1; }
+
+// expect: inconclusive unsupported
+void thread_exits_below_a_destructor() {
+    auto owner = std::make_unique<int>();
+    pthread_exit(nullptr);
+}

@@ -421,3 +421,66 @@ void handler_of_a_detached_thread(void) {
     pthread_create(&thread, NULL, register_handler, NULL);
     pthread_detach(thread);
 }
+
+static int wait_until(const struct timespec *limit) {
+    static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    int error = pthread_cond_timedwait(&changed, &lock, limit);
+    pthread_mutex_unlock(&lock);
+    return error;
+}
+
+// expect: failed uninitialized
+void limit_without_nanoseconds(void) {
+    struct timespec limit;
+    limit.tv_sec = 1;
+    wait_until(&limit); // fails here
+}
+
+// expect: proved
+void limit_must_be_below_a_second(void) {
+    assert(wait_until(&(struct timespec){1, 1000000000}) == EINVAL);
+    assert(wait_until(&(struct timespec){1, 999999999}) != EINVAL);
+}
+
+// expect: failed out-of-bounds
+void semaphore_in_the_room_of_a_pointer(void) { sem_init(malloc(sizeof(sem_t *)), 0, 1); } // fails here
+
+// expect: failed out-of-bounds
+void attributes_in_the_room_of_a_pointer(void) { pthread_attr_init(malloc(sizeof(void *))); } // fails here
+
+// expect: failed uninitialized
+void semaphore_destroyed_twice(void) {
+    sem_t count;
+    sem_init(&count, 0, 1), sem_destroy(&count);
+    sem_destroy(&count); // fails here
+}
+
+// expect: failed uninitialized
+void kind_of_attributes_that_were_not_initialized(void) {
+    pthread_mutexattr_t attributes;
+    pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_RECURSIVE); // fails here
+}
+
+static void *set_variable(void *unused) { return setenv("A", "1", 1), unused; } // fails here
+static void *get_variable(void *unused) { return getenv("B"), unused; } // fails here
+
+// expect: failed data-race
+void environment_changed_while_it_is_read(void) { both(set_variable, get_variable); }
+
+// expect: proved
+void environment_read_twice(void) { set_variable(NULL), both(get_variable, get_variable); }
+
+static void *read_number(void *number) { return count = *(int *)number, NULL; } // fails here
+
+static void leave_to_reader(int *number) {
+    pthread_t thread;
+    pthread_create(&thread, NULL, read_number, number);
+    pthread_exit(NULL); // fails here
+}
+
+// expect: failed use-after-free|data-race
+void local_of_the_first_thread_after_its_exit(void) { leave_to_reader(&(int){1}); }
+
+// expect: proved
+void static_after_the_exit_of_the_first_thread(void) { leave_to_reader(&count); }

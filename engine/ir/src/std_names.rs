@@ -67,6 +67,8 @@ std_names! {
     STDIO = Aid "std::io::stdio::..";
     PRINT = Aid "std::io::stdio::_print";
     EPRINT = Aid "std::io::stdio::_eprint";
+    LOCK_STDOUT = Guard "<std::io::stdio::Stdout>::lock";
+    LOCK_STDERR = Guard "<std::io::stdio::Stderr>::lock";
     HASH_KEYS = Aid "<std::hash::random::RandomState>::new::..";
     HASH_TABLE = Aid "<std::collections::hash::..";
     HASH_ITERATOR = Guard "<std::collections::hash::..Iterator>::..";
@@ -94,6 +96,7 @@ std_names! {
     SCOPE = Aid "std::thread::scoped::scope::<..>";
     SPAWN_SCOPED = Aid "..>::spawn_scoped::<..>";
     CONDVAR = Guard "<std::sys::sync::condvar::..";
+    PARK = Guard "std::thread::functions::park";
     PARK_TIMEOUT = Aid "..::park_timeout";
     LOCK_CONTENDED = Aid "<std::sys::sync::mutex::futex::Mutex>::lock_contended";
     READ_CONTENDED = Aid "<std::sys::sync::rwlock::futex::RwLock>::read_contended";

@@ -78,6 +78,13 @@ unsafe extern "C" {
     /// Calls `run` with the other arguments in a new thread.
     pub fn membound_spawn(run: *const u8, first: *mut u8, second: *const u8, third: *mut u8);
     pub safe fn membound_end_thread() -> !;
+    /// Ends the locals of the callers outside the models, which are never returned to.
+    pub safe fn membound_leave_callers();
+    /// Whether unwinding through them would run anything.
+    pub safe fn membound_has_cleanups() -> bool;
+    /// Whether printing has to take the stream's lock, which it does once the next has been called.
+    pub safe fn membound_locks_streams() -> bool;
+    pub safe fn membound_may_hold_stream();
     /// Returns once no other thread can run.
     pub safe fn membound_outlive_others();
     /// The last load or exchange has to be tried again, and nothing else was done since.

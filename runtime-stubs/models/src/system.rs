@@ -2,6 +2,7 @@
 
 use core::fmt::{self, Arguments};
 use std::ffi::{CStr, OsString};
+use std::io::{Stderr, StderrLock, Stdout, StdoutLock};
 use std::thread::{Thread, ThreadId};
 use std::vec::{IntoIter, Vec};
 
@@ -19,8 +20,9 @@ impl fmt::Write for Discard {
     }
 }
 
-fn print(message: Arguments<'_>) {
+fn print<Guard>(message: Arguments<'_>, lock: fn() -> Guard) {
     membound_side_effect();
+    let _guard = membound_locks_streams().then(lock);
     if fmt::write(&mut Discard, message).is_err() {
         panic!("a formatting trait implementation returned an error when the stream did not");
     }
@@ -41,6 +43,12 @@ pub fn main_thread() -> Option<ThreadId> {
 unsafe extern "Rust" {
     #[link_name = concat!("membound.real:", std_name!(THREAD_NAME))]
     safe fn real_thread_name(thread: &Thread) -> Option<&str>;
+    #[link_name = concat!("membound.real:", std_name!(LOCK_STDOUT))]
+    safe fn real_lock_stdout(stream: &Stdout) -> StdoutLock<'static>;
+    #[link_name = concat!("membound.real:", std_name!(LOCK_STDERR))]
+    safe fn real_lock_stderr(stream: &Stderr) -> StderrLock<'static>;
+    #[link_name = concat!("membound.real:", std_name!(PARK))]
+    safe fn real_park();
 }
 
 models! {
@@ -52,12 +60,32 @@ models! {
 
     PRINT =>
     pub fn print_to_stdout(message: Arguments<'_>) {
-        print(message)
+        print(message, || std::io::stdout().lock())
     }
 
     EPRINT =>
     pub fn print_to_stderr(message: Arguments<'_>) {
-        print(message)
+        print(message, || std::io::stderr().lock())
+    }
+
+    LOCK_STDOUT =>
+    pub fn lock_stdout(stream: &Stdout) -> StdoutLock<'static> {
+        membound_may_hold_stream();
+        real_lock_stdout(stream)
+    }
+
+    LOCK_STDERR =>
+    pub fn lock_stderr(stream: &Stderr) -> StderrLock<'static> {
+        membound_may_hold_stream();
+        real_lock_stderr(stream)
+    }
+
+    /// std allows that, and the real one returns early too if other code has left a token.
+    PARK =>
+    pub fn park() {
+        if !membound_has_threads() || !membound_wakes_spuriously() {
+            real_park()
+        }
     }
 
     /// SipHash under symbolic keys is beyond any solver.

@@ -82,3 +82,25 @@ fn enum_is_converted() {
     assert_eq!(class == Class::Digit, c.is_ascii_digit());
     assert_eq!(class == Class::Letter, c.is_ascii_lowercase());
 }
+
+#[repr(C)]
+struct Record {
+    keys: [u64; 3],
+    is_open: bool,
+}
+
+extern "C" {
+    fn open_record(mode: u8) -> Record;
+}
+
+/// expect: failed invalid-value
+#[membound::proof]
+fn large_result_with_a_truthy_byte() {
+    let _record = unsafe { open_record(2) }; // fails here
+}
+
+/// expect: proved
+#[membound::proof]
+fn large_result_with_a_bool() {
+    assert!(unsafe { open_record(1) }.is_open);
+}

@@ -159,3 +159,48 @@ fn sender_is_kept() {
 fn receiver_sum(receiver: mpsc::Receiver<u8>) -> u8 {
     receiver.iter().sum()
 }
+
+/// expect: failed data-race
+#[membound::proof]
+fn parking_may_end_early() {
+    let (data, main) = (Plain::new(0), thread::current());
+    both(|| (data.set(1), main.unpark()), || (thread::park(), data.get())); // fails here
+}
+
+struct Shown<'a>(&'a Mutex<u8>);
+
+impl std::fmt::Display for Shown<'_> {
+    fn fmt(&self, to: &mut std::fmt::Formatter) -> std::fmt::Result {
+        to.write_str(if *self.0.lock().unwrap() == 0 { "off" } else { "on" })
+    }
+}
+
+fn prints_and_locks(other: fn(&Mutex<u8>)) {
+    let state = Mutex::new(0);
+    both(|| println!("{}", Shown(&state)), || other(&state));
+}
+
+/// expect: failed deadlock
+#[membound::proof]
+fn printing_under_a_lock_that_a_message_takes() {
+    prints_and_locks(|state| drop((state.lock(), println!("locked")))); // fails here
+}
+
+/// expect: proved
+#[membound::proof]
+fn printing_after_a_lock_that_a_message_takes() {
+    prints_and_locks(|state| (drop(state.lock()), println!("locked")).1);
+}
+
+/// expect: failed deadlock
+#[membound::proof]
+fn stream_is_held_while_another_thread_prints() {
+    let _stream = std::io::stderr().lock();
+    both(|| eprintln!("late"), || ()); // fails here
+}
+
+/// expect: proved
+#[membound::proof]
+fn stream_is_released_for_another_thread() {
+    both(|| eprintln!("late"), || drop(std::io::stderr().lock()));
+}

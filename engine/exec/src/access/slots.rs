@@ -1,6 +1,6 @@
 //! The beginning and end of stack slots.
 
-use membound_ir::{Align, Style};
+use membound_ir::{Align, Origin, Style};
 use membound_ops::{BinaryOp, Comparison, Overflow};
 use membound_term::Cond;
 use smallvec::SmallVec;
@@ -9,7 +9,7 @@ use smallvec::smallvec;
 use super::Gate;
 use crate::context::Step;
 use crate::diagnosis::{Fault, Gap, Rule, Use};
-use crate::memory::{Contents, Object, Storage};
+use crate::memory::{Contents, Entry, Object, Storage};
 use crate::semantics::{defined_integer, slots_behind};
 use crate::value::{ObjectId, Region, Value};
 
@@ -76,6 +76,17 @@ impl Gate<'_> {
             self.monitors.races().note_end(&mut self.cx, &entry, Cond::TRUE);
             self.monitors.end(&mut self.cx, entry.id(), entry.live(), self.serials);
         }
+    }
+
+    /// Those of the frames outside the models, which are never returned to.
+    pub fn end_slots_of_callers(&mut self) {
+        let frames = self.cx.thread().frames();
+        let is_of_caller = |id: &ObjectId| {
+            let frame = frames.iter().rfind(|frame| frame.first_slot() <= id.serial);
+            frame.is_some_and(|frame| frame.code().origin() != Origin::Model)
+        };
+        let slots = self.cx.memory().slots().iter().map(Entry::id).filter(is_of_caller);
+        slots.collect::<Vec<_>>().into_iter().rev().for_each(|id| self.destroy(id, Cond::TRUE));
     }
 
     /// A `const` local has got its value.

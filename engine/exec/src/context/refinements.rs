@@ -3,7 +3,7 @@
 use membound_ir::SymbolId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Scan;
+use super::{Halt, Scan, Step};
 use crate::thread::Site;
 use crate::value::ObjectId;
 
@@ -36,6 +36,9 @@ pub struct Refinements {
     allows_forgetting: bool,
     /// Whether to record when objects begin and end, which tells which ones cannot overlap.
     tracks_lifetimes: bool,
+    /// Whether printing takes the stream's lock, which has every order of the lines tried. That only
+    /// matters if a thread may wait while it holds the lock.
+    locks_streams: bool,
     /// In a replay, the object whose beginning and end the finding will show.
     watched: Option<ObjectId>,
     /// In a replay, whether the user's functions say what they assign to their variables.
@@ -73,6 +76,7 @@ impl Refinements {
             keeping_locals,
             arbitrary_statics,
             narrates,
+            locks_streams: self.locks_streams,
             ..Refinements::default()
         }
     }
@@ -182,6 +186,17 @@ impl Refinements {
 
     pub fn track_lifetimes(&mut self) {
         self.tracks_lifetimes = true;
+    }
+
+    pub fn locks_streams(&self) -> bool {
+        self.locks_streams
+    }
+
+    pub fn lock_streams(&mut self) -> Step {
+        match std::mem::replace(&mut self.locks_streams, true) {
+            true => Ok(()),
+            false => Err(Halt::Restart.into()),
+        }
     }
 
     #[inline]

@@ -47,7 +47,7 @@ pub use leaks::check_leaks;
 pub use panics::Panics;
 pub use samples::Sampler;
 pub use stubs::have_same_shape;
-pub use threads::{Request, is_atomic_of_std, is_atomic_wrapper};
+pub use threads::{Request, is_atomic_of_std, is_atomic_wrapper, is_printing};
 pub use waivers::precondition_kind;
 
 pub struct Shims {

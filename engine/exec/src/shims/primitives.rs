@@ -153,7 +153,7 @@ impl Shims {
             (Primitive::Question(it), _) => it.answer(gate, &self.contracts, inputs, &arguments)?,
             (Primitive::Contract(it), _) => self.contracts.serve(gate, inputs, it, &arguments)?,
             (Primitive::Inexact, &[exact]) => Some(inexact(gate.cx(), exact, width)),
-            (Primitive::Inquiry(it), _) => Some(it.answer(gate.cx(), &arguments)?),
+            (Primitive::Inquiry(it), _) => Some(it.answer(gate, &arguments)?),
             (Primitive::Assigned, &[value]) => {
                 interp.note_assignment(arguments.symbol(), value, arguments.width(0));
                 None

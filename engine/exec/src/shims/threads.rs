@@ -4,6 +4,7 @@ use membound_ir::std_name::{self, StdName, is_among};
 use membound_ir::{Origin, SourceFrame};
 
 use super::arguments::Arguments;
+use crate::access::Gate;
 use crate::context::{Context, Step};
 use crate::options::Panics;
 use crate::thread::Code;
@@ -52,6 +53,10 @@ pub(super) enum Inquiry {
     IsWithin(StdName),
     PanicEndsThread,
     PanicsAreFailures,
+    HasCleanups,
+    LeaveCallers,
+    LocksStreams,
+    MayHoldStream,
 }
 
 impl Inquiry {
@@ -67,12 +72,17 @@ impl Inquiry {
             "membound_is_in_scope_itself" => Inquiry::IsWithin(std_name::SCOPE),
             "membound_is_in_scoped_spawn" => Inquiry::IsWithin(std_name::SPAWN_SCOPED),
             "membound_panics_are_failures" => Inquiry::PanicsAreFailures,
+            "membound_has_cleanups" => Inquiry::HasCleanups,
+            "membound_leave_callers" => Inquiry::LeaveCallers,
+            "membound_locks_streams" => Inquiry::LocksStreams,
+            "membound_may_hold_stream" => Inquiry::MayHoldStream,
             "membound_panic_ends_thread" => Inquiry::PanicEndsThread,
             _ => return None,
         })
     }
 
-    pub fn answer(self, cx: &mut Context, arguments: &Arguments) -> Step<Value> {
+    pub fn answer(self, gate: &mut Gate, arguments: &Arguments) -> Step<Value> {
+        let cx = gate.cx();
         let is_so = match (self, arguments.values()) {
             (Inquiry::ThreadLocal, &[global]) => {
                 return cx.thread_local(global).ok_or_else(|| arguments.unexpected(cx));
@@ -86,6 +96,13 @@ impl Inquiry {
             }
             (Inquiry::PanicsAreFailures, []) => cx.options().panics == Panics::Fail,
             (Inquiry::PanicEndsThread, []) => panic_ends_thread(cx),
+            (Inquiry::HasCleanups, []) => cx.thread().has_cleanups(),
+            (Inquiry::LocksStreams, []) => cx.has_threads() && cx.refinements().locks_streams(),
+            (Inquiry::MayHoldStream, []) => cx.refinements().lock_streams().map(|()| true)?,
+            (Inquiry::LeaveCallers, []) => {
+                gate.end_slots_of_callers();
+                true
+            }
             _ => return Err(arguments.unexpected(cx)),
         };
         Ok(Value::int(is_so.into()))
@@ -115,6 +132,13 @@ pub fn is_atomic_of_std(cx: &Context) -> bool {
     let is_user =
         |code: &&Code| code.origin() != Origin::Model && !is_atomic_wrapper(cx.name(code.symbol()));
     cx.thread().callers().find(is_user).is_some_and(|code| cx.is_of_std(code))
+}
+
+pub fn is_printing(cx: &Context) -> bool {
+    let models = cx.thread().callers().filter(|code| code.origin() == Origin::Model);
+    models
+        .map(|code| cx.name(code.symbol()))
+        .any(|it| is_among(&[std_name::PRINT, std_name::EPRINT], it))
 }
 
 /// Whether what would catch a panic here is std's own code at the start of a spawned thread.

@@ -297,6 +297,14 @@ impl Thread {
         self.positions().filter(|(frame, pc)| frame.has_pad_that_catches(*pc)).count()
     }
 
+    /// Whether unwinding would run code outside the models.
+    pub fn has_cleanups(&self) -> bool {
+        self.positions().filter(|it| it.0.code.origin() != Origin::Model).any(|(frame, pc)| {
+            matches!(&frame.code.function().code[pc as usize], Inst::Call(call)
+                if matches!(call.unwind, Unwind::ToPad(_)))
+        })
+    }
+
     /// Whether a call of `any` or its kin is in progress.
     #[inline]
     pub fn is_drawing(&self) -> bool {

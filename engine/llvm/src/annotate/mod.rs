@@ -5,6 +5,7 @@
 //! `membound.*`, which the executor defines. None takes a check away.
 
 mod body;
+mod casts;
 mod fields;
 mod progress;
 mod read_only;
@@ -56,6 +57,7 @@ pub(crate) fn function(session: &Session, data: &DataLayout, facts: Facts, funct
         let locals: Vec<_> = body.code().flat_map(|it| session.declarations_before(it)).collect();
         annotator.mark_scopes(&body, &locals);
         annotator.seal_constants(&body, &locals);
+        annotator.align_casts(&body);
         annotator.confine_to_fields(&body);
         annotator.check_variadic_reads(&body);
         annotator.mark_progress(&body);

@@ -4,13 +4,14 @@ use llvm_sys::LLVMDbgRecordKind::LLVMDbgRecordDeclare;
 use llvm_sys::debuginfo::LLVMMetadataKind::{self, *};
 
 use super::entry_points::*;
-use super::{Metadata, Session, Value};
+use super::{Metadata, Module, Session, Value};
 
 // The C API has no getters for these operands. They are where LLVM 22 has them.
 const SCOPE_OF_VARIABLE: usize = 0;
 const PARENT_OF_BLOCK: usize = 1;
 const TYPE_OF_VARIABLE: usize = 3;
 const BASE_TYPE: usize = 5;
+const RETAINED_TYPES: usize = 5;
 
 // DWARF's `DW_TAG` numbers.
 const ARRAY: u16 = 0x01;
@@ -75,6 +76,24 @@ impl Declaration {
         // SAFETY: the node is live and a type, as what follows the tags that are skipped is one.
         let mut tags = types.map(|ty| unsafe { LLVMGetDINodeTag(metadata(ty).0) });
         tags.find(|tag| ![ARRAY, TYPEDEF, VOLATILE].contains(tag)) == Some(CONST)
+    }
+}
+
+impl Module {
+    /// Whether a cast names a `typedef` that sets its own alignment, to fewer bytes than these. Debug
+    /// info retains the type of each cast, but not its place.
+    pub fn casts_to_less_than(self, bytes: u64) -> bool {
+        let units = self.named_metadata(c"llvm.dbg.cu").into_iter();
+        let casts =
+            units.filter_map(|unit| operand(unit, RETAINED_TYPES)).flat_map(Value::node_operands);
+        let is_derived = |ty: &Value| has_kind(*ty, LLVMDIDerivedTypeMetadataKind);
+        let mut types = casts.flat_map(|cast| {
+            let base = move |&ty: &Value| operand(ty, BASE_TYPE).filter(is_derived);
+            std::iter::successors(cast.filter(is_derived), base)
+        });
+        // SAFETY: the node is live and a type.
+        let bits = |ty| unsafe { LLVMDITypeGetAlignInBits(metadata(ty).0) };
+        types.any(|ty| (1..bytes * 8).contains(&bits(ty).into()))
     }
 }
 

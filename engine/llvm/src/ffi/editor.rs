@@ -75,6 +75,11 @@ impl Editor {
         unsafe { LLVMBuildStore(self.before(before), value.0, slot.0) };
     }
 
+    pub fn set_alignment(&self, access: Value, bytes: u64) {
+        // SAFETY: the instruction is a live load or store, and a type's alignment is a power of two.
+        unsafe { LLVMSetAlignment(access.0, bytes as u32) }
+    }
+
     /// Puts a jump in the place of a branch, whose handle is then dead.
     pub fn jump_instead(&self, branch: Value, to: Block) {
         // SAFETY: the block is live and of the same function.

@@ -256,6 +256,7 @@ entry_points! {
     LLVMDisposeBuilder(b: LLVMBuilderRef);
     LLVMInstructionEraseFromParent(inst: LLVMValueRef);
     LLVMPositionBuilderBefore(b: LLVMBuilderRef, inst: LLVMValueRef);
+    LLVMSetAlignment(v: LLVMValueRef, bytes: c_uint);
     LLVMSetOperand(user: LLVMValueRef, index: c_uint, val: LLVMValueRef);
     LLVMVoidTypeInContext(c: LLVMContextRef) -> LLVMTypeRef;
 

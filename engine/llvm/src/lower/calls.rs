@@ -52,6 +52,9 @@ impl Lowerer<'_> {
         if callee.is_function() && callee.name() == "membound_holds_valid" {
             return Ok(smallvec::smallvec![self.holds_valid(inst)?]);
         }
+        if callee.is_function() && callee.name() == "membound_require_valid" {
+            return self.require_valid_argument(inst).map(|()| Lanes::new());
+        }
         // Under another type, the callee's attributes would not line up with the arguments.
         let declared = (callee.is_function() && callee.value_type() == ty).then(|| {
             let importer = &mut *self.importer;

@@ -61,7 +61,9 @@ impl Lowerer<'_> {
     fn packed(&mut self, name: &str, args: &[&[Scalar]]) -> Option<Lanes> {
         let (mnemonic, variant) = name.split_once('.').unwrap_or((name, ""));
         Some(match (mnemonic, args) {
-            ("pause" | "lfence" | "sfence" | "mfence" | "vzeroupper" | "vzeroall", []) => {
+            ("pause" | "lfence" | "sfence" | "vzeroupper" | "vzeroall", []) => Lanes::new(),
+            ("mfence", []) => {
+                self.push(ir::Inst::Fence { ordering: ir::Ordering::SeqCst });
                 Lanes::new()
             }
             ("pmovmskb" | "movmsk", [lanes]) => {

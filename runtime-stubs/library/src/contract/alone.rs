@@ -2,7 +2,6 @@
 
 use alloc::vec::Vec;
 use core::marker::PhantomData;
-use core::mem::MaybeUninit;
 
 use super::values::{is_complete, maker};
 use super::*;
@@ -79,9 +78,7 @@ pub fn covered<T>(argument: &T) {
 pub(super) fn require_valid<T>(start: *const T, count: usize) {
     let index = membound_nondet_up_to(tag::ANSWER, usize::MAX);
     if !T::ANY_BYTES && index < count {
-        let element = start.wrapping_add(index).cast::<MaybeUninit<T>>();
-        // SAFETY: the checker reports a value that is not valid.
-        core::mem::forget(unsafe { element.read_unaligned().assume_init() });
+        membound_require_valid(start.wrapping_add(index).cast());
     }
 }
 

@@ -46,6 +46,8 @@ unsafe extern "C" {
     safe fn membound_contract_require_block(pointer: *const u8);
     /// Ends the pointer's heap block, if it has one, whichever allocator made it.
     safe fn membound_contract_free(pointer: *const u8);
+    /// Checks the value there, whose type is the one type parameter of the calling function.
+    safe fn membound_require_valid(start: *const u8);
     /// The call at hand is not among those that the proof without a harness covers.
     safe fn membound_contract_beyond_proof(why: *const u8, len: usize);
     /// The same, unless the pointer has no allocation, or lies in a live one that holds only numbers.

@@ -7,7 +7,7 @@ use super::errno::{EINVAL, failure};
 use crate::engine::*;
 
 /// Seconds and nanoseconds, as in `struct timespec`.
-type Time = [c_long; 2];
+pub type Time = [c_long; 2];
 
 const NANOS: c_long = 1_000_000_000;
 
@@ -37,6 +37,11 @@ fn is_before(a: Time, b: Time) -> bool {
 fn sum(a: Time, b: Time) -> Time {
     let carry = (a[1] + b[1] >= NANOS) as c_long;
     [a[0].saturating_add(b[0]).saturating_add(carry), a[1] + b[1] - carry * NANOS]
+}
+
+pub unsafe fn is_valid(time: *const Time) -> bool {
+    let [_seconds, nanos] = [(*time)[0], (*time)[1]];
+    matches!(nanos, 0..NANOS)
 }
 
 /// Reads the monotonic clock, once it has got to `earliest`.
@@ -125,8 +130,7 @@ models! {
     "clock_nanosleep" =>
     pub unsafe extern "C" fn clock_nanosleep(clock: c_int, flags: c_int, time: *const Time, _left: *mut u8) -> c_int {
         membound_side_effect();
-        let [seconds, nanos] = *time;
-        if seconds < 0 || !matches!(nanos, 0..NANOS) {
+        if !is_valid(time) || (*time)[0] < 0 {
             return EINVAL;
         }
         match flags & TIMER_ABSTIME {

@@ -4,6 +4,7 @@ use core::ffi::c_int;
 use core::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use core::sync::atomic::{AtomicU32, AtomicUsize};
 
+use super::clocks::{self, Time};
 use super::errno::{EINVAL, ETIMEDOUT};
 use super::futex::{self, Waking};
 use super::mutexes::{Mutex, mutex_lock, mutex_unlock};
@@ -26,6 +27,8 @@ pub struct Barrier {
     /// How many threads the earlier barriers at this address have let through.
     earlier: usize,
 }
+
+const BARRIER_SIZE: usize = if size_of::<usize>() == 8 { 32 } else { 20 };
 
 /// Counts those that were let through. It is kept apart, as the first to leave may free the barrier.
 fn released(barrier: *mut Barrier) -> &'static AtomicUsize {
@@ -90,8 +93,8 @@ models! {
     }
 
     "pthread_cond_timedwait" =>
-    pub unsafe extern "C" fn cond_timedwait(condition: *mut Condition, mutex: *mut Mutex, _limit: *const u8) -> c_int {
-        wait(condition, mutex, true)
+    pub unsafe extern "C" fn cond_timedwait(condition: *mut Condition, mutex: *mut Mutex, limit: *const Time) -> c_int {
+        if clocks::is_valid(limit) { wait(condition, mutex, true) } else { EINVAL }
     }
 
     "pthread_cond_signal" =>
@@ -110,6 +113,7 @@ models! {
             return EINVAL;
         }
         let earlier = released(barrier).load(Relaxed);
+        core::ptr::write_bytes(barrier as *mut u8, 0, BARRIER_SIZE);
         *barrier = Barrier { count, arrivals: AtomicU32::new(0), earlier };
         0
     }

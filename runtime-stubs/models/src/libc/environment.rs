@@ -18,6 +18,10 @@ pub struct Variable {
 /// The latest first.
 pub static mut VARIABLES: *const Variable = ptr::null();
 
+/// Stands for glibc's array of them, which no lock guards from `getenv`.
+#[cfg_attr(membound, unsafe(export_name = "unguarded environment"))]
+static mut ENVIRONMENT: u8 = 0;
+
 unsafe fn copy_of(text: *const u8) -> *mut u8 {
     let size = strlen(text) + 1;
     let copy = membound_allocate_surely(size, 1, Allocator::System);
@@ -41,6 +45,7 @@ unsafe fn change(name: *const u8, value: *mut u8) -> c_int {
     if *name == 0 || strchr(name as *mut u8, b'='.into()) as usize != 0 {
         return failure(EINVAL);
     }
+    (&raw mut ENVIRONMENT).write_volatile(0);
     remember(name, value);
     0
 }
@@ -54,6 +59,7 @@ models! {
     /// A variable stays as it was first seen.
     "getenv" =>
     pub unsafe extern "C" fn getenv(name: *const u8) -> *mut u8 {
+        (&raw const ENVIRONMENT).read_volatile();
         // With this one set, a fuzz target prints its input and runs nothing.
         if *name == 0 || membound_input_lengths() > 0 && is(name, c"RUST_LIBFUZZER_DEBUG_PATH") {
             return null_mut();

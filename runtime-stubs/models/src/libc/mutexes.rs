@@ -4,6 +4,7 @@ use core::ffi::c_int;
 use core::sync::atomic::AtomicU32;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
+use super::clocks::{self, Time};
 use super::errno::{EBUSY, EDEADLK, EINVAL, EPERM, ETIMEDOUT};
 use super::threads::misuse;
 use crate::engine::*;
@@ -33,6 +34,12 @@ unsafe fn kind_of(mutex: *mut Mutex) -> c_int {
         DESTROYED => misuse("a mutex is used after `pthread_mutex_destroy`"),
         kind @ NORMAL..=ADAPTIVE => kind,
         _ => misuse("a mutex is used without having been initialized"),
+    }
+}
+
+unsafe fn check_attributes(attributes: *const c_int) {
+    if !matches!(*attributes, NORMAL..=ADAPTIVE) {
+        misuse("a `pthread_mutexattr_t` is used that is not initialized");
     }
 }
 
@@ -74,8 +81,14 @@ models! {
     }
 
     "pthread_mutex_timedlock" =>
-    pub unsafe extern "C" fn mutex_timedlock(mutex: *mut Mutex, _limit: *const u8) -> c_int {
-        if mutex_trylock(mutex) == 0 { 0 } else { ETIMEDOUT }
+    pub unsafe extern "C" fn mutex_timedlock(mutex: *mut Mutex, limit: *const Time) -> c_int {
+        let kind = kind_of(mutex);
+        match attempt(mutex, kind) {
+            Ok(()) => 0,
+            Err(true) if kind == ERROR_CHECKING => EDEADLK,
+            Err(_) if clocks::is_valid(limit) => ETIMEDOUT,
+            Err(_) => EINVAL,
+        }
     }
 
     "pthread_mutex_lock" =>
@@ -108,11 +121,13 @@ models! {
 
     "pthread_mutexattr_init" =>
     pub unsafe extern "C" fn mutexattr_init(attributes: *mut c_int) -> c_int {
-        mutexattr_settype(attributes, NORMAL)
+        *attributes = NORMAL;
+        0
     }
 
     "pthread_mutexattr_settype" =>
     pub unsafe extern "C" fn mutexattr_settype(attributes: *mut c_int, kind: c_int) -> c_int {
+        check_attributes(attributes);
         if !matches!(kind, NORMAL..=ADAPTIVE) {
             return EINVAL;
         }
@@ -122,6 +137,7 @@ models! {
 
     "pthread_mutexattr_destroy" =>
     pub unsafe extern "C" fn mutexattr_destroy(attributes: *mut c_int) -> c_int {
+        check_attributes(attributes);
         *attributes = DESTROYED;
         0
     }

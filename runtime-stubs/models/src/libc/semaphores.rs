@@ -5,7 +5,10 @@ use core::sync::atomic::AtomicU32;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use super::errno::{EAGAIN, set_errno};
+use super::threads::misuse;
 use crate::engine::*;
+
+const SEMAPHORE_SIZE: usize = 4 * size_of::<usize>();
 
 fn take(count: &AtomicU32) -> bool {
     let mut seen = 1;
@@ -21,12 +24,16 @@ fn take(count: &AtomicU32) -> bool {
 models! {
     "sem_init" =>
     pub unsafe extern "C" fn init(count: *mut u32, _is_shared: c_int, value: u32) -> c_int {
+        core::ptr::write_bytes(count as *mut u8, 0, SEMAPHORE_SIZE);
         *count = value;
         0
     }
 
     "sem_destroy" =>
     pub unsafe extern "C" fn destroy(count: *mut core::mem::MaybeUninit<u32>) -> c_int {
+        if (*count).assume_init() > i32::MAX as u32 {
+            misuse("a semaphore is destroyed that is not initialized");
+        }
         *count = core::mem::MaybeUninit::uninit();
         0
     }

@@ -29,6 +29,8 @@ const JOINABLE: c_int = 0;
 const DETACHED: c_int = 1;
 const DESTROYED: c_int = -1;
 
+const ATTRIBUTES_SIZE: usize = if size_of::<usize>() == 8 { 56 } else { 36 };
+
 static mut NEWEST: *mut Record = null_mut();
 /// For each thread.
 static mut CURRENT: *mut Record = null_mut();
@@ -110,20 +112,24 @@ models! {
         0
     }
 
-    /// No frame is unwound, so no clean-up of theirs runs.
     "pthread_exit" =>
     pub unsafe extern "C" fn exit(result: *mut u8) -> ! {
+        if membound_has_cleanups() {
+            unsupported("`pthread_exit` below a function that has destructors to run");
+        }
         process::destroy_thread_locals();
         thread_keys::destroy_values();
         let record = current();
         if !(*record).is_detached {
             (*record).result = result;
         }
-        (*record).has_ended.store(true, Release);
         if membound_thread_number() == 0 {
+            membound_leave_callers();
+            (*record).has_ended.store(true, Release);
             membound_outlive_others();
             process::exit(0);
         }
+        (*record).has_ended.store(true, Release);
         membound_end_thread()
     }
 
@@ -174,6 +180,7 @@ models! {
 
     "pthread_attr_init" =>
     pub unsafe extern "C" fn attr_init(attributes: *mut c_int) -> c_int {
+        core::ptr::write_bytes(attributes as *mut u8, 0, ATTRIBUTES_SIZE);
         *attributes = JOINABLE;
         0
     }

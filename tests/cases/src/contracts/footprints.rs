@@ -89,3 +89,41 @@ fn free_without_a_frees_clause() {
     let mut into: u32 = any();
     unsafe { absorb(&mut into, Box::into_raw(any())) }; // fails here
 }
+
+#[membound::requires(byte <= MOST)]
+#[membound::modifies(flags)]
+fn raise<const MOST: u8>(flags: &mut [bool; 40], byte: u8) {
+    unsafe { *flags.as_mut_ptr().cast::<u8>().add(39) = byte };
+}
+
+/// expect: failed invalid-value
+#[membound::proof]
+#[membound::stub_verified(raise::<2>)]
+fn footprint_is_left_with_an_invalid_element() {
+    let mut flags = [false; 40];
+    raise::<2>(&mut flags, 2);
+    branch_on(flags[39]); // fails here
+}
+
+/// expect: proved
+#[membound::proof]
+#[membound::stub_verified(raise::<1>)]
+fn footprint_is_left_with_valid_elements() {
+    let mut flags = [false; 40];
+    raise::<1>(&mut flags, 1);
+    branch_on(flags[39]);
+}
+
+#[membound::modifies(letter)]
+fn spell(letter: &mut char, code: u16) {
+    unsafe { *ptr::from_mut(letter).cast::<u32>() = code.into() };
+}
+
+/// expect: not-proved
+#[membound::proof]
+#[membound::stub_verified(spell)]
+fn footprint_is_left_with_a_surrogate() {
+    let mut letter = 'a';
+    spell(&mut letter, 0xD800);
+    assert!(char::from_u32(letter.into()).is_some());
+}

@@ -11,6 +11,7 @@ use crate::concurrency::{Address, EventId, Graph, Pick, StoreId};
 use crate::context::{Context, Step};
 use crate::machine::Machine;
 use crate::memory::{Entry, Span};
+use crate::shims::is_printing;
 use crate::thread::Site;
 
 /// How many of the thread's latest choices are searched for the start of an iteration, and how many of
@@ -72,6 +73,9 @@ impl Machine<'_> {
     }
 
     fn spin(&mut self, first: EventId, iteration: Iteration) -> Step<Next> {
+        if is_printing(self.cx()) {
+            self.cx().refinements().lock_streams()?;
+        }
         let (graph, Iteration { has_touched, is_spurious, way_out }) =
             (&self.threads.graph, iteration);
         let events = first..graph.len();

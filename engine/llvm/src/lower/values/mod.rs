@@ -24,7 +24,7 @@ use smallvec::SmallVec;
 use self::homes::{Base, Home, Register};
 use self::validity::Demands;
 use super::{Lanes, Lowerer, Scalar};
-use crate::ffi::Value;
+use crate::ffi::{TypeKind, Value};
 use crate::std_items;
 use crate::value_types::ValueType;
 
@@ -170,6 +170,10 @@ impl Lowerer<'_> {
                 let mut scalars = SmallVec::new();
                 for &(offset, register) in registers {
                     let scalar = match register {
+                        Register::Value(value) if value.ty().kind() == TypeKind::Vector => {
+                            scalars.extend(self.parts_of_vector(value, offset)?);
+                            continue;
+                        }
                         Register::Value(value) => self.scalar(value).ok()?,
                         Register::Number { bits, size } => self.int(size as u32 * 8, bits),
                     };
@@ -180,6 +184,16 @@ impl Lowerer<'_> {
                 Subject::Scalars(scalars)
             }
         })
+    }
+
+    /// Its lanes, and the words that small ones are checked in.
+    fn parts_of_vector(&mut self, vector: Value, start: u64) -> Option<Vec<(u64, Scalar)>> {
+        let lanes = self.lanes(vector).ok()?;
+        let in_word = (self.pointer_width() / lanes.first()?.width).max(1) as usize;
+        let words: Lanes = lanes.chunks_exact(in_word).map(|word| self.join(word)).collect();
+        let placed =
+            |(index, part): (u64, Scalar)| (start + index * u64::from(part.width) / 8, part);
+        Some((0..).zip(lanes).chain((0..).zip(words)).map(placed).collect())
     }
 
     fn address(&mut self, subject: &Subject) -> Option<Scalar> {

@@ -1,5 +1,7 @@
 //! Whether some bytes are a valid value, as an answer and not as a check. Kani's `can_dereference` asks.
 
+use std::rc::Rc;
+
 use membound_ir::Inst;
 use membound_ops::{BinaryOp, Comparison};
 
@@ -27,12 +29,22 @@ fn is_unrestricted(ty: &ValueType) -> bool {
 impl Lowerer<'_> {
     /// For a call of `membound_holds_valid` in a function whose one type parameter is the type.
     pub(in crate::lower) fn holds_valid(&mut self, call: Value) -> Result<Scalar> {
-        let function = describe(&self.importer.linker.modules.session, self.function);
-        let ty = function.and_then(|it| it.type_parameters().pop()?.1);
-        let ty = ty.map(|ty| self.importer.layouts.value_types.of(ty));
         let subject = Subject::behind(self.scalar(call.operand(0))?);
-        let answer = ty.and_then(|ty| self.is_valid(&subject, &ty));
+        let answer = self.type_parameter().and_then(|ty| self.is_valid(&subject, &ty));
         answer.ok_or_else(|| "asking whether a value of this type is valid".to_owned())
+    }
+
+    /// Likewise for `membound_require_valid`, which checks it. The library has no MIR to plan by.
+    pub(in crate::lower) fn require_valid_argument(&mut self, call: Value) -> Result<()> {
+        let start = self.scalar(call.operand(0))?;
+        let ty = self.type_parameter().ok_or("checking a value of a type without debug info")?;
+        self.require_valid_variable(start, &ty);
+        Ok(())
+    }
+
+    fn type_parameter(&mut self) -> Option<Rc<ValueType>> {
+        let function = describe(&self.importer.linker.modules.session, self.function)?;
+        Some(self.importer.layouts.value_types.of(function.type_parameters().pop()?.1?))
     }
 
     fn is_valid(&mut self, subject: &Subject, ty: &ValueType) -> Option<Scalar> {

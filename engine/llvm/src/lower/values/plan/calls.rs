@@ -21,7 +21,7 @@ impl Planner<'_> {
     }
 
     /// std's unsafe functions make values from whatever they are given, and a vector from whatever
-    /// its length was set over.
+    /// its length was set over. C knows nothing of what Rust's types ask.
     pub(super) fn result(&mut self, to: Local, block: usize) -> Option<()> {
         let mut actions = self.body.blocks[block].statements.iter().rev().map(|it| &it.action);
         let call =
@@ -31,6 +31,10 @@ impl Planner<'_> {
         let is_suspect =
             call.is_unsafe || std_items::takes_element(&call.function, &inst.callee().name());
         (is_suspect && !checks_itself(written, self.word)).then_some(())?;
+        let callee = inst.callee();
+        if !callee.is_function() || demangle(&callee.name()) == callee.name() {
+            return self.require_valid(to, Strings::None).map(drop);
+        }
         let path = self.std_callee(call, inst).filter(|it| !std_items::is_formatting(it))?;
         let signature = describe(self.session, inst.callee()).map(|callee| callee.signature());
         if let Some(&Some(result)) = signature.unwrap_or_default().first() {
