@@ -53,8 +53,8 @@ impl Gate<'_> {
         self.monitors.borrows().begin_trial()
     }
 
-    pub fn end_trial(&mut self, before: Exposures) {
-        self.monitors.borrows().end_trial(&self.cx, before);
+    pub fn end_trial(&mut self, before: Exposures, start: Option<Epoch>) {
+        self.monitors.borrows().end_trial(&self.cx, before, start);
     }
 
     /// Among how many tags an address in one of the trail's objects may have to choose.

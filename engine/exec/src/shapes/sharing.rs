@@ -40,7 +40,8 @@ fn into_pool(graph: &mut Graph, pool: Pool, offset: u64) -> Item {
 /// The kind of block that it points to, and where. A pool has only the owners' pointers.
 fn member(graph: &Graph, item: Item) -> Option<(Block, u64)> {
     let Item::Pointer(_, Offset::Known(offset), LoanId::OWNER) = item else { return None };
-    Some((graph.nodes[item.node()?].block()?, offset))
+    let node = Some(&graph.nodes[item.node()?]).filter(|node| !node.loans.is_lent())?;
+    Some((node.block()?, offset))
 }
 
 pub(super) fn forget_words(graph: &mut Graph, words: &[SharedWord], terms: &Terms, word_size: u32) {

@@ -57,7 +57,7 @@ impl Summariser {
             let mut trail =
                 Trail::between(cx, start, [trial.general.state(), arrival.state()], &tags);
             next = match sought {
-                Sought::Births if trail.has_writes() => Some(Sought::Writes),
+                Sought::Births if trail.has_writes() || trail.keeps_more() => Some(Sought::Writes),
                 Sought::Writes if trail.claims_cells(cx.values_ref().tags()) => {
                     Some(Sought::LaterWrites)
                 }

@@ -37,9 +37,10 @@ impl Summariser {
     ) -> Step<Trial> {
         let general = generalise(machine.cx(), subject, summary, assumed);
         let mark = machine.cx().ledger().mark();
+        let start = summary.reborrowed().next().is_none().then_some(subject.start);
         let exposures = machine.interp().gate().begin_trial();
         let iteration = self.iterate(machine, subject, general.clone()).await;
-        machine.interp().gate().end_trial(exposures);
+        machine.interp().gate().end_trial(exposures, start);
         let observed = machine.cx().ledger().rewind(mark);
         let (leavers, arrival) = iteration?;
         machine.interp().discard(leavers);

@@ -71,3 +71,67 @@ fn a_recursion_leaves_a_callers_parameter_alone() {
 fn a_late_iteration_of_a_recursion_writes_a_callers_parameter() {
     hold_and_descend(Some(12)); // fails here
 }
+
+fn peek_in_a_loop(own: &u8, other: *const u8) -> u8 {
+    let (mut round, rounds) = (0, any::<u64>());
+    while round < rounds {
+        if round == 12 {
+            std::hint::black_box(unsafe { *other });
+        }
+        round += 1;
+    }
+    *own
+}
+
+fn write_after_a_peek(first: &mut u8, pair: *mut [u8; 3], peeked: usize) {
+    let mut kept = std::ptr::from_mut(first);
+    let kept = std::hint::black_box(&raw mut kept);
+    peek_in_a_loop(unsafe { &(*pair)[1] }, unsafe { &raw const (*pair)[peeked] });
+    unsafe { **kept = 1 };
+}
+
+fn peek_at(index: usize) {
+    let mut bytes = [0; 3];
+    let raw = &raw mut bytes;
+    write_after_a_peek(unsafe { &mut (*raw)[0] }, raw, index);
+}
+
+/// expect: proved
+#[membound::proof]
+fn an_inner_call_reads_beside_an_outer_parameter() {
+    peek_at(2);
+}
+
+/// expect: failed aliasing
+#[membound::proof]
+fn a_late_iteration_of_an_inner_call_reads_an_outer_parameter() {
+    peek_at(0); // fails here
+}
+
+fn sink(raw: *mut u8, depth: u64) {
+    if depth > 0 {
+        sink(raw, depth - 1);
+        std::hint::black_box(raw);
+    }
+}
+
+fn read_beyond(first: &u8, raw: *mut u8) {
+    let depth: u64 = any();
+    sink(raw, depth);
+    if depth == 12 {
+        std::hint::black_box(unsafe { *std::ptr::from_ref(first).add(1) });
+    }
+}
+
+fn lend_and_write_beyond(first: &mut u8, raw: *mut u8) {
+    read_beyond(first, raw);
+    unsafe { *raw.add(1) = 1 };
+}
+
+/// expect: failed aliasing
+#[membound::proof]
+fn a_read_after_a_late_iteration_counts_for_the_outer_parameter() {
+    let mut bytes = [0u8; 2];
+    let raw = (&raw mut bytes).cast::<u8>();
+    lend_and_write_beyond(unsafe { &mut *raw }, raw); // fails here
+}

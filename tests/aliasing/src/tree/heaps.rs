@@ -95,3 +95,30 @@ fn a_recursion_writes_beside_a_reference() {
 fn a_late_iteration_of_a_recursion_invalidates_a_reference() {
     borrow_across_a_recursion(0); // fails here
 }
+
+type CellPointer = *mut std::cell::Cell<u8>;
+
+fn second_of(first: CellPointer, second: CellPointer, depth: u64) -> CellPointer {
+    match depth {
+        0 => (black_box(first), second).1,
+        _ => black_box(second_of(first, second, depth - 1)),
+    }
+}
+
+fn write_through_a_returned_copy() {
+    let (mut cell, depth) = (std::cell::Cell::new(0u8), any::<u64>());
+    let owner = &raw mut cell;
+    let borrowed: CellPointer = unsafe { &mut *owner };
+    let copy = second_of(owner, borrowed, depth);
+    if depth == 12 {
+        unsafe { *copy.cast::<u8>() = 1 };
+        unsafe { *owner.cast::<u8>() = 2 };
+        black_box(unsafe { *borrowed.cast::<u8>() });
+    }
+}
+
+/// expect: failed aliasing
+#[membound::proof]
+fn a_late_iteration_hands_back_a_pointer_that_claims_a_cell() {
+    write_through_a_returned_copy(); // fails here
+}

@@ -254,3 +254,92 @@ fn one_exposed_reference_stays_valid() {
 fn a_skipped_iteration_invalidates_each_exposed_reference() {
     write_through_rivals([10, 20]); // fails here
 }
+
+/// The value has no reference before the loop.
+fn borrow_after_the_write_in_the_body([borrowed, written]: [u64; 2]) {
+    let mut value = 0u8;
+    let raw = &raw mut value;
+    let mut source = raw.cast_const();
+    for round in 0..any::<u64>() {
+        if round == written {
+            unsafe { *raw = 1 };
+        }
+        if round == borrowed {
+            source = unsafe { &*raw };
+        }
+        if round == 30 {
+            black_box(unsafe { *source });
+        }
+    }
+}
+
+/// expect: proved
+#[membound::proof]
+fn a_first_reference_is_made_after_the_write() {
+    borrow_after_the_write_in_the_body([20, 10]);
+}
+
+/// expect: failed aliasing
+#[membound::proof]
+fn a_skipped_iteration_invalidates_a_first_reference() {
+    borrow_after_the_write_in_the_body([10, 20]); // fails here
+}
+
+fn write_to_its_address(raw: *mut u8) {
+    unsafe { *std::ptr::with_exposed_provenance_mut::<u8>(raw.addr()) = 1 };
+}
+
+/// expect: failed aliasing
+#[membound::proof]
+fn a_skipped_iteration_exposes_a_reference_of_its_own() {
+    let (mut value, rounds) = (0u8, any::<u64>());
+    let raw = &raw mut value;
+    for round in 0..rounds {
+        if round == 20 {
+            std::ptr::from_ref(unsafe { &*raw }).expose_provenance();
+        }
+    }
+    if rounds > 20 {
+        write_to_its_address(raw); // fails here
+    }
+}
+
+fn expose_one_of_two() {
+    let (mut value, rounds) = (0u8, any::<u64>());
+    let raw: *mut u8 = &mut value;
+    let shared: *const u8 = unsafe { &*raw };
+    for round in 0..rounds {
+        let either = if round < 22 { shared } else { raw.cast_const() };
+        if round == 20 {
+            either.expose_provenance();
+        }
+    }
+    if rounds > 24 {
+        write_to_its_address(raw);
+    }
+}
+
+/// expect: failed aliasing
+#[membound::proof]
+fn a_skipped_iteration_exposes_the_shared_one_of_two() {
+    expose_one_of_two(); // fails here
+}
+
+/// expect: failed aliasing
+#[membound::proof]
+fn a_skipped_iteration_exposes_what_another_has_borrowed() {
+    let (mut value, rounds) = (0u8, any::<u64>());
+    let raw: *mut u8 = &mut value;
+    let mut source = raw.cast_const();
+    for round in 0..rounds {
+        if round == 22 {
+            source.expose_provenance();
+        }
+        if round == 20 {
+            source = unsafe { &*raw };
+        }
+    }
+    if rounds > 24 {
+        write_to_its_address(raw); // fails here
+    }
+}

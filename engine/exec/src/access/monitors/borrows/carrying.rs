@@ -30,6 +30,23 @@ pub struct Ancestry {
 }
 
 impl Epoch {
+    /// The tags that any of them may be, whichever way choices go. None if one is born since the epoch.
+    pub(super) fn older_candidates(self, tags: &Tags, of: &BTreeSet<Tag>) -> Option<BTreeSet<Tag>> {
+        let (mut pending, mut seen) = (Vec::from_iter(of.iter().copied()), FxHashSet::default());
+        let mut found = BTreeSet::new();
+        while let Some(tag) = pending.pop().map(|tag| tags.effective(tag)) {
+            match tags.origin(tag) {
+                _ if !seen.insert(tag) => {}
+                Origin::Choice(arms) | Origin::AnyOf(arms) => {
+                    pending.extend(arms.iter().map(|arm| arm.1))
+                }
+                _ if tag >= self.moment => return None,
+                _ => _ = found.insert(tag),
+            }
+        }
+        Some(found)
+    }
+
     /// Up to the tags that are older than the epoch, or that pass the test.
     pub fn ancestry(self, tags: &Tags, of: &[Tag], ends_at: impl Fn(Tag) -> bool) -> Ancestry {
         let (mut pending, mut found) = (of.to_vec(), Ancestry::default());
@@ -58,7 +75,7 @@ pub struct Trail {
     marks: Vec<(ObjectId, Mark)>,
     /// The tags of its own that do.
     born: BTreeSet<Tag>,
-    /// Objects that may have got their first lasting tag.
+    /// Objects that have got their first lasting tag.
     kept: Vec<ObjectId>,
 }
 
@@ -74,11 +91,13 @@ impl Trail {
         let born = start.ancestry(tags, heirs, |_| false).between;
         let (mut marks, mut kept) = (Vec::new(), Vec::new());
         for object in before.memory().differing_histories(after.memory()) {
-            let (Some(_), Some(entry)) = (cx.entry_in(before, object), cx.entry_in(after, object))
+            let (Some(old), Some(entry)) =
+                (cx.entry_in(before, object), cx.entry_in(after, object))
             else {
                 continue;
             };
-            kept.extend((!born.is_empty() && entry.history().is_kept()).then_some(object));
+            let is_new = entry.history().is_kept() && !old.history().is_kept();
+            kept.extend((!born.is_empty() && is_new).then_some(object));
             for mark in entry.history().marks_at(Span::ALL).filter(|it| it.order > start.order) {
                 // If the tag of a call is gone, so are those that its end would spare.
                 let is_plain = mark.act == Act::EndOfCall && !born.contains(&mark.tag);
@@ -93,6 +112,11 @@ impl Trail {
 
     pub fn has_writes(&self) -> bool {
         self.marks.iter().any(|(_, mark)| mark.act != Act::Read)
+    }
+
+    /// The iteration may then have written them before that, which has left no mark.
+    pub fn keeps_more(&self) -> bool {
+        !self.kept.is_empty()
     }
 
     /// Whether a mutable reference may have become exclusive of an `UnsafeCell` by it.

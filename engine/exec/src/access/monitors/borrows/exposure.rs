@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use membound_term::Cond;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Borrows;
+use super::{Borrows, Epoch};
 use crate::context::Context;
+use crate::diagnosis::{Doubt, Obstacle};
 use crate::value::{Arms, ObjectId, Origin, Pointee, Pointees, Tag, Tags, Value};
 
 #[derive(Clone, Default)]
@@ -15,6 +16,8 @@ pub struct Exposures {
     made: FxHashMap<ObjectId, Vec<(Cond, Tag)>>,
     /// Those that the skipped iterations of a loop may have exposed.
     skipped: FxHashMap<ObjectId, BTreeSet<Tag>>,
+    /// The objects of which they may have exposed tags of their own too.
+    unclear: FxHashSet<ObjectId>,
     /// The most of them that one iteration has.
     per_iteration: FxHashMap<ObjectId, usize>,
 }
@@ -33,15 +36,24 @@ impl Exposures {
     }
 
     /// What a trial has exposed since `before` excuses no access, as it has not happened yet.
-    pub(super) fn end_trial(&mut self, before: Exposures, tags: &Tags) {
+    fn end_trial(&mut self, before: Exposures, start: Option<Epoch>, tags: &Tags) {
         for (object, all) in std::mem::replace(&mut self.made, before.made) {
             let (old, new) = all.split_at(self.made.get(&object).map_or(0, Vec::len));
             let [old, new]: [BTreeSet<Tag>; 2] =
                 [old, new].map(|made| made.iter().map(|it| tags.effective(it.1)).collect());
             let most = self.per_iteration.entry(object).or_default();
             *most = new.difference(&old).count().max(*most);
-            self.skipped.entry(object).or_default().extend(new);
+            match start.and_then(|start| start.older_candidates(tags, &new)) {
+                _ if new.is_empty() => {}
+                Some(older) => self.skipped.entry(object).or_default().extend(older),
+                None => _ = self.unclear.insert(object),
+            }
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_unclear(&self, object: ObjectId) -> bool {
+        !self.unclear.is_empty() && self.unclear.contains(&object)
     }
 }
 
@@ -60,8 +72,9 @@ impl Borrows {
         self.exposed.clone()
     }
 
-    pub fn end_trial(&mut self, cx: &Context, before: Exposures) {
-        self.exposed.end_trial(before, cx.values_ref().tags());
+    /// There is no `start` if the trial's pointers may lack tags that earlier iterations give them.
+    pub fn end_trial(&mut self, cx: &Context, before: Exposures, start: Option<Epoch>) {
+        self.exposed.end_trial(before, start, cx.values_ref().tags());
     }
 
     pub fn expose(&mut self, cx: &mut Context, pointer: Value) {
@@ -132,6 +145,9 @@ impl Borrows {
         // std's precompiled code, and a copy of bytes, make an address without a cast that is seen.
         let any = cx.any_of(&arms.iter().map(|arm| arm.0).collect::<Vec<_>>());
         if cx.may(!any) {
+            if objects.iter().any(|it| self.exposed.is_unclear(it.1)) {
+                cx.doubt(Doubt::NotInductive(Obstacle::HidesPointer));
+            }
             let skipped = objects.iter().filter_map(|it| self.exposed.skipped.get(&it.1)).flatten();
             let tags: Vec<Tag> = skipped.copied().chain([Tag::UNKNOWN]).collect();
             arms.push((!any, cx.values().arbitrary_tag(&tags)));

@@ -51,11 +51,12 @@ impl Borrows {
         let grants: Vec<Grant> =
             all.iter().map(|&(id, loans)| self.grant_one(cx, id, loans)).collect();
         let (mut protectors, stamp) = (Vec::new(), cx.stamp());
-        for (&(object, loans), Grant(tags)) in all.iter().zip(&grants) {
-            for (loan, &tag) in loans.others.iter().zip(&tags[1..]) {
-                let Some(hold) = loan.hold else { continue };
-                let nothing = (loan.limits.held == 0).then_some(Span::known(0, 0));
-                for span in loans.grain.spans(loan.limits.held).chain(nothing) {
+        for (&(object, loans), grant) in all.iter().zip(&grants) {
+            for id in loans.ids() {
+                let Some(hold) = loans.loan(id).hold else { continue };
+                let (tag, held) = (grant.tag(id), loans.held_through(id));
+                let nothing = (held == 0).then_some(Span::known(0, 0));
+                for span in loans.grain.spans(held).chain(nothing) {
                     let (rights, forbids_free, runs) = (hold.rights, hold.forbids_free, Cond::TRUE);
                     let protector =
                         Protector { object, tag, rights, runs, span, forbids_free, stamp };
@@ -63,7 +64,7 @@ impl Borrows {
                 }
             }
         }
-        protectors.sort_by_key(|it| it.0);
+        protectors.sort_by_key(|it| (it.0, it.1.tag));
         let tags = cx.values_ref().tags();
         protectors.into_iter().for_each(|(depth, it)| self.protectors.add(it, depth, tags));
         for (&(object, _), grant) in all.iter().zip(&grants) {
@@ -73,19 +74,20 @@ impl Borrows {
     }
 
     fn grant_one(&mut self, cx: &mut Context, object: ObjectId, loans: &Loans) -> Grant {
-        let mut tags = vec![Tag::ROOT];
+        let mut tags = vec![Tag::ROOT; loans.others.len() + 1];
         if loans.is_plain() {
             return Grant(tags);
         }
         cx.history_mut(object).0.keep();
-        for loan in &loans.others {
+        for id in loans.by_age() {
+            let loan = loans.loan(id);
             let rights = rights_of(loan);
             let tag = cx.values().tags_mut().derive(tags[loan.parent.0], rights);
             if rights.has_cells {
                 let frozen = loans.grain.spans(loan.limits.exclusive).collect();
                 self.cells.insert(tag, Cells { frozen, written: Vec::new() });
             }
-            tags.push(tag);
+            tags[id.0] = tag;
         }
         let limits = [loans.owner].into_iter().chain(loans.others.iter().map(|loan| loan.limits));
         for (&tag, limits) in tags.iter().zip(limits) {

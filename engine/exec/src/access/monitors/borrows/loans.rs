@@ -115,15 +115,20 @@ impl Loans {
         self.others.is_empty() && self.owner == Limits::default() && !self.is_lent
     }
 
+    /// Whether what counts as the owner here may be a mere loan to the callers.
+    pub fn is_lent(&self) -> bool {
+        self.is_lent
+    }
+
     pub fn is_held(&self) -> bool {
         self.others.iter().any(|loan| loan.hold.is_some())
     }
 
-    fn loan(&self, id: LoanId) -> &Loan {
+    pub(super) fn loan(&self, id: LoanId) -> &Loan {
         &self.others[id.0 - 1]
     }
 
-    fn ids(&self) -> impl Iterator<Item = LoanId> + use<> {
+    pub(super) fn ids(&self) -> impl Iterator<Item = LoanId> + use<> {
         (1..=self.others.len()).map(LoanId)
     }
 
@@ -141,6 +146,24 @@ impl Loans {
     fn common(&self, ids: &[LoanId]) -> LoanId {
         let mut candidates = ids.first().into_iter().flat_map(|&first| self.lineage(first));
         candidates.find(|&it| ids.iter().all(|&id| self.is_within(id, it))).unwrap_or_default()
+    }
+
+    /// Each comes after its parent, and a call's parameter before those of the calls that it makes.
+    pub(super) fn by_age(&self) -> Vec<LoanId> {
+        let mut ids = Vec::from_iter(self.ids());
+        ids.sort_by_key(|&id| self.loan(id).hold.map_or(usize::MAX, |hold| hold.frame));
+        let mut order = Vec::new();
+        for id in ids {
+            let new = Vec::from_iter(self.lineage(id).take_while(|it| !order.contains(it)));
+            order.extend(new.into_iter().rev());
+        }
+        order
+    }
+
+    /// What a call holds, the calls that it has its parameter from hold too.
+    pub(super) fn held_through(&self, id: LoanId) -> Pieces {
+        let holds = self.ids().filter(|&it| self.is_within(it, id) && self.loan(it).hold.is_some());
+        holds.fold(0, |all, it| all | self.loan(it).limits.held)
     }
 
     fn limits_mut(&mut self) -> impl Iterator<Item = &mut Limits> {
@@ -231,6 +254,15 @@ impl Loans {
                 let coarsen = |it: &mut Pieces| *it = if *it == 0 { 0 } else { Pieces::MAX };
                 limits.all_mut().into_iter().for_each(coarsen);
             }
+        }
+        // The call may hand back a copy of one. A write through either must count for both, as a claim.
+        let is_copyable =
+            |id| id != anchor && self.is_within(id, anchor) && self.loan(id).is_mutable;
+        let copyable = Vec::from_iter(self.ids().filter(|&id| is_copyable(id)));
+        if !copyable.is_empty() && left.others.iter().any(|it| it.is_mutable) {
+            copyable.iter().for_each(|id| self.others[id.0 - 1].limits.exclusive = Pieces::MAX);
+            let copies = left.others.iter_mut().filter(|it| it.is_mutable);
+            copies.for_each(|it| it.limits.exclusive = Pieces::MAX);
         }
         let (written, count) = (left.owner.written, self.others.len());
         (self.grain, self.owner.written) = (left.grain, self.owner.written | written);

@@ -100,7 +100,9 @@ fn history<'c>(cx: &'c Context, object: ObjectId) -> &'c History {
 impl Borrows {
     #[inline(always)]
     pub fn tracks(&self, object: ObjectId, history: &History) -> bool {
-        history.is_kept() || self.protectors.on(object).next().is_some()
+        history.is_kept()
+            || self.protectors.on(object).next().is_some()
+            || self.exposed.is_unclear(object)
     }
 
     /// Takes a concrete access to a tracked object, unless it may be in conflict.
