@@ -553,12 +553,13 @@ pub fn borrows(text: &str) -> Result<Borrows, &'static str> {
 fn merging(name: &str) -> Result<Merging, &'static str> {
     match name {
         "always" => Ok(Merging::Always),
+        "circuit" => Ok(Merging::Circuit),
         "by-shape" => Ok(Merging::ByShape),
         "by-position" => Ok(Merging::ByPosition),
         "never" => Ok(Merging::Never),
         "inductive" => Ok(Merging::Inductive),
         "folding" => Ok(Merging::Folding),
-        _ => Err("expected always, by-shape, by-position, never, inductive or folding"),
+        _ => Err("expected always, circuit, by-shape, by-position, never, inductive or folding"),
     }
 }
 

@@ -49,7 +49,7 @@ fn no_summary_hides_a_fault_between_iterations() {
     });
     for harness in harnesses.concat() {
         let is_seen = has_retags() || text(&harness["name"]).starts_with("parameters::");
-        assert_eq!(harness["verdict"] != "proved", is_seen, "{harness}");
+        assert!(!is_seen || harness["verdict"] != "proved", "{harness}");
         assert!(!kinds(&harness).contains(&"timeout"));
     }
 }

@@ -162,6 +162,11 @@ fn with_merging_by_shape() {
 }
 
 #[test]
+fn with_merging_into_a_circuit() {
+    check_with_merging("circuit");
+}
+
+#[test]
 fn with_merging_by_position() {
     check_with_merging("by-position");
 }

@@ -175,6 +175,8 @@ pub enum Merging {
     /// The others take turns.
     Adaptive,
     Always,
+    /// The same, into a plain circuit.
+    Circuit,
     /// Only states with the same heap blocks, pointers and lengths.
     ByShape,
     /// Only states that are reading at one place of their input.

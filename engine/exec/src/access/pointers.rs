@@ -97,6 +97,11 @@ impl Gate<'_> {
         self.monitors.borrows().grant(&mut self.cx, all, floor)
     }
 
+    /// Gives the state its own entry for a static, as if that had been written.
+    pub fn adopt_static(&mut self, object: ObjectId) {
+        self.cx.entry_mut(object);
+    }
+
     /// No state may be left.
     pub fn forget_borrows(&mut self) {
         *self.monitors.borrows() = Default::default();

@@ -254,7 +254,9 @@ impl Context<'_> {
     /// The same condition, on the inputs alone if that is small. It then keeps guards exact.
     pub fn exactly(&mut self, cond: Cond) -> Cond {
         let terms = self.values.terms_ref();
-        if terms.is_exact(cond) || !(self.keeps_states_apart || terms.is_exact(self.guard())) {
+        let pays =
+            self.keeps_states_apart || !self.keeps_to_circuit && terms.is_exact(self.guard());
+        if terms.is_exact(cond) || !pays {
             return cond;
         }
         let has_much_to_lose = self.keeps_states_apart && terms.is_exact(self.guard());

@@ -156,6 +156,8 @@ pub struct Context<'p> {
     open_clauses: usize,
     /// Otherwise a guard that is not exact stays so, whatever is added to it.
     keeps_states_apart: bool,
+    /// The solver is to decide everything, so no condition is made exact and every input is kept small.
+    keeps_to_circuit: bool,
     /// A state has been made up from a shape, which does not say what pointers had been exposed.
     has_forgotten_exposures: bool,
     timing: Timing,
@@ -180,6 +182,7 @@ impl<'p> Context<'p> {
             stand_in: None,
             open_clauses: 0,
             keeps_states_apart: false,
+            keeps_to_circuit: false,
             has_forgotten_exposures: false,
             timing: Timing::AtOnce,
             side_effects: 0,
@@ -206,6 +209,14 @@ impl<'p> Context<'p> {
 
     pub fn keep_states_apart(&mut self) {
         self.keeps_states_apart = true;
+    }
+
+    pub fn keep_to_circuit(&mut self) {
+        self.keeps_to_circuit = true;
+    }
+
+    pub fn keeps_to_circuit(&self) -> bool {
+        self.keeps_to_circuit
     }
 
     /// The same condition as one subject, if it tests many lanes and this pass hides those.

@@ -17,6 +17,8 @@ pub struct Refinements {
     possible_branches: FxHashSet<Site>,
     /// For places that draw a wide input and then assume it small, how many bits are left.
     small_inputs: FxHashMap<Site, u32>,
+    /// For places whose samples are followed by an assumption, what that has made of them.
+    receptions: FxHashMap<Site, Reception>,
     /// Loops that are summarised after their first iteration.
     long_loops: FxHashSet<Site>,
     /// Loops, by their function and back edge, within which another loop reads the same input.
@@ -54,7 +56,24 @@ pub struct SharedWord {
     pub offset: u64,
 }
 
+#[derive(Clone, Copy, Default)]
+struct Reception {
+    largest_accepted: Option<u128>,
+    has_refused: bool,
+}
+
 impl Refinements {
+    /// The bound that an assumption seems to put on the samples of a place.
+    pub fn likely_bound(&self, place: Site) -> Option<u128> {
+        self.receptions.get(&place).filter(|it| it.has_refused)?.largest_accepted
+    }
+
+    pub fn note_sample(&mut self, place: Site, value: u128, is_accepted: bool) {
+        let reception = self.receptions.entry(place).or_default();
+        reception.largest_accepted = reception.largest_accepted.max(is_accepted.then_some(value));
+        reception.has_refused |= !is_accepted;
+    }
+
     pub fn shared_words(&self) -> &[SharedWord] {
         &self.shared_words
     }

@@ -89,8 +89,10 @@ pub struct Interpreter<'p> {
 impl<'p> Interpreter<'p> {
     pub fn new(mut gate: Gate<'p>, policy: Policy) -> Interpreter<'p> {
         gate.cx().terms().set_budgets(policy.budgets());
-        if policy != Policy::Always {
-            gate.cx().keep_states_apart();
+        match policy {
+            Policy::Always => {}
+            Policy::Circuit => gate.cx().keep_to_circuit(),
+            _ => gate.cx().keep_states_apart(),
         }
         if policy == Policy::ByPosition {
             gate.cx().defer_merges();

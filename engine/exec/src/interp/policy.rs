@@ -20,6 +20,8 @@ const NODES_IN_ONE_GO: usize = 300_000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Policy {
     Always,
+    /// The same, into a plain circuit: a merged value stays a choice between two, and a condition a gate.
+    Circuit,
     /// Only states with the same heap blocks, pointers and lengths, which thus stay concrete.
     ByShape,
     /// Only states that are reading at one place of their input.
@@ -36,6 +38,7 @@ impl Policy {
         let usual = Budgets::default();
         match self {
             Policy::Always => Budgets { exact: 128, inexact: 4, ..usual },
+            Policy::Circuit => Budgets { single: 8, exact: 4, inexact: 4, leaves: 2, ..usual },
             Policy::ByShape => {
                 Budgets { single: 8192, exact: 8192, order: Order::SelectorsFirst, ..usual }
             }
@@ -50,6 +53,7 @@ impl Policy {
                 cases: 4,
                 order: Order::AsRead,
                 growth: NODES_IN_ONE_GO,
+                ..usual
             },
         }
     }
@@ -64,7 +68,7 @@ impl Policy {
         match self {
             // In a replay, states that differ in where memory lies must each keep to their inputs.
             _ if cx.is_replay() && ours.0.draws() != theirs.0.draws() => return false,
-            Policy::Always => return have_one_find(ours.0, theirs.0),
+            Policy::Always | Policy::Circuit => return have_one_find(ours.0, theirs.0),
             Policy::ByPosition => return are_at_one_position(cx, ours.0, theirs.0),
             Policy::ByCursors if !are_in_step(ours.0, theirs.0) => return false,
             Policy::ByShape | Policy::ByCursors => {}

@@ -35,6 +35,8 @@ pub struct Inputs {
     source: Source,
     /// The latest wide input, and the place that drew it.
     latest: Option<(Site, Term)>,
+    /// The same for a sample, until an assumption has followed it.
+    latest_sample: std::cell::Cell<Option<(Site, u128)>>,
     /// The outermost calls of `any` and its kin in a replay.
     calls: Vec<InputCall>,
     /// The calls in progress within the last of those, innermost last.
@@ -51,7 +53,14 @@ struct InputCall {
 
 impl Inputs {
     pub(super) fn new(source: Source) -> Inputs {
-        Inputs { source, latest: None, calls: Vec::new(), nested: Vec::new(), is_in_call: false }
+        Inputs {
+            source,
+            latest: None,
+            latest_sample: None.into(),
+            calls: Vec::new(),
+            nested: Vec::new(),
+            is_in_call: false,
+        }
     }
 
     /// Those whose calls had begun by that moment of a replay.
@@ -167,7 +176,12 @@ impl Inputs {
             Source::Symbolic => None,
             Source::Sampled(_) if tag == tag::SPARE => Some(0),
             Source::Sampled(sampler) => {
-                Some(sampler.scalar(high.unwrap_or(membound_ops::mask(width))))
+                let (place, most) =
+                    (cx.thread().site(0), high.unwrap_or(membound_ops::mask(width)));
+                let value =
+                    sampler.scalar_likely_within(cx.refinements().likely_bound(place), most);
+                self.latest_sample.set(Some((place, value)));
+                Some(value)
             }
             Source::Recorded(draws) => Some(match draws.get(cx.state().next_draw()) {
                 Some(&Draw::Scalar { width: drawn, bits, .. }) if drawn == width => bits,
@@ -216,15 +230,24 @@ impl Inputs {
 
     /// Drops the runs in which `cond` is false. Starts another pass if that leaves a wide input small.
     pub(super) fn assume(&self, cx: &mut Context, cond: Cond) -> Step {
+        if let Some((place, value)) = self.latest_sample.take() {
+            cx.refinements().note_sample(place, value, cond != Cond::FALSE);
+        }
         let cond = cx.exactly(cond);
         cx.assume(cond)?;
         let (Some((place, bits)), guard) = (self.latest, cx.guard()) else { return Ok(()) };
+        if cx.refinements().input_bits(place).is_some() {
+            // A later guard may be too large to show that the input is small.
+            let [either, small] = [bits, cx.terms().narrow(bits, guard)].map(|it| cx.plain(it));
+            let holders = cx.thread_mut().registers().iter_mut().filter(|it| **it == either);
+            holders.for_each(|it| *it = small);
+        }
         let (low, high) = cx.terms().range(bits, guard);
         let size = u128::BITS - high.leading_zeros();
         let is_known = cx.refinements().input_bits(place).is_some_and(|known| known >= size);
         if is_known
             || size > MOST_SMALL_BITS
-            || high - low < FEW_VALUES
+            || high - low < FEW_VALUES && !cx.keeps_to_circuit()
             || cx.ration().standing().has_finding
         {
             return Ok(());

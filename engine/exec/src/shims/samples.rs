@@ -31,7 +31,7 @@ impl Sampler {
     }
 
     /// At most `most`.
-    pub(super) fn scalar(&mut self, most: u128) -> u128 {
+    fn scalar(&mut self, most: u128) -> u128 {
         let (random, bits) = (&mut self.random, u128::BITS - most.leading_zeros());
         if bits <= 1 {
             return most.min((random.u8(..16) < self.bias).into());
@@ -53,8 +53,33 @@ impl Sampler {
         self.latest
     }
 
+    /// The same, but mostly within a bound that may yet prove too low. Otherwise hardly a run would get
+    /// past a row of assumptions.
+    pub(super) fn scalar_likely_within(&mut self, bound: Option<u128>, most: u128) -> u128 {
+        let tried = bound.map_or(most, |bound| match self.random.u8(..32) {
+            0 => most,
+            1..4 => bound.saturating_mul(2) | 1,
+            _ => bound,
+        });
+        self.scalar(tried.min(most))
+    }
+
     pub(super) fn bytes(&mut self, len: u64) -> Vec<(u64, u8)> {
         let all = (0..len.min(RANDOM_BYTES)).map(|at| (at, self.scalar(u8::MAX.into()) as u8));
         all.filter(|&(_, byte)| byte != 0).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn most_samples_keep_to_a_likely_bound_and_some_do_not() {
+        let within = |bound| {
+            let draw = |seed| Sampler::new(seed).scalar_likely_within(bound, u64::MAX.into());
+            (0..1000).map(draw).filter(|&it| it <= 7).count()
+        };
+        assert!((900..990).contains(&within(Some(7))) && within(None) < 400);
     }
 }

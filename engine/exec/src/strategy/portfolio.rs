@@ -51,6 +51,7 @@ enum Role {
     ByShape,
     ByPosition,
     ByPath,
+    Circuit,
     Induction,
     /// Induction over the shapes of the heap.
     Shapes,
@@ -105,6 +106,9 @@ impl<'p> Search<'p> {
                 }
                 (Role::ByPosition, _) | (Role::Lead, Merging::ByPosition) => {
                     (Policy::ByPosition, Loops::Unrolled)
+                }
+                (Role::Circuit, _) | (Role::Lead, Merging::Circuit) => {
+                    (Policy::Circuit, Loops::Unrolled)
                 }
                 (Role::ByPath, _) | (Role::Lead, Merging::Never) => {
                     (Policy::Never, Loops::Unrolled)
@@ -188,6 +192,7 @@ impl<'p> Portfolio<'p> {
                 Role::ByShape,
                 Role::ByPosition,
                 Role::ByPath,
+                Role::Circuit,
                 Role::Induction,
                 Role::Shapes,
                 Role::Samples,
@@ -348,6 +353,9 @@ impl<'p> Portfolio<'p> {
             Role::ByPath if lead.has_forked => schedule::by_path(pace, search.standing(), lead),
             Role::ByPosition if lead.has_forked && !lead.has_threads && !lead.seems_endless => {
                 schedule::by_position(pace, search.standing(), lead)
+            }
+            Role::Circuit if lead.has_forked && !lead.has_threads && !lead.seems_endless => {
+                schedule::circuit(search.standing(), lead)
             }
             Role::Induction => self.induction_since.map_or(Work::NONE, |since| {
                 let solving = self.running(Role::ByShape).map_or(Work::UNLIMITED, |it| it.solving);

@@ -34,6 +34,10 @@ const FIRST_SAMPLES: Work = Work::millis(12);
 const BY_PATH_HASTENS: Work = Work::millis(1800);
 const BY_PATH_FAVOURED: Work = Work::millis(500);
 
+/// The search by a plain circuit starts when the lead has needed the solver for this long.
+const CIRCUIT_STARTS: Work = Work::millis(120);
+const CIRCUIT_FAVOURED: Work = Work::millis(3000);
+
 /// From then on the harness is a hard one, and the searches that show promise on it get more.
 const HARD: Work = Work::millis(1400);
 
@@ -83,6 +87,17 @@ pub(super) fn by_position(pace: Work, own: Standing, lead: Standing) -> Work {
         _ => 1,
     };
     (difficulty(pace, lead) - BY_POSITION_STARTS) / 16 + (pace - HARD) * quarters / 4
+}
+
+/// Listing a value's cases spares the solver unless they multiply. That shows in the lead having far
+/// more to execute than a search that lists none, which its first turn tells.
+pub(super) fn circuit(own: Standing, lead: Standing) -> Work {
+    let since = lead.solving - CIRCUIT_STARTS;
+    if (own.spent - own.solving) * 5 <= (lead.spent - lead.solving) * 3 {
+        (since * 8).min(CIRCUIT_FAVOURED) + since / 2
+    } else {
+        (lead.solving - HARD) / 4
+    }
 }
 
 fn spares_solver(standing: Standing) -> bool {
@@ -195,6 +210,14 @@ mod tests {
             by_path(lead.spent, Standing { longest_loop, ..own }, lead).units() / 1_000_000
         };
         assert_eq!([(7, 0), (7, 900), (12, 0)].map(share), [4812, 2812, 812]);
+    }
+
+    #[test]
+    fn a_circuit_runs_ahead_only_if_it_is_much_smaller() {
+        let share = |(own, lead)| circuit(standing(own), standing(lead)).units() / 1_000_000;
+        let cases = [([0, 0], [120, 100]), ([55, 50], [240, 220]), ([68, 50], [240, 220])];
+        assert_eq!(cases.map(share), [0, 850, 0]);
+        assert_eq!([([55, 50], [2220, 2200]), ([68, 50], [2220, 2200])].map(share), [4040, 200]);
     }
 
     #[test]

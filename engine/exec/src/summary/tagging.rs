@@ -74,11 +74,11 @@ fn observed(
     let heads: Vec<(Tag, Home)> =
         summary.reborrowed().filter_map(|it| Some((tag_at(cx, before, it)?, it))).collect();
     let head = |tag: Tag| heads.iter().find(|it| it.0 == tag).map(|it| it.1);
-    let Ancestry { nearest, is_derived, .. } =
+    let ancestry: Ancestry =
         subject.start.ancestry(cx.values_ref().tags(), &[new], |tag| head(tag).is_some());
-    let pointers: Vec<Home> = nearest.iter().filter_map(|&tag| head(tag)).collect();
-    let older = nearest.into_iter().filter(|&tag| head(tag).is_none()).collect();
-    Some(Tagging { older, is_reborrowed: is_derived || !pointers.is_empty(), pointers })
+    let pointers: Vec<Home> = ancestry.nearest().iter().filter_map(|&tag| head(tag)).collect();
+    let older = ancestry.nearest().iter().copied().filter(|&tag| head(tag).is_none()).collect();
+    Some(Tagging { older, is_reborrowed: ancestry.is_derived() || !pointers.is_empty(), pointers })
 }
 
 /// `before` is a general state, or both are the origin.

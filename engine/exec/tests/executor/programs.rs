@@ -95,6 +95,7 @@ fn each_case_has_its_verdict_under_every_policy() {
             for merging in [
                 Merging::Adaptive,
                 Merging::Always,
+                Merging::Circuit,
                 Merging::ByShape,
                 Merging::ByPosition,
                 Merging::Never,

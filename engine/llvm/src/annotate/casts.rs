@@ -11,16 +11,13 @@ fn is_gep(address: Value) -> bool {
         && address.operation() == Opcode::GetElementPtr
 }
 
-/// The type of the array's elements, if the address comes straight from an array and a cast to `ty`.
-fn element_behind(address: Value, ty: Type) -> Option<Type> {
+/// The type of the array's elements, if the address comes straight from an array.
+fn element_behind(address: Value) -> Option<Type> {
     let address = without_casts(address);
     let array = match is_gep(address) {
         false => address.is_variable().then(|| address.value_type())?,
         true if address.operand_count() > 2 => type_within(address, address.operand_count() - 1),
-        true if address.gep_type() == ty || address.is_expression() => {
-            return element_behind(address.operand(0), ty);
-        }
-        true => return Some(address.gep_type()),
+        true => return element_behind(address.operand(0)),
     };
     let inner = |ty: &Type| (ty.kind() == TypeKind::Array).then(|| ty.element());
     std::iter::successors(inner(&array), inner).last()
@@ -28,7 +25,9 @@ fn element_behind(address: Value, ty: Type) -> Option<Type> {
 
 impl Annotator<'_> {
     pub(super) fn align_casts(&self, body: &Body) {
-        for inst in body.code() {
+        let module = body.blocks[0].block.function().module();
+        // Only clang's own output has the position of each access, and other IR means what it says.
+        for inst in body.code().filter(|inst| inst.debug_location().is_some()) {
             let (address, ty) = match inst.opcode() {
                 Opcode::Load => (inst.operand(0), inst.ty()),
                 Opcode::Store => (inst.operand(1), inst.operand(0).ty()),
@@ -40,8 +39,8 @@ impl Annotator<'_> {
                     && self.data.size(element) < self.data.size(ty)
             };
             if u64::from(inst.alignment()) < align
-                && element_behind(address, ty).is_some_and(is_smaller_number)
-                && !body.blocks[0].block.function().module().casts_to_less_than(align)
+                && element_behind(address).is_some_and(is_smaller_number)
+                && !module.casts_to_less_than(align)
             {
                 self.editor.set_alignment(inst, align);
             }

@@ -25,6 +25,10 @@ const GRACE: Work = Work::millis(50);
 /// A conflict may come only after this part of the variables has been propagated.
 const DEAR_CONFLICT_PART: u64 = 16;
 
+/// The solver keeps at least so many. Its own limit is a third of the clauses, and grows only within
+/// one stretch, so a small circuit that is hard would keep losing what it has learnt.
+const LEARNT_CLAUSES: i32 = 20_000;
+
 /// What the gates that are being loaded do with one of them.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Use {
@@ -49,7 +53,8 @@ pub struct Clauses {
 
 impl Default for Clauses {
     fn default() -> Clauses {
-        let solver = Solver::new(SolverOpts::default(), Alarm::default());
+        let options = SolverOpts { min_learnts_lim: LEARNT_CLAUSES, ..SolverOpts::default() };
+        let solver = Solver::new(options, Alarm::default());
         Clauses {
             solver,
             literals: Vec::new(),

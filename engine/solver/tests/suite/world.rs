@@ -60,6 +60,8 @@ impl World {
         if seed % 7 < 3 {
             let order = if seed.is_multiple_of(7) { Order::SelectorsFirst } else { Order::AsRead };
             terms.set_budgets(Budgets { cases: 4, order, ..Budgets::default() });
+        } else if seed % 7 == 3 {
+            terms.set_budgets(Budgets { single: 8, exact: 4, leaves: 2, ..Budgets::default() });
         }
         Self {
             terms,

@@ -19,6 +19,8 @@ pub struct Budgets {
     pub inexact: u32,
     /// How many times the usual number of constant cases are kept flat and paired off.
     pub cases: usize,
+    /// With more leaves than this, cases stay nested whatever they are.
+    pub leaves: usize,
     pub order: Order,
     /// After so many new nodes the default budgets apply, until these are [renewed](Terms::renew_budgets).
     pub growth: usize,
@@ -31,6 +33,7 @@ impl Default for Budgets {
             exact: BUDGET,
             inexact: 64,
             cases: 1,
+            leaves: usize::MAX,
             order: Order::NewestFirst,
             growth: usize::MAX,
         }
@@ -183,6 +186,10 @@ impl Terms {
     #[inline]
     pub(crate) fn is_strained(&self) -> bool {
         self.diagrams.visits.get() > self.diagrams.strained_from
+    }
+
+    pub(crate) fn most_leaves(&self, usual: usize) -> usize {
+        (usual * self.room_for_cases()).min(self.diagrams.budgets.leaves)
     }
 
     pub(crate) fn room_for_cases(&self) -> usize {

@@ -97,7 +97,9 @@ impl Terms {
         let leaves = distinct(reached.iter().map(|&(_, _, leaf)| leaf).collect());
         let constants = leaves.iter().filter(|&&leaf| self.is_constant(leaf)).count();
         let room = self.room_for_cases();
-        if constants > CONSTANT_LEAVES * room || leaves.len() - constants > SYMBOLIC_LEAVES * room {
+        if constants > self.most_leaves(CONSTANT_LEAVES)
+            || leaves.len() - constants > self.most_leaves(SYMBOLIC_LEAVES)
+        {
             return None;
         }
         let (mut flat, size) = (CaseList::new(), self.len());
@@ -169,8 +171,7 @@ impl Terms {
         match self.node(term) {
             Node::Cases(cases) if self.shape(term) == Shape::SymbolicCases => {
                 let symbolic = cases.iter().filter(|&&(_, leaf)| !self.is_constant(leaf)).count();
-                symbolic <= SYMBOLIC_LEAVES * self.room_for_cases()
-                    && cases.len() <= MAPPED_CONSTANTS
+                symbolic <= self.most_leaves(SYMBOLIC_LEAVES) && cases.len() <= MAPPED_CONSTANTS
             }
             Node::Cases(cases) => self.is_constant_set(term) && cases.len() <= MAPPED_CONSTANTS,
             _ => false,
@@ -217,7 +218,8 @@ impl Terms {
             return None;
         }
         let room = self.room_for_cases();
-        let limit = (CONSTANT_LEAVES * room).max(self.case_count(a)).max(self.case_count(b));
+        let limit =
+            self.most_leaves(CONSTANT_LEAVES).max(self.case_count(a)).max(self.case_count(b));
         let pairs = self.pairs(a, b, PAIRS * room * room)?;
         self.map_pairs(&pairs, limit, operation)
     }
@@ -234,7 +236,7 @@ impl Terms {
             return None;
         }
         let pairs = self.pairs(a, b, self.case_count(a) + self.case_count(b) - 1)?;
-        self.map_pairs(&pairs, SYMBOLIC_LEAVES * self.room_for_cases(), operation)
+        self.map_pairs(&pairs, self.most_leaves(SYMBOLIC_LEAVES), operation)
     }
 
     fn map_pairs(

@@ -36,7 +36,7 @@ impl Reader<'_, '_> {
         }
         if object.region == Region::Global && !lineage.is_empty() && !self.objects.contains(&object)
         {
-            self.gate.cx().entry_mut(object);
+            self.gate.adopt_static(object);
             self.objects.push(object);
         }
         Ok(self.lineages.entry(object).or_default().add(&lineage))

@@ -22,11 +22,21 @@ pub struct Epoch {
 #[derive(Default)]
 pub struct Ancestry {
     /// For each way in which it may have come to be, the nearest ancestor that was asked for.
-    pub nearest: BTreeSet<Tag>,
+    nearest: BTreeSet<Tag>,
     /// The tags on the ways there.
     between: BTreeSet<Tag>,
     /// They are not all mere choices.
-    pub is_derived: bool,
+    is_derived: bool,
+}
+
+impl Ancestry {
+    pub fn nearest(&self) -> &BTreeSet<Tag> {
+        &self.nearest
+    }
+
+    pub fn is_derived(&self) -> bool {
+        self.is_derived
+    }
 }
 
 impl Epoch {
