@@ -47,3 +47,18 @@ void long_is_printed_as_a_double(void) { printf("%f", 1L); } // fails here
 
 // expect: proved
 void each_is_printed_as_it_was_passed(void) { printf("%lu %f %s", 1UL, 1.5, "name"); }
+
+static int first_of(int ends_early, ...) {
+    va_list list;
+    va_start(list, ends_early);
+    if (ends_early) va_end(list);
+    int first = va_arg(list, int);
+    va_end(list);
+    return first;
+}
+
+// expect: failed uninitialized
+void read_after_the_end(void) { first_of(1, 7); } // fails here
+
+// expect: proved
+void read_before_the_end(void) { first_of(0, 7); }

@@ -100,14 +100,13 @@ impl Lowerer<'_> {
                 self.call_named("membound.restore_stack", &[(Class::Pointer, saved)], &[]);
             }
             "trap" | "ubsantrap" | "debugtrap" => drop(self.call_named("abort", &[], &[])),
-            "va_start" | "va_copy" => {
+            "va_start" | "va_copy" | "va_end" => {
                 let pointers = (0..call.arg_count())
                     .map(|i| Ok((Class::Pointer, self.scalar(call.operand(i))?)));
                 let pointers = pointers.collect::<Result<Vec<_>>>()?;
                 self.call_named(&format!("membound_{name}"), &pointers, &[]);
             }
-            "va_end"
-            | "experimental.noalias.scope.decl"
+            "experimental.noalias.scope.decl"
             | "prefetch"
             | "donothing"
             | "sideeffect"

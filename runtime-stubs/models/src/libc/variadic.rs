@@ -74,6 +74,11 @@ models! {
         *to = list(membound_variadic_arguments());
     }
 
+    "membound_va_end" =>
+    pub unsafe extern "C" fn va_end(list: *mut VaList) {
+        (*list).next = MaybeUninit::uninit();
+    }
+
     "membound_va_copy" =>
     pub unsafe extern "C" fn va_copy(to: *mut VaList, from: *const VaList) {
         core::ptr::copy(from, to, 1);

@@ -264,3 +264,24 @@ fn exit_needs_no_clause() {
 fn write_before_the_exit() {
     give_up(any(), true); // fails here
 }
+
+extern "C" {
+    fn log(number: f64) -> f64;
+}
+
+#[membound::ensures(|_| true)]
+fn logarithm(number: f64, by_libm: bool) -> f64 {
+    if by_libm { unsafe { log(number) } } else { number.ln() }
+}
+
+/// expect: not-proved
+#[membound::proof_for_contract(logarithm)]
+fn libm_sets_errno_beside_the_footprint() {
+    logarithm(-1.0, true);
+}
+
+/// expect: proved
+#[membound::proof_for_contract(logarithm)]
+fn a_method_of_a_float_needs_no_footprint() {
+    logarithm(-1.0, false);
+}

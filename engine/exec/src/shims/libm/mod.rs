@@ -51,9 +51,12 @@ pub fn math(gate: &mut Gate, function: MathFunction, width: u32, args: &[Value])
     {
         let errno = cx.address_of(errno, 0);
         let errno = cx.thread_local(errno).expect("it is a static");
+        // Rust's methods promise nothing of it, so no contract is expected to name it for them.
+        let is_method = cx.thread().callers().next().is_some_and(|code| cx.is_of_std(code));
         for (when, code) in math_errors(cx, function, width, args, result) {
-            // Rust never reads it after such a call, so no contract is expected to name it.
-            gate.unfenced(|gate| gate.store_when(when, errno, 32, Align(0), Value::int(code)))?;
+            let store =
+                |gate: &mut Gate| gate.store_when(when, errno, 32, Align(0), Value::int(code));
+            if is_method { gate.unfenced(store)? } else { store(gate)? }
         }
     }
     Ok(result)
