@@ -49,10 +49,12 @@ pub fn directory(
 
 /// Whether it is as it was made.
 pub fn is_intact(directory: &Path) -> bool {
-    sealed::read(&directory.join(SEAL)).is_some_and(|then| listing(directory).matches(&then))
+    let Some(then) = sealed::read::<Fingerprint>(&directory.join(SEAL)) else { return false };
+    // Restoring a cache changes the times of its files. With a new seal they are read only once.
+    listing(directory).is_untouched_since(&then) || adopt(directory, &[then.contents()])
 }
 
-/// Vouches for a directory that has no seal, if its contents have one of these digests.
+/// Seals a directory anew, if its contents have one of these digests.
 pub fn adopt(directory: &Path, digests: &[&str]) -> bool {
     let fingerprint = listing(directory).fingerprint();
     let is_known = digests.contains(&fingerprint.contents());
@@ -85,4 +87,24 @@ fn listing(directory: &Path) -> Listing {
 
 fn seal(directory: &Path, fingerprint: &Fingerprint) -> io::Result<()> {
     sealed::write(&directory.join(SEAL), fingerprint)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::SystemTime;
+
+    use super::*;
+
+    #[test]
+    fn files_with_new_times_are_read_once_and_damage_is_still_seen() {
+        let parent = tempfile::tempdir().unwrap();
+        let made = directory(parent.path(), "made", |to| Ok(fs::write(to.join("file"), "one")?));
+        let made = made.unwrap();
+        let is_untouched =
+            || listing(&made).is_untouched_since(&sealed::read(&made.join(SEAL)).unwrap());
+        File::open(made.join("file")).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+        assert!(!is_untouched() && is_intact(&made) && is_untouched());
+        fs::write(made.join("file"), "two").unwrap();
+        assert!(!is_intact(&made));
+    }
 }

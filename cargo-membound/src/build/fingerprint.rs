@@ -118,8 +118,12 @@ impl Listing {
         Fingerprint { stamps: self.stamps(), contents: self.contents() }
     }
 
+    pub fn is_untouched_since(&self, earlier: &Fingerprint) -> bool {
+        self.stamps() == earlier.stamps
+    }
+
     pub fn matches(&self, earlier: &Fingerprint) -> bool {
-        self.stamps() == earlier.stamps || self.contents() == earlier.contents
+        self.is_untouched_since(earlier) || self.contents() == earlier.contents
     }
 }
 
