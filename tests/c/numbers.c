@@ -91,7 +91,7 @@ void printf_of_a_freed_string(void) {
 // expect: failed out-of-bounds
 void printf_with_too_few_arguments(void) { printf("%d %d\n", 1); } // fails here
 
-// expect: failed uninitialized
+// expect: failed invalid-call
 void printf_of_an_int_as_a_string(void) { fprintf(stderr, "%s\n", 1); } // fails here
 
 // expect: failed precondition

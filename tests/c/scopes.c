@@ -226,3 +226,46 @@ void variable_array_of_one_used_within_its_block(void) {
     int items[count], *start = items;
     *start = 1;
 }
+
+// expect: failed use-after-free
+void local_before_the_first_case_used_after_its_switch(void) {
+    int *chosen = &kept;
+    switch (__VERIFIER_nondet_int()) {
+        int own;
+    case 0:
+        own = 1;
+        chosen = &own;
+    }
+    kept = *chosen; // fails here
+}
+
+// expect: proved
+void local_before_the_first_case_outlives_an_inner_switch(void) {
+    int *chosen = &kept;
+    switch (__VERIFIER_nondet_int()) {
+        int own;
+    case 0:
+        switch (__VERIFIER_nondet_int()) {
+        case 0: {
+            own = 1;
+            chosen = &own;
+        }
+        }
+    case 1:
+        kept = *chosen;
+    }
+}
+
+// expect: proved
+void local_that_a_jump_passes_outlives_a_switch(void) {
+    int *chosen = &kept;
+    goto choose;
+    int own;
+choose:
+    switch (__VERIFIER_nondet_int()) {
+    case 0:
+        own = 1;
+        chosen = &own;
+    }
+    kept = *chosen;
+}

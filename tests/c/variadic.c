@@ -62,3 +62,53 @@ void read_after_the_end(void) { first_of(1, 7); } // fails here
 
 // expect: proved
 void read_before_the_end(void) { first_of(0, 7); }
+
+// expect: failed invalid-call
+void long_is_printed_as_an_int(void) { printf("%d", 1L); } // fails here
+
+// expect: failed invalid-call
+void int_is_printed_as_a_long(void) { printf("%ld", 1); } // fails here
+
+// expect: failed invalid-call
+void pointer_is_printed_as_an_int(void) { printf("%d", "name"); } // fails here
+
+// expect: failed invalid-call
+void pointer_is_printed_as_a_long(void) { printf("%lx", "name"); } // fails here
+
+// expect: failed invalid-call
+void long_is_printed_as_a_pointer(void) { printf("%p", 1L); } // fails here
+
+// expect: failed invalid-call
+void long_is_printed_as_a_string(void) { printf("%s", (long)"name"); } // fails here
+
+// expect: failed invalid-call
+void int_is_printed_as_a_string(void) { printf("%s", 1); } // fails here
+
+// expect: failed invalid-call
+void size_is_given_as_a_precision(void) { printf("%.*s", sizeof "name", "name"); } // fails here
+
+// expect: failed invalid-call
+void long_double_is_printed_as_a_double(void) { printf("%f", 1.5L); } // fails here
+
+// expect: failed invalid-call
+void long_is_scanned_into(void) {
+    int number;
+    sscanf("1", "%d", (long)&number); // fails here
+}
+
+// expect: proved
+void what_is_passed_alike_is_printed_alike(void) {
+    printf("%u %d %hhd %hx %c %lu %zd", 1, 1U, (char)1, (short)1, 'a', 1L, sizeof 1);
+    printf("%p %s %.*s %f", "name", (void *)"name", 2, "name", 1.5f);
+    /* That is C++'s `NULL`, and an argument to spare. */
+    printf("%p", 0L, 1);
+}
+
+// expect: failed invalid-call
+void long_is_read_as_an_int(void) { first_of(0, 7L); } // fails here
+
+// expect: failed invalid-call
+void pointer_is_read_as_an_int(void) { first_of(0, "name"); } // fails here
+
+// expect: proved
+void unsigned_is_read_as_an_int(void) { first_of(0, 7U); }

@@ -4,6 +4,7 @@
 //! A harness fails with the kind that its module is named for, unless its name ends in
 //! `_corrected`, or in `_retagged` and the compiler has no retags. None may need cvc5, which a machine may not have yet.
 
+use std::alloc::GlobalAlloc;
 use std::hint::black_box;
 use std::mem::MaybeUninit;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
@@ -256,6 +257,9 @@ pub unsafe fn uses_of_std(start: *const u32, count: usize, room: &MaybeUninit<u8
         #[cfg(target_arch = "x86_64")]
         black_box(is_x86_feature_detected!("avx2"));
         std::ptr::copy_nonoverlapping(start, start.cast_mut(), count);
+        let (system, layout) = (std::alloc::System, std::alloc::Layout::new::<u8>());
+        system.dealloc(system.realloc(system.alloc(layout), layout, 1), layout);
+        black_box(system.alloc_zeroed(layout));
         let mut table = std::collections::HashMap::from([(count, count)]);
         table.retain(|key, _| *key > 0);
         black_box(table.keys().next());

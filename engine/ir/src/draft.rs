@@ -17,6 +17,8 @@ pub struct Draft {
     pub location: Location,
     pub callers: Callers,
     pub locals: Locals,
+    /// Whether the compiler has given each variable a slot, unless the code was optimised since.
+    pub has_slots_for_variables: bool,
     pub target: Target,
     /// Callees that are expected to fail, though they are not declared never to return.
     pub failing: Vec<crate::SymbolId>,
@@ -142,6 +144,7 @@ impl Draft {
             location: Location::UNKNOWN,
             callers: Callers::Anywhere,
             locals: Locals::Anywhere,
+            has_slots_for_variables: language == Language::C,
             target,
             constants: Constants::default(),
             blocks: vec![DraftBlock::new(Vec::new())],

@@ -99,12 +99,30 @@ pub struct Data {
     pub align: Align,
     pub writable: bool,
     pub holds: Holds,
+    /// Of a global that is writable.
+    pub read_only: Vec<ReadOnlyPart>,
     /// The leading bytes. The rest, up to `size`, are zero.
     pub bytes: Arc<[u8]>,
     /// Sorted, disjoint ranges of bytes that are undefined.
     pub undefined: Vec<std::ops::Range<u64>>,
     /// Sorted by position.
     pub pointers: Vec<Relocation>,
+}
+
+/// A range of bytes that must not be written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ReadOnlyPart {
+    pub start: u64,
+    pub end: u64,
+    pub by: ReadOnlyBy,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReadOnlyBy {
+    /// C17 6.7.3p7.
+    ConstMember,
+    /// Rust's declaration has no `mut`, so only the constructors may write it.
+    ExternStatic,
 }
 
 /// The values that the type of a writable global of the user's allows.

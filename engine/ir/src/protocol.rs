@@ -34,6 +34,11 @@ pub enum Allocator {
     New,
     NewArray,
     Mmap,
+    /// The forms of `new` that take a `std::align_val_t`.
+    AlignedNew,
+    AlignedNewArray,
+    /// `std::alloc::System`.
+    RustSystem,
     /// What the process is given, such as its arguments. It is never freed, and never a leak.
     System,
 }
@@ -41,7 +46,29 @@ pub enum Allocator {
 impl Allocator {
     pub fn numbered(number: u64) -> Option<Allocator> {
         use Allocator::*;
-        [Rust, Malloc, New, NewArray, Mmap, System].into_iter().find(|&it| it as u64 == number)
+        [Rust, Malloc, New, NewArray, Mmap, AlignedNew, AlignedNewArray, RustSystem, System]
+            .into_iter()
+            .find(|&it| it as u64 == number)
+    }
+}
+
+/// In the place of a size or an alignment that the caller of `delete` does not give.
+pub const UNSTATED: usize = usize::MAX;
+
+/// What a variadic argument is read as.
+#[repr(u32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Variadic {
+    Float,
+    Integer,
+    Pointer,
+    IntegerOrPointer,
+}
+
+impl Variadic {
+    pub fn numbered(number: u64) -> Option<Variadic> {
+        use Variadic::*;
+        [Float, Integer, Pointer, IntegerOrPointer].into_iter().find(|&it| it as u64 == number)
     }
 }
 

@@ -12,6 +12,10 @@ std_names! {
     REALLOC = Aid "__rustc::__rust_realloc";
     ALLOCATOR_IS_LINKED = Aid "__rustc::__rust_no_alloc_shim_is_unstable_v2";
     HANDLE_ALLOC_ERROR = Aid "alloc::alloc::handle_alloc_error";
+    SYSTEM_ALLOC = Guard "<std::alloc::System as core::alloc::global::GlobalAlloc>::alloc";
+    SYSTEM_ALLOC_ZEROED = Guard "<std::alloc::System as core::alloc::global::GlobalAlloc>::alloc_zeroed";
+    SYSTEM_DEALLOC = Guard "<std::alloc::System as core::alloc::global::GlobalAlloc>::dealloc";
+    SYSTEM_REALLOC = Guard "<std::alloc::System as core::alloc::global::GlobalAlloc>::realloc";
 
     // What lies between a panicking macro and the throw.
     CORE_PANICKING = Guard "core::panicking::..";

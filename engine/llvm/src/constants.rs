@@ -104,6 +104,7 @@ impl Evaluator<'_> {
             align,
             writable: !variable.is_read_only(),
             holds: Holds::Other,
+            read_only: Vec::new(),
             bytes: image.bytes.into(),
             undefined: image.undefined,
             pointers: image.pointers,

@@ -8,6 +8,7 @@
 mod annotate;
 mod attributes;
 mod constants;
+mod extensions;
 mod ffi;
 mod layout;
 mod link;
@@ -15,6 +16,7 @@ mod locations;
 mod lower;
 mod mir;
 mod program;
+mod read_only;
 mod retags;
 mod sources;
 mod std_files;

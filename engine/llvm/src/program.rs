@@ -16,7 +16,7 @@ use crate::layout::Layouts;
 use crate::link::{Linker, Modules, demangle, startup};
 use crate::locations::Locations;
 use crate::vocabulary::{self, NEWEST_LLVM};
-use crate::{annotate, lower, value_types};
+use crate::{annotate, lower, read_only, value_types};
 
 pub struct LinkedProgram {
     importer: Importer,
@@ -162,6 +162,9 @@ impl LinkedProgram {
             && let Some(ty) = self.importer.linker.modules.session.type_of_global(definition)
         {
             data.holds = value_types::holds(ty);
+        }
+        if data.writable {
+            data.read_only = read_only::parts_of_static(&self.importer, definition);
         }
         Ok(data)
     }

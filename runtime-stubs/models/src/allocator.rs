@@ -1,10 +1,29 @@
-//! Rust's global allocator.
+//! Rust's global allocator, and `System`.
+
+use core::alloc::Layout;
 
 use crate::engine::*;
 
 /// `GlobalAlloc` leaves a request for no bytes undefined.
 fn reject_empty_request() -> ! {
     fail("precondition", format_args!("the global allocator is asked for a block of 0 bytes"))
+}
+
+unsafe fn resize(
+    block: *mut u8,
+    size: usize,
+    align: usize,
+    with: Allocator,
+    new_size: usize,
+) -> *mut u8 {
+    if new_size == 0 {
+        reject_empty_request();
+    }
+    // Any other size comes in a `Layout`, which has seen to this.
+    if new_size > (isize::MAX as usize + 1) - align {
+        fail("precondition", format_args!("`realloc` is asked for more than `isize::MAX` bytes"));
+    }
+    membound_reallocate(block, size, align, with, new_size)
 }
 
 models! {
@@ -31,14 +50,34 @@ models! {
 
     REALLOC =>
     pub unsafe fn realloc(block: *mut u8, size: usize, align: usize, new_size: usize) -> *mut u8 {
-        if new_size == 0 {
+        resize(block, size, align, Allocator::Rust, new_size)
+    }
+
+    /// The real ones call `malloc` and its kin, which are not told the layout.
+    SYSTEM_ALLOC =>
+    pub unsafe fn system_alloc(_system: &(), layout: Layout) -> *mut u8 {
+        if layout.size() == 0 {
             reject_empty_request();
         }
-        // Any other size comes in a `Layout`, which has seen to this.
-        if new_size > (isize::MAX as usize + 1) - align {
-            fail("precondition", format_args!("`realloc` is asked for more than `isize::MAX` bytes"));
+        membound_allocate(layout.size(), layout.align(), Allocator::RustSystem)
+    }
+
+    SYSTEM_ALLOC_ZEROED =>
+    pub unsafe fn system_alloc_zeroed(_system: &(), layout: Layout) -> *mut u8 {
+        if layout.size() == 0 {
+            reject_empty_request();
         }
-        membound_reallocate(block, size, align, Allocator::Rust, new_size)
+        membound_allocate_zeroed(layout.size(), layout.align(), Allocator::RustSystem)
+    }
+
+    SYSTEM_DEALLOC =>
+    pub unsafe fn system_dealloc(_system: &(), block: *mut u8, layout: Layout) {
+        membound_free(block, layout.size(), layout.align(), Allocator::RustSystem)
+    }
+
+    SYSTEM_REALLOC =>
+    pub unsafe fn system_realloc(_system: &(), block: *mut u8, layout: Layout, new_size: usize) -> *mut u8 {
+        resize(block, layout.size(), layout.align(), Allocator::RustSystem, new_size)
     }
 
     /// Every allocation calls this, only so that linking without an allocator fails.
@@ -46,7 +85,7 @@ models! {
     pub fn allocator_is_linked() {}
 
     HANDLE_ALLOC_ERROR =>
-    pub fn handle_alloc_error(layout: core::alloc::Layout) -> ! {
+    pub fn handle_alloc_error(layout: Layout) -> ! {
         membound_accept_refusal(layout.size());
         fail("panic", format_args!("memory allocation of {} bytes failed", layout.size()))
     }

@@ -3,7 +3,7 @@
 use core::fmt;
 use core::sync::atomic::AtomicUsize;
 
-pub use crate::protocol::{Allocator, Host, tag};
+pub use crate::protocol::{Allocator, Host, UNSTATED, Variadic, tag};
 
 unsafe extern "C" {
     pub safe fn membound_nondet_bool(tag: u32) -> bool;
@@ -43,7 +43,7 @@ unsafe extern "C" {
     pub safe fn membound_allocate(size: usize, align: usize, from: Allocator) -> *mut u8;
     pub safe fn membound_allocate_zeroed(size: usize, align: usize, from: Allocator) -> *mut u8;
     pub safe fn membound_allocate_surely(size: usize, align: usize, from: Allocator) -> *mut u8;
-    /// The size and the alignment are checked, unless the alignment is zero or it is `malloc`'s.
+    /// The size and the alignment are checked, unless it is `malloc`'s, or `new`'s and they are [`UNSTATED`].
     pub fn membound_free(block: *mut u8, size: usize, align: usize, to: Allocator);
     pub fn membound_reallocate(
         block: *mut u8,
@@ -60,6 +60,10 @@ unsafe extern "C" {
     pub fn membound_require_readable(start: *const u8, len: usize);
     /// Checks that they are there and initialized, as output must be.
     pub fn membound_require_initialized(start: *const u8, len: usize);
+    /// Checks that a zero follows within the array. False where that is too long to tell.
+    pub safe fn membound_check_terminator(text: *const u8) -> bool;
+    /// Whether the word holds its own address. It may be uninitialized, and is not accessed.
+    pub safe fn membound_points_to_itself(word: *const u8) -> bool;
     pub safe fn membound_overlap(first: *const u8, second: *const u8, len: usize) -> bool;
     pub safe fn membound_ranges_overlap(
         first: *const u8,
@@ -117,8 +121,8 @@ unsafe extern "C" {
     pub safe fn membound_exit() -> !;
     /// The arguments after the fixed ones of the innermost variadic call, a word or more each.
     pub safe fn membound_variadic_arguments() -> *const usize;
-    /// Checks that the argument at `next` was passed in the class that it is read in.
-    pub safe fn membound_require_variadic(next: *const usize, as_float: bool);
+    /// Checks that the argument at `next` was passed in the class and with the bits that it is read with.
+    pub safe fn membound_require_variadic(next: *const usize, read: Variadic, width: u32);
 
     /// Returns only while explaining, for the message to be written.
     fn membound_fail(kind: *const u8, len: usize);

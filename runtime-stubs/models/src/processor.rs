@@ -51,6 +51,10 @@ models! {
         membound_least_processor() & witnesses != 0 || processor() & witnesses != 0
     }
 
+    /// `__builtin_cpu_init`. The importer answers the tests that follow it.
+    "__cpu_indicator_init" =>
+    pub extern "C" fn prepare_tests() {}
+
     /// A function with this `#[target_feature]` has been called.
     "membound.require_feature" =>
     pub extern "C" fn require_feature(index: u32) {

@@ -37,6 +37,18 @@ fn each_block_freed_by_its_allocator() {
     }
 }
 
+/// expect: failed invalid-free
+#[membound::proof]
+fn system_block_freed_with_another_size() {
+    unsafe { System.dealloc(System.alloc(bytes(2)), bytes(1)) }; // fails here
+}
+
+/// expect: failed invalid-free
+#[membound::proof]
+fn system_block_grown_with_another_alignment() {
+    unsafe { System.realloc(System.alloc(Layout::new::<u16>()), bytes(2), 4) }; // fails here
+}
+
 fn grow_to(size: usize) {
     let old = allocate(bytes(1));
     let block = unsafe { std::alloc::realloc(old, bytes(1), size) };
@@ -269,6 +281,23 @@ fn lose_a_block() {
 fn block_lost_before_exit() {
     lose_a_block(); // fails here
     std::process::exit(0);
+}
+
+/// expect: failed leak
+#[membound::proof]
+fn temporary_forgotten_before_exit() {
+    std::mem::forget(Box::new(1)); // fails here
+    std::process::exit(0);
+}
+
+/// expect: proved
+#[membound::proof]
+fn blocks_held_by_unused_variables_at_exit() {
+    fn exit_with(_: *mut u8, (_first, _second): (Box<u8>, &u8)) {
+        std::process::exit(0)
+    }
+    let _kept = std::mem::ManuallyDrop::new(Box::new(1));
+    exit_with(Box::into_raw(Box::new(2)), (Box::new(3), Box::leak(Box::new(4))));
 }
 
 /// expect: proved

@@ -104,3 +104,26 @@ fn large_result_with_a_truthy_byte() {
 fn large_result_with_a_bool() {
     assert!(unsafe { open_record(1) }.is_open);
 }
+
+extern "C" {
+    static generation: c_int;
+    static mut revision: c_int;
+    static edition: std::cell::Cell<c_int>;
+    fn next_generation();
+    fn next_revision();
+}
+
+/// expect: failed read-only-write
+#[membound::proof]
+fn immutable_static_changed_by_c() {
+    unsafe { next_generation() }; // fails here
+}
+
+/// expect: proved
+#[membound::proof]
+fn mutable_statics_changed_by_c() {
+    unsafe {
+        next_revision();
+        assert!(generation == 1 && revision == 1 && edition.get() == 1);
+    }
+}

@@ -19,8 +19,15 @@ use crate::value::{Pointee, Pointees, Region, Value};
 #[derive(Clone, Copy)]
 pub struct Release {
     pub allocator: Allocator,
-    /// The size and alignment, for allocators that are told them.
-    pub layout: Option<(Term, Term)>,
+    /// Each is absent unless the allocator is told it.
+    pub size: Option<Term>,
+    pub align: Option<Term>,
+}
+
+/// std's precompiled code has `System` inlined, and so calls `malloc` and `free` for it.
+fn share_blocks(first: Allocator, second: Allocator) -> bool {
+    let is_libc = |it| matches!(it, Allocator::Malloc | Allocator::RustSystem);
+    first == second || is_libc(first) && is_libc(second)
 }
 
 impl Gate<'_> {
@@ -102,16 +109,18 @@ impl Gate<'_> {
             let interior = self.cx.terms().non_zero(pointee.offset);
             let interior = self.cx.terms().and(when, interior);
             self.cx.check(interior, || Fault::FreeOfNonBlock(place))?;
-            if made != release.allocator {
+            if !share_blocks(made, release.allocator) {
                 self.cx.check(when, || Fault::WrongAllocator {
                     made,
                     freed: release.allocator,
                     block: place,
                 })?;
             }
-            if let Some((stated_size, stated_align)) = release.layout {
+            if made == release.allocator && release.size.or(release.align).is_some() {
                 let (guard, align) =
                     (self.cx.within(when), self.cx.word(pointee.object.align.bytes()));
+                let (stated_size, stated_align) =
+                    (release.size.unwrap_or(size), release.align.unwrap_or(align));
                 let [wrong_size, wrong_align] =
                     [(stated_size, size), (stated_align, align)].map(|(stated, real)| {
                         let [stated, real] =

@@ -1,7 +1,7 @@
 //! What a failed obligation means.
 
 use membound_ir::protocol::{Allocator, Clause};
-use membound_ir::{Align, Signature, SymbolId};
+use membound_ir::{Align, ReadOnlyBy, Signature, SymbolId};
 use membound_ops::BinaryOp;
 use membound_term::Term;
 
@@ -101,6 +101,7 @@ pub enum Fault {
         is_accessed: bool,
     },
     ReadOnly(Term, Place),
+    ReadOnlyPart(Term, Place, ReadOnlyBy),
     Misaligned(Access, Align, Place),
     OverlappingCopy {
         len: Term,
@@ -154,7 +155,7 @@ impl Fault {
             Fault::PastArray(..) | Fault::Index { is_accessed: true, .. } => Kind::OutOfBounds,
             Fault::Index { .. } => Kind::PointerArithmetic,
             Fault::Dead(..) | Fault::OffsetInDead(_) => Kind::UseAfterFree,
-            Fault::ReadOnly(..) => Kind::ReadOnlyWrite,
+            Fault::ReadOnly(..) | Fault::ReadOnlyPart(..) => Kind::ReadOnlyWrite,
             Fault::Misaligned(..) => Kind::Misaligned,
             Fault::OverlappingCopy { .. } => Kind::OverlappingCopy,
             Fault::OffsetLeaves(..) | Fault::DistanceBetweenObjects(_) => Kind::PointerArithmetic,
@@ -185,6 +186,7 @@ impl Fault {
             | Fault::OutOfBounds(.., place)
             | Fault::PastArray(_, _, place, _)
             | Fault::ReadOnly(_, place)
+            | Fault::ReadOnlyPart(_, place, _)
             | Fault::Misaligned(.., place)
             | Fault::OverlappingCopy { to: place, .. }
             | Fault::OffsetInDead(place)

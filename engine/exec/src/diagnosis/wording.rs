@@ -1,5 +1,6 @@
 //! Faults in words.
 
+use membound_ir::ReadOnlyBy;
 use membound_ir::protocol::{Allocator, Clause};
 use membound_ir::{Align, Class, Param, Passing, Signature, SymbolId, Type};
 use membound_ops::{BinaryOp, sign_extend, sign_extend_word};
@@ -63,6 +64,15 @@ impl<'a> Wording<'a> {
                     self.place(place)
                 )
             }
+            Fault::ReadOnlyPart(len, place, by) => format!(
+                "{} at {} changes {}",
+                self.access(Access::Write, len),
+                self.place(place),
+                match by {
+                    ReadOnlyBy::ConstMember => "a `const` member",
+                    ReadOnlyBy::ExternStatic => "a static that Rust declares without `mut`",
+                }
+            ),
             Fault::Misaligned(access, align, place) => self.misaligned(access, align, place),
             Fault::OverlappingCopy { len, to, from } => format!(
                 "copy of {} between ranges that overlap, from offset {} to {}",
@@ -354,6 +364,9 @@ fn allocator_names(allocator: Allocator) -> (&'static str, &'static str) {
         Allocator::Malloc => ("`malloc`", "`free`"),
         Allocator::New => ("`new`", "`delete`"),
         Allocator::NewArray => ("`new[]`", "`delete[]`"),
+        Allocator::AlignedNew => ("aligned `new`", "aligned `delete`"),
+        Allocator::AlignedNewArray => ("aligned `new[]`", "aligned `delete[]`"),
+        Allocator::RustSystem => ("`System`", "`System`"),
         Allocator::Mmap => ("`mmap`", "`munmap`"),
         Allocator::System => ("the system", "the system"),
     }

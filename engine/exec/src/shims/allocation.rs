@@ -1,8 +1,7 @@
 //! The primitives of the allocators. Requests that no process can have fail, and any if the options say so.
 
-use membound_ir::protocol::Allocator;
-use membound_ir::protocol::tag;
-use membound_ops::Comparison;
+use membound_ir::protocol::{Allocator, UNSTATED, tag};
+use membound_ops::{Comparison, word_mask};
 use membound_term::{Cond, Term};
 
 use super::Inputs;
@@ -92,12 +91,19 @@ fn allocator_numbered(number: Value) -> Allocator {
 
 fn release(cx: &mut Context, len: Value, align: Value, allocator: Value) -> Step<Release> {
     let allocator = allocator_numbered(allocator);
-    let layout = match allocator {
-        Allocator::Malloc => None,
-        Allocator::New | Allocator::NewArray if align == Value::int(0) => None,
-        _ => Some((size(cx, len)?, size(cx, align)?)),
+    let unstated = Value::int(UNSTATED as u64 & word_mask(cx.pointer_width()));
+    let mut stated = |value: Value| {
+        let is_unstated = match allocator {
+            Allocator::Malloc => true,
+            Allocator::New
+            | Allocator::NewArray
+            | Allocator::AlignedNew
+            | Allocator::AlignedNewArray => value == unstated,
+            _ => false,
+        };
+        (!is_unstated).then(|| size(cx, value)).transpose()
     };
-    Ok(Release { allocator, layout })
+    Ok(Release { allocator, size: stated(len)?, align: stated(align)? })
 }
 
 fn is_impossible(cx: &mut Context, size: Term) -> Cond {

@@ -1,5 +1,6 @@
 //! The rules of C that no instruction stands for. The importer adds a call wherever one applies.
 
+use membound_ir::{ReadOnlyBy, ReadOnlyPart};
 use membound_ops::Comparison;
 
 use super::arguments::Arguments;
@@ -7,7 +8,7 @@ use crate::access::Gate;
 use crate::context::{Context, Step};
 use crate::diagnosis::{Fault, Rule, Use};
 use crate::outcome::FindingKind;
-use crate::semantics::{attached, defined_integer, known};
+use crate::semantics::{attached, defined_integer, known, slots_behind};
 use crate::value::{Region, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,6 +30,8 @@ pub enum Marker {
     Confine,
     /// A `const` local has got its value.
     Seal,
+    /// A range of a local is read-only while another slot is sealed.
+    ConstantMember,
     /// What a variable holds before it is assigned.
     Garbage,
     SaveStack,
@@ -58,6 +61,7 @@ impl Marker {
             "check.backwards" => Backwards,
             "confine" => Confine,
             "seal" => Seal,
+            "constant_member" => ConstantMember,
             "garbage" => Garbage,
             "save_stack" => SaveStack,
             "restore_stack" => RestoreStack,
@@ -76,6 +80,15 @@ impl Marker {
             }
             (Forwards | Backwards, &[count], []) => check_direction(cx, self, width, count)?,
             (Seal, &[slot], []) => gate.seal(slot),
+            (ConstantMember, &[slot, latch, start, end], [])
+                if let Some((start, end)) = start.as_int().zip(end.as_int())
+                    && let [latch] = slots_behind(cx, latch)[..] =>
+            {
+                let part = ReadOnlyPart { start, end, by: ReadOnlyBy::ConstMember };
+                for slot in slots_behind(cx, slot) {
+                    gate.monitors().read_only().add(slot, latch, part);
+                }
+            }
             (RestoreStack, &[saved], []) => gate.restore_stack(saved)?,
             (SideEffect, [], []) => cx.note_side_effect(),
             (Confine, &[start, Value::Known { bits: len, .. }], [_]) => {

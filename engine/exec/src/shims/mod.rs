@@ -22,6 +22,7 @@ mod registers;
 mod samples;
 mod stubs;
 mod surroundings;
+mod terminators;
 mod threads;
 mod variadic;
 mod verifier;
@@ -34,6 +35,7 @@ use callees::{Callee, Callees};
 use contracts::Contracts;
 use membound_ir::{Call, SymbolId};
 use stubs::Stubs;
+use terminators::Terminators;
 
 use crate::concurrency::ThreadId;
 use crate::context::Step;
@@ -57,6 +59,7 @@ pub struct Shims {
     inputs: Inputs,
     panics: Panics,
     covers: Covers,
+    terminators: Terminators,
     /// What is to be done when each awaited frame is left, with its thread and how many frames that has.
     epilogues: Vec<(ThreadId, usize, Epilogue)>,
 }
@@ -68,8 +71,18 @@ enum Epilogue {
 
 impl Shims {
     pub fn new(source: Source) -> Shims {
-        let (callees, stubs, contracts, panics, covers, epilogues) = Default::default();
-        Shims { inputs: Inputs::new(source), callees, stubs, contracts, panics, covers, epilogues }
+        let (callees, stubs, contracts, panics, covers, terminators, epilogues) =
+            Default::default();
+        Shims {
+            inputs: Inputs::new(source),
+            callees,
+            stubs,
+            contracts,
+            panics,
+            covers,
+            terminators,
+            epilogues,
+        }
     }
 
     pub fn inputs(&self) -> &Inputs {

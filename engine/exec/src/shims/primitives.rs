@@ -1,5 +1,6 @@
 //! The functions that the harness library and the models declare and the executor defines.
 
+use membound_ir::protocol::Variadic;
 use membound_ir::{Align, Assignment};
 use membound_term::Cond;
 
@@ -29,6 +30,7 @@ pub(super) enum Primitive {
     Harness(Harness),
     Panic(Panic),
     Memory(Memory),
+    CheckTerminator,
     Inexact,
     /// A variable of the source has got a value.
     Assigned,
@@ -74,6 +76,7 @@ pub(super) enum Memory {
     Overlap,
     RangesOverlap,
     IsProperPartOfMapping,
+    PointsToItself,
     RequireVtable,
     VariadicArguments,
     RequireVariadic,
@@ -114,6 +117,8 @@ impl Primitive {
             "membound_overlap" => P::Memory(Memory::Overlap),
             "membound_ranges_overlap" => P::Memory(Memory::RangesOverlap),
             "membound_is_proper_part_of_mapping" => P::Memory(Memory::IsProperPartOfMapping),
+            "membound_check_terminator" => P::CheckTerminator,
+            "membound_points_to_itself" => P::Memory(Memory::PointsToItself),
             "membound.require_vtable" => P::Memory(Memory::RequireVtable),
             "membound_variadic_arguments" => P::Memory(Memory::VariadicArguments),
             "membound_require_variadic" => P::Memory(Memory::RequireVariadic),
@@ -152,6 +157,7 @@ impl Shims {
             (Primitive::Verifier(it), _) => it.call(gate, inputs, &arguments)?,
             (Primitive::Question(it), _) => it.answer(gate, &self.contracts, inputs, &arguments)?,
             (Primitive::Contract(it), _) => self.contracts.serve(gate, inputs, it, &arguments)?,
+            (Primitive::CheckTerminator, &[text]) => Some(self.terminators.check(gate.cx(), text)?),
             (Primitive::Inexact, &[exact]) => Some(inexact(gate.cx(), exact, width)),
             (Primitive::Inquiry(it), _) => Some(it.answer(gate, &arguments)?),
             (Primitive::Assigned, &[value]) => {
@@ -279,9 +285,12 @@ fn serve_memory(gate: &mut Gate, primitive: Memory, arguments: &Arguments) -> St
         }
         (RequireVtable, &[pointer]) => require_vtable(cx, pointer).map(|()| None),
         (VariadicArguments, []) => Ok(Some(variadic::variadic_arguments(cx))),
-        (RequireVariadic, &[next, as_float]) => {
-            variadic::require_variadic(cx, next, as_float != Value::int(0)).map(|()| None)
+        (RequireVariadic, &[next, read, Value::Known { bits: width, .. }])
+            if let Some(read) = read.as_int().and_then(Variadic::numbered) =>
+        {
+            variadic::require_variadic(cx, next, read, width as u32).map(|()| None)
         }
+        (PointsToItself, &[place]) => ranges::points_to_itself(cx, place).map(Some),
         (SkipPadding, &[next]) => variadic::skip_variadic_padding(cx, next).map(Some),
         (DeclareRegisters, &[start, len]) => registers::declare(gate, start, len).map(|()| None),
         (Realign, &[start]) => variadic::realign_variadic(gate, start).map(Some),

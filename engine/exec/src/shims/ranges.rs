@@ -85,6 +85,31 @@ pub fn is_proper_part_of_mapping(cx: &mut Context, start: Value, len: Value) -> 
     Ok(cx.flag(any))
 }
 
+/// Whether the word at the pointer is a copy of that pointer. This is no access of the program's.
+pub fn points_to_itself(cx: &mut Context, pointer: Value) -> Step<Value> {
+    let (width, mut cases) = (cx.pointer_width(), Vec::new());
+    for place in resolve(cx, pointer, Use::Address)? {
+        if cx.entry(place.object).is_none() {
+            continue;
+        }
+        let guard = cx.within(place.when);
+        let (mut reader, contents) = cx.reader(place.object, guard);
+        let word = reader.read(contents, place.offset, width / 8);
+        let word = cx.expand(word, width);
+        let is_flawed = cx.values().is_flawed(&[word]);
+        for target in cx.values().pointees(word, guard) {
+            if target.object == place.object {
+                let terms = cx.terms();
+                let is_same = terms.compare(Comparison::Eq, target.offset, place.offset);
+                let conds = [place.when, target.when, !is_flawed];
+                cases.push(conds.into_iter().fold(is_same, |all, cond| terms.and(all, cond)));
+            }
+        }
+    }
+    let any = cx.any_of(&cases);
+    Ok(cx.flag(any))
+}
+
 /// Checks that `len` bytes are there and initialized, at the same cost for any length.
 pub fn require_initialized(gate: &mut Gate, start: Value, len: Term) -> Step {
     let (places, cx) = (gate.targets(start, len, Align(0), Access::Read)?, gate.cx());

@@ -1,5 +1,6 @@
-//! Reading variadic arguments. Each read has to name the class that its argument was passed in.
+//! Reading variadic arguments. Each read has to name the class and width that its argument was passed in.
 
+use membound_ir::protocol::Variadic;
 use membound_ir::{Align, Flags};
 use membound_ops::Comparison;
 use membound_term::Cond;
@@ -14,30 +15,34 @@ use crate::semantics::resolve;
 use crate::thread::Frame;
 use crate::value::{ObjectId, Pointee, Value};
 
-/// When an argument of this sort starts `skip` bytes after the place.
-fn has_sort(cx: &mut Context, place: Pointee, skip: u64, wanted: Sort) -> Cond {
-    let starts = cx.ledger().facts().variadic_offsets(place.object, wanted);
-    let mut cases = Vec::new();
-    for offset in starts.into_iter().filter_map(|start| start.checked_sub(skip)) {
-        let offset = cx.word(offset);
-        cases.push(cx.terms().compare(Comparison::Eq, place.offset, offset));
+fn is_at(cx: &mut Context, place: Pointee, offset: u64) -> Cond {
+    let offset = cx.word(offset);
+    cx.terms().compare(Comparison::Eq, place.offset, offset)
+}
+
+/// The rule that is broken if the one is read as the other. A `width` of zero stands for any.
+fn mismatch(passed: Sort, read: Variadic, width: u32) -> Option<Rule> {
+    let compare_width = |own| (width != 0 && width != own).then_some(Rule::VariadicWidth);
+    match (passed, read) {
+        (Sort::Spilled, _) => None,
+        (Sort::Float(own), Variadic::Float) => compare_width(own),
+        (_, Variadic::Float) => Some(Rule::VariadicNotFloat),
+        (Sort::Float(_) | Sort::Large, _) => Some(Rule::VariadicNotInteger),
+        (Sort::Integer(_), Variadic::Pointer) => Some(Rule::VariadicNotPointer),
+        (Sort::Pointer(_), Variadic::Integer) => Some(Rule::VariadicIsPointer),
+        (Sort::Integer(own) | Sort::Pointer(own), _) => compare_width(own),
     }
-    cx.any_of(&cases)
 }
 
 /// A read past the last argument is left to the check of the access.
-pub fn require_variadic(cx: &mut Context, next: Value, as_float: bool) -> Step {
+pub fn require_variadic(cx: &mut Context, next: Value, read: Variadic, width: u32) -> Step {
     for place in resolve(cx, next, Use::Address)? {
-        let Some((_, size)) = cx.extent(place.object) else { continue };
-        let [is_float, is_spilled, is_large] =
-            [Sort::Float, Sort::Spilled, Sort::Large].map(|it| has_sort(cx, place, 0, it));
-        let terms = cx.terms();
-        let is_wrong = terms.or(is_large, if as_float { !is_float } else { is_float });
-        let is_there = terms.compare(Comparison::ULt, place.offset, size);
-        let conds = [is_there, is_wrong, !is_spilled];
-        let fails = conds.into_iter().fold(place.when, |all, cond| terms.and(all, cond));
-        let rule = if as_float { Rule::VariadicNotFloat } else { Rule::VariadicNotInteger };
-        cx.check(fails, || Fault::Breaks(rule))?;
+        for (offset, passed) in cx.ledger().facts().variadic(place.object).to_vec() {
+            let Some(rule) = mismatch(passed, read, width) else { continue };
+            let is_next = is_at(cx, place, offset);
+            let fails = cx.terms().and(place.when, is_next);
+            cx.check(fails, || Fault::Breaks(rule))?;
+        }
     }
     Ok(())
 }
@@ -46,8 +51,12 @@ pub fn require_variadic(cx: &mut Context, next: Value, as_float: bool) -> Step {
 pub fn skip_variadic_padding(cx: &mut Context, next: Value) -> Step<Value> {
     let mut is_padding = Vec::new();
     for place in resolve(cx, next, Use::Address)? {
-        let is_before_spilled = has_sort(cx, place, 8, Sort::Spilled);
-        is_padding.push(cx.terms().and(place.when, is_before_spilled));
+        for (offset, sort) in cx.ledger().facts().variadic(place.object).to_vec() {
+            if let (Sort::Spilled, Some(before)) = (sort, offset.checked_sub(8)) {
+                let is_before_spilled = is_at(cx, place, before);
+                is_padding.push(cx.terms().and(place.when, is_before_spilled));
+            }
+        }
     }
     let is_padding = cx.any_of(&is_padding);
     let later = offset(cx, Flags::NONE, next, Value::int(8), 1)?;

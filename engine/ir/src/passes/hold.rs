@@ -1,7 +1,7 @@
 //! Keeps each value that may be a pointer in a slot until the function returns.
 //!
-//! clang gives every variable a slot. rustc and the optimiser keep some in registers only, where
-//! nothing tells that one is still in scope after its last use.
+//! clang gives every variable a slot, and so does rustc for full debug info. Other code keeps some in
+//! registers only, where nothing tells that one is still in scope after its last use.
 
 use crate::{Align, Draft, Inst, Reg};
 

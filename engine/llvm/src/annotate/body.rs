@@ -62,6 +62,20 @@ impl Body {
     pub fn position(&self, inst: Value) -> Option<Position> {
         self.positions.get(&inst).copied()
     }
+
+    /// Whether every path to the second instruction passes the first.
+    pub fn dominates(&self, first: Position, second: Position) -> bool {
+        if first.block == second.block {
+            return first.index < second.index;
+        }
+        let (mut seen, mut pending) = (FxHashSet::from_iter([first.block]), vec![0]);
+        while let Some(block) = pending.pop() {
+            if seen.insert(block) {
+                pending.extend(&self.blocks[block].successors);
+            }
+        }
+        !seen.contains(&second.block)
+    }
 }
 
 impl Part {

@@ -7,6 +7,7 @@
 mod body;
 mod casts;
 mod fields;
+mod processor;
 mod progress;
 mod read_only;
 mod sanitizers;
@@ -53,6 +54,7 @@ pub(crate) fn function(session: &Session, data: &DataLayout, facts: Facts, funct
     } else if facts.language == Language::C {
         let annotator = Annotator { session, data, editor: Editor::new(function) };
         annotator.simplify_sanitizer_checks(&Body::of(function));
+        annotator.answer_feature_tests(&Body::of(function));
         let body = Body::of(function);
         let locals: Vec<_> = body.code().flat_map(|it| session.declarations_before(it)).collect();
         annotator.mark_scopes(&body, &locals);

@@ -1,10 +1,13 @@
-//! A `const` local must not be written once it is initialized (C17 6.7.3p7).
+//! A `const` local, or a `const` member of one, must not be written once it is initialized (C17 6.7.3p7).
 //!
 //! Nothing marks the end of an initializer, so the local is sealed right before each later use that
 //! may write it or lets its address go.
 
-use super::{Annotator, Body, calls, is, is_lifetime_marker, type_within, without_casts};
-use crate::ffi::{Declaration, Opcode, TypeKind, Value};
+use std::ops::Range;
+
+use super::{Annotator, Body, calls, is, is_lifetime_marker, marker, type_within, without_casts};
+use crate::ffi::{Declaration, Module, Opcode, Type, TypeKind, Value};
+use crate::read_only::constant_members;
 
 /// Each use of the slot or of a part of it, with the pointer that it uses.
 fn uses_of(pointer: Value, found: &mut Vec<(Value, Value)>) {
@@ -23,6 +26,10 @@ fn is_aggregate(slot: Value) -> bool {
     matches!(slot.allocated_type().kind(), TypeKind::Struct | TypeKind::Array | TypeKind::Vector)
 }
 
+fn position(inst: Value) -> Option<(u32, u32)> {
+    inst.debug_location().map(|at| (at.line(), at.column()))
+}
+
 /// An initializer's store to a scalar member has the source position of that member's address,
 /// where an assignment has that of its `=`. No initializer has a subscript.
 fn is_assignment(store: Value) -> bool {
@@ -31,34 +38,96 @@ fn is_assignment(store: Value) -> bool {
         return false;
     }
     let member = type_within(to, to.operand_count());
-    let position = |inst: Value| inst.debug_location().map(|at| (at.line(), at.column()));
     let is_indexed = to.name().starts_with("arrayidx");
     is_indexed || member == store.operand(0).ty() && position(store) != position(to)
 }
 
+/// Of the instructions that write the very start of a slot, an initializer's comes before its other
+/// writes, or has the source position of the first of them. Zeroing and bit-fields are apart.
+fn rewrites_start(user: Value, to: Value, first: Value, body: &Body) -> bool {
+    let is_of_bits = is(user, Opcode::Store) && user.operand(0).name().starts_with("bf.");
+    let order = body.position(first).zip(body.position(user));
+    !is(without_casts(to), Opcode::GetElementPtr)
+        && !is_of_bits
+        && !calls(user, "llvm.memset.")
+        && position(first) < position(user)
+        && order.is_some_and(|(first, user)| body.dominates(first, user))
+}
+
+/// The first place from the instruction on where another may be put.
+fn place_at(inst: Value) -> Value {
+    let mut onwards = std::iter::successors(Some(inst), |inst| inst.next());
+    let place = onwards.find(|it| !matches!(it.opcode(), Opcode::Phi | Opcode::LandingPad));
+    place.expect("a block has a terminator")
+}
+
 impl Annotator<'_> {
     pub(super) fn seal_constants(&self, body: &Body, locals: &[Declaration]) {
-        for local in locals.iter().filter(|it| is(it.slot, Opcode::Alloca) && it.is_const()) {
-            let (slot, mut uses) = (local.slot, Vec::new());
-            uses_of(slot, &mut uses);
-            uses.retain(|&(user, _)| body.position(user).is_some());
-            uses.sort_by_key(|&(user, _)| body.position(user));
-            let last = uses.iter().rposition(|&(user, to)| self.may_initialize(slot, user, to));
-            let later = &uses[last.map_or(1, |last| last + 1).min(uses.len())..];
-            if later.is_empty() || may_have_mutable_parts(slot, body) {
+        let Some(function) = body.blocks.first().map(|entry| entry.block.function()) else {
+            return;
+        };
+        let is_own = |slot| is(slot, Opcode::Alloca) || self.is_passed_by_value(slot, function);
+        for local in locals.iter().filter(|local| is_own(local.slot)) {
+            let Some(ty) = local.ty() else { continue };
+            let members = match ty.is_const() {
+                true => None,
+                false => Some(constant_members(ty, function.module())),
+            };
+            if members.as_ref().is_some_and(Vec::is_empty) {
                 continue;
             }
-            for &(user, _) in later {
-                let mut onwards = std::iter::successors(Some(user), |inst| inst.next());
-                let place =
-                    onwards.find(|it| !matches!(it.opcode(), Opcode::Phi | Opcode::LandingPad));
-                self.editor.mark(
-                    place.expect("a block has a terminator"),
-                    "membound.seal",
-                    &[slot],
-                );
+            let later = self.later_uses(local.slot, body);
+            if later.is_empty() || may_have_mutable_parts(local.slot, function.module()) {
+                continue;
+            }
+            let sealed = members.map_or(local.slot, |ranges| self.add_latch(local, &ranges, body));
+            for user in later {
+                self.editor.mark(place_at(user), "membound.seal", &[sealed]);
             }
         }
+    }
+
+    /// Gives a slot that is sealed in the place of the local, whose members are read-only from then on.
+    fn add_latch(&self, local: &Declaration, members: &[Range<u64>], body: &Body) -> Value {
+        let latch = self.editor.slot(body.blocks[0].code[0], self.editor.int(8, 0).ty());
+        let declared = place_at(local.before);
+        self.mark(declared, marker::FORGET, &[latch]);
+        for member in members {
+            let [start, end] = [member.start, member.end].map(|it| self.editor.int(64, it));
+            self.editor.mark(
+                declared,
+                "membound.constant_member",
+                &[local.slot, latch, start, end],
+            );
+        }
+        latch
+    }
+
+    /// Whether it is a parameter that points to the function's own copy of a struct.
+    fn is_passed_by_value(&self, slot: Value, function: Value) -> bool {
+        let index = (0..function.value_type().param_count()).find(|&it| function.param(it) == slot);
+        let mut attributes = index.into_iter().flat_map(|index| function.attributes(index + 1));
+        attributes.any(|it| !it.is_string() && it.kind() == self.session.attribute_kind("byval"))
+    }
+
+    /// Those that surely follow the initializer. A local without one may be given its value by its
+    /// first use.
+    fn later_uses(&self, slot: Value, body: &Body) -> Vec<Value> {
+        let mut uses = Vec::new();
+        uses_of(slot, &mut uses);
+        uses.retain(|&(user, _)| body.position(user).is_some());
+        uses.sort_by_key(|&(user, _)| body.position(user));
+        let mut skipped = 0;
+        if is(slot, Opcode::Alloca) {
+            let initializes = |&(user, to): &(Value, Value)| self.may_initialize(slot, user, to);
+            let first = uses.iter().find(|it| initializes(it) && !calls(it.0, "llvm.memset."));
+            let last = uses.iter().rposition(|it| {
+                initializes(it)
+                    && !first.is_some_and(|first| rewrites_start(it.0, it.1, first.0, body))
+            });
+            skipped = last.map_or(1, |last| last + 1);
+        }
+        uses.into_iter().skip(skipped).map(|(user, _)| user).collect()
     }
 
     /// A scalar is initialized by its first use.
@@ -80,12 +149,10 @@ impl Annotator<'_> {
 }
 
 /// In C++ a constructor, a destructor or a `mutable` member may write to a `const` object.
-fn may_have_mutable_parts(slot: Value, body: &Body) -> bool {
-    let mut ty = slot.allocated_type();
-    while ty.kind() == TypeKind::Array {
-        ty = ty.element();
-    }
-    let module = body.blocks[0].block.function().module();
-    let units = module.named_metadata(c"llvm.dbg.cu");
-    ty.kind() == TypeKind::Struct && units.iter().any(|unit| unit.text().contains("C_plus_plus"))
+fn may_have_mutable_parts(slot: Value, module: Module) -> bool {
+    let element = |ty: &Type| (ty.kind() == TypeKind::Array).then(|| ty.element());
+    let is_struct = !is(slot, Opcode::Alloca)
+        || std::iter::successors(Some(slot.allocated_type()), element)
+            .any(|ty| ty.kind() == TypeKind::Struct);
+    is_struct && module.is_cxx()
 }

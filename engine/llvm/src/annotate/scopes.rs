@@ -16,6 +16,17 @@ fn is_unmarked(slot: Value) -> bool {
         && !users_past_casts(slot).into_iter().any(|user| calls(user, "llvm.lifetime.start"))
 }
 
+/// Whether it may be a variable whose declaration no path reaches, which debug info leaves out.
+/// Its scope matters only if its address is taken.
+fn is_skipped(slot: Value, locals: &[Declaration]) -> bool {
+    let is_access =
+        |user: Value| is(user, Opcode::Load) || is(user, Opcode::Store) && user.operand(0) != slot;
+    is_unmarked(slot)
+        && !slot.name().contains('.')
+        && locals.iter().all(|local| local.slot != slot)
+        && !slot.users().all(is_access)
+}
+
 impl Annotator<'_> {
     pub(super) fn mark_scopes(&self, body: &Body, locals: &[Declaration]) {
         let mut objects = Vec::new();
@@ -31,6 +42,11 @@ impl Annotator<'_> {
             let uses = literal.users().filter_map(|user| Some((body.position(user)?, user)));
             let first = uses.min_by_key(|&(position, _)| position);
             objects.extend(first.and_then(|(_, it)| Some((literal, self.session.scope_of(it)?))));
+        }
+        if !body.code().any(|inst| self.session.follows_label(inst)) {
+            let slots = body.blocks.iter().take(1).flat_map(|entry| &entry.code).copied();
+            let slots = slots.filter(|&it| is_skipped(it, locals));
+            objects.extend(slots.filter_map(|slot| Some((slot, self.switch_around(slot, body)?))));
         }
         objects.retain(|(_, scope)| scope.parent().is_some());
         if !objects.is_empty() {
@@ -49,6 +65,18 @@ impl Annotator<'_> {
                 self.mark(local.before, marker::FORGET, &[local.slot]);
             }
         }
+    }
+
+    /// Without labels, only a `switch` can skip a declaration. Which of those around the variable's
+    /// uses is not known, so this is the outermost block that may be the body of one.
+    fn switch_around(&self, slot: Value, body: &Body) -> Option<Scope> {
+        let branches = body.blocks.iter().map(Part::terminator);
+        let switches = branches.filter(|&branch| is(branch, Opcode::Switch));
+        let holders: FxHashSet<_> = switches.filter_map(|it| self.session.scope_of(it)).collect();
+        let inner = slot.users().find_map(|user| self.session.scope_of(user));
+        let around = std::iter::successors(inner, |scope| scope.parent());
+        let bodies = around.filter(|scope| scope.parent().is_some_and(|it| holders.contains(&it)));
+        bodies.last().filter(|&scope| self.holds_uses(scope, slot))
     }
 
     /// The call of a destructor or `cleanup` function counts as outside the block that it ends.

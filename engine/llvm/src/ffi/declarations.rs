@@ -1,10 +1,10 @@
-//! What debug info says of C's locals: the block that each belongs to, and whether it is `const`.
+//! What debug info says of C's locals: the block that each belongs to, and its type.
 
-use llvm_sys::LLVMDbgRecordKind::LLVMDbgRecordDeclare;
+use llvm_sys::LLVMDbgRecordKind::{LLVMDbgRecordDeclare, LLVMDbgRecordLabel};
 use llvm_sys::debuginfo::LLVMMetadataKind::{self, *};
 
 use super::entry_points::*;
-use super::{Metadata, Module, Session, Value};
+use super::{Metadata, Module, Session, SourceType, Value};
 
 // The C API has no getters for these operands. They are where LLVM 22 has them.
 const SCOPE_OF_VARIABLE: usize = 0;
@@ -12,12 +12,6 @@ const PARENT_OF_BLOCK: usize = 1;
 const TYPE_OF_VARIABLE: usize = 3;
 const BASE_TYPE: usize = 5;
 const RETAINED_TYPES: usize = 5;
-
-// DWARF's `DW_TAG` numbers.
-const ARRAY: u16 = 0x01;
-const TYPEDEF: u16 = 0x16;
-const CONST: u16 = 0x26;
-const VOLATILE: u16 = 0x35;
 
 /// A block of the source, or the body of a function.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -69,17 +63,17 @@ impl Declaration {
         Scope::new(operand(self.node, SCOPE_OF_VARIABLE)?)
     }
 
-    /// An array counts as `const` if its elements are.
-    pub fn is_const(&self) -> bool {
-        let first = operand(self.node, TYPE_OF_VARIABLE);
-        let types = std::iter::successors(first, |&ty| operand(ty, BASE_TYPE));
-        // SAFETY: the node is live and a type, as what follows the tags that are skipped is one.
-        let mut tags = types.map(|ty| unsafe { LLVMGetDINodeTag(metadata(ty).0) });
-        tags.find(|tag| ![ARRAY, TYPEDEF, VOLATILE].contains(tag)) == Some(CONST)
+    pub fn ty(&self) -> Option<SourceType> {
+        SourceType::at(self.node, TYPE_OF_VARIABLE)
     }
 }
 
 impl Module {
+    /// Slow, as it prints the compile units.
+    pub fn is_cxx(self) -> bool {
+        self.named_metadata(c"llvm.dbg.cu").iter().any(|unit| unit.text().contains("C_plus_plus"))
+    }
+
     /// Whether a cast names a `typedef` that sets its own alignment, to fewer bytes than these. Debug
     /// info retains the type of each cast, but not its place.
     pub fn casts_to_less_than(self, bytes: u64) -> bool {
@@ -107,6 +101,17 @@ impl Session {
         let mut operands = node.node_operands().into_iter().flatten();
         let start = operands.find(|&operand| has_kind(operand, LLVMDILocationMetadataKind))?;
         Scope::new(self.as_value(metadata(start).scope()))
+    }
+
+    pub fn follows_label(&self, inst: Value) -> bool {
+        // SAFETY: the instruction owns its records.
+        unsafe {
+            let mut record = LLVMGetFirstDbgRecord(inst.0);
+            while !record.is_null() && LLVMDbgRecordGetKind(record) != LLVMDbgRecordLabel as u32 {
+                record = LLVMGetNextDbgRecord(record);
+            }
+            !record.is_null()
+        }
     }
 
     /// Those that come just before `inst`.

@@ -57,6 +57,7 @@ entry_points! {
     LLVMDIScopeGetFile(scope: LLVMMetadataRef) -> LLVMMetadataRef;
     LLVMDISubprogramGetLine(subprogram: LLVMMetadataRef) -> c_uint;
     LLVMDITypeGetAlignInBits(ty: LLVMMetadataRef) -> u32;
+    LLVMDITypeGetFlags(ty: LLVMMetadataRef) -> c_int;
     LLVMDITypeGetOffsetInBits(ty: LLVMMetadataRef) -> u64;
     LLVMDITypeGetSizeInBits(ty: LLVMMetadataRef) -> u64;
     LLVMDbgRecordGetKind(record: LLVMDbgRecordRef) -> c_uint;

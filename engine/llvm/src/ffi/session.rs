@@ -75,6 +75,10 @@ impl Session {
         Ok(Module(module))
     }
 
+    pub fn listings(&self) -> impl Iterator<Item = &Listing> {
+        self.listings.iter()
+    }
+
     /// The MIR of the crates with this name.
     pub fn listings_of(&self, crate_name: &str) -> impl Iterator<Item = &Listing> {
         self.listings.iter().filter(move |listing| listing.crate_name() == crate_name)

@@ -2,6 +2,7 @@
 
 use llvm_sys::LLVMDbgRecordKind::LLVMDbgRecordDeclare;
 use llvm_sys::debuginfo::LLVMMetadataKind::*;
+use llvm_sys::debuginfo::{LLVMDIFlagBitField, LLVMDIFlagStaticMember};
 
 use super::entry_points::*;
 use super::{Metadata, Session, Value};
@@ -179,7 +180,7 @@ impl SourceType {
         kinds.map(|kind| kind as u32).contains(&kind_of(node)).then_some(SourceType(node))
     }
 
-    fn at(node: Value, index: usize) -> Option<SourceType> {
+    pub(super) fn at(node: Value, index: usize) -> Option<SourceType> {
         SourceType::new(operand(node, index)?)
     }
 
@@ -200,6 +201,28 @@ impl SourceType {
             0x33 => Shape::Variants,
             _ => Shape::Other,
         }
+    }
+
+    /// The type, and then each that it is a `typedef` or a qualified form of.
+    pub fn aliases(self) -> impl Iterator<Item = SourceType> {
+        // A `typedef`, `const`, `volatile`, `restrict` or `_Atomic`.
+        let is_alias =
+            |ty: &Self| matches!(ty.get(LLVMGetDINodeTag), 0x16 | 0x26 | 0x35 | 0x37 | 0x47);
+        std::iter::successors(Some(self), move |ty| is_alias(ty).then(|| ty.base())?)
+    }
+
+    /// An array counts as `const` if its elements are.
+    pub fn is_const(self) -> bool {
+        self.aliases().any(|ty| match ty.shape() {
+            Shape::Array => ty.base().is_some_and(SourceType::is_const),
+            _ => ty.get(LLVMGetDINodeTag) == 0x26,
+        })
+    }
+
+    /// Whether it is a member that has bytes of its own: neither a bit-field nor static.
+    pub fn is_field(self) -> bool {
+        let others = LLVMDIFlagBitField | LLVMDIFlagStaticMember;
+        self.get(LLVMGetDINodeTag) == 0x0d && self.get(LLVMDITypeGetFlags) & others == 0
     }
 
     pub fn name(self) -> String {

@@ -6,10 +6,10 @@ use membound_ir::{Language, Origin, Style};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::{self, MODEL_PREFIX};
-use crate::ModuleSource;
 use crate::ffi::{Linkage, Module, Session, Value};
 use crate::sources::{Archive, Contents};
 use crate::std_files::{self, StdFiles};
+use crate::{ModuleSource, extensions};
 
 pub(crate) struct Modules {
     pub session: Session,
@@ -39,6 +39,8 @@ pub(crate) struct Facts {
     pub origin: Origin,
     pub language: Language,
     pub style: Style,
+    /// The x86 extensions that a whole C file is compiled for.
+    pub extensions: u64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -123,7 +125,10 @@ impl Modules {
         if origin == Origin::User {
             self.labels.extend(labels_in(&module.assembly()).map(str::to_owned));
         }
-        self.facts.insert(module, Facts { source, origin, language: language_of(module), style });
+        let language = language_of(module);
+        let extensions =
+            if language == Language::C { extensions::of_module(&self.session, module) } else { 0 };
+        self.facts.insert(module, Facts { source, origin, language, style, extensions });
         self.read.push(module);
     }
 

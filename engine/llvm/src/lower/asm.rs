@@ -77,7 +77,8 @@ impl Lowerer<'_> {
         let saves_rbx = |s: &&String| {
             (s.starts_with("mov") || s.starts_with("xchg"))
                 && s.contains("bx")
-                && !s.contains(['[', '('])
+                // `$(` only starts a choice between dialects.
+                && !s.replace("$(", "").contains(['[', '('])
         };
         let essential: Vec<_> =
             statements.iter().filter(|s| !saves_rbx(s)).map(|s| s.replace(' ', "")).collect();

@@ -1,19 +1,19 @@
-//! Rust's `#[target_feature]` and `is_x86_feature_detected!`.
+//! Rust's `#[target_feature]` and `is_x86_feature_detected!`, and C's `target` attribute.
 
 use membound_ir::x86_features::{self, WITNESSES};
 use membound_ir::{self as ir, Class, Inst, Language, Style, std_name};
 
 use super::{Lowerer, Result};
+use crate::extensions;
 use crate::ffi::Value;
 
-/// Where LLVM's name for a feature is not Rust's.
-const RENAMED: [(&str, &str); 4] =
-    [("bmi", "bmi1"), ("cx16", "cmpxchg16b"), ("pclmul", "pclmulqdq"), ("rdrnd", "rdrand")];
+/// With the first of a pair clang enables the second, for which no program has a test of its own.
+const ADDED_BY_CLANG: [(&str, &str); 2] = [("sse4.2", "popcnt"), ("sse", "mmx")];
 
 impl Lowerer<'_> {
     /// Comes first in a function. Says whether it has taken the place of the whole body.
     pub(super) fn begin_with_features(&mut self, function: Value) -> bool {
-        if (self.draft.language, self.draft.style) != (Language::Rust, Style::AsWritten) {
+        if self.draft.style != Style::AsWritten {
             return false;
         }
         let name = &self.importer.linker.symbol(self.symbol).name;
@@ -22,9 +22,11 @@ impl Lowerer<'_> {
             self.fill(self.current, |this| this.detect(&feature));
             return true;
         }
-        let enabled = function.function_setting("target-features");
-        if !enabled.is_empty() {
-            self.require_features(&enabled, &function.module().triple());
+        let modules = &self.importer.linker.modules;
+        if self.draft.language == Language::Rust
+            || !extensions::is_inlined(&modules.session, function)
+        {
+            self.require_features(function, modules.facts(function.module()).extensions);
         }
         false
     }
@@ -41,16 +43,24 @@ impl Lowerer<'_> {
         Ok(())
     }
 
-    fn require_features(&mut self, enabled: &str, triple: &str) {
-        let always = match triple.split('-').next() {
+    /// Beyond those that were `granted` to the whole file.
+    fn require_features(&mut self, function: Value, granted: u64) {
+        let mut needed = extensions::of_function(function);
+        for (named, added) in ADDED_BY_CLANG {
+            let has_named = needed & x86_features::processor([named]) != 0;
+            if has_named && self.draft.language == Language::C {
+                needed &= !x86_features::processor([added]);
+            }
+        }
+        if needed & !granted == 0 {
+            return;
+        }
+        let always = match function.module().triple().split('-').next() {
             Some("x86_64") => x86_features::processor(["sse", "sse2", "fxsr"]),
             Some("i386" | "i586" | "i686") => 0,
             _ => return,
         };
-        let names = enabled.split(',').filter_map(|entry| entry.strip_prefix('+'));
-        let names =
-            names.map(|name| RENAMED.iter().find(|it| it.0 == name).map_or(name, |it| it.1));
-        for index in x86_features::highest(x86_features::processor(names) & !always) {
+        for index in x86_features::highest(needed & !granted & !always) {
             let index = (Class::Int, self.int(32, index as u128));
             self.call_named("membound.require_feature", &[index], &[]);
         }

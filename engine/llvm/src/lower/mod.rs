@@ -32,7 +32,7 @@ use smallvec::{SmallVec, smallvec};
 
 use self::memory::Markers;
 use self::values::Plan;
-use crate::ffi::{Block, Linkage, Opcode, Type, TypeKind, Value, Variable};
+use crate::ffi::{Block, Linkage, Opcode, SourceFunction, Type, TypeKind, Value, Variable};
 use crate::locations::Site;
 use crate::program::Importer;
 
@@ -132,6 +132,11 @@ pub(crate) fn function(
     let checks_variables = (facts.language, style) == (Language::Rust, Style::AsWritten)
         && function.subprogram().is_some()
         && !is_of_std;
+    // A crate that has its MIR printed also has full debug info.
+    let session = &importer.linker.modules.session;
+    draft.has_slots_for_variables |= checks_variables
+        && (session.source_function(function).and_then(SourceFunction::crate_name))
+            .is_some_and(|name| session.listings_of(&name).next().is_some());
     let plan = checks_variables.then(|| Plan::of(importer, symbol, function)).flatten();
     let mut lowerer = Lowerer {
         importer,

@@ -4,6 +4,7 @@
 //! reference made from a raw pointer, a place that is only named. The MIR says where those are. It
 //! has no layouts and is generic, so types stay text here. Whatever is not understood is left out.
 
+mod externs;
 mod listing;
 mod parse;
 pub(crate) mod text;

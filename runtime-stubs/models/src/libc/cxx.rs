@@ -4,7 +4,7 @@ use core::ffi::{CStr, c_char, c_int};
 use core::ptr::null_mut;
 
 use super::heap::{ALIGN, LARGEST};
-use crate::engine::Allocator::{New, NewArray};
+use crate::engine::Allocator::{AlignedNew, AlignedNewArray, New, NewArray};
 use crate::engine::*;
 
 fn throw() -> ! {
@@ -48,28 +48,37 @@ operators! {
     "_Znw" "" => new(size: usize) -> *mut u8 = allocate(size, ALIGN, New);
     "_Zna" "" => new_array(size: usize) -> *mut u8 = allocate(size, ALIGN, NewArray);
     "_Znw" "St11align_val_t" =>
-        new_aligned(size: usize, align: usize) -> *mut u8 = allocate(size, align, New);
+        new_aligned(size: usize, align: usize) -> *mut u8 = allocate(size, align, AlignedNew);
     "_Zna" "St11align_val_t" =>
-        new_array_aligned(size: usize, align: usize) -> *mut u8 = allocate(size, align, NewArray);
+        new_array_aligned(size: usize, align: usize) -> *mut u8 =
+            allocate(size, align, AlignedNewArray);
     "_Znw" "RKSt9nothrow_t" =>
         new_or_null(size: usize, _tag: *const u8) -> *mut u8 = try_to_allocate(size, ALIGN, New);
     "_Zna" "RKSt9nothrow_t" => new_array_or_null(size: usize, _tag: *const u8) -> *mut u8 =
         try_to_allocate(size, ALIGN, NewArray);
+    "_Znw" "St11align_val_tRKSt9nothrow_t" =>
+        new_aligned_or_null(size: usize, align: usize, _tag: *const u8) -> *mut u8 =
+            try_to_allocate(size, align, AlignedNew);
+    "_Zna" "St11align_val_tRKSt9nothrow_t" =>
+        new_array_aligned_or_null(size: usize, align: usize, _tag: *const u8) -> *mut u8 =
+            try_to_allocate(size, align, AlignedNewArray);
 
-    "_ZdlPv" => delete_unsized(block: *mut u8) = delete(block, 0, 0, New);
-    "_ZdaPv" => delete_array_unsized(block: *mut u8) = delete(block, 0, 0, NewArray);
+    "_ZdlPv" => delete_unsized(block: *mut u8) = delete(block, UNSTATED, UNSTATED, New);
+    "_ZdaPv" =>
+        delete_array_unsized(block: *mut u8) = delete(block, UNSTATED, UNSTATED, NewArray);
     "_ZdlPv" "" => delete_sized(block: *mut u8, size: usize) = delete(block, size, ALIGN, New);
     "_ZdaPv" "" =>
         delete_array_sized(block: *mut u8, size: usize) = delete(block, size, ALIGN, NewArray);
     "_ZdlPvSt11align_val_t" =>
-        delete_aligned(block: *mut u8, _align: usize) = delete(block, 0, 0, New);
+        delete_aligned(block: *mut u8, align: usize) = delete(block, UNSTATED, align, AlignedNew);
     "_ZdaPvSt11align_val_t" =>
-        delete_array_aligned(block: *mut u8, _align: usize) = delete(block, 0, 0, NewArray);
+        delete_array_aligned(block: *mut u8, align: usize) =
+            delete(block, UNSTATED, align, AlignedNewArray);
     "_ZdlPv" "St11align_val_t" => delete_sized_aligned(block: *mut u8, size: usize, align: usize) =
-        delete(block, size, align, New);
+        delete(block, size, align, AlignedNew);
     "_ZdaPv" "St11align_val_t" =>
         delete_array_sized_aligned(block: *mut u8, size: usize, align: usize) =
-            delete(block, size, align, NewArray);
+            delete(block, size, align, AlignedNewArray);
 }
 
 models! {

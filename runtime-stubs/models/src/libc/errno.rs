@@ -32,15 +32,20 @@ pub fn failure(code: c_int) -> c_int {
     -1
 }
 
+const START: &str = "Unknown error ";
+const DIGITS: usize = "-2147483648".len();
+const UNKNOWN_SIZE: usize = START.len() + DIGITS + 1;
+
+/// The text that `strerror` last made up for this thread. glibc frees it when it makes the next.
+static mut LAST_UNKNOWN: *mut u8 = core::ptr::null_mut();
+
 /// What glibc calls a number that has no text.
-unsafe fn unknown_error(code: c_int) -> *const u8 {
-    const START: &str = "Unknown error ";
-    const DIGITS: usize = "-2147483648".len();
-    let text = membound_allocate_surely(START.len() + DIGITS + 1, 1, Allocator::System);
+unsafe fn unknown_error(code: c_int) -> *mut u8 {
+    let text = membound_allocate_surely(UNKNOWN_SIZE, 1, Allocator::System);
     core::ptr::copy(START.as_ptr(), text, START.len());
     let mut output = Output::buffer(at!(text, START.len()), DIGITS);
     print_int(&mut output, code);
-    *at!(text, START.len() + output.stored()) = 0;
+    output.terminate();
     text
 }
 
@@ -57,12 +62,21 @@ models! {
     "strerror" =>
     pub unsafe extern "C" fn strerror(code: c_int) -> *const u8 {
         let text = membound_error_text(code);
-        if text as usize == 0 { unknown_error(code) } else { text }
+        if text as usize != 0 {
+            return text;
+        }
+        let last = own!(LAST_UNKNOWN: *mut u8);
+        if *last as usize != 0 {
+            membound_free(*last, UNKNOWN_SIZE, 1, Allocator::System);
+        }
+        *last = unknown_error(code);
+        *last
     }
 
     "__xpg_strerror_r" =>
     pub unsafe extern "C" fn strerror_r(code: c_int, to: *mut u8, size: usize) -> c_int {
-        let fits = strlcpy(to, strerror(code), size) < size;
+        let text = membound_error_text(code);
+        let fits = strlcpy(to, if text as usize == 0 { unknown_error(code) } else { text }, size) < size;
         match code {
             // Two numbers in the range were never given out.
             ..0 | 41 | 58 | 134.. => EINVAL,

@@ -15,20 +15,39 @@ pub struct Output {
     /// Without the terminator.
     room: usize,
     len: usize,
+    /// How many bytes from the start are free of the strings that were read so far.
+    unread: usize,
     is_stream: bool,
 }
 
 impl Output {
     /// Nobody reads it, but printing still reads what it prints.
-    pub const STREAM: Output = Output { start: null_mut(), room: 0, len: 0, is_stream: true };
+    pub const STREAM: Output = Output { is_stream: true, ..Output::buffer(null_mut(), 0) };
 
-    pub fn buffer(start: *mut u8, room: usize) -> Output {
-        Output { start, room, len: 0, is_stream: false }
+    pub const fn buffer(start: *mut u8, room: usize) -> Output {
+        Output { start, room, len: 0, unread: isize::MAX as usize, is_stream: false }
     }
 
     /// How many bytes are stored so far.
     pub fn stored(&self) -> usize {
         if self.len < self.room { self.len } else { self.room }
+    }
+
+    /// Ends the text with a zero.
+    pub unsafe fn terminate(&self) {
+        let stored = self.stored();
+        if stored >= self.unread {
+            fail("overlapping-copy", format_args!("a string is printed into its own buffer"));
+        }
+        *at!(self.start, stored) = 0;
+    }
+
+    /// What is read must not be written, whether before that or after.
+    fn note_read(&mut self, from: *const u8, len: usize) {
+        if !self.is_stream && membound_ranges_overlap(self.start, self.unread, from, len) {
+            let has_start = membound_ranges_overlap(self.start, 1, from, len);
+            self.unread = if has_start { 0 } else { from as usize - self.start as usize };
+        }
     }
 
     fn fitting(&self, len: usize) -> usize {
@@ -44,11 +63,7 @@ impl Output {
 
     unsafe fn bytes(&mut self, from: *const u8, len: usize) {
         if self.len < self.room {
-            let kept = self.fitting(len);
-            if membound_ranges_overlap(self.start, self.len + kept, from, len) {
-                fail("overlapping-copy", format_args!("a string is printed into its own buffer"));
-            }
-            ptr::copy(from, at!(self.start, self.len), kept);
+            ptr::copy(from, at!(self.start, self.len), self.fitting(len));
         }
         self.len += len;
     }
@@ -143,19 +158,19 @@ impl Specification {
 
     unsafe fn signed(&self, arguments: &mut Arguments) -> i64 {
         match self.size {
-            8 => arguments.next(),
-            2 => arguments.next::<c_int>() as i16 as i64,
-            1 => arguments.next::<c_int>() as i8 as i64,
-            _ => arguments.next::<c_int>() as i64,
+            8 => arguments.next_integer(),
+            2 => arguments.next_integer::<c_int>() as i16 as i64,
+            1 => arguments.next_integer::<c_int>() as i8 as i64,
+            _ => arguments.next_integer::<c_int>() as i64,
         }
     }
 
     unsafe fn unsigned(&self, arguments: &mut Arguments) -> u64 {
         match self.size {
-            8 => arguments.next(),
-            2 => arguments.next::<c_int>() as u16 as u64,
-            1 => arguments.next::<c_int>() as u8 as u64,
-            _ => arguments.next::<c_int>() as u32 as u64,
+            8 => arguments.next_integer(),
+            2 => arguments.next_integer::<c_int>() as u16 as u64,
+            1 => arguments.next_integer::<c_int>() as u8 as u64,
+            _ => arguments.next_integer::<c_int>() as u32 as u64,
         }
     }
 
@@ -251,22 +266,24 @@ impl Specification {
                     letter,
                 );
             }
-            b'p' => match arguments.next::<*const u8>() as usize {
+            b'p' => match arguments.next_address() {
                 0 => self.text(output, c"(nil)".as_ptr().cast(), 5),
                 address => self.integer(output, *b"0x", address as u64, letter),
             },
             b'c' if self.size == 0 => {
-                let byte = arguments.next::<c_int>() as u8;
+                let byte = arguments.next_integer::<c_int>() as u8;
                 self.text(output, &byte, 1);
             }
             b's' if self.size == 0 => {
-                let text = arguments.next();
-                self.text(output, text, strnlen(text, self.precision));
+                let text = arguments.next_pointer();
+                let len = strnlen(text, self.precision);
+                output.note_read(text, len + (len < self.precision) as usize);
+                self.text(output, text, len);
             }
             b'f' | b'F' | b'e' | b'E' | b'g' | b'G' => {
                 self.float(output, arguments.next_float(), letter)
             }
-            b'n' => match (self.size, arguments.next::<*mut u8>()) {
+            b'n' => match (self.size, arguments.next_pointer()) {
                 (8, to) => *(to as *mut u64) = output.len as u64,
                 (2, to) => *(to as *mut u16) = output.len as u16,
                 (1, to) => *to = output.len as u8,
@@ -300,7 +317,7 @@ pub unsafe fn print_int(output: &mut Output, value: c_int) {
 unsafe fn number(format: &mut *const u8, arguments: &mut Arguments) -> i64 {
     if **format == b'*' {
         *format = at!(*format, 1);
-        return arguments.next::<c_int>() as i64;
+        return arguments.next_integer::<c_int>() as i64;
     }
     let mut number = 0;
     while (**format >= b'0') & (**format <= b'9') {
@@ -314,7 +331,8 @@ unsafe fn number(format: &mut *const u8, arguments: &mut Arguments) -> i64 {
 }
 
 /// Returns what `printf` does. It stores no terminator.
-pub unsafe fn print(output: &mut Output, mut format: *const u8, mut arguments: Arguments) -> c_int {
+pub unsafe fn print(output: &mut Output, start: *const u8, mut arguments: Arguments) -> c_int {
+    let mut format = start;
     while *format != 0 {
         if *format == b'%' {
             Specification::read(&mut format, &mut arguments).convert(
@@ -327,6 +345,7 @@ pub unsafe fn print(output: &mut Output, mut format: *const u8, mut arguments: A
         }
         format = at!(format, 1);
     }
+    output.note_read(start, format as usize - start as usize + 1);
     if output.len > c_int::MAX as usize {
         set_errno(EOVERFLOW);
         return -1;

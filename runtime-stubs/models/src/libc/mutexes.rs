@@ -1,6 +1,7 @@
 //! The mutexes of `<pthread.h>`.
 
 use core::ffi::c_int;
+use core::mem::offset_of;
 use core::sync::atomic::AtomicU32;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
@@ -24,6 +25,8 @@ pub struct Mutex {
     depth: u32,
     unused: [u32; if size_of::<usize>() == 8 { 2 } else { 1 }],
     kind: c_int,
+    /// Points to itself once the mutex has been locked, which tells that from a copy or stray bytes.
+    locked_at: *mut u8,
 }
 
 const MUTEX_SIZE: usize = if size_of::<usize>() == 8 { 40 } else { 24 };
@@ -47,7 +50,7 @@ unsafe fn check_attributes(attributes: *const c_int) {
 unsafe fn attempt(mutex: *mut Mutex, kind: c_int) -> Result<(), bool> {
     let own = membound_thread_number() + 1;
     match (*mutex).holder.compare_exchange(0, own, Acquire, Relaxed) {
-        Ok(_) => {}
+        Ok(_) => (*mutex).locked_at = &raw mut (*mutex).locked_at as *mut u8,
         Err(holder) if holder == own && kind == RECURSIVE => (*mutex).depth += 1,
         Err(holder) => return Err(holder == own),
     }
@@ -57,6 +60,9 @@ unsafe fn attempt(mutex: *mut Mutex, kind: c_int) -> Result<(), bool> {
 models! {
     "pthread_mutex_init" =>
     pub unsafe extern "C" fn mutex_init(mutex: *mut Mutex, attributes: *const c_int) -> c_int {
+        if membound_points_to_itself(at!(mutex, offset_of!(Mutex, locked_at))) && *(mutex as *const u32) != 0 {
+            misuse("a mutex is initialized while it is locked");
+        }
         core::ptr::write_bytes(mutex as *mut u8, 0, MUTEX_SIZE);
         if attributes as usize != 0 {
             (*mutex).kind = *attributes;

@@ -5,7 +5,7 @@ use core::ptr::null_mut;
 use core::str::FromStr;
 
 use super::errno::{EINVAL, ERANGE, set_errno};
-use super::strings::strncasecmp;
+use super::strings::{require_terminator, strncasecmp};
 use crate::engine::*;
 
 /// A number that is too large for any base's digit.
@@ -79,6 +79,7 @@ unsafe fn parse(text: *const u8, end: *mut *mut u8, base: c_int, standard: Stand
         index += 1;
         used = index;
     }
+    require_terminator(text);
     if end as usize != 0 {
         *end = at!(text, used);
     }
@@ -216,6 +217,7 @@ where
 {
     let (start, is_negative) = skip_to_digits(text);
     let (len, has_value) = float_length(at!(text, start));
+    require_terminator(text);
     if end as usize != 0 {
         *end = at!(text, if len == 0 { 0 } else { start + len });
     }

@@ -20,6 +20,8 @@ static mut AT_THREAD_EXIT: *mut Handler = null_mut();
 static mut AT_EXIT: *mut Handler = null_mut();
 /// The functions of `.fini_array`.
 static mut DESTRUCTORS: *mut Handler = null_mut();
+/// Whether the current thread has called `exit`, or returned from `main`.
+static mut IS_EXITING: bool = false;
 
 /// `cargo test` fails on any status but 0, whatever the test expects. It sees only the lowest byte.
 fn end_with(status: c_int) -> ! {
@@ -89,6 +91,12 @@ models! {
     /// The engine calls this after the harness, before it looks for leaks.
     "membound.finish" =>
     pub unsafe extern "C" fn finish() {
+        let is_exiting = own!(IS_EXITING: bool);
+        // C17 7.22.4.4p2.
+        if *is_exiting {
+            fail("precondition", format_args!("`exit` is called while the program is exiting"));
+        }
+        *is_exiting = true;
         destroy_thread_locals();
         run_all(&raw mut AT_EXIT);
         run_all(&raw mut DESTRUCTORS);

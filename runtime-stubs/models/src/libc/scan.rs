@@ -56,7 +56,8 @@ impl Conversion {
             }
         }
         *format = at;
-        let target = if is_stored && letter != b'%' { arguments.next() } else { null_mut() };
+        let target =
+            if is_stored && letter != b'%' { arguments.next_pointer() } else { null_mut() };
         let width = match (width, letter) {
             (0, b'c') => 1,
             (0, _) => usize::MAX,
@@ -169,6 +170,25 @@ impl Conversion {
         used
     }
 
+    /// What it has stored, after taking so many bytes, must not be among what `sscanf` reads.
+    fn require_apart(&self, taken: usize, sources: &[(*const u8, usize); 2]) {
+        let size = match self.letter {
+            _ if !self.is_stored => return,
+            b'%' => return,
+            b'c' => taken,
+            b's' | b'[' => taken + 1,
+            // An `int` or a `float`.
+            _ if self.size == 0 => 4,
+            _ => self.size,
+        };
+        let [(text, text_size), (format, format_size)] = *sources;
+        if membound_ranges_overlap(self.target, size, text, text_size)
+            | membound_ranges_overlap(self.target, size, format, format_size)
+        {
+            fail("overlapping-copy", format_args!("`sscanf` stores into a string that it reads"));
+        }
+    }
+
     unsafe fn store(&self, number: u64) {
         match self.size {
             _ if !self.is_stored => {}
@@ -195,7 +215,7 @@ unsafe fn scan(
     has_binary: bool,
 ) -> c_int {
     // glibc measures all of the text first.
-    strlen(text);
+    let sources = [(text, strlen(text) + 1), (format, strlen(format) + 1)];
     let (mut used, mut stored) = (0, 0);
     while *format != 0 {
         let (byte, mut conversion) = (*format, None);
@@ -214,6 +234,7 @@ unsafe fn scan(
             None if is_space(byte) => continue,
             Some(it) if it.letter == b'n' => {
                 it.store(used as u64);
+                it.require_apart(0, &sources);
                 continue;
             }
             _ if *input == 0 => return if stored == 0 { -1 } else { stored },
@@ -230,6 +251,9 @@ unsafe fn scan(
         };
         if taken == 0 {
             return stored;
+        }
+        if let Some(it) = &conversion {
+            it.require_apart(taken, &sources);
         }
         used += taken;
         stored += matches!(&conversion, Some(it) if it.is_stored && it.letter != b'%') as c_int;

@@ -34,7 +34,7 @@ unsafe fn to_buffer(to: *mut u8, size: usize, format: *const u8, arguments: Argu
     let mut output = Output::buffer(to, size - (size > 0) as usize);
     let len = print(&mut output, format, arguments);
     if size > 0 {
-        *at!(to, output.stored()) = 0;
+        output.terminate();
     }
     len
 }

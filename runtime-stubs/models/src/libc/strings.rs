@@ -13,6 +13,14 @@ fn require_apart(function: &str, to: *const u8, written: usize, from: *const u8,
     }
 }
 
+/// For a function that may have stopped before the end of its string. It comes after the function's
+/// own reads, whose faults say more.
+pub(super) unsafe fn require_terminator(text: *const u8) {
+    if !membound_check_terminator(text) {
+        strlen(text);
+    }
+}
+
 /// Copies `len` bytes and ends them with a zero. Returns where that is.
 unsafe fn put(to: *mut u8, from: *const u8, len: usize) -> *mut u8 {
     ptr::copy(from, to, len);
@@ -100,12 +108,15 @@ models! {
 
     "strcmp" =>
     pub unsafe extern "C" fn strcmp(left: *const u8, right: *const u8) -> c_int {
-        strncmp(left, right, usize::MAX)
+        let order = strncmp(left, right, usize::MAX);
+        require_terminator(left);
+        require_terminator(right);
+        order
     }
 
     "strcoll" =>
     pub unsafe extern "C" fn strcoll(left: *const u8, right: *const u8) -> c_int {
-        strncmp(left, right, usize::MAX)
+        strcmp(left, right)
     }
 
     "strncmp" =>
@@ -115,7 +126,10 @@ models! {
 
     "strcasecmp" =>
     pub unsafe extern "C" fn strcasecmp(left: *const u8, right: *const u8) -> c_int {
-        strncasecmp(left, right, usize::MAX)
+        let order = strncasecmp(left, right, usize::MAX);
+        require_terminator(left);
+        require_terminator(right);
+        order
     }
 
     "strncasecmp" =>
@@ -204,11 +218,13 @@ models! {
     }
 
     "strchrnul" =>
-    pub unsafe extern "C" fn strchrnul(mut text: *mut u8, byte: c_int) -> *mut u8 {
-        while (*text != byte as u8) & (*text != 0) {
-            text = at!(text, 1);
+    pub unsafe extern "C" fn strchrnul(text: *mut u8, byte: c_int) -> *mut u8 {
+        let mut found = text;
+        while (*found != byte as u8) & (*found != 0) {
+            found = at!(found, 1);
         }
-        text
+        require_terminator(text);
+        found
     }
 
     "strchr" =>
@@ -223,15 +239,18 @@ models! {
     }
 
     "strstr" =>
-    pub unsafe extern "C" fn strstr(mut text: *mut u8, part: *const u8) -> *mut u8 {
-        let len = strlen(part);
-        while compare(text, part, len) != 0 {
-            if *text == 0 {
+    pub unsafe extern "C" fn strstr(text: *mut u8, part: *const u8) -> *mut u8 {
+        let (len, mut found) = (strlen(part), text);
+        while compare(found, part, len) != 0 {
+            if *found == 0 {
                 return null_mut();
             }
-            text = at!(text, 1);
+            found = at!(found, 1);
         }
-        text
+        // For an empty `part`, nothing else has looked at it.
+        membound_require_readable(text, 1);
+        require_terminator(text);
+        found
     }
 
     "strspn" =>
@@ -240,6 +259,7 @@ models! {
         while has(accepted, count, *at!(text, len)) {
             len += 1;
         }
+        require_terminator(text);
         len
     }
 
@@ -249,6 +269,7 @@ models! {
         while !has(rejected, count, *at!(text, len)) {
             len += 1;
         }
+        require_terminator(text);
         len
     }
 

@@ -48,18 +48,29 @@ impl Arguments {
         Arguments(self.0)
     }
 
-    /// An integer or a pointer.
-    pub unsafe fn next<T: Copy>(&mut self) -> T {
-        membound_require_variadic(self.0, false);
-        self.read()
+    pub unsafe fn next_integer<T: Copy>(&mut self) -> T {
+        self.read(Variadic::Integer)
     }
 
     pub unsafe fn next_float(&mut self) -> f64 {
-        membound_require_variadic(self.0, true);
-        self.read()
+        self.read(Variadic::Float)
     }
 
-    unsafe fn read<T: Copy>(&mut self) -> T {
+    pub unsafe fn next_pointer(&mut self) -> *mut u8 {
+        self.read(Variadic::Pointer)
+    }
+
+    /// C++ passes `NULL` as a `long`.
+    pub unsafe fn next_address(&mut self) -> usize {
+        let mut again = self.copy();
+        match self.read::<usize>(Variadic::IntegerOrPointer) {
+            0 => 0,
+            _ => again.next_pointer() as usize,
+        }
+    }
+
+    unsafe fn read<T: Copy>(&mut self, class: Variadic) -> T {
+        membound_require_variadic(self.0, class, const { 8 * size_of::<T>() as u32 });
         #[repr(C, packed)]
         struct Slot<T>(T);
         let value = (*(self.0 as *const Slot<T>)).0;

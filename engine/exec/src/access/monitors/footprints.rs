@@ -124,7 +124,7 @@ impl Monitor for Footprints {
         if !self.watches(access, target.object)
             || is_bookkeeping(cx, target.object)
                 && !(self.watches_statics && asks_if_panicking(cx, target.object))
-            || is_exiting(cx)
+            || is_exempt(cx)
         {
             return Ok(());
         }
@@ -146,7 +146,7 @@ impl Monitor for Footprints {
     }
 
     fn free(&mut self, cx: &mut Context, block: Pointee) -> Step {
-        if !self.watches(Access::Write, block.object) || is_exiting(cx) {
+        if !self.watches(Access::Write, block.object) || is_exempt(cx) {
             return Ok(());
         }
         for fence in self.guarding(block.object) {
@@ -191,11 +191,12 @@ fn is_dropping(cx: &Context) -> bool {
     cx.thread().callers().any(|code| std_name::DESTRUCTOR.matches(cx.name(code.symbol())))
 }
 
-/// No caller sees what happens on the way out of the process.
-fn is_exiting(cx: &Context) -> bool {
+/// No caller sees what happens on the way out of the process, and no contract can name the buffer
+/// of `strerror`.
+fn is_exempt(cx: &Context) -> bool {
     cx.thread().callers().any(|code| match code.origin() {
         Origin::Std => std_name::EXIT.matches(cx.name(code.symbol())),
-        Origin::Model => cx.name(code.symbol()) == "exit",
+        Origin::Model => matches!(cx.name(code.symbol()), "exit" | "strerror"),
         Origin::User => false,
     })
 }

@@ -6,6 +6,7 @@ mod footprints;
 mod lifetimes;
 mod modified;
 mod races;
+mod read_only;
 mod spans;
 mod summaries;
 mod unmodelled;
@@ -15,6 +16,7 @@ use devices::Devices;
 use footprints::Footprints;
 use membound_term::{Cond, Term};
 use races::Races;
+use read_only::ReadOnly;
 use summaries::Summaries;
 use unmodelled::Unmodelled;
 
@@ -94,6 +96,7 @@ monitors! {
     folds: Folds,
     summaries: Summaries,
     unmodelled: Unmodelled,
+    read_only: ReadOnly,
     devices: Devices,
     footprints: Footprints,
     races: Races,
@@ -134,6 +137,10 @@ impl Monitors {
 
     pub fn unmodelled(&mut self) -> &mut Unmodelled {
         &mut self.unmodelled
+    }
+
+    pub fn read_only(&mut self) -> &mut ReadOnly {
+        &mut self.read_only
     }
 
     pub fn footprints(&mut self) -> &mut Footprints {

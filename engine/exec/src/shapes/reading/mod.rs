@@ -200,6 +200,7 @@ impl Reader<'_, '_> {
         // What is known of these goes by an identity that the graph does not keep.
         if entry.object().is_watched()
             || self.gate.monitors().unmodelled().has(id)
+            || self.gate.monitors().read_only().has_slot(id)
             || self.gate.cx().ledger().is_own_payload(id)
             || id.region != Region::Global
                 && self.gate.cx().ledger().facts().registers().iter().any(|it| it.0.object == id)

@@ -1,0 +1,38 @@
+//! The extensions of an x86 processor that a function is compiled for.
+
+use membound_ir::x86_features;
+use rustc_hash::FxHashSet;
+
+use crate::ffi::{Module, Session, Value};
+
+/// Where LLVM's name for a feature is not Rust's.
+const RENAMED: [(&str, &str); 4] =
+    [("bmi", "bmi1"), ("cx16", "cmpxchg16b"), ("pclmul", "pclmulqdq"), ("rdrnd", "rdrand")];
+
+const SETTING: &str = "target-features";
+
+fn processor_of(setting: &str) -> u64 {
+    let names = setting.split(',').filter_map(|entry| entry.strip_prefix('+'));
+    x86_features::processor(
+        names.map(|name| RENAMED.iter().find(|it| it.0 == name).map_or(name, |it| it.1)),
+    )
+}
+
+pub(crate) fn of_function(function: Value) -> u64 {
+    processor_of(&function.function_setting(SETTING))
+}
+
+/// Whether it is always inlined, as C's intrinsics are. clang lets only a function that has its
+/// features call such a one.
+pub(crate) fn is_inlined(session: &Session, function: Value) -> bool {
+    function.has_function_attribute(session.attribute_kind("alwaysinline"))
+}
+
+/// Those of every function that the module defines or declares. clang's output has no other trace
+/// of flags such as `-march`.
+pub(crate) fn of_module(session: &Session, module: Module) -> u64 {
+    let functions = module.globals().filter(|&it| it.is_function() && !is_inlined(session, it));
+    let settings: FxHashSet<String> = functions.map(|it| it.function_setting(SETTING)).collect();
+    let stated = settings.iter().filter(|setting| !setting.is_empty());
+    stated.fold(u64::MAX, |common, setting| common & processor_of(setting))
+}
