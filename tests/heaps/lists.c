@@ -1,6 +1,7 @@
 /* Singly linked lists of any length. A late fault needs 1000 nodes. The labels are model-labelled. */
 #include <assert.h>
 #include <membound.h>
+#include <pthread.h>
 #include <stddef.h>
 #include <stdlib.h>
 
@@ -186,3 +187,18 @@ void memory_keeps_its_value(void) { read_after_a_list(false); }
 
 // expect: not-proved
 void a_device_need_not(void) { read_after_a_list(true); }
+
+struct guarded { struct guarded *next; pthread_mutex_t lock; };
+
+// expect: proved
+void nodes_whose_mutexes_were_locked(void) {
+    struct guarded *head = NULL, *node;
+    while (more()) {
+        node = malloc(sizeof *node);
+        node->next = head, head = node;
+        pthread_mutex_init(&node->lock, NULL);
+        pthread_mutex_lock(&node->lock);
+        pthread_mutex_unlock(&node->lock);
+    }
+    for (; head; head = node) node = head->next, free(head);
+}

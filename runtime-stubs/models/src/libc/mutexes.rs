@@ -118,7 +118,13 @@ models! {
             return 0;
         }
         match (*mutex).holder.compare_exchange(own, 0, Release, Relaxed) {
-            Ok(_) => 0,
+            // The next thread to lock it may be writing there already.
+            Ok(_) if membound_has_threads() => 0,
+            // A node that points to itself cannot be folded into a list.
+            Ok(_) => {
+                (*mutex).locked_at = core::ptr::null_mut();
+                0
+            }
             Err(_) if matches!(kind, RECURSIVE | ERROR_CHECKING) => EPERM,
             Err(0) => misuse("a mutex is unlocked while it is not locked"),
             Err(_) => misuse("a mutex is unlocked by a thread that does not hold it"),

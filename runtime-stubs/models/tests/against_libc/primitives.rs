@@ -45,6 +45,7 @@ primitives! {
     fn membound_side_effect() {}
     fn membound_thread_local(global: *mut u8) -> *mut u8 { global }
     fn membound_thread_number() -> u32 { 0 }
+    fn membound_has_threads() -> bool { false }
     fn membound_tried_in_vain() { panic!("a model waits, with no other thread") }
     fn membound_require_variadic(_: usize, _: u32, _: u32) {}
     fn membound_check_terminator(_: usize) -> bool { false }
