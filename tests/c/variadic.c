@@ -105,6 +105,11 @@ void what_is_passed_alike_is_printed_alike(void) {
 }
 
 // expect: failed invalid-call
+void int_after_structs_is_read_as_a_long(void) {
+    total("wmdl", (struct wide){1, 2, 3}, (struct mixed){0, 4}, 1.0, 1); // fails here
+}
+
+// expect: failed invalid-call
 void long_is_read_as_an_int(void) { first_of(0, 7L); } // fails here
 
 // expect: failed invalid-call

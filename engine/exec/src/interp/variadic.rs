@@ -10,13 +10,12 @@ use crate::value::{ObjectId, Value};
 /// The most bytes of a struct that can travel in registers.
 pub const IN_REGISTERS: u64 = 16;
 
-fn sort_of(param: &Param) -> Sort {
+fn sort_of(param: &Param) -> Option<Sort> {
     match (param.passing, param.ty.class) {
-        (Passing::ByValue(size), _) if size > IN_REGISTERS => Sort::Large,
-        (Passing::ByValue(_), _) => Sort::Spilled,
-        (_, Class::Float | Class::Lane) => Sort::Float(param.ty.width),
-        (_, Class::Int) => Sort::Integer(param.ty.width),
-        (_, Class::Pointer) => Sort::Pointer(param.ty.width),
+        (Passing::ByValue(size), _) if size > IN_REGISTERS => Some(Sort::Large),
+        (Passing::ByValue(_), _) => Some(Sort::Spilled),
+        (_, Class::Float | Class::Lane) => Some(Sort::Float),
+        _ => None,
     }
 }
 
@@ -55,7 +54,9 @@ pub(super) fn lay_out_variadic(
             Passing::ByValue(size) => gate.copy_bytes(place, value, Value::int(size))?,
             _ => gate.store(place, 0, param.ty.width, Align(0), value)?,
         }
-        gate.cx().ledger().facts().note_variadic(object, offset, sort_of(param));
+        if let Some(sort) = sort_of(param) {
+            gate.cx().ledger().facts().note_variadic(object, offset, sort);
+        }
     }
     Ok(object)
 }

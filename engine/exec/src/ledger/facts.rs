@@ -16,7 +16,7 @@ pub struct Facts {
     canonical_floats: FxHashMap<Term, CanonicalFloat>,
     /// For two statics or functions, the runs in which they are one. None if they never are.
     shared_addresses: FxHashMap<(ObjectId, ObjectId), Option<Cond>>,
-    /// For each list of variadic arguments, the offset and sort of each.
+    /// For each list of variadic arguments, the offsets of those that have a sort.
     variadic: FxHashMap<ObjectId, Vec<(u64, Sort)>>,
     /// The blocks that `mem::device` has declared, each for some runs and with its length.
     registers: Vec<(Pointee, Term)>,
@@ -30,12 +30,11 @@ pub struct CanonicalFloat {
     pub has_payload: Cond,
 }
 
-/// How a variadic argument was passed. A scalar comes with its width.
+/// A real call sorts variadic arguments into integer and floating-point registers. These are the ones that
+/// are not integers or pointers.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Sort {
-    Integer(u32),
-    Pointer(u32),
-    Float(u32),
+    Float,
     /// A struct that found no registers, and may be read as of either class.
     Spilled,
     /// A struct that never travels in registers.
@@ -121,8 +120,9 @@ impl Facts {
         self.variadic.entry(list).or_default().push((offset, sort));
     }
 
-    pub fn variadic(&self, list: ObjectId) -> &[(u64, Sort)] {
-        self.variadic.get(&list).map_or(&[], |arguments| arguments)
+    pub fn variadic_offsets(&self, list: ObjectId, wanted: Sort) -> Vec<u64> {
+        let sorts = self.variadic.get(&list).into_iter().flatten();
+        sorts.filter(|&&(_, sort)| sort == wanted).map(|&(offset, _)| offset).collect()
     }
 
     pub fn shared_address(&self, pair: (ObjectId, ObjectId)) -> Option<Option<Cond>> {

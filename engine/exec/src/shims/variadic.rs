@@ -1,7 +1,7 @@
 //! Reading variadic arguments. Each read has to name the class and width that its argument was passed in.
 
 use membound_ir::protocol::Variadic;
-use membound_ir::{Align, Flags};
+use membound_ir::{Align, Class, Flags, Param, Passing, Type};
 use membound_ops::Comparison;
 use membound_term::Cond;
 
@@ -15,34 +15,74 @@ use crate::semantics::resolve;
 use crate::thread::Frame;
 use crate::value::{ObjectId, Pointee, Value};
 
-fn is_at(cx: &mut Context, place: Pointee, offset: u64) -> Cond {
-    let offset = cx.word(offset);
-    cx.terms().compare(Comparison::Eq, place.offset, offset)
+/// When an argument of this sort starts `skip` bytes after the place.
+fn has_sort(cx: &mut Context, place: Pointee, skip: u64, wanted: Sort) -> Cond {
+    let starts = cx.ledger().facts().variadic_offsets(place.object, wanted);
+    let mut cases = Vec::new();
+    for offset in starts.into_iter().filter_map(|start| start.checked_sub(skip)) {
+        let offset = cx.word(offset);
+        cases.push(cx.terms().compare(Comparison::Eq, place.offset, offset));
+    }
+    cx.any_of(&cases)
 }
 
-/// The rule that is broken if the one is read as the other. A `width` of zero stands for any.
-fn mismatch(passed: Sort, read: Variadic, width: u32) -> Option<Rule> {
-    let compare_width = |own| (width != 0 && width != own).then_some(Rule::VariadicWidth);
-    match (passed, read) {
-        (Sort::Spilled, _) => None,
-        (Sort::Float(own), Variadic::Float) => compare_width(own),
-        (_, Variadic::Float) => Some(Rule::VariadicNotFloat),
-        (Sort::Float(_) | Sort::Large, _) => Some(Rule::VariadicNotInteger),
-        (Sort::Integer(_), Variadic::Pointer) => Some(Rule::VariadicNotPointer),
-        (Sort::Pointer(_), Variadic::Integer) => Some(Rule::VariadicIsPointer),
-        (Sort::Integer(own) | Sort::Pointer(own), _) => compare_width(own),
+/// Those after the fixed ones, in the call that made the list.
+fn params_of(cx: &Context, list: ObjectId) -> Vec<Param> {
+    let mut callers = cx.thread().positions().skip_while(|it| it.0.variadic() != Some(list));
+    let Some((caller, pc)) = callers.nth(1) else { return Vec::new() };
+    let call = caller.code().call_at(pc);
+    call.signature.params[call.fixed_args as usize..].to_vec()
+}
+
+/// The offset and type of each scalar of the list. Any argument without a sort starts at the next word.
+fn scalars_of(cx: &mut Context, list: ObjectId) -> Vec<(u64, Type)> {
+    let sorts = [Sort::Float, Sort::Spilled, Sort::Large];
+    let mut sorted = sorts.map(|it| cx.ledger().facts().variadic_offsets(list, it)).concat();
+    sorted.sort_unstable();
+    let (mut sorted, word) = (sorted.into_iter(), u64::from(cx.pointer_width() / 8));
+    let (mut scalars, mut end) = (Vec::new(), 0u64);
+    for Param { ty, passing, .. } in params_of(cx, list) {
+        let size = if let Passing::ByValue(size) = passing { Some(size) } else { None };
+        let has_sort = size.is_some() || matches!(ty.class, Class::Float | Class::Lane);
+        let start = has_sort.then(|| sorted.next()).flatten().unwrap_or(end.next_multiple_of(word));
+        end = start + size.unwrap_or(ty.width.div_ceil(8).into());
+        scalars.extend(size.is_none().then_some((start, ty)));
     }
+    scalars
+}
+
+/// A `width` of zero stands for any.
+fn require_type(cx: &mut Context, place: Pointee, read: Variadic, width: u32) -> Step {
+    for (start, passed) in scalars_of(cx, place.object) {
+        let rule = match (passed.class, read) {
+            (Class::Int, Variadic::Pointer) => Rule::VariadicNotPointer,
+            (Class::Pointer, Variadic::Integer) => Rule::VariadicIsPointer,
+            _ if width != 0 && width != passed.width => Rule::VariadicWidth,
+            _ => continue,
+        };
+        let start = cx.word(start);
+        let is_next = cx.terms().compare(Comparison::Eq, place.offset, start);
+        let fails = cx.terms().and(place.when, is_next);
+        cx.check(fails, || Fault::Breaks(rule))?;
+    }
+    Ok(())
 }
 
 /// A read past the last argument is left to the check of the access.
 pub fn require_variadic(cx: &mut Context, next: Value, read: Variadic, width: u32) -> Step {
+    let as_float = read == Variadic::Float;
     for place in resolve(cx, next, Use::Address)? {
-        for (offset, passed) in cx.ledger().facts().variadic(place.object).to_vec() {
-            let Some(rule) = mismatch(passed, read, width) else { continue };
-            let is_next = is_at(cx, place, offset);
-            let fails = cx.terms().and(place.when, is_next);
-            cx.check(fails, || Fault::Breaks(rule))?;
-        }
+        let Some((_, size)) = cx.extent(place.object) else { continue };
+        let [is_float, is_spilled, is_large] =
+            [Sort::Float, Sort::Spilled, Sort::Large].map(|it| has_sort(cx, place, 0, it));
+        let terms = cx.terms();
+        let is_wrong = terms.or(is_large, if as_float { !is_float } else { is_float });
+        let is_there = terms.compare(Comparison::ULt, place.offset, size);
+        let conds = [is_there, is_wrong, !is_spilled];
+        let fails = conds.into_iter().fold(place.when, |all, cond| terms.and(all, cond));
+        let rule = if as_float { Rule::VariadicNotFloat } else { Rule::VariadicNotInteger };
+        cx.check(fails, || Fault::Breaks(rule))?;
+        require_type(cx, place, read, width)?;
     }
     Ok(())
 }
@@ -51,12 +91,8 @@ pub fn require_variadic(cx: &mut Context, next: Value, read: Variadic, width: u3
 pub fn skip_variadic_padding(cx: &mut Context, next: Value) -> Step<Value> {
     let mut is_padding = Vec::new();
     for place in resolve(cx, next, Use::Address)? {
-        for (offset, sort) in cx.ledger().facts().variadic(place.object).to_vec() {
-            if let (Sort::Spilled, Some(before)) = (sort, offset.checked_sub(8)) {
-                let is_before_spilled = is_at(cx, place, before);
-                is_padding.push(cx.terms().and(place.when, is_before_spilled));
-            }
-        }
+        let is_before_spilled = has_sort(cx, place, 8, Sort::Spilled);
+        is_padding.push(cx.terms().and(place.when, is_before_spilled));
     }
     let is_padding = cx.any_of(&is_padding);
     let later = offset(cx, Flags::NONE, next, Value::int(8), 1)?;
