@@ -94,6 +94,40 @@ fn headers_macros_flags_and_several_files() {
     assert_eq!(project.verdicts("file main.c -DCOUNT=4"), ["main inconclusive unsupported"]);
 }
 
+/// As clang 14 and 15 write it: a thread-local is named like any other static.
+const THREAD_LOCAL: &str = "
+    @pair = thread_local global [2 x i32] zeroinitializer
+    declare i32 @pthread_create(ptr, ptr, ptr, ptr)
+    declare i32 @pthread_join(i64, ptr)
+    declare void @reach_error()
+    define ptr @set(ptr %unused) {
+        store i32 1, ptr getelementptr (i32, ptr @pair, i64 1)
+        ret ptr null
+    }
+    define i32 @main() {
+        %thread = alloca i64
+        call i32 @pthread_create(ptr %thread, ptr null, ptr @set, ptr null)
+        %handle = load i64, ptr %thread
+        call i32 @pthread_join(i64 %handle, ptr null)
+        %own = load i32, ptr getelementptr (i32, ptr @pair, i64 1)
+        %is_expected = icmp eq i32 %own, EXPECTED
+        br i1 %is_expected, label %end, label %wrong
+    wrong:
+        call void @reach_error()
+        br label %end
+    end:
+        ret i32 0
+    }";
+
+#[test]
+fn a_thread_local_needs_no_intrinsic() {
+    let project = Project::empty();
+    for (expected, verdict) in [("0", "main proved"), ("1", "main failed assertion")] {
+        project.write("p.ll", &THREAD_LOCAL.replace("EXPECTED", expected));
+        assert_eq!(project.verdicts("file p.ll"), [verdict]);
+    }
+}
+
 #[test]
 fn a_failed_assertion_is_shown_with_its_input() {
     let project = Project::empty();

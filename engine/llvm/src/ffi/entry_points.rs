@@ -207,6 +207,7 @@ entry_points! {
     LLVMIsDeclaration(global: LLVMValueRef) -> LLVMBool;
     LLVMIsFunctionVarArg(function_ty: LLVMTypeRef) -> LLVMBool;
     LLVMIsGlobalConstant(global_var: LLVMValueRef) -> LLVMBool;
+    LLVMIsThreadLocal(global_var: LLVMValueRef) -> LLVMBool;
     LLVMIsNull(val: LLVMValueRef) -> LLVMBool;
     LLVMIsStringAttribute(a: LLVMAttributeRef) -> LLVMBool;
     LLVMMetadataAsValue(c: LLVMContextRef, md: LLVMMetadataRef) -> LLVMValueRef;

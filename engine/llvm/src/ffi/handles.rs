@@ -112,6 +112,7 @@ getters!(Value {
     aliasee() -> Value = LLVMAliasGetAliasee;
     initializer() -> Option<Value> = LLVMGetInitializer;
     is_read_only() -> bool = LLVMIsGlobalConstant;
+    is_thread_local() -> bool = LLVMIsThreadLocal;
     unnamed_address() -> u32 = LLVMGetUnnamedAddress;
     param(index: u32) -> Value = LLVMGetParam;
     first_block() -> Option<Block> = LLVMGetFirstBasicBlock;

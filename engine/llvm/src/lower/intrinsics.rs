@@ -166,12 +166,7 @@ impl Lowerer<'_> {
             | "ssa.copy"
             | "annotation"
             | "ptr.annotation" => self.lanes(call.operand(0))?,
-            "threadlocal.address" => {
-                let global = self.scalar(call.operand(0))?;
-                let ty =
-                    membound_ir::Type { class: membound_ir::Class::Pointer, width: global.width };
-                self.call_named("membound_thread_local", &[(ty.class, global)], &[ty])
-            }
+            "threadlocal.address" => self.thread_local(call.operand(0))?,
             marker::ADD | marker::SUB | marker::MUL => {
                 let op = match name {
                     marker::ADD => BinaryOp::Add,

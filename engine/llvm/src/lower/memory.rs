@@ -258,7 +258,7 @@ impl Lowerer<'_> {
 
     /// A constant for an address that breaks no flag.
     fn address_within_global(&mut self, base: Value, steps: &[Step]) -> Option<Scalar> {
-        let (size, _) = self.extent_of_global(base)?;
+        let (size, _) = self.extent_of_global(base).filter(|_| !base.is_thread_local())?;
         let offset = steps.iter().try_fold(0u64, |sum, step| {
             sum.checked_add(step.constant()?.try_into().ok()?).filter(|&sum| sum <= size)
         })?;

@@ -24,8 +24,8 @@ mod x86;
 mod x86_floats;
 
 use membound_ir::{
-    BlockId, Callers, Draft, Function, Inst, Language, Location, Operand, Origin, Promises, Reg,
-    Signature, Style, SymbolId,
+    self as ir, BlockId, Callers, Draft, Function, Inst, Language, Location, Operand, Origin,
+    Promises, Reg, Signature, Style, SymbolId,
 };
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
@@ -268,6 +268,10 @@ impl Lowerer<'_> {
         if value.is_expression() {
             return self.operation(value, value.expression_opcode());
         }
+        // Before LLVM 16 no intrinsic asks for the current thread's copy.
+        if value.is_variable() && value.is_thread_local() {
+            return self.thread_local(value);
+        }
         if let TypeKind::Struct | TypeKind::Array | TypeKind::Vector = value.ty().kind() {
             let mut lanes = Lanes::new();
             let mut elements = (0..).map_while(|index| value.element(index));
@@ -282,6 +286,14 @@ impl Lowerer<'_> {
         let lanes =
             smallvec![Scalar { operand: self.draft.constant(constant), width: parts[0].ty.width }];
         Ok(self.values.entry(value).or_insert(lanes).clone())
+    }
+
+    /// The address of the current thread's copy.
+    fn thread_local(&mut self, global: Value) -> Result<Lanes> {
+        let address = self.importer.evaluator().scalar(global)?;
+        let ty = ir::Type { class: ir::Class::Pointer, width: self.pointer_width() };
+        let address = Scalar { operand: self.draft.constant(address), width: ty.width };
+        Ok(self.call_named("membound_thread_local", &[(ty.class, address)], &[ty]))
     }
 
     fn scalar(&mut self, value: Value) -> Result<Scalar> {
