@@ -17,8 +17,9 @@ pub struct Draft {
     pub location: Location,
     pub callers: Callers,
     pub locals: Locals,
-    /// Whether the compiler has given each variable a slot, unless the code was optimised since.
-    pub has_slots_for_variables: bool,
+    /// The only registers that may own a block that no slot points to, unless the code was optimised.
+    /// Absent if any may.
+    pub owners: Option<Vec<Reg>>,
     pub target: Target,
     /// Callees that are expected to fail, though they are not declared never to return.
     pub failing: Vec<crate::SymbolId>,
@@ -144,7 +145,7 @@ impl Draft {
             location: Location::UNKNOWN,
             callers: Callers::Anywhere,
             locals: Locals::Anywhere,
-            has_slots_for_variables: language == Language::C,
+            owners: (language == Language::C).then(Vec::new),
             target,
             constants: Constants::default(),
             blocks: vec![DraftBlock::new(Vec::new())],

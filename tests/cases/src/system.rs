@@ -290,6 +290,64 @@ fn temporary_forgotten_before_exit() {
     std::process::exit(0);
 }
 
+/// expect: failed leak
+#[membound::proof]
+fn wrapped_temporary_forgotten_before_exit() {
+    std::mem::forget(Some(vec![1])); // fails here
+    std::process::exit(0);
+}
+
+/// expect: failed leak
+#[membound::proof]
+fn variable_forgotten_before_exit() {
+    let block = Box::new(1); // fails here
+    std::mem::forget(block);
+    std::process::exit(0);
+}
+
+/// expect: failed leak
+#[membound::proof]
+fn vector_forgotten_in_some_runs_before_exit() {
+    let bytes = vec![1u8]; // fails here
+    if any() {
+        std::mem::forget(bytes);
+    }
+    std::process::exit(0);
+}
+
+/// expect: proved
+#[membound::proof]
+fn forgotten_variables_are_still_pointed_to_at_exit() {
+    let block = Box::new(1);
+    let block = Box::into_raw(block);
+    #[allow(forgetting_copy_types)]
+    std::mem::forget(block);
+    let bytes = vec![2u8];
+    let place = &raw const bytes;
+    std::mem::forget(bytes);
+    let bytes = unsafe { place.read() };
+    assert!(bytes[0] == 2);
+    std::process::exit(0);
+}
+
+/// expect: proved
+#[membound::proof]
+fn temporaries_own_their_blocks_at_an_exit_that_cannot_unwind() {
+    unsafe extern "C" {
+        safe fn exit(status: i32) -> !;
+    }
+    fn attempt() -> Result<(), Box<u8>> {
+        Err(Box::new(1))
+    }
+    if any() {
+        exit(*Box::new(0));
+    }
+    match (attempt(), 1) {
+        (Ok(()), _) => exit(1),
+        (Err(_), _) => exit(0),
+    }
+}
+
 /// expect: proved
 #[membound::proof]
 fn blocks_held_by_unused_variables_at_exit() {

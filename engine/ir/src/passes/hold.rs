@@ -1,9 +1,9 @@
-//! Keeps each value that may be a pointer in a slot until the function returns.
+//! Keeps each value that may own a block in a slot until the function returns.
 //!
-//! clang gives every variable a slot, and so does rustc for full debug info. Other code keeps some in
-//! registers only, where nothing tells that one is still in scope after its last use.
+//! Nothing tells that a value in a register is still in scope after its last use. clang gives every
+//! variable a slot, and so does rustc for full debug info, which leaves only Rust's temporaries.
 
-use crate::{Align, Draft, Inst, Reg};
+use crate::{Align, Draft, Inst, Reg, Style};
 
 pub(super) fn pointers(draft: &mut Draft) {
     let width = draft.target.pointer_width;
@@ -21,12 +21,15 @@ pub(super) fn pointers(draft: &mut Draft) {
             offset: 0,
         }
     };
-    let is_wide = |draft: &Draft, reg: Reg| draft.registers[reg.index()] == width;
+    let owners = draft.owners.take().filter(|_| draft.style == Style::AsWritten);
+    let may_own = |draft: &Draft, reg: Reg| {
+        draft.registers[reg.index()] == width && owners.as_ref().is_none_or(|it| it.contains(&reg))
+    };
     for index in 0..draft.blocks.len() {
         let mut code = Vec::new();
         let params = if index == 0 { draft.signature.params.len() as u32 } else { 0 };
         for param in (0..params).map(Reg) {
-            if is_wide(draft, param) {
+            if may_own(draft, param) {
                 code.push((hold(draft, param), draft.location));
             }
         }
@@ -39,7 +42,7 @@ pub(super) fn pointers(draft: &mut Draft) {
             };
             code.push((inst, location));
             for reg in results {
-                if is_wide(draft, reg) {
+                if may_own(draft, reg) {
                     code.push((hold(draft, reg), location));
                 }
             }

@@ -17,15 +17,14 @@ mod propagate;
 mod registers;
 mod slots;
 
-use crate::{Block, Draft, Function, Inst, Locals, LoopId, Style};
+use crate::{Block, Draft, Function, Inst, Locals, LoopId};
 
 pub(crate) fn run(mut draft: Draft) -> Function {
     control::sort(&mut draft);
     control::note_loop_locations(&mut draft);
     control::simplify(&mut draft);
     lifetimes::repair_early_uses(&mut draft);
-    let has_slots_for_all = draft.has_slots_for_variables && draft.style == Style::AsWritten;
-    if draft.locals == Locals::InMemory && !has_slots_for_all {
+    if draft.locals == Locals::InMemory {
         hold::pointers(&mut draft);
     }
 

@@ -32,7 +32,7 @@ use smallvec::{SmallVec, smallvec};
 
 use self::memory::Markers;
 use self::values::Plan;
-use crate::ffi::{Block, Linkage, Opcode, SourceFunction, Type, TypeKind, Value, Variable};
+use crate::ffi::{Block, Linkage, Opcode, Type, TypeKind, Value, Variable};
 use crate::locations::Site;
 use crate::program::Importer;
 
@@ -132,12 +132,8 @@ pub(crate) fn function(
     let checks_variables = (facts.language, style) == (Language::Rust, Style::AsWritten)
         && function.subprogram().is_some()
         && !is_of_std;
-    // A crate that has its MIR printed also has full debug info.
-    let session = &importer.linker.modules.session;
-    draft.has_slots_for_variables |= checks_variables
-        && (session.source_function(function).and_then(SourceFunction::crate_name))
-            .is_some_and(|name| session.listings_of(&name).next().is_some());
     let plan = checks_variables.then(|| Plan::of(importer, symbol, function)).flatten();
+    let has_plan = plan.is_some();
     let mut lowerer = Lowerer {
         importer,
         symbol,
@@ -171,6 +167,10 @@ pub(crate) fn function(
         lowerer.fill(id, |lowerer| lowerer.block(block));
     }
     lowerer.name_variables(function);
+    // A crate that has its MIR printed also has full debug info.
+    if has_plan {
+        lowerer.draft.owners = Some(lowerer.owning_registers());
+    }
     Ok(lowerer.draft.finish())
 }
 

@@ -28,6 +28,8 @@ pub(crate) struct Declaration {
     pub ty: String,
     /// Absent for a temporary.
     pub name: Option<String>,
+    /// Whether some assignment to it is a move, as opposed to a copy.
+    pub is_moved_to: bool,
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -142,6 +144,18 @@ impl Operand {
     }
 }
 
+impl Source {
+    /// Those that are all of the value, or all of one of its fields.
+    pub fn whole_locals(&self) -> Vec<Local> {
+        match self {
+            Source::Read(place) => Vec::from_iter(place.as_local()),
+            Source::Cast(_, from) => Vec::from_iter(from.as_local()),
+            Source::Aggregate(fields) => fields.iter().filter_map(Operand::as_local).collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
 impl Body {
     pub fn statements(&self) -> impl Iterator<Item = &Statement> {
         self.blocks.iter().flat_map(|block| &block.statements)
@@ -153,5 +167,19 @@ impl Body {
 
     pub fn name_of(&self, local: Local) -> Option<&str> {
         self.locals.get(local)?.name.as_deref()
+    }
+
+    pub fn is_moved_temporary(&self, local: Local) -> bool {
+        self.locals.get(local).is_some_and(|it| it.is_moved_to && it.name.is_none())
+    }
+
+    /// Whether the address of the local or of a part of it is taken.
+    pub fn is_borrowed(&self, local: Local) -> bool {
+        self.statements().any(|statement| match &statement.action {
+            Action::Assign(_, Source::Reference(place) | Source::RawPointer(place)) => {
+                place.local == local && !place.is_indirect()
+            }
+            _ => false,
+        })
     }
 }

@@ -101,6 +101,9 @@ impl Parser {
             Some((code, edges)) => self.terminator(code, edges, position)?,
             None => action(code)?,
         };
+        if let Some(to) = code.split_once(" = move ").and_then(|(to, _)| local(to)) {
+            self.declaration(to).is_moved_to = true;
+        }
         self.body.blocks.get_mut(self.block)?.statements.push(Statement { action, position });
         Some(())
     }

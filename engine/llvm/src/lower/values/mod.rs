@@ -16,7 +16,7 @@ mod validity;
 pub(super) use self::body::{blocks, instructions};
 use std::rc::Rc;
 
-use membound_ir::{AccessMode, Align, Borrow, Class, Flags, Location, Type};
+use membound_ir::{AccessMode, Align, Borrow, Class, Flags, Inst, Location, Reg, Type};
 use membound_ops::Signedness;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -34,6 +34,8 @@ pub(super) struct Plan {
     checks: FxHashMap<Value, Vec<(Check, Option<Location>)>>,
     /// The instructions that transmute an integer to a pointer.
     from_integers: FxHashSet<Value>,
+    /// The calls whose results stay in temporaries.
+    owners: Vec<Value>,
 }
 
 enum Check {
@@ -51,6 +53,8 @@ enum Check {
     UseString(Home, Rc<ValueType>),
     /// The bytes of some string can now be written as bytes.
     ExposeString,
+    /// The variable in this slot has been moved out, and no longer keeps a block from being a leak.
+    Vacate(Value),
 }
 
 /// The bytes of a value that is being checked, or of a part of it.
@@ -109,6 +113,11 @@ impl Lowerer<'_> {
         }
     }
 
+    pub(super) fn owning_registers(&self) -> Vec<Reg> {
+        let results = self.plan.owners.iter().filter_map(|call| self.values.get(call));
+        results.flatten().filter_map(|lane| lane.operand.reg()).collect()
+    }
+
     fn emit_check(&mut self, check: Check) -> Option<()> {
         match check {
             Check::Valid(home, ty, demands) => {
@@ -139,6 +148,10 @@ impl Lowerer<'_> {
                 self.use_string(&subject, &ty);
             }
             Check::ExposeString => drop(self.call_named("membound.expose_string", &[], &[])),
+            Check::Vacate(slot) => {
+                let slot = self.scalar(slot).ok()?.operand;
+                self.push(Inst::ClearSlot { slot });
+            }
         }
         Some(())
     }

@@ -1,6 +1,7 @@
 //! Decides which statements of a function are checked, and for what.
 
 mod calls;
+mod owners;
 mod transmutes;
 
 use std::rc::Rc;
@@ -90,7 +91,7 @@ impl Plan {
                 }
             }
         }
-        Some(planner.plan)
+        Some(Plan { owners: planner.owning_calls(), ..planner.plan })
     }
 }
 
