@@ -21,6 +21,9 @@ void block_is_deleted_with_another_alignment() {
     operator delete(new Line, std::align_val_t{32}); // fails here
 }
 
+// expect: failed invalid-free
+void aligned_block_is_deleted_with_only_a_tag() { operator delete(new Line, std::nothrow); } // fails here
+
 // expect: proved
 void each_block_is_deleted_as_it_was_made() {
     delete new Line;
@@ -28,5 +31,9 @@ void each_block_is_deleted_as_it_was_made() {
     delete new (std::nothrow) Line;
     operator delete(new Line, std::align_val_t{64});
     operator delete(operator new(64));
+    operator delete(new int, std::nothrow);
+    operator delete[](new int[2], std::nothrow);
+    operator delete(new Line, std::align_val_t{64}, std::nothrow);
+    operator delete[](new Line[2], std::align_val_t{64}, std::nothrow);
 }
 }

@@ -79,6 +79,15 @@ operators! {
     "_ZdaPv" "St11align_val_t" =>
         delete_array_sized_aligned(block: *mut u8, size: usize, align: usize) =
             delete(block, size, align, AlignedNewArray);
+    "_ZdlPvRKSt9nothrow_t" => delete_nothrow(block: *mut u8, _tag: *const u8) = delete_unsized(block);
+    "_ZdaPvRKSt9nothrow_t" =>
+        delete_array_nothrow(block: *mut u8, _tag: *const u8) = delete_array_unsized(block);
+    "_ZdlPvSt11align_val_tRKSt9nothrow_t" =>
+        delete_aligned_nothrow(block: *mut u8, align: usize, _tag: *const u8) =
+            delete_aligned(block, align);
+    "_ZdaPvSt11align_val_tRKSt9nothrow_t" =>
+        delete_array_aligned_nothrow(block: *mut u8, align: usize, _tag: *const u8) =
+            delete_array_aligned(block, align);
 }
 
 models! {
