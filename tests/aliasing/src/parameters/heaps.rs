@@ -123,9 +123,17 @@ fn read_beyond(first: &u8, raw: *mut u8) {
     }
 }
 
-fn lend_and_write_beyond(first: &mut u8, raw: *mut u8) {
+fn lend_and_write_beyond(first: &mut u8, raw: *mut u8, rival: Option<*mut u8>) {
     read_beyond(first, raw);
-    unsafe { *raw.add(1) = 1 };
+    unsafe { *rival.unwrap_or(first).add(1) = 1 };
+}
+
+/// expect: proved
+#[membound::proof]
+fn an_outer_parameter_writes_what_an_inner_call_has_read() {
+    let mut bytes = [0u8; 2];
+    let raw = (&raw mut bytes).cast::<u8>();
+    lend_and_write_beyond(unsafe { &mut *raw }, &mut 0, None);
 }
 
 /// expect: failed aliasing
@@ -133,5 +141,5 @@ fn lend_and_write_beyond(first: &mut u8, raw: *mut u8) {
 fn a_read_after_a_late_iteration_counts_for_the_outer_parameter() {
     let mut bytes = [0u8; 2];
     let raw = (&raw mut bytes).cast::<u8>();
-    lend_and_write_beyond(unsafe { &mut *raw }, raw); // fails here
+    lend_and_write_beyond(unsafe { &mut *raw }, raw, Some(raw)); // fails here
 }

@@ -105,7 +105,7 @@ fn second_of(first: CellPointer, second: CellPointer, depth: u64) -> CellPointer
     }
 }
 
-fn write_through_a_returned_copy() {
+fn write_through_a_returned_copy(reader: fn(CellPointer, CellPointer) -> CellPointer) {
     let (mut cell, depth) = (std::cell::Cell::new(0u8), any::<u64>());
     let owner = &raw mut cell;
     let borrowed: CellPointer = unsafe { &mut *owner };
@@ -113,12 +113,18 @@ fn write_through_a_returned_copy() {
     if depth == 12 {
         unsafe { *copy.cast::<u8>() = 1 };
         unsafe { *owner.cast::<u8>() = 2 };
-        black_box(unsafe { *borrowed.cast::<u8>() });
+        black_box(unsafe { *reader(owner, borrowed).cast::<u8>() });
     }
+}
+
+/// expect: proved
+#[membound::proof]
+fn the_owner_takes_back_a_cell_that_a_returned_pointer_claims() {
+    write_through_a_returned_copy(|owner, _| owner);
 }
 
 /// expect: failed aliasing
 #[membound::proof]
 fn a_late_iteration_hands_back_a_pointer_that_claims_a_cell() {
-    write_through_a_returned_copy(); // fails here
+    write_through_a_returned_copy(|_, borrowed| borrowed); // fails here
 }

@@ -289,25 +289,48 @@ fn write_to_its_address(raw: *mut u8) {
     unsafe { *std::ptr::with_exposed_provenance_mut::<u8>(raw.addr()) = 1 };
 }
 
-/// expect: failed aliasing
-#[membound::proof]
-fn a_skipped_iteration_exposes_a_reference_of_its_own() {
+/// Which pointers to a value have been exposed before the loop.
+#[derive(PartialEq)]
+enum Exposed {
+    None,
+    Owner,
+}
+
+fn expose_a_new_reference(before: Exposed) {
     let (mut value, rounds) = (0u8, any::<u64>());
     let raw = &raw mut value;
+    if before == Exposed::Owner {
+        raw.expose_provenance();
+    }
     for round in 0..rounds {
         if round == 20 {
             std::ptr::from_ref(unsafe { &*raw }).expose_provenance();
         }
     }
     if rounds > 20 {
-        write_to_its_address(raw); // fails here
+        write_to_its_address(raw);
     }
 }
 
-fn expose_one_of_two() {
+/// expect: proved
+#[membound::proof]
+fn a_new_reference_is_exposed_beside_its_owner() {
+    expose_a_new_reference(Exposed::Owner);
+}
+
+/// expect: failed aliasing
+#[membound::proof]
+fn a_skipped_iteration_exposes_a_reference_of_its_own() {
+    expose_a_new_reference(Exposed::None); // fails here
+}
+
+fn expose_one_of_two(before: Exposed) {
     let (mut value, rounds) = (0u8, any::<u64>());
     let raw: *mut u8 = &mut value;
     let shared: *const u8 = unsafe { &*raw };
+    if before == Exposed::Owner {
+        raw.expose_provenance();
+    }
     for round in 0..rounds {
         let either = if round < 22 { shared } else { raw.cast_const() };
         if round == 20 {
@@ -319,18 +342,25 @@ fn expose_one_of_two() {
     }
 }
 
-/// expect: failed aliasing
+/// expect: proved
 #[membound::proof]
-fn a_skipped_iteration_exposes_the_shared_one_of_two() {
-    expose_one_of_two(); // fails here
+fn one_of_two_is_exposed_beside_its_owner() {
+    expose_one_of_two(Exposed::Owner);
 }
 
 /// expect: failed aliasing
 #[membound::proof]
-fn a_skipped_iteration_exposes_what_another_has_borrowed() {
+fn a_skipped_iteration_exposes_the_shared_one_of_two() {
+    expose_one_of_two(Exposed::None); // fails here
+}
+
+fn expose_an_earlier_reference(before: Exposed) {
     let (mut value, rounds) = (0u8, any::<u64>());
     let raw: *mut u8 = &mut value;
     let mut source = raw.cast_const();
+    if before == Exposed::Owner {
+        raw.expose_provenance();
+    }
     for round in 0..rounds {
         if round == 22 {
             source.expose_provenance();
@@ -340,6 +370,18 @@ fn a_skipped_iteration_exposes_what_another_has_borrowed() {
         }
     }
     if rounds > 24 {
-        write_to_its_address(raw); // fails here
+        write_to_its_address(raw);
     }
+}
+
+/// expect: proved
+#[membound::proof]
+fn an_earlier_reference_is_exposed_beside_its_owner() {
+    expose_an_earlier_reference(Exposed::Owner);
+}
+
+/// expect: failed aliasing
+#[membound::proof]
+fn a_skipped_iteration_exposes_what_another_has_borrowed() {
+    expose_an_earlier_reference(Exposed::None); // fails here
 }
