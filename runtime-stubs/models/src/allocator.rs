@@ -5,8 +5,10 @@ use core::alloc::Layout;
 use crate::engine::*;
 
 /// `GlobalAlloc` leaves a request for no bytes undefined.
-fn reject_empty_request() -> ! {
-    fail("precondition", format_args!("the global allocator is asked for a block of 0 bytes"))
+fn require_bytes(size: usize) {
+    if size == 0 {
+        fail("precondition", format_args!("the global allocator is asked for a block of 0 bytes"));
+    }
 }
 
 unsafe fn resize(
@@ -16,9 +18,7 @@ unsafe fn resize(
     with: Allocator,
     new_size: usize,
 ) -> *mut u8 {
-    if new_size == 0 {
-        reject_empty_request();
-    }
+    require_bytes(new_size);
     // Any other size comes in a `Layout`, which has seen to this.
     if new_size > (isize::MAX as usize + 1) - align {
         fail("precondition", format_args!("`realloc` is asked for more than `isize::MAX` bytes"));
@@ -29,17 +29,13 @@ unsafe fn resize(
 models! {
     ALLOC =>
     pub unsafe fn alloc(size: usize, align: usize) -> *mut u8 {
-        if size == 0 {
-            reject_empty_request();
-        }
+        require_bytes(size);
         membound_allocate(size, align, Allocator::Rust)
     }
 
     ALLOC_ZEROED =>
     pub unsafe fn alloc_zeroed(size: usize, align: usize) -> *mut u8 {
-        if size == 0 {
-            reject_empty_request();
-        }
+        require_bytes(size);
         membound_allocate_zeroed(size, align, Allocator::Rust)
     }
 
@@ -56,17 +52,13 @@ models! {
     /// The real ones call `malloc` and its kin, which are not told the layout.
     SYSTEM_ALLOC =>
     pub unsafe fn system_alloc(_system: &(), layout: Layout) -> *mut u8 {
-        if layout.size() == 0 {
-            reject_empty_request();
-        }
+        require_bytes(layout.size());
         membound_allocate(layout.size(), layout.align(), Allocator::RustSystem)
     }
 
     SYSTEM_ALLOC_ZEROED =>
     pub unsafe fn system_alloc_zeroed(_system: &(), layout: Layout) -> *mut u8 {
-        if layout.size() == 0 {
-            reject_empty_request();
-        }
+        require_bytes(layout.size());
         membound_allocate_zeroed(layout.size(), layout.align(), Allocator::RustSystem)
     }
 

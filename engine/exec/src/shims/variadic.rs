@@ -1,4 +1,4 @@
-//! Reading variadic arguments. Each read has to name the class and width that its argument was passed in.
+//! Reading variadic arguments. Each read has to name the class and width that were passed.
 
 use membound_ir::protocol::Variadic;
 use membound_ir::{Align, Class, Flags, Param, Passing, Type};

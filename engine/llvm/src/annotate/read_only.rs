@@ -26,10 +26,6 @@ fn is_aggregate(slot: Value) -> bool {
     matches!(slot.allocated_type().kind(), TypeKind::Struct | TypeKind::Array | TypeKind::Vector)
 }
 
-fn position(inst: Value) -> Option<(u32, u32)> {
-    inst.debug_location().map(|at| (at.line(), at.column()))
-}
-
 /// An initializer's store to a scalar member has the source position of that member's address,
 /// where an assignment has that of its `=`. No initializer has a subscript.
 fn is_assignment(store: Value) -> bool {
@@ -39,7 +35,7 @@ fn is_assignment(store: Value) -> bool {
     }
     let member = type_within(to, to.operand_count());
     let is_indexed = to.name().starts_with("arrayidx");
-    is_indexed || member == store.operand(0).ty() && position(store) != position(to)
+    is_indexed || member == store.operand(0).ty() && store.source_position() != to.source_position()
 }
 
 /// Of the instructions that write the very start of a slot, an initializer's comes before its other
@@ -50,7 +46,7 @@ fn rewrites_start(user: Value, to: Value, first: Value, body: &Body) -> bool {
     !is(without_casts(to), Opcode::GetElementPtr)
         && !is_of_bits
         && !calls(user, "llvm.memset.")
-        && position(first) < position(user)
+        && first.source_position() < user.source_position()
         && order.is_some_and(|(first, user)| body.dominates(first, user))
 }
 

@@ -309,6 +309,11 @@ impl Module {
 }
 
 impl Value {
+    /// The line and column of an instruction.
+    pub fn source_position(self) -> Option<(u32, u32)> {
+        self.debug_location().map(|at| (at.line(), at.column()))
+    }
+
     /// The opcode of an instruction or of a constant expression.
     pub fn operation(self) -> Opcode {
         if self.is_expression() { self.expression_opcode() } else { self.opcode() }

@@ -21,6 +21,14 @@ const TAG_OF_VARIANT: usize = 6;
 const PARAMETERS_OF_FUNCTION: usize = 9;
 const DISCRIMINATOR: usize = 10;
 
+// DWARF's `DW_TAG` numbers.
+const MEMBER: u16 = 0x0d;
+const TYPEDEF: u16 = 0x16;
+const CONST: u16 = 0x26;
+const VOLATILE: u16 = 0x35;
+const RESTRICT: u16 = 0x37;
+const ATOMIC: u16 = 0x47;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Shape {
     Array,
@@ -205,9 +213,9 @@ impl SourceType {
 
     /// The type, and then each that it is a `typedef` or a qualified form of.
     pub fn aliases(self) -> impl Iterator<Item = SourceType> {
-        // A `typedef`, `const`, `volatile`, `restrict` or `_Atomic`.
-        let is_alias =
-            |ty: &Self| matches!(ty.get(LLVMGetDINodeTag), 0x16 | 0x26 | 0x35 | 0x37 | 0x47);
+        let is_alias = |ty: &Self| {
+            matches!(ty.get(LLVMGetDINodeTag), TYPEDEF | CONST | VOLATILE | RESTRICT | ATOMIC)
+        };
         std::iter::successors(Some(self), move |ty| is_alias(ty).then(|| ty.base())?)
     }
 
@@ -215,14 +223,14 @@ impl SourceType {
     pub fn is_const(self) -> bool {
         self.aliases().any(|ty| match ty.shape() {
             Shape::Array => ty.base().is_some_and(SourceType::is_const),
-            _ => ty.get(LLVMGetDINodeTag) == 0x26,
+            _ => ty.get(LLVMGetDINodeTag) == CONST,
         })
     }
 
     /// Whether it is a member that has bytes of its own: neither a bit-field nor static.
     pub fn is_field(self) -> bool {
         let others = LLVMDIFlagBitField | LLVMDIFlagStaticMember;
-        self.get(LLVMGetDINodeTag) == 0x0d && self.get(LLVMDITypeGetFlags) & others == 0
+        self.get(LLVMGetDINodeTag) == MEMBER && self.get(LLVMDITypeGetFlags) & others == 0
     }
 
     pub fn name(self) -> String {

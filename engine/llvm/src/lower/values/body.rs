@@ -20,10 +20,6 @@ pub(in crate::lower) fn instructions(block: Block) -> impl Iterator<Item = Value
     std::iter::successors(block.first(), |inst| inst.next())
 }
 
-fn position(inst: Value) -> Option<(u32, u32)> {
-    inst.debug_location().map(|at| (at.line(), at.column()))
-}
-
 /// The last segment of the function's path in MIR, where every coroutine is a closure.
 fn name_in_mir(source: SourceFunction) -> Option<String> {
     let name = source.name();
@@ -45,7 +41,7 @@ pub(super) fn candidates(session: &Session, function: Value) -> Option<Vec<Rc<Bo
         return None;
     }
     let mut code = blocks(function).flat_map(instructions);
-    let end = code.find(|inst| inst.opcode() == Opcode::Ret).and_then(position);
+    let end = code.find(|inst| inst.opcode() == Opcode::Ret).and_then(Value::source_position);
     Some(listings.flat_map(|listing| listing.bodies(&name, end)).collect())
 }
 
@@ -86,7 +82,7 @@ impl Evidence {
         let calls = code().filter(|inst| matches!(inst.opcode(), Opcode::Call | Opcode::Invoke));
         Some(Evidence {
             file: modules.std_files.file_of(function.subprogram()?).path,
-            positions: code().filter_map(position).collect(),
+            positions: code().filter_map(Value::source_position).collect(),
             types: typed.filter_map(|(name, ty)| Some((name, spelling(ty?)))).collect(),
             callees: calls.map(|call| call.callee().name().into_owned()).collect(),
         })
