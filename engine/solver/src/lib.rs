@@ -15,6 +15,7 @@ mod program;
 mod query;
 mod sat;
 mod search;
+mod sets;
 mod skeleton;
 mod work;
 

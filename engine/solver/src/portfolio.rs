@@ -77,6 +77,10 @@ impl Portfolio {
         &mut self.cvc5
     }
 
+    pub fn sat(&mut self) -> &mut Sat {
+        &mut self.sat
+    }
+
     /// Their conditions mean nothing to another manager.
     pub fn forget_attempts(&mut self) {
         self.attempts.clear();
@@ -164,7 +168,8 @@ impl Portfolio {
     /// How far the back end has got, on a scale that all of them share.
     fn progress(&self, procedure: Procedure, spent: Work) -> Work {
         match procedure {
-            _ if procedure == self.favourite => spent / self.favour,
+            // A first turn that the caller cut short does not count.
+            _ if procedure == self.favourite => (spent - FIRST_TURN * 2) / self.favour,
             Procedure::Diagrams => spent + FIRST_TURN,
             _ => spent,
         }

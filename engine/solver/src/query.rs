@@ -6,6 +6,8 @@ use membound_ops::Bits;
 use membound_term::{Array, Cond, Model, Node, Part, Term, Terms};
 use rustc_hash::FxHashMap;
 
+use crate::sets::Sets;
+
 /// Conditions that must all hold.
 pub struct Query {
     pub conds: Vec<Cond>,
@@ -82,7 +84,7 @@ pub fn independent_groups(terms: &mut Terms, cond: Cond) -> Vec<Vec<Cond>> {
     if conjuncts.len() == 1 {
         return vec![conjuncts];
     }
-    let mut sets = Sets((0..conjuncts.len()).collect());
+    let mut sets = Sets::singletons(conjuncts.len());
     let mut owners: FxHashMap<Part, usize> = FxHashMap::default();
     let mut reads: Vec<(Array, usize)> = Vec::new();
     let mut aliased: FxHashMap<Array, usize> = FxHashMap::default();
@@ -122,22 +124,4 @@ pub fn independent_groups(terms: &mut Terms, cond: Cond) -> Vec<Vec<Cond>> {
     }
     groups.retain(|group| !group.is_empty());
     groups
-}
-
-/// Disjoint sets of indices.
-struct Sets(Vec<usize>);
-
-impl Sets {
-    fn find(&mut self, mut index: usize) -> usize {
-        while self.0[index] != index {
-            self.0[index] = self.0[self.0[index]];
-            index = self.0[index];
-        }
-        index
-    }
-
-    fn unite(&mut self, a: usize, b: usize) {
-        let (a, b) = (self.find(a), self.find(b));
-        self.0[a.max(b)] = a.min(b);
-    }
 }

@@ -10,6 +10,7 @@ mod nodes;
 mod order;
 mod stand_ins;
 
+use membound_ops::BinaryOp::{Mul, SDiv, SRem, UDiv, URem};
 use membound_term::{Cond, ManagerId, Node, Term, Terms};
 use rustc_hash::FxHashSet;
 
@@ -29,6 +30,9 @@ const WIDE: u32 = 20;
 
 /// An input of at most this many bits is taken to choose between cases.
 const SELECTOR: usize = 2;
+
+/// The facts about products and quotients grow with the square of this, and are made in one turn.
+const MOST_PRODUCTS: usize = 128;
 
 #[derive(Default)]
 pub struct Diagrams {
@@ -53,6 +57,12 @@ impl Diagrams {
     pub fn suits(&self, terms: &mut Terms, query: &Query) -> bool {
         let is_hopeless = self.manager == Some(terms.id()) && self.hopeless.contains(&query.conds);
         let has_floats = query.terms().any(|term| matches!(terms.node(term), Node::Float(..)));
+        let is_product = |&term: &Term| {
+            matches!(terms.node(term), Node::Binary(Mul | UDiv | URem | SDiv | SRem, ..))
+        };
+        if query.terms().filter(is_product).nth(MOST_PRODUCTS).is_some() {
+            return false;
+        }
         let mut is_wide = |term: Term| {
             matches!(terms.node(term), Node::Variable { .. })
                 && (WIDE..=128).contains(&terms.width(term))

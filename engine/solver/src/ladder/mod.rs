@@ -149,6 +149,21 @@ impl Solver {
         exact
     }
 
+    /// What trying all inputs of these conditions would take, if that can be done. It decides any
+    /// combination of them at one go.
+    pub fn cost_of_all_inputs(
+        &mut self,
+        terms: &mut Terms,
+        conds: Vec<Cond>,
+        deadline: Instant,
+    ) -> Option<Work> {
+        let (meter, query) = (Cell::new(Work::NONE), Query::new(terms, conds));
+        let budget = Budget::new(&meter, Limit::of(Work::UNLIMITED, deadline));
+        let cost = self.backends.sat().cost_of_all_inputs(terms, &query, budget);
+        self.work += meter.get();
+        cost
+    }
+
     fn solve_whole(&mut self, terms: &mut Terms, cond: Cond, limit: Limit) -> Answer {
         self.attend_to(terms);
         if cond == Cond::FALSE || self.memory.unsatisfiable.contains(&cond) {
@@ -199,8 +214,10 @@ impl Solver {
     ) -> Answer {
         let turn = budget.at_most(limit.turn);
         let (before, streak) = (Work::on_terms(terms), std::mem::take(&mut self.memory.streak));
+        // A quick try that failed must not make the next one more patient.
+        let in_vain = budget.spent();
         let spent = |terms: &Terms| {
-            Work::on_terms(terms) - before + budget.spent() + earlier.unwrap_or_default()
+            Work::on_terms(terms) - before + budget.spent() - in_vain + earlier.unwrap_or_default()
         };
         let (mut model, groups) = match self.try_cheaply(terms, cond) {
             Progress::Found(model) => return Answer::Satisfiable(model),

@@ -1,13 +1,12 @@
 //! Terms and conditions as gates. The gates outlive a query, so later ones find them made.
 
-use std::rc::Rc;
-
 use membound_ops::{Bits, Overflow, Signedness, UnaryOp};
 use membound_term::{Array, Cond, Edge, Node, Part, Term, Terms};
 use rustc_hash::FxHashMap;
 
+use super::comparisons::{Comparisons, Known, Question};
 use super::gates::{Circuit, Wire};
-use super::words::{Word, biased, constant, resized, sign, significant};
+use super::words::{Word, Words, constant, resized, sign, significant};
 use crate::query::{Query, Setting, Solution};
 
 /// Of a table.
@@ -23,14 +22,27 @@ pub fn has_many_reads(terms: &Terms, query: &Query) -> bool {
     query.terms().filter(may_meet).nth(FEW_READS).is_some()
 }
 
+type StandIn<'a> = &'a mut dyn FnMut(&mut Blaster, &Terms, Term) -> Option<Word>;
+
 #[derive(Default)]
 pub struct Blaster {
     pub circuit: Circuit,
-    pub words: FxHashMap<Term, Rc<[Wire]>>,
+    pub words: Words,
     conds: FxHashMap<Cond, Wire>,
+    comparisons: Comparisons,
 }
 
 impl Blaster {
+    /// For a SAT solver, as opposed to diagrams.
+    pub fn for_search() -> Blaster {
+        Blaster { comparisons: Comparisons::by_cases(), ..Blaster::default() }
+    }
+
+    /// The comparisons of two terms' bits that have been made.
+    pub fn relations(&self) -> &[(Question, Wire)] {
+        self.comparisons.relations()
+    }
+
     pub fn has(&self, part: Part) -> bool {
         match part {
             Part::Term(term) => self.words.contains_key(&term),
@@ -49,40 +61,59 @@ impl Blaster {
         &mut self,
         terms: &mut Terms,
         query: &Query,
-        stand_in: &mut dyn FnMut(&mut Blaster, &Terms, Term) -> Option<Word>,
+        stand_in: StandIn,
     ) -> Option<(Vec<Wire>, Vec<Wire>)> {
         let mut axioms = Vec::new();
         let mut reads: FxHashMap<Array, Vec<(Term, Term)>> = FxHashMap::default();
         let relates_reads = !has_many_reads(terms, query);
         for &part in &query.parts {
-            match part {
-                Part::Cond(cond) if !self.conds.contains_key(&cond) => {
-                    let wire = self.cond(terms, cond);
-                    self.conds.extend([(cond, wire), (!cond, !wire)]);
+            self.make(terms, part, stand_in)?;
+            let Part::Term(term) = part else { continue };
+            match *terms.node(term) {
+                Node::Variable { .. } if terms.width(term) <= 128 => {
+                    let (low, high) = terms.range(term, Cond::TRUE);
+                    axioms.push(self.circuit.between(&self.words[&term], low, high));
                 }
-                Part::Cond(_) => {}
-                Part::Term(term) => {
-                    if !self.words.contains_key(&term) {
-                        let given = stand_in(self, terms, term);
-                        let word = self.term(terms, term, given)?;
-                        self.words.insert(term, word.into());
-                    }
-                    match *terms.node(term) {
-                        Node::Variable { .. } if terms.width(term) <= 128 => {
-                            let (low, high) = terms.range(term, Cond::TRUE);
-                            axioms.push(self.between(term, low, high));
-                        }
-                        Node::Select(array, index) if relates_reads => {
-                            let earlier = reads.entry(array).or_default();
-                            self.relate_reads(terms, (term, index), earlier, &mut axioms);
-                            earlier.push((term, index));
-                        }
-                        _ => {}
-                    }
+                Node::Select(array, index) if relates_reads => {
+                    let earlier = reads.entry(array).or_default();
+                    self.relate_reads(terms, (term, index), earlier, &mut axioms);
+                    earlier.push((term, index));
                 }
+                _ => {}
             }
         }
         Some((query.conds.iter().map(|cond| self.conds[cond]).collect(), axioms))
+    }
+
+    /// Makes about `most` of the query's gates, and tells whether more can be made.
+    pub fn make_some(&mut self, terms: &Terms, query: &Query, most: usize) -> bool {
+        let end = self.circuit.gates.len().saturating_add(most);
+        for &part in &query.parts {
+            if self.circuit.gates.len() > end {
+                return true;
+            }
+            if self.make(terms, part, &mut |_, _, _| None).is_none() {
+                break;
+            }
+        }
+        false
+    }
+
+    /// Its operands have been made.
+    fn make(&mut self, terms: &Terms, part: Part, stand_in: StandIn) -> Option<()> {
+        match part {
+            _ if self.has(part) => {}
+            Part::Cond(cond) => {
+                let wire = self.cond(terms, cond);
+                self.conds.extend([(cond, wire), (!cond, !wire)]);
+            }
+            Part::Term(term) => {
+                let given = stand_in(self, terms, term);
+                let word = self.term(terms, term, given)?;
+                self.words.insert(term, word.into());
+            }
+        }
+        Some(())
     }
 
     pub fn solution(&self, terms: &Terms, query: &Query, holds: impl Fn(Wire) -> bool) -> Solution {
@@ -154,14 +185,6 @@ impl Blaster {
         clashes.into_iter().map(|(first, second)| self.agreement(first, second)).collect()
     }
 
-    fn between(&mut self, term: Term, low: u128, high: u128) -> Wire {
-        let word = &self.words[&term];
-        let below =
-            low.checked_sub(1).map_or(Wire::FALSE, |bound| self.circuit.at_most(word, bound));
-        let within = self.circuit.at_most(word, high);
-        self.circuit.and(within, !below)
-    }
-
     fn term(&mut self, terms: &Terms, term: Term, given: Option<Word>) -> Option<Word> {
         let (width, (zeros, ones)) = (terms.width(term) as usize, terms.known_bits(term));
         let known = |index: usize| {
@@ -224,13 +247,8 @@ impl Blaster {
                 };
                 (0..size).map(|index| circuit.select(&mut bit(index))).collect()
             }
-            Node::Order(signedness, a, b) => {
-                let [a, b] = [word(a), word(b)].map(|word| match signedness {
-                    Signedness::Unsigned => word.to_vec(),
-                    Signedness::Signed => biased(word),
-                });
-                vec![circuit.equal(&a, &b), circuit.less(&b, &a)]
-            }
+            // A condition asks only for the comparisons that it needs.
+            Node::Order(..) => return Some(Word::new()),
             Node::Overflows(overflow, a, b) => {
                 vec![overflows(circuit, *overflow, word(a), word(b))]
             }
@@ -246,12 +264,19 @@ impl Blaster {
     fn cond(&mut self, terms: &Terms, cond: Cond) -> Wire {
         let Some(subject) = terms.subject(cond) else { return (cond == Cond::TRUE).into() };
         let edges: Vec<Edge> = terms.edges(cond).collect();
+        if let Node::Order(signedness, a, b) = *terms.node(subject) {
+            let target = |outcome: u64| {
+                let index = edges.partition_point(|edge| edge.high < outcome);
+                self.conds[&edges[index.min(edges.len() - 1)].target]
+            };
+            return self.by_order(terms, (signedness, a, b), [0, 1, 2].map(target));
+        }
         let mut taken: Vec<(Cond, Wire)> = Vec::with_capacity(edges.len());
         for (index, edge) in edges.iter().enumerate() {
             // The outer edges take whatever lies beyond them, so exactly one is always taken.
             let low = if index == 0 { 0 } else { edge.low };
             let high = if index + 1 == edges.len() { u64::MAX } else { edge.high };
-            taken.push((edge.target, self.test(terms, subject, low, high)));
+            taken.push((edge.target, self.answer(terms, Question::Within(subject, low, high))));
         }
         taken.sort_unstable();
         let mut arms: Vec<(Wire, Wire)> = (taken.chunk_by(|a, b| a.0 == b.0))
@@ -262,12 +287,31 @@ impl Blaster {
         self.circuit.select(&mut arms)
     }
 
-    fn test(&mut self, terms: &Terms, subject: Term, low: u64, high: u64) -> Wire {
-        let word = &self.words[&subject];
-        if low == high && !matches!(terms.node(subject), Node::Order(..)) {
-            return self.circuit.equal(word, &constant(low.into(), word.len()));
-        }
-        self.between(subject, low.into(), if high == u64::MAX { u128::MAX } else { high.into() })
+    fn by_order(
+        &mut self,
+        terms: &Terms,
+        (signedness, a, b): (Signedness, Term, Term),
+        [if_less, if_equal, if_greater]: [Wire; 3],
+    ) -> Wire {
+        let (question, then, otherwise) = match () {
+            _ if if_less == if_greater => (Question::equal(a, b), if_equal, if_less),
+            _ if if_equal == if_greater => (Question::Less(signedness, a, b), if_less, if_equal),
+            _ if if_equal == if_less => (Question::Less(signedness, b, a), if_greater, if_equal),
+            _ => {
+                let is_equal = self.answer(terms, Question::equal(a, b));
+                let is_greater = self.answer(terms, Question::Less(signedness, b, a));
+                let is_less = self.circuit.and(!is_equal, !is_greater);
+                let arms = [(is_less, if_less), (is_equal, if_equal), (is_greater, if_greater)];
+                return self.circuit.select(&mut arms.into());
+            }
+        };
+        let holds = self.answer(terms, question);
+        self.circuit.mux(holds, then, otherwise)
+    }
+
+    fn answer(&mut self, terms: &Terms, question: Question) -> Wire {
+        let known = Known { terms, words: &self.words, conds: &self.conds };
+        self.comparisons.answer(&mut self.circuit, &known, question)
     }
 }
 

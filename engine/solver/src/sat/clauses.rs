@@ -1,12 +1,11 @@
 //! The gates that queries have needed, as clauses in a SAT solver that keeps what it learns.
 
 use batsat::{EmptyTheory, Lit, Solver, SolverInterface, SolverOpts, lbool};
-use membound_ops::Signedness;
-use membound_term::Term;
 use rustc_hash::FxHashSet;
 
 use super::alarm::{Alarm, MeteredTheory};
 use super::gates::{Circuit, Gate, Wire};
+use super::orders::Family;
 use crate::work::{Budget, Work};
 
 /// Propagating a variable takes this for each clause that there is to a variable.
@@ -46,8 +45,8 @@ pub struct Clauses {
     uses: Vec<Use>,
     loaded: usize,
     buffer: Vec<Lit>,
-    /// The sets of terms whose order has lemmas, and those lemmas.
-    pub related: FxHashSet<(Signedness, Vec<Term>)>,
+    /// The families of terms that have lemmas of transitivity, and those lemmas.
+    pub related: FxHashSet<Family>,
     pub lemmas: FxHashSet<[Wire; 3]>,
 }
 

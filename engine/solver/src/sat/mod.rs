@@ -4,6 +4,7 @@
 mod alarm;
 mod blast;
 mod clauses;
+mod comparisons;
 mod gates;
 mod orders;
 mod simulate;
@@ -32,7 +33,13 @@ const MAKING: Work = Work::nanos(150);
 const FINDING: Work = Work::nanos(30);
 const LOADING: Work = Work::nanos(400);
 
-/// The circuit is forgotten at this size, to bound its memory.
+/// The gates of a larger query may take more than one turn to make.
+const MANY_PARTS: usize = 1000;
+
+/// What making gates only to count them may take.
+const FOR_COUNTING: Work = Work::millis(30);
+
+/// Between two queries the circuit is forgotten at this size, to bound its memory.
 const MOST_GATES: usize = 2_000_000;
 
 #[derive(Default)]
@@ -65,8 +72,11 @@ impl Sat {
         turn: Turn,
         budget: Budget,
     ) -> Decision {
-        if self.is_stale(terms) {
-            *self = Sat { manager: Some(terms.id()), ..Sat::default() };
+        if turn.earlier == Work::NONE || self.manager != Some(terms.id()) {
+            self.attend_to(terms);
+        }
+        if self.has_more_to_make(terms, query, budget.at_most(turn.length)) {
+            return Err(Stop::Exhausted);
         }
         let Some((goals, axioms)) = self.blast(terms, query, budget) else {
             return Err(Stop::Failed(
@@ -94,7 +104,7 @@ impl Sat {
             let loaded = self.clauses.loaded();
             self.clauses.load(&self.blaster.circuit, needed);
             axioms.iter().for_each(|&axiom| self.clauses.assert(&[axiom]));
-            self.add_order_lemmas(terms, query);
+            self.add_transitivity();
             budget.spend(LOADING * (self.clauses.loaded() - loaded) as u64);
             let share = exhaustive.map_or(Work::UNLIMITED, |cost| cost / 2 - turn.earlier);
             match self.can_hold(terms, query, &goals, budget.at_most(turn.length.min(share))) {
@@ -120,6 +130,24 @@ impl Sat {
         Ok(Some(
             self.blaster.solution(terms, query, |wire| values[wire.gate()] != wire.is_negated()),
         ))
+    }
+
+    /// What it would take to run the query's gates on all inputs, if those are few enough.
+    pub fn cost_of_all_inputs(
+        &mut self,
+        terms: &mut Terms,
+        query: &Query,
+        budget: Budget,
+    ) -> Option<Work> {
+        simulate::may_suit(terms, query).then_some(())?;
+        self.attend_to(terms);
+        if self.has_more_to_make(terms, query, budget.at_most(FOR_COUNTING)) {
+            return None;
+        }
+        let (goals, axioms) = self.blast(terms, query, budget)?;
+        let cone = self.cone([goals, axioms].concat());
+        budget.spend(FINDING * cone.len() as u64);
+        simulate::cost(&self.blaster.circuit, &cone)
     }
 
     /// With reads that agree.
@@ -152,6 +180,16 @@ impl Sat {
         budget.spend(LOADING * gates as u64);
     }
 
+    /// Makes as many of a large query's gates as the budget allows.
+    fn has_more_to_make(&mut self, terms: &Terms, query: &Query, budget: Budget) -> bool {
+        let (made, most) =
+            (self.blaster.circuit.gates.len(), budget.left().units() / MAKING.units());
+        let has_more =
+            query.parts.len() > MANY_PARTS && self.blaster.make_some(terms, query, most as usize);
+        budget.spend(MAKING * (self.blaster.circuit.gates.len() - made) as u64);
+        has_more
+    }
+
     fn blast(
         &mut self,
         terms: &mut Terms,
@@ -178,19 +216,28 @@ impl Sat {
         self.clauses.can_hold(&goals, budget) == Some(false)
     }
 
+    fn attend_to(&mut self, terms: &Terms) {
+        if self.is_stale(terms) {
+            let blaster = Blaster::for_search();
+            *self = Sat { manager: Some(terms.id()), blaster, ..Sat::default() };
+        }
+    }
+
     fn is_stale(&self, terms: &Terms) -> bool {
         self.manager != Some(terms.id()) || self.blaster.circuit.gates.len() > MOST_GATES
     }
 
-    fn add_order_lemmas(&mut self, terms: &Terms, query: &Query) {
-        for (signedness, members) in orders::compared_sets(terms, query) {
-            if !self.clauses.related.insert((signedness, members.clone())) {
-                continue;
+    /// For the comparisons in the latest cone.
+    fn add_transitivity(&mut self) {
+        let relations = self.blaster.relations().iter();
+        let in_cone = relations.filter(|(_, wire)| self.seen[wire.gate()] == self.queries);
+        for family in orders::families(&in_cone.map(|it| it.0).collect::<Vec<_>>()) {
+            if self.clauses.related.insert(family.clone()) {
+                let mut lemmas = family.lemmas(&mut self.blaster.circuit, &self.blaster.words);
+                lemmas.retain(|&lemma| self.clauses.lemmas.insert(lemma));
+                self.clauses.load(&self.blaster.circuit, lemmas.as_flattened().iter().copied());
+                lemmas.iter().for_each(|lemma| self.clauses.assert(lemma));
             }
-            let lemmas =
-                orders::lemmas(&mut self.blaster, signedness, &members, &mut self.clauses.lemmas);
-            self.clauses.load(&self.blaster.circuit, lemmas.as_flattened().iter().copied());
-            lemmas.iter().for_each(|lemma| self.clauses.assert(lemma));
         }
     }
 

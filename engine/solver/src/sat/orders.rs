@@ -1,73 +1,96 @@
 //! Transitivity, as clauses. It follows from the comparators' gates, but a SAT solver finds that out
 //! bit by bit, and again for every three values.
 
+use std::collections::BTreeMap;
+
 use membound_ops::Signedness;
-use membound_term::{Node, Term, Terms};
+use membound_term::Term;
 use rustc_hash::FxHashSet;
 
-use super::blast::Blaster;
-use super::gates::Wire;
-use super::words::biased;
-use crate::query::Query;
+use super::comparisons::Question;
+use super::gates::{Circuit, Wire};
+use super::words::{Word, Words, biased};
+use crate::sets::Sets;
 
 /// The clauses grow with the cube of this.
-const MOST_COMPARED: usize = 14;
+const MOST_COMPARED: usize = 16;
 
-/// Sorted sets of terms that the query compares with one another, directly or not.
-pub fn compared_sets(terms: &Terms, query: &Query) -> Vec<(Signedness, Vec<Term>)> {
-    let mut sets: Vec<(Signedness, Vec<Term>, usize)> = Vec::new();
-    for term in query.terms() {
-        let Node::Order(signedness, a, b) = *terms.node(term) else { continue };
-        let (mut members, mut comparisons) = (vec![a, b], 1);
-        let meets = |set: &mut (Signedness, Vec<Term>, usize)| {
-            set.0 == signedness
-                && (set.1.binary_search(&a).is_ok() || set.1.binary_search(&b).is_ok())
-        };
-        for (_, others, count) in sets.extract_if(.., meets) {
-            members.extend(others);
-            comparisons += count;
-        }
-        members.sort_unstable();
-        members.dedup();
-        sets.push((signedness, members, comparisons));
-    }
-    // Without a cycle, no comparison follows from the others.
-    sets.retain(|(_, members, comparisons)| {
-        (members.len()..).contains(comparisons) && members.len() <= MOST_COMPARED
-    });
-    sets.into_iter().map(|(signedness, members, _)| (signedness, members)).collect()
+/// Terms that are compared with one another, directly or not.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Family {
+    /// None if they are only tested for equality.
+    order: Option<Signedness>,
+    members: Vec<Term>,
 }
 
-/// The clauses for each pair and each three of the members that are not yet in `done`.
-pub fn lemmas(
-    blaster: &mut Blaster,
-    signedness: Signedness,
-    members: &[Term],
-    done: &mut FxHashSet<[Wire; 3]>,
-) -> Vec<[Wire; 3]> {
-    let word = |term| match signedness {
-        Signedness::Unsigned => blaster.words[term].to_vec(),
-        Signedness::Signed => biased(&blaster.words[term]),
-    };
-    let words: Vec<Vec<Wire>> = members.iter().map(word).collect();
-    let circuit = &mut blaster.circuit;
-    let less: Vec<Vec<Wire>> = words
-        .iter()
-        .map(|a| {
-            words.iter().map(|b| if a == b { Wire::FALSE } else { circuit.less(a, b) }).collect()
-        })
-        .collect();
-    let mut clauses = Vec::new();
-    for a in 0..words.len() {
-        for b in (0..words.len()).filter(|&b| b != a) {
-            let equal = circuit.equal(&words[a], &words[b]);
-            clauses.push([equal, less[a][b], less[b][a]]);
-            clauses.push([!equal, !less[a][b], Wire::FALSE]);
-            clauses.push([!less[b][a], !less[a][b], Wire::FALSE]);
-            let others = (0..words.len()).filter(|&c| c != a && c != b);
-            clauses.extend(others.map(|c| [!less[a][b], less[a][c], less[c][b]]));
-        }
+/// Those in which a comparison may follow from others, which takes a cycle.
+pub fn families(questions: &[Question]) -> Vec<Family> {
+    let mut pairs: Vec<[Term; 2]> = questions.iter().map(|it| it.operands()).collect();
+    pairs.sort_unstable();
+    pairs.dedup();
+    let mut compared: Vec<Term> = pairs.concat();
+    compared.sort_unstable();
+    compared.dedup();
+    let index = |term: Term| compared.partition_point(|&other| other < term);
+
+    let mut sets = Sets::singletons(compared.len());
+    let mut in_cycles = pairs;
+    in_cycles.retain(|&[a, b]| !sets.unite(index(a), index(b)));
+    let mut members: BTreeMap<usize, Vec<Term>> =
+        in_cycles.iter().map(|pair| (sets.find(index(pair[0])), Vec::new())).collect();
+    for (index, &term) in compared.iter().enumerate() {
+        members.entry(sets.find(index)).and_modify(|members| members.push(term));
     }
-    clauses.retain(|&clause| done.insert(clause));
-    clauses
+    members.retain(|_, members| members.len() <= MOST_COMPARED);
+
+    let order_of = |question: &Question| match *question {
+        Question::Less(signedness, a, _) => Some((sets.find(index(a)), signedness)),
+        _ => None,
+    };
+    let orders: FxHashSet<(usize, Signedness)> = questions.iter().filter_map(order_of).collect();
+    let mut families = Vec::new();
+    for (set, members) in members {
+        let is_used = |&order: &Signedness| orders.contains(&(set, order));
+        let used = [Signedness::Unsigned, Signedness::Signed].into_iter().filter(is_used);
+        let used: Vec<Option<Signedness>> = used.map(Some).collect();
+        let used = if used.is_empty() { vec![None] } else { used };
+        families.extend(used.into_iter().map(|order| Family { order, members: members.clone() }));
+    }
+    families
+}
+
+impl Family {
+    /// The clauses for each two and each three of the members.
+    pub fn lemmas(&self, circuit: &mut Circuit, words: &Words) -> Vec<[Wire; 3]> {
+        let word = |term| match self.order {
+            Some(Signedness::Signed) => biased(&words[term]),
+            _ => words[term].to_vec(),
+        };
+        let words: Vec<Word> = self.members.iter().map(word).collect();
+        let mut table = |relation: fn(&mut Circuit, &[Wire], &[Wire]) -> Wire| -> Vec<Vec<Wire>> {
+            let row = |a: &Word| words.iter().map(|b| relation(circuit, a, b)).collect();
+            words.iter().map(row).collect()
+        };
+        let equal = table(Circuit::equal);
+        let less = self.order.map(|_| table(Circuit::less));
+        let mut clauses = Vec::new();
+        for a in 0..words.len() {
+            for b in (0..words.len()).filter(|&b| b != a) {
+                let others = (0..words.len()).filter(|&c| c != a && c != b);
+                match &less {
+                    Some(less) => {
+                        clauses.push([equal[a][b], less[a][b], less[b][a]]);
+                        clauses.push([!equal[a][b], !less[a][b], Wire::FALSE]);
+                        clauses.push([!less[b][a], !less[a][b], Wire::FALSE]);
+                        clauses.extend(others.map(|c| [!less[a][b], less[a][c], less[c][b]]));
+                    }
+                    None if a < b => {
+                        clauses.extend(others.map(|c| [equal[a][b], !equal[a][c], !equal[b][c]]))
+                    }
+                    None => {}
+                }
+            }
+        }
+        clauses
+    }
 }

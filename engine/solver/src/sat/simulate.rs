@@ -1,9 +1,11 @@
 //! Running a circuit on all of its inputs, hundreds at a time. Where the inputs are few and the
 //! arithmetic is dense, that is far quicker than any search.
 
+use membound_term::{Node, Term, Terms};
 use rustc_hash::FxHashMap;
 
 use super::gates::{Circuit, Gate, Wire};
+use crate::query::Query;
 use crate::work::{Budget, Work};
 
 const WORDS: usize = 8;
@@ -35,6 +37,14 @@ pub struct Simulation {
 
 fn inputs<'a>(circuit: &'a Circuit, cone: &'a [usize]) -> impl Iterator<Item = usize> + 'a {
     cone.iter().copied().filter(|&gate| circuit.gates[gate] == Gate::Input)
+}
+
+/// False if the inputs are too many even if the gates read only one bit in eight.
+pub fn may_suit(terms: &Terms, query: &Query) -> bool {
+    let is_input =
+        |&term: &Term| matches!(terms.node(term), Node::Variable { .. } | Node::Select(..));
+    let bits = |term: Term| terms.width(term).saturating_sub(terms.known_bits(term).0.count_ones());
+    query.terms().filter(is_input).map(|term| bits(term) as usize).sum::<usize>() <= MOST_INPUTS * 8
 }
 
 /// What it takes to try all inputs of the cone.

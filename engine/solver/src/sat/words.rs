@@ -1,10 +1,15 @@
 //! Arithmetic as gates. A word is its bits, least significant first; operands have one length.
 
+use std::rc::Rc;
+
 use membound_ops::BinaryOp;
+use membound_term::Term;
+use rustc_hash::FxHashMap;
 
 use super::gates::{Circuit, Wire};
 
 pub type Word = Vec<Wire>;
+pub type Words = FxHashMap<Term, Rc<[Wire]>>;
 
 pub fn constant(value: u128, len: usize) -> Word {
     (0..len).map(|index| Wire::from(index < 128 && value >> index & 1 == 1)).collect()
@@ -101,6 +106,12 @@ impl Circuit {
         let (too_high, above) =
             (self.any(high.into_iter().rev()), self.less(&constant(bound, low.len()), low));
         !self.or(too_high, above)
+    }
+
+    pub fn between(&mut self, word: &[Wire], low: u128, high: u128) -> Wire {
+        let below = low.checked_sub(1).map_or(Wire::FALSE, |bound| self.at_most(word, bound));
+        let within = self.at_most(word, high);
+        self.and(within, !below)
     }
 
     pub fn multiply(&mut self, a: &[Wire], b: &[Wire]) -> Word {

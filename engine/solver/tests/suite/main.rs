@@ -1,6 +1,7 @@
 //! Terms and the solver, checked against each other and against plain evaluation.
 
 mod answers;
+mod comparisons;
 mod diagrams;
 mod exact_forms;
 mod extremes;

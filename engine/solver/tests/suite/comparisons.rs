@@ -1,0 +1,110 @@
+//! Comparisons of nested choices, which bit-blasting makes case by case.
+
+use fastrand::Rng;
+use membound_ops::{Bits, Comparison};
+use membound_solver::{Answer, Limit, Procedure, Work};
+use membound_term::{Budgets, Cond, Model, Term, Terms};
+
+use crate::world::COMPARISONS;
+use crate::{seeds, solver, unlimited};
+
+/// A manager that leaves choices nested.
+fn nesting() -> Terms {
+    let mut terms = Terms::new();
+    terms.set_budgets(Budgets { single: 8, exact: 4, inexact: 4, leaves: 2, ..Budgets::default() });
+    terms
+}
+
+fn has_solution(terms: &mut Terms, cond: Cond, most: Work) -> Option<bool> {
+    let limit = Limit::of(most, unlimited().deadline);
+    match solver().ask_backend(Procedure::BitBlasting, terms, cond, limit) {
+        Answer::Satisfiable(_) => Some(true),
+        Answer::Unsatisfiable => Some(false),
+        _ => None,
+    }
+}
+
+#[test]
+fn they_agree_with_their_values() {
+    let mut solver = solver();
+    for seed in seeds(60) {
+        let (mut random, mut terms) = (Rng::with_seed(seed), nesting());
+        // The larger worlds have comparisons with too many cases.
+        let (width, count, size) = [(8, 4, 12), (32, 6, 30), (64, 40, 120)][seed as usize % 3];
+        let inputs: Vec<Term> = (0..count).map(|_| terms.variable(width)).collect();
+        let near_zero = |random: &mut Rng| Bits::new(width, random.i32(-2..3) as u128);
+        let mut numbers = inputs.clone();
+        numbers.extend([(); 2].map(|()| terms.bits(near_zero(&mut random))));
+        let mut conds = Vec::new();
+        for _ in 0..size {
+            let [a, b, c] = [(); 3].map(|()| numbers[random.usize(..numbers.len())]);
+            let latest = numbers[numbers.len() - 1 - random.usize(..2)];
+            let cond = terms.compare(COMPARISONS[random.usize(..6)], latest, a);
+            conds.push(cond);
+            numbers.push(terms.ite(cond, b, if random.bool() { c } else { latest }));
+        }
+        for _ in 0..4 {
+            let (mut model, mut fixed) = (Model::default(), Cond::TRUE);
+            for &input in &inputs {
+                let value = near_zero(&mut random);
+                model.set_bits(&terms, input, value.clone());
+                let value = terms.bits(value);
+                let is_fixed = terms.verbatim_compare(Comparison::Eq, input, value);
+                fixed = terms.and(fixed, is_fixed);
+            }
+            let differing = |&cond: &Cond| if model.holds(&terms, cond) { !cond } else { cond };
+            let wrong: Vec<Cond> = conds.iter().map(differing).collect();
+            let wrong = terms.any(&wrong);
+            let wrong = terms.and(fixed, wrong);
+            let mut ask =
+                |cond| solver.ask_backend(Procedure::BitBlasting, &mut terms, cond, unlimited());
+            assert!(matches!(ask(fixed), Answer::Satisfiable(_)), "seed {seed}");
+            assert!(matches!(ask(wrong), Answer::Unsatisfiable), "seed {seed}");
+        }
+    }
+}
+
+/// Swaps two items in some runs.
+fn swap_if(terms: &mut Terms, items: &mut [Term], at: usize, cond: Cond) {
+    let (a, b) = (items[at], items[at + 1]);
+    (items[at], items[at + 1]) = (terms.ite(cond, b, a), terms.ite(cond, a, b));
+}
+
+#[test]
+fn a_sort_of_wide_numbers_takes_little_work() {
+    for (rounds, is_wrong) in [(5, false), (4, true)] {
+        let mut terms = nesting();
+        let mut items = [(); 6].map(|()| terms.variable(32));
+        for at in (0..rounds).flat_map(|round| 0..5 - round) {
+            let is_greater = terms.compare(Comparison::SLt, items[at + 1], items[at]);
+            swap_if(&mut terms, &mut items, at, is_greater);
+        }
+        let descents: Vec<Cond> =
+            items.windows(2).map(|it| terms.compare(Comparison::SLt, it[1], it[0])).collect();
+        let is_unsorted = terms.any(&descents);
+        assert_eq!(has_solution(&mut terms, is_unsorted, Work::millis(300)), Some(is_wrong));
+    }
+}
+
+#[test]
+fn keys_that_are_moved_stay_distinct_with_little_work() {
+    for (distinct, may_clash) in [(6, false), (5, true)] {
+        let mut terms = nesting();
+        let mut keys = [(); 6].map(|()| terms.variable(64));
+        let clash_among = |terms: &mut Terms, keys: &[Term]| {
+            let pairs = (0..keys.len()).flat_map(|a| (0..a).map(move |b| (keys[a], keys[b])));
+            let equal: Vec<Cond> =
+                pairs.map(|(a, b)| terms.compare(Comparison::Eq, a, b)).collect();
+            terms.any(&equal)
+        };
+        let before = clash_among(&mut terms, &keys[..distinct]);
+        for at in (0..3).flat_map(|_| 0..5) {
+            let coin = terms.variable(1);
+            let coin = terms.non_zero(coin);
+            swap_if(&mut terms, &mut keys, at, coin);
+        }
+        let after = clash_among(&mut terms, &keys);
+        let is_new = terms.and(!before, after);
+        assert_eq!(has_solution(&mut terms, is_new, Work::millis(300)), Some(may_clash));
+    }
+}
