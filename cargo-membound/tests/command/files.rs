@@ -315,6 +315,44 @@ fn a_counterexample_has_few_and_short_arguments() {
     assert_eq!(values, ["2", "\"\"", "\"aaaa\""]);
 }
 
+/// The formula takes millions of gates, so only a concrete run finds the fault.
+#[test]
+fn what_a_sample_need_not_have_is_zero_in_its_counterexample() {
+    let project = Project::empty();
+    let main = "int main(void) {
+        unsigned other[4], hash = __VERIFIER_nondet_uint() | 1;
+        for (int i = 0; i < 4; i++) other[i] = __VERIFIER_nondet_uint();
+        for (unsigned i = 0; i < 4000; i++) hash = (hash * hash >> 7) + hash * 31 + i;
+        assert(hash % 7 != 4);
+    }";
+    project.write("p.c", &format!("#include <assert.h>\n#include <membound.h>\n{main}"));
+    let inputs = &project.json("file p.c").harnesses()[0]["findings"][0]["inputs"];
+    let values: Vec<u32> =
+        inputs.as_array().unwrap().iter().map(|it| text(&it["value"]).parse().unwrap()).collect();
+    assert!(values[0] > 1 && values[1..] == [0; 4], "{values:?}");
+}
+
+#[test]
+fn many_checks_on_few_inputs_are_decided_together() {
+    let project = Project::empty();
+    let main = "int main(void) {
+        unsigned char a = __VERIFIER_nondet_uchar(), b = __VERIFIER_nondet_uchar();
+        unsigned x = a, y = b | 1;
+        for (int i = 0; i < 60; i++) {
+            unsigned z = (x * y + i) & 1023;
+            assert(z / y * y + z % y == z && (i < 59 || a != RARE || b != 201));
+            x = z;
+        }
+    }";
+    project.write("p.c", &format!("#include <assert.h>\n#include <membound.h>\n{main}"));
+    for (rare, verdict) in [(256, "proved"), (77, "failed")] {
+        let finished = project.json(&format!("file p.c --merging circuit --stats -D RARE={rare}"));
+        let harness = &finished.harnesses()[0];
+        assert_eq!(harness["verdict"], verdict);
+        assert!(harness["stats"]["solver_calls"].as_u64().unwrap() < 30, "{harness}");
+    }
+}
+
 #[test]
 fn bounded_arguments_can_be_walked_in_rust() {
     let project = Project::empty();

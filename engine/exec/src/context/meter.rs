@@ -289,6 +289,11 @@ impl Context<'_> {
             || self.solver.guess(self.values.terms(), cond).is_some()
     }
 
+    pub fn cost_of_all_inputs(&mut self, conds: Vec<Cond>) -> Option<Work> {
+        let deadline = self.ration().deadline();
+        self.solver.cost_of_all_inputs(self.values.terms(), conds, deadline)
+    }
+
     pub fn solver_calls(&self) -> u64 {
         self.solver.calls()
     }

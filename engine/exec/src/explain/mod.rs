@@ -4,5 +4,6 @@
 mod finding;
 mod replay;
 mod schedule;
+mod simpler;
 
 pub use replay::{confirm_failure, has_real_run};

@@ -1,10 +1,13 @@
 //! Replays, and what they can confirm.
 
+use std::iter::zip;
+
 use membound_ir::protocol::tag;
 use membound_solver::Work;
 use membound_term::{Cond, Model};
 
 use super::finding::findings;
+use super::simpler::simpler_than;
 use crate::concurrency::Course;
 use crate::context::{Context, Halt, Purpose, Reply, Step, Stop};
 use crate::diagnosis::Fault;
@@ -24,6 +27,10 @@ pub type Runs<'a> = &'a dyn Fn(&mut Machine) -> Cond;
 
 /// What the replays that only add to an explanation may do.
 const WORK_FOR_DETAILS: Work = Work::millis(40);
+
+/// What the replays that look for simpler inputs may do, and how many there may be.
+const WORK_FOR_SIMPLER: Work = Work::millis(20);
+const TRIES_FOR_SIMPLER: usize = 200;
 
 /// For the solver to tell whether another layout of memory would avoid a fault.
 const WORK_FOR_ADDRESSES: Work = Work::millis(200);
@@ -98,10 +105,13 @@ pub async fn confirm_failure(
     model: &mut Model,
     course: &Course,
 ) -> Step<Vec<Finding>> {
-    let run = Rerun::of(cx, model, course);
+    let mut run = Rerun::of(cx, model, course);
     let mut findings = first_findings(cx, &run, &[]).await?;
     if !findings.is_empty() && cx.options().driver != Driver::Audit {
         // The time may run out over them, which must not lose the failure.
+        if cx.ledger().inputs().are_sampled() {
+            let _ = simplify(cx, &mut run, &mut findings).await;
+        }
         let _ = add_details(cx, &run, &mut findings).await;
     }
     // Two boxes of one block are in conflict before it is freed twice, which says more.
@@ -111,9 +121,36 @@ pub async fn confirm_failure(
     Ok(findings)
 }
 
+fn is_same(a: &Finding, b: &Finding) -> bool {
+    a.kind == b.kind && a.stack == b.stack
+}
+
+/// Most of a sample's values have nothing to do with its fault. Makes each simpler while that stays.
+async fn simplify(cx: &mut Context<'_>, run: &mut Rerun<'_>, findings: &mut Vec<Finding>) -> Step {
+    let spent = |cx: &Context| cx.ration().standing().spent;
+    let (end, mut tries) = (spent(cx) + WORK_FOR_SIMPLER, 0);
+    for index in 0..run.draws.len() {
+        let mut candidates = simpler_than(&run.draws[index]).into_iter();
+        while let Some(draw) = candidates.next() {
+            tries += 1;
+            if tries > TRIES_FOR_SIMPLER || spent(cx) >= end {
+                return Ok(());
+            }
+            let mut other = Rerun { most: end - spent(cx), ..run.clone() };
+            other.draws[index] = draw;
+            let found = first_findings(cx, &other, &[]).await?;
+            if found.len() == findings.len() && zip(&found, &*findings).all(|(a, b)| is_same(a, b))
+            {
+                (run.draws, *findings) = (other.draws, found);
+                candidates = simpler_than(&run.draws[index]).into_iter();
+            }
+        }
+    }
+    Ok(())
+}
+
 /// Adds the values of variables to the steps, and says whether the processor matters.
 async fn add_details(cx: &mut Context<'_>, run: &Rerun<'_>, findings: &mut [Finding]) -> Step {
-    let is_same = |a: &Finding, b: &Finding| a.kind == b.kind && a.stack == b.stack;
     let is_processor = |draw: &Draw| matches!(draw, Draw::Scalar { tag: tag::PROCESSOR, .. });
     if let Some(index) = run.draws.iter().position(is_processor) {
         for bits in [0, u64::MAX.into()] {

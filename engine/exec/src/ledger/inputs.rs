@@ -32,6 +32,10 @@ impl Inputs {
         self.drawn.push((runs, course, variable));
     }
 
+    pub fn are_sampled(&self) -> bool {
+        matches!(self.drawn.first(), Some((.., Variable::Known(_))))
+    }
+
     /// Each comes after the runs that draw it, here and below.
     pub fn counts(&self) -> Vec<(Cond, Term)> {
         self.select(|variable| match *variable {

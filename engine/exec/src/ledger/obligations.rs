@@ -62,6 +62,10 @@ impl Obligation {
         }
     }
 
+    pub fn fails(&self) -> Cond {
+        self.fails
+    }
+
     pub fn site(&self) -> Site {
         self.site
     }

@@ -1,7 +1,7 @@
 //! Discharging obligations, one at a time and in order.
 //!
 //! The solver keeps what it learns, and each is asked under its own guard. That measured several
-//! times faster than one disjunction of them all.
+//! times faster than one disjunction of them all, unless the inputs are so few that all can be tried.
 
 use std::collections::VecDeque;
 
@@ -15,45 +15,93 @@ use crate::context::{Context, Reply, Step};
 /// What an obligation gets before the others have their turn.
 const FIRST_SLICE: Work = Work::millis(200);
 
+/// Until they have taken this much one by one, the inputs are not counted.
+const BEFORE_COUNTING: Work = Work::millis(10);
+
+/// A query on which all inputs are to be tried gets a first slice and this many times what that takes,
+/// as the other back ends go first.
+const MARGIN: u64 = 4;
+
 pub struct Discharge {
     queue: VecDeque<(usize, Work)>,
-    /// It stops when the pass has done this much.
+    /// What the pass had done at its start, and will have done when it stops.
+    start: Work,
     end: Work,
+    together: Together,
+}
+
+/// Whether the obligations can be decided together, by trying all inputs.
+#[derive(Clone, Copy)]
+enum Together {
+    Uncounted,
+    Costs(Work),
+    No,
 }
 
 impl Discharge {
     pub fn new(cx: &Context, obligations: Vec<usize>, most: Work) -> Discharge {
         let queue = obligations.into_iter().map(|index| (index, FIRST_SLICE)).collect();
-        Discharge { queue, end: cx.work() + most }
+        let (start, together) = (cx.work(), Together::Uncounted);
+        Discharge { queue, start, end: start + most, together }
     }
 
     /// A simple run that fails an open obligation. The caller must close a site before it asks again.
     pub async fn next_failure(&mut self, cx: &mut Context<'_>) -> Step<Option<Model>> {
-        while let Some((index, slice)) = self.queue.pop_front().filter(|_| cx.work() < self.end) {
+        while let Some(&(index, slice)) = self.queue.front().filter(|_| cx.work() < self.end) {
             let obligation = cx.ledger().obligations().get(index);
             if !obligation.is_open() {
+                self.queue.pop_front();
                 continue;
             }
             let place = obligation.trace().clone();
             cx.checkpoint().await?;
+            let is_last = self.queue.len() == 1;
+            let together = self.cost_together(cx);
+            let (asked, most) = match together {
+                Some(cost) => (self.open(cx), FIRST_SLICE + cost * MARGIN),
+                None => (vec![index], if is_last { Work::UNLIMITED } else { slice }),
+            };
             cx.blame(Some(place));
-            let (fails, left) = (failing_runs(cx, &[index]), self.end - cx.work());
-            let reply =
-                find_run(cx, fails, if self.queue.is_empty() { left } else { left.min(slice) })
-                    .await?;
+            let fails = failing_runs(cx, &asked);
+            let reply = find_run(cx, fails, most.min(self.end - cx.work())).await?;
             cx.blame(None);
             match reply {
                 // A failure of the solver stands in the ledger as a doubt.
-                Reply::Never | Reply::Failed => cx.ledger().obligations().discharge(index),
-                Reply::Run(model) => {
-                    self.queue.push_front((index, slice));
-                    return shorten(cx, fails, model).await.map(Some);
+                Reply::Never | Reply::Failed => {
+                    asked.into_iter().for_each(|index| cx.ledger().obligations().discharge(index))
                 }
-                Reply::Unknown if self.queue.is_empty() => break,
-                Reply::Unknown => self.queue.push_back((index, slice * 4)),
+                Reply::Run(model) => return shorten(cx, fails, model).await.map(Some),
+                Reply::Unknown if is_last => break,
+                Reply::Unknown if together.is_some() => self.together = Together::No,
+                Reply::Unknown => {
+                    self.queue.pop_front();
+                    self.queue.push_back((index, slice * 4));
+                }
             }
         }
         Ok(None)
+    }
+
+    fn open(&self, cx: &mut Context) -> Vec<usize> {
+        let all = self.queue.iter().map(|&(index, _)| index);
+        all.filter(|&index| cx.ledger().obligations().get(index).is_open()).collect()
+    }
+
+    /// What trying all inputs takes, once asking one by one has taken half of that.
+    fn cost_together(&mut self, cx: &mut Context) -> Option<Work> {
+        let spent = cx.work() - self.start;
+        if self.queue.len() == 1 || spent < BEFORE_COUNTING {
+            return None;
+        }
+        if let Together::Uncounted = self.together {
+            let open = self.open(cx).into_iter();
+            let conds = open.map(|index| cx.ledger().obligations().get(index).fails()).collect();
+            self.together = cx.cost_of_all_inputs(conds).map_or(Together::No, Together::Costs);
+        }
+        match self.together {
+            Together::Costs(cost) if cost <= spent * 2 => Some(cost),
+            _ => None,
+        }
     }
 }
 

@@ -266,7 +266,11 @@ impl Inputs {
             }
             Source::Sampled(sampler) => Ok(sampler.bytes(cx.as_word(len).unwrap_or(0))),
             Source::Recorded(draws) => match draws.get(cx.state().next_draw()) {
-                Some(Draw::Bytes { set, .. }) => Ok(set.clone()),
+                // A simpler run may ask for a shorter block than the one recorded.
+                Some(Draw::Bytes { set, .. }) => {
+                    let len = cx.as_word(len).unwrap_or(u64::MAX);
+                    Ok(set.iter().copied().filter(|&(offset, _)| offset < len).collect())
+                }
                 _ => Ok(Vec::new()),
             },
         }
