@@ -20,7 +20,7 @@ const FIRST_DISCHARGE: Work = Work::millis(10);
 /// Once the verdict is known, running on and then discharging may each take this much more, or a
 /// quarter of the work so far.
 const SPARE_RUNNING: Work = Work::millis(12);
-const SPARE_SOLVING: Work = Work::millis(100);
+const SPARE_SOLVING: Work = Work::millis(25);
 
 const MOST_FINDINGS: usize = 8;
 

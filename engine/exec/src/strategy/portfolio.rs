@@ -24,7 +24,8 @@ use crate::machine::Loops;
 use crate::options::{Driver, Merging, Options};
 use crate::outcome::{Cover, CoverStatus, Outcome, ReasonKind, Stack, Verdict};
 
-const LEAD_TURN: Work = Work::millis(1);
+/// The lead's turns, which set the pace, and the first ones of the others.
+const SHORT_TURN: Work = Work::millis(1);
 const TURN: Work = Work::millis(4);
 
 /// A search other than the lead gives up at this size, to leave it the memory.
@@ -138,7 +139,8 @@ impl<'p> Search<'p> {
     }
 
     fn take_turn(&mut self) -> Option<Outcome> {
-        self.setup.ration().grant(if self.role == Role::Lead { LEAD_TURN } else { TURN });
+        let longest = if self.role == Role::Lead { SHORT_TURN } else { TURN };
+        self.setup.ration().grant((self.standing().spent / 4).clamp(SHORT_TURN, longest));
         self.resume()
     }
 
@@ -314,10 +316,11 @@ impl<'p> Portfolio<'p> {
     /// The search whose turn it is. None if the lead has ended and no other is behind.
     fn next(&self) -> Option<usize> {
         let running = || self.searches.iter().enumerate().filter(|(_, search)| !search.is_over);
-        let is_behind = |search: &Search| search.standing().spent < self.share(search);
+        let spent = |(_, search): &(usize, &Search)| search.standing().spent;
+        let behind = running().filter(|it| spent(it) < self.share(it.1));
         // One with a finding has little left to do.
         (running().find(|(_, search)| search.standing().has_finding))
-            .or_else(|| running().find(|(_, search)| is_behind(search)))
+            .or_else(|| behind.min_by_key(spent))
             .or_else(|| running().find(|(_, search)| search.role == Role::Lead))
             .map(|(index, _)| index)
     }

@@ -16,14 +16,18 @@ const MOST_FOR_FORMULA: Work = Work::millis(2000);
 
 /// Keeping states apart pays by sparing the solver. So the search by shape runs ahead for this
 /// long, but sits out `HANDICAP` times what it spends there.
-const BY_SHAPE_FAVOURED: Work = Work::millis(400);
-const HANDICAP: u64 = 7;
+const BY_SHAPE_FAVOURED: Work = Work::millis(250);
+const HANDICAP: u64 = 12;
 const FREE_SOLVING: Work = Work::millis(20);
 
 /// The difficulties at which the searches start. Most harnesses never start a second one.
 const BY_SHAPE_STARTS: Work = Work::millis(4);
-const BY_POSITION_STARTS: Work = Work::millis(200);
-const BY_PATH_STARTS: Work = Work::millis(400);
+const BY_PATH_STARTS: Work = Work::millis(16);
+const BY_POSITION_STARTS: Work = Work::millis(60);
+
+/// Where these two suit a harness they mostly end very soon, so each gets this much at once.
+const FIRST_BY_PATH: Work = Work::millis(40);
+const FIRST_BY_POSITION: Work = Work::millis(20);
 
 /// A bug that most inputs show, such as a leak, may be the last thing that the solver is asked. But
 /// its counterexamples are simpler, so it goes first.
@@ -35,7 +39,7 @@ const BY_PATH_HASTENS: Work = Work::millis(1800);
 const BY_PATH_FAVOURED: Work = Work::millis(500);
 
 /// The search by a plain circuit starts when the lead has needed the solver for this long.
-const CIRCUIT_STARTS: Work = Work::millis(120);
+const CIRCUIT_STARTS: Work = Work::millis(40);
 const CIRCUIT_FAVOURED: Work = Work::millis(3000);
 
 /// From then on the harness is a hard one, and the searches that show promise on it get more.
@@ -76,7 +80,8 @@ pub(super) fn by_path(pace: Work, own: Standing, lead: Standing) -> Work {
     let hastened = ((difficulty - BY_PATH_HASTENS) / 3).min(BY_PATH_FAVOURED);
     let is_promising = spares_solver(own) && lead.solving > FREE_SOLVING;
     let halves = if has_short_loops(own) { 1 + u64::from(is_promising) } else { 0 };
-    (difficulty - BY_PATH_STARTS) / 16 + hastened + (pace - HARD) * halves / 2
+    let since = difficulty - BY_PATH_STARTS;
+    (since * 4).min(FIRST_BY_PATH).max(since / 20) + hastened + (pace - HARD) * halves / 2
 }
 
 /// It is slow where it has no input to follow, and the only hope where it does.
@@ -86,7 +91,8 @@ pub(super) fn by_position(pace: Work, own: Standing, lead: Standing) -> Work {
         _ if own.follows_positions || has_short_loops(own) => 4,
         _ => 1,
     };
-    (difficulty(pace, lead) - BY_POSITION_STARTS) / 16 + (pace - HARD) * quarters / 4
+    let since = difficulty(pace, lead) - BY_POSITION_STARTS;
+    since.min(FIRST_BY_POSITION).max(since / 20) + (pace - HARD) * quarters / 4
 }
 
 /// Listing a value's cases spares the solver unless they multiply. That shows in the lead having far
@@ -94,7 +100,7 @@ pub(super) fn by_position(pace: Work, own: Standing, lead: Standing) -> Work {
 pub(super) fn circuit(own: Standing, lead: Standing) -> Work {
     let since = lead.solving - CIRCUIT_STARTS;
     if (own.spent - own.solving) * 5 <= (lead.spent - lead.solving) * 3 {
-        (since * 8).min(CIRCUIT_FAVOURED) + since / 2
+        (since * 16).min(CIRCUIT_FAVOURED) + since / 2
     } else {
         (lead.solving - HARD) / 4
     }
@@ -188,8 +194,8 @@ mod tests {
             let (own, lead) = (standing([own_solving; 2]), standing(lead));
             by_shape(lead.spent, own, lead).units() / 1_000_000
         };
-        assert_eq!([(0, [20, 10]), (50, [20, 10]), (100, [20, 10])].map(share), [442, 92, 0]);
-        assert_eq!([(0, [8900, 8000]), (900, [8900, 8000])].map(share), [16762, 7500]);
+        assert_eq!([(0, [20, 10]), (20, [20, 10]), (50, [20, 10])].map(share), [292, 52, 0]);
+        assert_eq!([(0, [8900, 8000]), (900, [8900, 8000])].map(share), [16612, 7500]);
     }
 
     #[test]
@@ -209,15 +215,27 @@ mod tests {
             let (own, lead) = (standing([1000, solving]), standing([5400, 5400]));
             by_path(lead.spent, Standing { longest_loop, ..own }, lead).units() / 1_000_000
         };
-        assert_eq!([(7, 0), (7, 900), (12, 0)].map(share), [4812, 2812, 812]);
+        assert_eq!([(7, 0), (7, 900), (12, 0)].map(share), [4769, 2769, 769]);
+    }
+
+    #[test]
+    fn the_searches_by_path_and_by_position_get_a_short_first_try() {
+        let shares = |lead| {
+            let (own, lead) = (Standing::default(), standing(lead));
+            [by_path, by_position].map(|share| share(lead.spent, own, lead).units() / 1_000_000)
+        };
+        assert_eq!(
+            [[1, 0], [3, 0], [10, 0], [20, 10]].map(shares),
+            [[0, 0], [40, 0], [40, 20], [40, 20]]
+        );
     }
 
     #[test]
     fn a_circuit_runs_ahead_only_if_it_is_much_smaller() {
         let share = |(own, lead)| circuit(standing(own), standing(lead)).units() / 1_000_000;
-        let cases = [([0, 0], [120, 100]), ([55, 50], [240, 220]), ([68, 50], [240, 220])];
-        assert_eq!(cases.map(share), [0, 850, 0]);
-        assert_eq!([([55, 50], [2220, 2200]), ([68, 50], [2220, 2200])].map(share), [4040, 200]);
+        let cases = [([0, 0], [60, 40]), ([55, 50], [160, 140]), ([68, 50], [160, 140])];
+        assert_eq!(cases.map(share), [0, 1650, 0]);
+        assert_eq!([([55, 50], [2220, 2200]), ([68, 50], [2220, 2200])].map(share), [4080, 200]);
     }
 
     #[test]
