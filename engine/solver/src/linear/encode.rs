@@ -5,28 +5,25 @@ use membound_ops::{BinaryOp, Overflow, Signedness, mask, sign_extend};
 use membound_term::{Cond, Edge, Node, Part, Term, Terms};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::problem::{Form, Problem};
+use super::arithmetic::{Arithmetic, SMALL_MODULUS};
+use super::form::{Form, UNBOUNDED};
+use super::problem::Problem;
 use crate::query::Query;
 use crate::sat::Wire;
 
-/// Wider terms have a form only if they stay below `LARGEST`, which leaves room in `i128` for factors.
+/// Wider terms have a form only if they stay below `LARGEST`, which leaves room in `i128` for factors,
+/// or are products and quotients that cannot wrap.
 const WIDEST: u32 = 64;
 const LARGEST: u128 = 1 << 100;
-/// A factor or divisor with this few values is taken value by value.
-const FEW_VALUES: i128 = 17;
-/// A sum that may wrap this few times is taken turn by turn.
-const FEW_TURNS: i128 = 4;
-/// The largest modulus that may be a factor in a form.
-const SMALL_MODULUS: i128 = 1 << 32;
 
 pub struct Encoding {
     pub problem: Problem,
+    pub arithmetic: Arithmetic,
     /// Unsigned values. The bounds of each follow from what the problem requires.
     pub forms: FxHashMap<Term, Form>,
     /// The pairs of reads that are required to agree at equal indices.
     pub related: FxHashSet<(Term, Term)>,
     signed_forms: FxHashMap<Term, Form>,
-    quotients: FxHashMap<(Term, i128), Form>,
     conds: FxHashMap<Cond, Wire>,
 }
 
@@ -38,7 +35,7 @@ impl Encoding {
             forms: FxHashMap::default(),
             related: FxHashSet::default(),
             signed_forms: FxHashMap::default(),
-            quotients: FxHashMap::default(),
+            arithmetic: Arithmetic::default(),
             conds: FxHashMap::default(),
         };
         for &part in &query.parts {
@@ -49,15 +46,17 @@ impl Encoding {
                     this.conds.extend([(cond, wire), (!cond, !wire)]);
                 }
                 Part::Term(term) => {
-                    let Some(&(low, high)) = ranges.get(&term).filter(|it| it.1 < LARGEST) else {
-                        continue;
+                    let form = match ranges.get(&term) {
+                        Some(&(low, high @ ..LARGEST)) => {
+                            Some(this.term(terms, term, (low as i128, high as i128))?)
+                        }
+                        Some(_) => this.large_term(terms, term),
+                        None => None,
                     };
-                    let form = this.term(terms, term, (low as i128, high as i128))?;
-                    this.forms.insert(term, form);
+                    this.forms.extend(form.map(|form| (term, form)));
                 }
             }
         }
-        this.relate_products_to_quotients(terms, query)?;
         query.conds.iter().for_each(|cond| this.problem.require_any(vec![this.conds[cond]]));
         Some(this)
     }
@@ -85,13 +84,16 @@ impl Encoding {
     }
 
     fn can_compare(&self, terms: &Terms, order: Term) -> bool {
-        terms.node(order).operands().iter().all(|operand| self.forms.contains_key(operand))
+        let is_unsigned = matches!(terms.node(order), Node::Order(Signedness::Unsigned, ..));
+        let suits = |form: &Form| is_unsigned || form.high < LARGEST as i128;
+        terms.node(order).operands().iter().all(|it| self.forms.get(it).is_some_and(suits))
     }
 
     fn form(&mut self, terms: &Terms, term: Term, signedness: Signedness) -> Option<Form> {
-        // A wide term that has a form is far from its sign bit.
-        if signedness == Signedness::Unsigned || terms.width(term) > LARGEST.ilog2() {
+        if signedness == Signedness::Unsigned {
             return self.forms.get(&term).cloned();
+        } else if terms.width(term) > LARGEST.ilog2() {
+            return self.forms.get(&term).filter(|it| it.high < LARGEST as i128).cloned();
         }
         if !self.signed_forms.contains_key(&term) {
             let half = 1 << (terms.width(term) - 1);
@@ -111,39 +113,78 @@ impl Encoding {
         } else {
             self.definition(terms, term, range)
         };
-        let Some(mut form) = defined else { return Some(self.problem.integer(low, high)) };
-        if form.low < low || high < form.high {
-            self.problem.require_between(Wire::TRUE, &form, range)?;
-            (form.low, form.high) = (form.low.max(low), form.high.min(high));
-        }
-        Some(form)
+        let Some(form) = defined else { return Some(self.problem.integer(low, high)) };
+        self.problem.narrowed(form, range)
+    }
+
+    fn large_term(&mut self, terms: &Terms, term: Term) -> Option<Form> {
+        let Node::Binary(_, a, b) = *terms.node(term) else { return None };
+        [a, b].iter().all(|operand| self.forms.contains_key(operand)).then_some(())?;
+        self.wide_definition(terms, term, (0, UNBOUNDED))
     }
 
     /// Only for what cannot wrap, as the modulus may not fit.
     fn wide_definition(&mut self, terms: &Terms, term: Term, range: (i128, i128)) -> Option<Form> {
         let width = terms.width(term);
-        let fits = |form: &Form| form.low >= 0 && form.high as u128 <= mask(width);
+        let fits = |it: &Form| it.low >= 0 && it.is_bounded() && it.high as u128 <= mask(width);
         match *terms.node(term) {
             Node::Sum(constant, ref addends) => self.sum(width, constant, addends).filter(fits),
             Node::Concat(ref pieces) if pieces.len() == 2 && terms.is_zero(pieces[1]) => {
                 self.forms.get(&pieces[0]).cloned()
             }
-            Node::Extract(whole, 0) => self.forms.get(&whole).cloned().filter(fits),
+            Node::Extract(whole, low) => {
+                let upper = self.shifted_down(whole, low)?;
+                if let Node::Binary(BinaryOp::Mul, a, b) = *terms.node(whole) {
+                    self.bound_top_of_product([a, b], low, &upper)?;
+                }
+                let is_top = low + width == terms.width(whole);
+                if is_top || fits(&upper) {
+                    return Some(upper);
+                }
+                self.wrapped(&upper, (width <= WIDEST).then(|| 1 << width)?)
+            }
             Node::Cases(ref cases) => self.choice(cases, range),
             Node::Binary(op @ (BinaryOp::UDiv | BinaryOp::URem), a, b) => {
-                self.division(op, a, b, range)
+                self.division(terms, op, a, b)
+            }
+            Node::Binary(BinaryOp::Mul, a, b) => {
+                let [a, b] = [a, b].map(|factor| self.forms[&factor].clone());
+                let most = (a.high as u128).checked_mul(b.high as u128)?;
+                (a.is_bounded() && b.is_bounded() && most <= mask(width)).then_some(())?;
+                self.product(&a, &b)
             }
             _ => None,
         }
     }
 
+    /// Without as many low bits as one factor has, a product is below the other. That would follow
+    /// from the facts about products, but not within `i128`.
+    fn bound_top_of_product(&mut self, [a, b]: [Term; 2], bits: u32, top: &Form) -> Option<()> {
+        let (a, b) = (self.forms.get(&a)?, self.forms.get(&b)?);
+        for (narrow, other) in [(a, b), (b, a)] {
+            if narrow.is_bounded() && narrow.high >> bits == 0 {
+                let is_zero = self.problem.at_most(other, 0)?;
+                self.problem.require_at_most(!is_zero, &top.plus(-1, other)?, -1)?;
+                self.problem.require_at_most(is_zero, top, 0)?;
+            }
+        }
+        Some(())
+    }
+
     /// Before it wraps.
     fn sum(&self, width: u32, constant: u128, addends: &[(Term, u128)]) -> Option<Form> {
-        addends
-            .iter()
-            .try_fold(Form::from(sign_extend(constant, width)), |sum, (addend, factor)| {
-                sum.plus(sign_extend(*factor, width), &self.forms[addend])
-            })
+        addends.iter().try_fold(
+            Form::from(sign_extend(constant, width)),
+            |sum, &(addend, factor)| {
+                sum.plus(sign_extend(factor, width), self.narrowest_form(addend))
+            },
+        )
+    }
+
+    /// Where the result wraps anyway, the signed value does as well as the unsigned one.
+    fn narrowest_form(&self, term: Term) -> &Form {
+        let unsigned = &self.forms[&term];
+        self.signed_forms.get(&term).filter(|it| it.span() < unsigned.span()).unwrap_or(unsigned)
     }
 
     fn choice(&mut self, cases: &[(Cond, Term)], range: (i128, i128)) -> Option<Form> {
@@ -157,22 +198,23 @@ impl Encoding {
 
     /// `None` if nothing but the range is known.
     fn definition(&mut self, terms: &Terms, term: Term, range: (i128, i128)) -> Option<Form> {
+        use BinaryOp::{SDiv, SRem, UDiv, URem};
         let width = terms.width(term);
         let modulus = 1 << width;
         match *terms.node(term) {
             Node::Sum(constant, ref addends) => {
                 let sum = self.sum(width, constant, addends)?;
-                self.wrapped(&sum, modulus)
+                self.result(terms, term, sum)
             }
             Node::Xor(ones, ref operands) if ones == mask(width) && operands.len() == 1 => {
                 Form::from(modulus - 1).plus(-1, &self.forms[&operands[0]])
             }
             Node::Extract(whole, low) => {
-                let upper = self.quotient(whole, 1 << low)?;
+                let upper = self.shifted_down(whole, low)?;
                 if modulus > SMALL_MODULUS || upper.high < modulus {
                     return self.wrapped(&upper, modulus);
                 }
-                upper.plus(-modulus, &self.quotient(whole, modulus << low)?)
+                upper.plus(-modulus, &self.shifted_down(whole, width + low)?)
             }
             Node::Concat(ref pieces) => {
                 let (mut sum, mut weight) = (Form::from(0), 1);
@@ -187,10 +229,19 @@ impl Encoding {
             }
             Node::SignExtend(narrow) => {
                 let signed = self.form(terms, narrow, Signedness::Signed)?;
-                self.wrapped(&signed, modulus)
+                self.result(terms, term, signed)
             }
             Node::Cases(ref cases) => self.choice(cases, range),
-            Node::Binary(op, a, b) => self.binary(op, a, b, modulus, range),
+            Node::Binary(BinaryOp::Mul, a, b) => {
+                let [a, b] = [a, b].map(|factor| self.narrowest_form(factor).clone());
+                let product = self.product(&a, &b)?;
+                self.result(terms, term, product)
+            }
+            Node::Binary(op @ (UDiv | URem | SDiv | SRem), a, b) => {
+                let exact = self.division(terms, op, a, b)?;
+                self.result(terms, term, exact)
+            }
+            Node::Binary(BinaryOp::And, a, b) => self.conjunction([a, b], range),
             Node::Overflows(overflow, a, b) => {
                 let overflows = self.overflows(terms, overflow, a, b)?;
                 let bit = self.problem.integer(0, 1);
@@ -202,53 +253,34 @@ impl Encoding {
         }
     }
 
-    fn binary(
-        &mut self,
-        op: BinaryOp,
-        a: Term,
-        b: Term,
-        modulus: i128,
-        (low, high): (i128, i128),
-    ) -> Option<Form> {
-        let (left, right) = (self.forms[&a].clone(), self.forms[&b].clone());
-        match op {
-            BinaryOp::Mul => {
-                let product = self.product(&left, &right)?;
-                self.wrapped(&product, modulus)
-            }
-            BinaryOp::UDiv | BinaryOp::URem => self.division(op, a, b, (low, high)),
-            BinaryOp::And => {
-                let result = self.problem.integer(low, high);
-                self.problem.require_at_most(Wire::TRUE, &result.plus(-1, &left)?, 0)?;
-                self.problem.require_at_most(Wire::TRUE, &result.plus(-1, &right)?, 0)?;
-                Some(result)
-            }
-            _ => None,
+    fn conjunction(&mut self, operands: [Term; 2], (low, high): (i128, i128)) -> Option<Form> {
+        let result = self.problem.integer(low, high);
+        for operand in operands {
+            self.problem.require_at_most(
+                Wire::TRUE,
+                &result.plus(-1, &self.forms[&operand])?,
+                0,
+            )?;
         }
+        Some(result)
     }
 
-    fn division(
-        &mut self,
-        op: BinaryOp,
-        a: Term,
-        b: Term,
-        (low, high): (i128, i128),
-    ) -> Option<Form> {
-        let (left, right) = (self.forms[&a].clone(), self.forms[&b].clone());
-        let result = self.problem.integer(low, high);
-        let divides = !self.problem.at_most(&right, 0)?;
-        self.problem.require_at_most(divides, &result.plus(-1, &left)?, 0)?;
-        if op == BinaryOp::URem {
-            self.problem.require_at_most(divides, &result.plus(-1, &right)?, -1)?;
+    /// Before it wraps.
+    fn division(&mut self, terms: &Terms, op: BinaryOp, a: Term, b: Term) -> Option<Form> {
+        let is_signed = matches!(op, BinaryOp::SDiv | BinaryOp::SRem);
+        let signedness = if is_signed { Signedness::Signed } else { Signedness::Unsigned };
+        let (left, right) = (self.form(terms, a, signedness)?, self.form(terms, b, signedness)?);
+        let [quotient, remainder] = self.arithmetic.division(&mut self.problem, &left, &right)?;
+        let by_zero = self.problem.between(&right, 0, 0)?;
+        if matches!(op, BinaryOp::URem | BinaryOp::SRem) {
+            return Some(remainder);
+        } else if by_zero == Wire::FALSE {
+            return Some(quotient);
         }
-        for (when, divisor) in self.each_value(&right).into_iter().flatten() {
-            if divisor > 0 {
-                let quotient = self.quotient(a, divisor)?;
-                let remainder = left.plus(-divisor, &quotient)?;
-                let value = if op == BinaryOp::UDiv { quotient } else { remainder };
-                self.problem.require_equal(when, &result, &value)?;
-            }
-        }
+        // A division by zero gives one of these.
+        let ones = if is_signed { -1 } else { mask(terms.width(a)).min(UNBOUNDED as u128) as i128 };
+        let result = self.problem.integer(quotient.low.min(ones), quotient.high.max(ones).max(1));
+        self.problem.require_equal(!by_zero, &result, &quotient)?;
         Some(result)
     }
 
@@ -267,78 +299,26 @@ impl Encoding {
         Some(!self.problem.between(&exact, least, least + modulus - 1)?)
     }
 
-    /// When the form has each of its values, if they are few.
-    fn each_value(&mut self, form: &Form) -> Option<Vec<(Wire, i128)>> {
-        (form.high - form.low < FEW_VALUES).then_some(())?;
-        (form.low..=form.high)
-            .map(|value| Some((self.problem.between(form, value, value)?, value)))
-            .collect()
-    }
-
     fn product(&mut self, a: &Form, b: &Form) -> Option<Form> {
-        let (few, other) = if a.high - a.low < b.high - b.low { (a, b) } else { (b, a) };
-        let values = self.each_value(few)?;
-        let ends = [other.times(few.low)?, other.times(few.high)?];
-        let product =
-            self.problem.integer(ends[0].low.min(ends[1].low), ends[0].high.max(ends[1].high));
-        for (when, value) in values {
-            self.problem.require_equal(when, &product, &other.times(value)?)?;
-        }
-        Some(product)
+        self.arithmetic.products().of(&mut self.problem, a, b)
     }
 
-    /// Rounded down. The divisor is positive.
-    fn quotient(&mut self, term: Term, divisor: i128) -> Option<Form> {
-        if divisor == 1 {
-            return self.forms.get(&term).cloned();
-        }
-        if !self.quotients.contains_key(&(term, divisor)) {
-            let quotient = self.divided(&self.forms[&term].clone(), divisor)?;
-            self.quotients.insert((term, divisor), quotient);
-        }
-        self.quotients.get(&(term, divisor)).cloned()
+    fn shifted_down(&mut self, term: Term, bits: u32) -> Option<Form> {
+        let by = 1i128.checked_shl(bits).filter(|&by| by > 0)?;
+        self.arithmetic.shifted_down(&mut self.problem, &self.forms[&term], by)
     }
 
-    fn divided(&mut self, form: &Form, divisor: i128) -> Option<Form> {
-        let (first, last) = (form.low.div_euclid(divisor), form.high.div_euclid(divisor));
-        if divisor > SMALL_MODULUS && last.checked_sub(first)? >= FEW_TURNS {
-            return None;
-        }
-        let quotient = self.problem.integer(first, last);
-        if divisor <= SMALL_MODULUS {
-            let remainder = form.plus(-divisor, &quotient)?;
-            self.problem.require_between(Wire::TRUE, &remainder, (0, divisor - 1))?;
-            return Some(quotient);
-        }
-        for turn in first..=last {
-            let when = self.problem.between(&form.shifted(-turn * divisor)?, 0, divisor - 1)?;
-            self.problem.require_equal(when, &quotient, &turn.into())?;
-        }
-        Some(quotient)
-    }
-
-    /// The remainder that is not negative. Of many turns of a large modulus, only those near zero
-    /// are defined.
     fn wrapped(&mut self, form: &Form, modulus: i128) -> Option<Form> {
-        let (first, last) = (form.low.div_euclid(modulus), form.high.div_euclid(modulus));
-        if first == last {
-            return form.plus(-first, &modulus.into());
+        self.arithmetic.wrapped(&mut self.problem, form, modulus)
+    }
+
+    /// The value of a term that is `exact` but for wrapping.
+    fn result(&mut self, terms: &Terms, term: Term, exact: Form) -> Option<Form> {
+        let half = 1 << (terms.width(term) - 1);
+        let unsigned = self.wrapped(&exact, 2 * half);
+        if -half <= exact.low && exact.high < half {
+            self.signed_forms.insert(term, exact);
         }
-        let turns = if last.checked_sub(first)? < FEW_TURNS {
-            first..=last
-        } else if modulus <= SMALL_MODULUS {
-            let mut remainder = form.plus(-modulus, &self.divided(form, modulus)?)?;
-            (remainder.low, remainder.high) = (0, modulus - 1);
-            return Some(remainder);
-        } else {
-            first.max(-1)..=last.min(1)
-        };
-        let result = self.problem.integer(0, modulus - 1);
-        for turn in turns {
-            let unwrapped = form.plus(-turn, &modulus.into())?;
-            let when = self.problem.between(&unwrapped, 0, modulus - 1)?;
-            self.problem.require_equal(when, &result, &unwrapped)?;
-        }
-        Some(result)
+        unsigned
     }
 }

@@ -42,16 +42,20 @@ impl Fraction {
                 self.denominator,
             ));
         }
-        let ours = self.numerator.checked_mul(other.denominator)?;
-        let theirs = other.numerator.checked_mul(self.denominator)?;
-        let denominator = self.denominator.checked_mul(other.denominator)?;
+        let scale = Self::reduced(self.denominator, other.denominator);
+        let ours = self.numerator.checked_mul(scale.denominator)?;
+        let theirs = other.numerator.checked_mul(scale.numerator)?;
+        let denominator = self.denominator.checked_mul(scale.denominator)?;
         Some(Self::reduced(ours.checked_add(theirs)?, denominator))
     }
 
     #[inline]
     pub fn times(self, other: Fraction) -> Option<Fraction> {
-        let numerator = self.numerator.checked_mul(other.numerator)?;
-        Some(Self::reduced(numerator, self.denominator.checked_mul(other.denominator)?))
+        // Cancelling first keeps the products as small as the result.
+        let a = Self::reduced(self.numerator, other.denominator);
+        let b = Self::reduced(other.numerator, self.denominator);
+        let numerator = a.numerator.checked_mul(b.numerator)?;
+        Some(Fraction { numerator, denominator: a.denominator.checked_mul(b.denominator)? })
     }
 
     pub fn negated(self) -> Option<Fraction> {

@@ -2,15 +2,19 @@
 //! `a + b <= c` is 64 carries, and a chain of such claims takes minutes; as integers it is a few
 //! additions. It knows only the linear part of a query, so it may end without an answer.
 
+mod arithmetic;
 mod encode;
+mod form;
 mod fraction;
 mod problem;
 mod products;
+mod quotients;
 mod simplex;
 mod theory;
 
 use std::collections::hash_map::Entry;
 
+use membound_ops::BinaryOp::{Mul, SDiv, SRem, UDiv, URem};
 use membound_ops::Bits;
 use membound_term::{Model, Node, Term, Terms};
 use rustc_hash::FxHashMap;
@@ -19,10 +23,12 @@ use encode::Encoding;
 
 use crate::backend::{Backend, Decision, Stop};
 use crate::query::{Query, Setting, Solution};
-use crate::work::Budget;
+use crate::work::{Budget, Work};
 
-/// Splitting on fractions need not end.
+/// Splitting on fractions, and adding facts about products, need not end.
 const MOST_REFINEMENTS: usize = 60;
+
+const TRYING_A_FACT: Work = Work::nanos(60);
 
 /// Up to this many values, bit-blasting compares well.
 const NARROW: u128 = 1 << 16;
@@ -38,6 +44,7 @@ pub fn suits(terms: &mut Terms, query: &Query) -> bool {
     query.terms().any(|term| match *terms.node(term) {
         Node::Order(_, a, b) | Node::Overflows(_, a, b) => is_large(a) || is_large(b),
         Node::Sum(..) => is_large(term),
+        Node::Binary(Mul | UDiv | URem | SDiv | SRem, a, _) => is_large(a) || is_large(term),
         _ => false,
     })
 }
@@ -64,9 +71,7 @@ impl Backend for Linear {
             if let Some(solution) = query.solution_in(terms, &mut model) {
                 return Ok(Some(solution));
             }
-            if !encoding.relate_reads(terms, query).ok_or_else(not_linear)? {
-                encoding.problem.exclude_fraction().ok_or_else(not_linear)?;
-            }
+            encoding.refine(terms, query, budget).ok_or_else(not_linear)?;
             self.refinements += 1;
         }
         Err(not_linear())
@@ -74,6 +79,17 @@ impl Backend for Linear {
 }
 
 impl Encoding {
+    /// Rules out the latest solution, which is none of the query.
+    fn refine(&mut self, terms: &Terms, query: &Query, budget: Budget) -> Option<()> {
+        if self.relate_reads(terms, query)? {
+            return Some(());
+        }
+        let products = self.arithmetic.products();
+        budget.spend(TRYING_A_FACT * products.candidates() as u64);
+        let is_refined = products.refine(&mut self.problem)?;
+        self.problem.exclude_fraction().or(is_refined.then_some(()))
+    }
+
     fn value(&self, term: Term) -> Option<i128> {
         self.problem.value(self.forms.get(&term)?)
     }

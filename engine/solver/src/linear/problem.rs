@@ -4,64 +4,23 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::fraction::{Fraction, greatest_common_divisor};
+use super::form::{Form, Sum, UNBOUNDED};
+use super::fraction::Fraction;
 use super::simplex::{Bound, Side, Unknown};
-use super::theory::Arithmetic;
+use super::theory::Inequalities;
 use crate::sat::{Circuit, Clauses, Wire};
 use crate::work::{Budget, Work};
 
 /// What it takes to make a gate with its bounds, and to load it.
 const ENCODING: Work = Work::nanos(1500);
 
-/// A constant plus multiples of unknowns, with bounds on its value.
-#[derive(Clone, Debug)]
-pub struct Form {
-    constant: i128,
-    /// Sorted, and without zeros.
-    addends: Vec<(Unknown, i128)>,
-    pub low: i128,
-    pub high: i128,
-}
-
-impl From<i128> for Form {
-    fn from(constant: i128) -> Form {
-        Form { constant, addends: Vec::new(), low: constant, high: constant }
-    }
-}
-
-impl Form {
-    /// `self + factor * other`
-    pub fn plus(&self, factor: i128, other: &Form) -> Option<Form> {
-        let mut addends: BTreeMap<Unknown, i128> = self.addends.iter().copied().collect();
-        for &(unknown, multiple) in &other.addends {
-            let total = addends.entry(unknown).or_default();
-            *total = total.checked_add(multiple.checked_mul(factor)?)?;
-        }
-        let ends = [other.low.checked_mul(factor)?, other.high.checked_mul(factor)?];
-        Some(Form {
-            constant: self.constant.checked_add(other.constant.checked_mul(factor)?)?,
-            addends: addends.into_iter().filter(|addend| addend.1 != 0).collect(),
-            low: self.low.checked_add(ends[0].min(ends[1]))?,
-            high: self.high.checked_add(ends[0].max(ends[1]))?,
-        })
-    }
-
-    pub fn times(&self, factor: i128) -> Option<Form> {
-        Form::from(0).plus(factor, self)
-    }
-
-    pub fn shifted(&self, by: i128) -> Option<Form> {
-        self.plus(by, &1.into())
-    }
-}
-
 #[derive(Default)]
 pub struct Problem {
     pub circuit: Circuit,
     clauses: Clauses,
-    arithmetic: Arithmetic,
-    /// The unknowns that are not sums of others.
-    integers: Vec<Unknown>,
+    inequalities: Inequalities,
+    /// The unknowns that are not sums of others, with their bounds.
+    integers: BTreeMap<Unknown, Form>,
     sums: FxHashMap<Vec<(Unknown, i128)>, Unknown>,
     /// The wires for `unknown <= bound`.
     atoms: BTreeMap<(Unknown, i128), Wire>,
@@ -75,30 +34,52 @@ impl Problem {
         if low == high {
             return low.into();
         }
-        let unknown = self.arithmetic.simplex.fresh();
-        self.integers.push(unknown);
+        let unknown = self.inequalities.simplex.fresh();
         for (side, value) in [(Side::Lower, low), (Side::Upper, high)] {
-            self.new_bounds.push((Wire::TRUE, Bound { unknown, side, value }));
+            if value.abs() < UNBOUNDED {
+                self.new_bounds.push((Wire::TRUE, Bound { unknown, side, value }));
+            }
         }
-        Form { constant: 0, addends: vec![(unknown, 1)], low, high }
+        let form = Form { sum: Sum { constant: 0, addends: vec![(unknown, 1)] }, low, high };
+        self.integers.insert(unknown, form.clone());
+        form
+    }
+
+    /// With the bounds that follow from those of its unknowns.
+    pub fn form(&self, sum: &Sum) -> Option<Form> {
+        let add = |form: Form, (unknown, factor): &(Unknown, i128)| {
+            form.plus(*factor, &self.integers[unknown])
+        };
+        sum.addends.iter().try_fold(sum.constant.into(), add)
+    }
+
+    /// For bounds that the form keeps in every solution of the query.
+    pub fn narrowed(&mut self, mut form: Form, (low, high): (i128, i128)) -> Option<Form> {
+        if form.low < low {
+            self.require_at_most(Wire::TRUE, &form.times(-1)?, -low)?;
+        }
+        if high < form.high {
+            self.require_at_most(Wire::TRUE, &form, high)?;
+        }
+        (form.low, form.high) = (form.low.max(low), form.high.min(high));
+        Some(form)
     }
 
     /// `form <= limit` as a bound on one unknown, which all multiples of the form share. Rounding
     /// it to an integer is what lets rationals refute most claims about strides.
     fn bound(&mut self, form: &Form, limit: i128) -> Option<Bound> {
-        let factors = form.addends.iter().map(|addend| addend.1.unsigned_abs());
-        let stride = i128::try_from(factors.fold(0, greatest_common_divisor)).ok()?;
-        let divisor = stride * form.addends[0].1.signum();
+        let stride = i128::try_from(form.sum.stride()).ok()?;
+        let divisor = stride * form.sum.addends[0].1.signum();
         let addends: Vec<(Unknown, i128)> =
-            form.addends.iter().map(|&(unknown, factor)| (unknown, factor / divisor)).collect();
+            form.sum.addends.iter().map(|&(unknown, factor)| (unknown, factor / divisor)).collect();
         let unknown = match (&addends[..], self.sums.get(&addends)) {
             (&[(unknown, _)], _) | (_, Some(&unknown)) => unknown,
             _ => {
-                let sum = self.arithmetic.simplex.sum(&addends)?;
+                let sum = self.inequalities.simplex.sum(&addends)?;
                 *self.sums.entry(addends).or_insert(sum)
             }
         };
-        let value = limit.checked_sub(form.constant)?.div_euclid(stride);
+        let value = limit.checked_sub(form.sum.constant)?.div_euclid(stride);
         Some(match divisor {
             1.. => Bound { unknown, side: Side::Upper, value },
             _ => Bound { unknown, side: Side::Lower, value: value.checked_neg()? },
@@ -106,8 +87,8 @@ impl Problem {
     }
 
     pub fn at_most(&mut self, form: &Form, limit: i128) -> Option<Wire> {
-        if form.addends.is_empty() {
-            return Some((form.constant <= limit).into());
+        if form.sum.addends.is_empty() {
+            return Some((form.sum.constant <= limit).into());
         } else if form.high <= limit || limit < form.low {
             return Some((form.high <= limit).into());
         }
@@ -144,8 +125,8 @@ impl Problem {
 
     /// Says nothing about where `when` is false, and takes no account of the form's own bounds.
     pub fn require_at_most(&mut self, when: Wire, form: &Form, limit: i128) -> Option<()> {
-        if form.addends.is_empty() {
-            self.require_any(vec![!when, (form.constant <= limit).into()]);
+        if form.sum.addends.is_empty() {
+            self.require_any(vec![!when, (form.sum.constant <= limit).into()]);
         } else if when != Wire::FALSE {
             let bound = self.bound(form, limit)?;
             self.new_bounds.push((when, bound));
@@ -169,24 +150,24 @@ impl Problem {
         budget.spend(ENCODING * self.clauses.load(&self.circuit, wires) as u64);
         self.new_clauses.drain(..).for_each(|clause| self.clauses.assert(&clause));
         for (wire, bound) in self.new_bounds.drain(..) {
-            self.arithmetic.attach(self.clauses.literal(wire).expect("it was loaded"), bound);
+            self.inequalities.attach(self.clauses.literal(wire).expect("it was loaded"), bound);
         }
-        self.clauses.can_hold_in(&mut self.arithmetic, &[], budget)
+        self.clauses.can_hold_in(&mut self.inequalities, &[], budget)
     }
 
     /// In the latest solution, rounded down.
     pub fn value(&self, form: &Form) -> Option<i128> {
-        let simplex = (!self.arithmetic.is_lost).then_some(&self.arithmetic.simplex)?;
+        let simplex = (!self.inequalities.is_lost).then_some(&self.inequalities.simplex)?;
         let add = |sum: Fraction, &(unknown, factor): &(Unknown, i128)| {
             sum.plus(simplex.value(unknown).times(factor.into())?)
         };
-        Some(form.addends.iter().try_fold(form.constant.into(), add)?.floor())
+        Some(form.sum.addends.iter().try_fold(form.sum.constant.into(), add)?.floor())
     }
 
     /// Rules out one fraction of the latest solution, or gives `None` if it has none.
     pub fn exclude_fraction(&mut self) -> Option<()> {
-        let value = |&unknown| (unknown, self.arithmetic.simplex.value(unknown));
-        let (unknown, value) = self.integers.iter().map(value).find(|entry| !entry.1.is_whole())?;
+        let value = |&unknown| (unknown, self.inequalities.simplex.value(unknown));
+        let (unknown, value) = self.integers.keys().map(value).find(|entry| !entry.1.is_whole())?;
         self.atom(unknown, value.floor()).map(drop)
     }
 }

@@ -13,7 +13,7 @@ const SIMPLEX_STEP: Work = Work::nanos(40);
 const MOST_PIVOTS: usize = 2000;
 
 #[derive(Default)]
-pub struct Arithmetic {
+pub struct Inequalities {
     pub simplex: Simplex,
     /// Whether the simplex has given up. Every assignment passes from then on.
     pub is_lost: bool,
@@ -24,7 +24,7 @@ pub struct Arithmetic {
     levels: Vec<(usize, usize)>,
 }
 
-impl Arithmetic {
+impl Inequalities {
     /// Between searches only.
     pub fn attach(&mut self, literal: Lit, bound: Bound) {
         self.bounds.entry(literal).or_default().push(bound);
@@ -44,13 +44,13 @@ impl Arithmetic {
     }
 }
 
-impl MeteredTheory for Arithmetic {
+impl MeteredTheory for Inequalities {
     fn work(&self) -> Work {
         SIMPLEX_STEP * self.simplex.steps()
     }
 }
 
-impl Theory for Arithmetic {
+impl Theory for Inequalities {
     fn partial_check(&mut self, solver: &mut TheoryArg) {
         if self.is_lost {
             return;

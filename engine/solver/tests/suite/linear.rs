@@ -12,7 +12,7 @@ fn all(terms: &mut Terms, conds: &[Cond]) -> Cond {
 }
 
 /// Whether the conditions can all hold, if it can tell.
-fn ask(terms: &mut Terms, conds: &[Cond]) -> Option<bool> {
+pub fn ask(terms: &mut Terms, conds: &[Cond]) -> Option<bool> {
     let cond = all(terms, conds);
     match Solver::new(None).ask_backend(Procedure::Linear, terms, cond, unlimited()) {
         Answer::Satisfiable(_) => Some(true),
@@ -65,7 +65,7 @@ fn no_real_assignment_is_refuted() {
 
 /// The conditions contradict each other, and without any one of them they do not.
 #[track_caller]
-fn assert_least_contradiction(terms: &mut Terms, conds: &[Cond]) {
+pub fn assert_least_contradiction(terms: &mut Terms, conds: &[Cond]) {
     assert_eq!(ask(terms, conds), Some(false));
     for dropped in 0..conds.len() {
         let rest = [&conds[..dropped], &conds[dropped + 1..]].concat();
@@ -73,7 +73,7 @@ fn assert_least_contradiction(terms: &mut Terms, conds: &[Cond]) {
     }
 }
 
-fn at_most(terms: &mut Terms, a: Term, b: Term) -> Cond {
+pub fn at_most(terms: &mut Terms, a: Term, b: Term) -> Cond {
     terms.compare(Comparison::ULe, a, b)
 }
 
@@ -125,45 +125,4 @@ fn a_solution_in_fractions_is_none() {
     };
     let conds = [weighted(1, 1, 1000), weighted(1, 3, 2001)];
     assert_least_contradiction(&mut terms, &conds);
-}
-
-#[test]
-fn a_product_of_unknowns_gets_no_answer() {
-    let mut terms = Terms::new();
-    let [a, b] = [(); 2].map(|()| terms.bounded_variable(64, 2, 1 << 20, 2));
-    let product = terms.binary(BinaryOp::Mul, a, b);
-    let cond = terms.within(product, 3571 * 2903, 3571 * 2903);
-    assert_eq!(ask(&mut terms, &[cond]), None);
-}
-
-#[test]
-fn no_real_product_and_quotient_are_refuted() {
-    for seed in seeds(400) {
-        let (mut random, mut terms) = (fastrand::Rng::with_seed(seed), Terms::new());
-        let [a, b, factor] = [(); 3].map(|()| terms.variable(8));
-        let dividend = if seed % 2 == 0 { a } else { terms.ones(8) };
-        let mut model = membound_term::Model::default();
-        model.set(&terms, a, random.u128(..256));
-        [b, factor].into_iter().for_each(|it| model.set(&terms, it, random.u128(..24)));
-        let quotient = terms.binary(BinaryOp::UDiv, dividend, b);
-        let product = terms.binary(BinaryOp::Mul, factor, b);
-        let overflows = terms.overflows(Overflow::UMul, factor, b);
-        let mut facts = vec![if model.holds(&terms, overflows) { overflows } else { !overflows }];
-        for term in [a, b, factor, quotient, product] {
-            let value = terms.bits(model.bits(&terms, term));
-            facts.push(terms.verbatim_compare(Comparison::Eq, term, value));
-        }
-        assert_ne!(ask(&mut terms, &facts), Some(false), "seed {seed}");
-    }
-}
-
-#[test]
-fn a_factor_within_a_quotient_does_not_overflow() {
-    let mut terms = Terms::new();
-    let [budget, size, count] = [(); 3].map(|()| terms.variable(64));
-    let most = terms.binary(BinaryOp::UDiv, budget, size);
-    let (fits, overflows) =
-        (at_most(&mut terms, count, most), terms.overflows(Overflow::UMul, count, size));
-    let has_size = terms.non_zero(size);
-    assert_eq!(ask(&mut terms, &[has_size, fits, overflows]), Some(false));
 }

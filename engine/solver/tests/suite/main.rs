@@ -8,6 +8,7 @@ mod extremes;
 mod floats;
 mod hashes;
 mod linear;
+mod products;
 mod properties;
 mod reads;
 mod rules;
