@@ -354,6 +354,26 @@ fn many_checks_on_few_inputs_are_decided_together() {
 }
 
 #[test]
+fn searches_that_made_the_same_formula_do_not_all_solve_it() {
+    let project = Project::empty();
+    let main = "int main(void) {
+        unsigned long a = __VERIFIER_nondet_ulong(), b = __VERIFIER_nondet_ulong();
+        unsigned long c = __VERIFIER_nondet_ulong();
+        if (a > b || c == 0) exit(0);
+        assert(a / c <= b / c);
+    }";
+    let headers = "#include <assert.h>\n#include <stdlib.h>\n#include <membound.h>";
+    project.write("p.c", &format!("{headers}\n{main}"));
+    let calls = ["--merging always", ""].map(|merging| {
+        let finished = project.json(&format!("file p.c --stats {merging}"));
+        let harness = &finished.harnesses()[0];
+        assert_eq!(harness["verdict"], "proved");
+        harness["stats"]["solver_calls"].as_u64().unwrap()
+    });
+    assert!(calls[0] > 0 && calls[0] == calls[1], "{calls:?}");
+}
+
+#[test]
 fn bounded_arguments_can_be_walked_in_rust() {
     let project = Project::empty();
     let proofs = "

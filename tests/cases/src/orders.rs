@@ -38,6 +38,27 @@ fn one_item_more_than_fits() {
     assert!(count.saturating_mul(size) <= budget); // fails here
 }
 
+fn cell_of_any_grid(rows_beyond: usize) -> Option<(usize, usize)> {
+    let (width, height, x, y): (usize, usize, usize, usize) = any();
+    let cells = width.checked_mul(height)?;
+    assume(x < width && y < height.checked_add(rows_beyond)?);
+    Some((y.wrapping_mul(width).wrapping_add(x), cells))
+}
+
+/// expect: proved
+/// merging-only
+#[membound::proof]
+fn a_cell_is_within_its_grid() {
+    assert!(cell_of_any_grid(0).is_none_or(|(index, cells)| index < cells));
+}
+
+/// expect: failed assertion
+/// merging-only
+#[membound::proof]
+fn a_cell_of_the_next_row_is_not() {
+    assert!(cell_of_any_grid(1).is_none_or(|(index, cells)| index < cells)); // fails here
+}
+
 /// expect: proved
 /// merging-only
 #[membound::proof]

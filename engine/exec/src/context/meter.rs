@@ -5,7 +5,7 @@ use membound_solver::{Answer, Limit, Work};
 use membound_term::Part;
 use membound_term::{Cond, Model, Node};
 
-use super::{Context, Halt, Step};
+use super::{Context, Extent, Halt, Step};
 use crate::diagnosis::Doubt;
 use crate::outcome::Bottleneck;
 use crate::outcome::Stats;
@@ -292,6 +292,11 @@ impl Context<'_> {
     pub fn cost_of_all_inputs(&mut self, conds: Vec<Cond>) -> Option<Work> {
         let deadline = self.ration().deadline();
         self.solver.cost_of_all_inputs(self.values.terms(), conds, deadline)
+    }
+
+    pub fn extent_of_pass(&mut self) -> Extent {
+        let (instructions, merges) = (self.meter.instructions, self.meter.merges);
+        Extent { instructions, merges, obligations: self.ledger().obligations().count() }
     }
 
     pub fn solver_calls(&self) -> u64 {

@@ -35,7 +35,7 @@ pub use endings::{Ending, Halt, Step, Stop, survive};
 pub use head::{Distance, Find, Head, Scan};
 pub use meter::Reply;
 pub use program::SharedProgram;
-pub use ration::{Ration, Standing};
+pub use ration::{Extent, Ration, Standing};
 pub use refinements::{Refinements, SharedWord};
 pub use state::State;
 

@@ -45,8 +45,8 @@ pub struct Standing {
     /// Its first try at induction has failed.
     pub has_missed: bool,
     pub has_finding: bool,
-    /// The latest pass has run every loop to its end, and has only obligations left.
-    pub has_run_out: bool,
+    /// What the latest pass took, if it has run every loop to its end and has only obligations left.
+    pub run_out: Option<Extent>,
     /// Every run with at most so many iterations of each loop has been checked.
     pub checked_bound: Option<u64>,
     /// Every schedule with at most so many preemptions has been checked.
@@ -58,6 +58,14 @@ pub struct Standing {
     pub hard_query: Option<Bottleneck>,
 }
 
+/// The size of a pass. Two that agree in it have very likely made the same formula.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Extent {
+    pub instructions: u64,
+    pub merges: u64,
+    pub obligations: usize,
+}
+
 impl Ration {
     pub fn new(deadline: Instant) -> Ration {
         let (turn_end, stop, standing, stats, profile, profiled) = Default::default();
@@ -66,6 +74,13 @@ impl Ration {
 
     pub fn grant(&self, turn: Work) {
         self.turn_end.set(self.standing().spent + turn);
+    }
+
+    /// Has the turn end at the next checkpoint, for news that may change whose turn it is.
+    pub fn cut_turn_short(&self) {
+        if self.stopped().is_none() {
+            self.grant(Work::NONE);
+        }
     }
 
     /// The search halts at its next checkpoint, and needs no further turn to say what it found.

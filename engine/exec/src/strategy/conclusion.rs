@@ -202,10 +202,12 @@ impl Pass<'_> {
         let over_budget = left(cx, true);
         doubts.add_possible(cx, over_budget).await?;
         doubts.is_over_budget = !doubts.reasons.is_empty();
+        let extent = cx.extent_of_pass();
         cx.ration().report(|standing| {
             standing.seems_endless &= doubts.is_over_budget;
-            standing.has_run_out = !doubts.is_over_budget;
+            standing.run_out = (!doubts.is_over_budget).then_some(extent);
         });
+        cx.ration().cut_turn_short();
         let most = if doubts.is_over_budget { GLANCE.max(cx.work()) } else { Work::UNLIMITED };
         self.discharge_all(most).await?;
         if !self.findings.is_empty() {

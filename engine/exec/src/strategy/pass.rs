@@ -40,7 +40,7 @@ impl<'p> Pass<'p> {
         refinements: Refinements,
     ) -> Pass<'p> {
         let cx = Context::new(setup.clone(), Purpose::Search, refinements);
-        setup.ration().report(|it| (it.waiting_states, it.has_run_out) = (0, false));
+        setup.ration().report(|it| (it.waiting_states, it.run_out) = (0, None));
         let (summariser, shapes, findings) = Default::default();
         Pass {
             machine: Machine::new(cx, plan, source),

@@ -15,10 +15,8 @@ use super::searches::{
     with_covers_of,
 };
 use super::shortfall::shortfall;
-use crate::context::Standing;
-use crate::context::{Halt, Setup};
-use crate::diagnosis::Activity;
-use crate::diagnosis::Doubt;
+use crate::context::{Extent, Halt, Setup, Standing};
+use crate::diagnosis::{Activity, Doubt};
 use crate::interp::Policy;
 use crate::machine::Loops;
 use crate::options::{Driver, Merging, Options};
@@ -66,6 +64,10 @@ enum Role {
 impl Role {
     fn is_inductive(self) -> bool {
         matches!(self, Role::Induction | Role::Shapes)
+    }
+
+    fn unrolls_fully(self) -> bool {
+        matches!(self, Role::Lead | Role::ByShape | Role::ByPosition | Role::ByPath | Role::Circuit)
     }
 }
 
@@ -328,11 +330,25 @@ impl<'p> Portfolio<'p> {
     /// How much work the search should have had by now. The lead has none: it goes on whenever no
     /// other is behind.
     fn share(&self, search: &Search) -> Work {
+        if self.repeats_another(search) {
+            return Work::NONE;
+        }
         let share = self.usual_share(search);
-        match self.running(Role::ByPosition).filter(|_| search.role.is_inductive()) {
+        let may_yield = search.role.is_inductive() || search.role == Role::Circuit;
+        match self.running(Role::ByPosition).filter(|_| may_yield) {
             Some(rival) => schedule::beside_positions(share, self.longest_repetition(), rival),
             None => share,
         }
+    }
+
+    /// Whether it is left with the same queries as a search before it.
+    fn repeats_another(&self, search: &Search) -> bool {
+        // A circuit encodes the same merges differently.
+        let is_comparable = |it: &Extent| search.role != Role::Circuit || it.merges == 0;
+        let Some(extent) = search.standing().run_out.filter(is_comparable) else { return false };
+        let earlier = self.searches.iter().take_while(|it| it.role != search.role);
+        search.role.unrolls_fully()
+            && earlier.filter(|it| !it.is_over).any(|it| it.standing().run_out == Some(extent))
     }
 
     fn running(&self, role: Role) -> Option<Standing> {
@@ -360,22 +376,25 @@ impl<'p> Portfolio<'p> {
             Role::Circuit if lead.has_forked && !lead.has_threads && !lead.seems_endless => {
                 schedule::circuit(search.standing(), lead)
             }
-            Role::Induction => self.induction_since.map_or(Work::NONE, |since| {
-                let solving = self.running(Role::ByShape).map_or(Work::UNLIMITED, |it| it.solving);
-                schedule::induction(pace - since, self.longest_repetition(), lead, solving)
-            }),
-            Role::Shapes => self.induction_since.map_or(Work::NONE, |since| {
-                schedule::shapes(
-                    pace - since,
-                    self.searches.iter().any(|it| it.standing().has_missed),
-                )
-            }),
+            Role::Induction => self.share_of_induction(),
+            Role::Shapes => schedule::shapes(
+                self.share_of_induction(),
+                self.searches.iter().any(|it| it.standing().has_missed),
+            ),
             // A bound that no loop has passed would only repeat what the others do.
             Role::Shallow(_, bound) if bound < self.longest_repetition().into() => {
                 schedule::shallow(pace, lead)
             }
             _ => Work::NONE,
         }
+    }
+
+    fn share_of_induction(&self) -> Work {
+        let Some(since) = self.induction_since else { return Work::NONE };
+        let solving = self.running(Role::ByShape).map_or(Work::UNLIMITED, |it| it.solving);
+        let mut unrolling = self.searches.iter().filter(|it| it.role.unrolls_fully());
+        let has_run_out = unrolling.any(|it| it.standing().run_out.is_some());
+        schedule::induction(self.pace - since, self.longest_repetition(), has_run_out, solving)
     }
 
     /// The outcome of the whole, if that of this search settles it.

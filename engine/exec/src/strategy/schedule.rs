@@ -40,9 +40,10 @@ const BY_PATH_FAVOURED: Work = Work::millis(500);
 
 /// The search by a plain circuit starts when the lead has needed the solver for this long.
 const CIRCUIT_STARTS: Work = Work::millis(40);
-const CIRCUIT_FAVOURED: Work = Work::millis(3000);
+const CIRCUIT_FAVOURED: Work = Work::millis(1500);
 
-/// From then on the harness is a hard one, and the searches that show promise on it get more.
+/// From then on the harness is a hard one, and the searches that show promise on it get more. Those
+/// that do without the solver win most such harnesses, and otherwise soon outgrow their memory.
 const HARD: Work = Work::millis(1400);
 
 /// Induction starts once a loop has had so many iterations that depend on the inputs, and all
@@ -70,16 +71,20 @@ pub(super) fn by_shape(pace: Work, own: Standing, lead: Standing) -> Work {
     let since = difficulty(pace, lead) - BY_SHAPE_STARTS;
     let opening = (since * 2).min(BY_SHAPE_FAVOURED) + since / 8 - own.solving * HANDICAP;
     let is_promising = own.solving <= FREE_SOLVING && lead.solving > FREE_SOLVING;
-    opening + (pace - HARD) * (1 + u64::from(is_promising))
+    opening + (pace - HARD) * if is_promising { 4 } else { 1 }
 }
 
 /// Path by path, a search mostly ends soon or never. While it meets only short loops it goes on at
-/// half the lead's pace, or at all of it where it does without the solver what the lead cannot.
+/// half the lead's pace, or at twice that pace where it does without the solver what the lead cannot.
 pub(super) fn by_path(pace: Work, own: Standing, lead: Standing) -> Work {
     let difficulty = difficulty(pace, lead);
     let hastened = ((difficulty - BY_PATH_HASTENS) / 3).min(BY_PATH_FAVOURED);
     let is_promising = spares_solver(own) && lead.solving > FREE_SOLVING;
-    let halves = if has_short_loops(own) { 1 + u64::from(is_promising) } else { 0 };
+    let halves = match (has_short_loops(own), is_promising) {
+        (true, true) => 4,
+        (true, false) => 1,
+        (false, _) => 0,
+    };
     let since = difficulty - BY_PATH_STARTS;
     (since * 4).min(FIRST_BY_PATH).max(since / 20) + hastened + (pace - HARD) * halves / 2
 }
@@ -87,7 +92,7 @@ pub(super) fn by_path(pace: Work, own: Standing, lead: Standing) -> Work {
 /// It is slow where it has no input to follow, and the only hope where it does.
 pub(super) fn by_position(pace: Work, own: Standing, lead: Standing) -> Work {
     let quarters = match () {
-        _ if own.follows_positions && spares_solver(own) => 12,
+        _ if own.follows_positions && spares_solver(own) => 28,
         _ if own.follows_positions || has_short_loops(own) => 4,
         _ => 1,
     };
@@ -100,9 +105,9 @@ pub(super) fn by_position(pace: Work, own: Standing, lead: Standing) -> Work {
 pub(super) fn circuit(own: Standing, lead: Standing) -> Work {
     let since = lead.solving - CIRCUIT_STARTS;
     if (own.spent - own.solving) * 5 <= (lead.spent - lead.solving) * 3 {
-        (since * 16).min(CIRCUIT_FAVOURED) + since / 2
+        (since * 16).min(CIRCUIT_FAVOURED) + since * 3 / 4
     } else {
-        (lead.solving - HARD) / 4
+        (lead.solving - HARD) * 3 / 4
     }
 }
 
@@ -118,28 +123,31 @@ pub(super) fn is_induction_due(longest_loop: u32, total: Work) -> bool {
     INDUCTION_STARTS.iter().any(|&(iterations, work)| longest_loop >= iterations && total >= work)
 }
 
-/// If the lead has run all loops out, or a search that needs no solver has still met no long one,
-/// there is probably none.
+/// A loop without a bound soon shows as a long one in some search. It is least likely if one has
+/// run all loops out, or one that needs no solver has still met no long one.
 pub(super) fn induction(
     since_due: Work,
     longest_loop: u32,
-    lead: Standing,
+    has_run_out: bool,
     by_shape_solving: Work,
 ) -> Work {
-    if longest_loop < LONG_LOOP && (lead.has_run_out || by_shape_solving <= FREE_SOLVING) {
-        (since_due * 2).min(INDUCTION_FAVOURED) + since_due / 4
-    } else {
-        since_due * 2
-    }
+    let eighths = match longest_loop {
+        ..SHORT_LOOP => 1,
+        LONG_LOOP.. if has_run_out => 6,
+        LONG_LOOP.. => 16,
+        _ if has_run_out || by_shape_solving <= FREE_SOLVING => 2,
+        _ => 6,
+    };
+    (since_due * 2).min(INDUCTION_FAVOURED + since_due * eighths / 8)
 }
 
 /// Plain induction goes first, as it follows rights byte by byte and names its invariants.
-pub(super) fn shapes(since_due: Work, has_induction_missed: bool) -> Work {
-    if has_induction_missed { since_due } else { since_due - SHAPES_WAIT }
+pub(super) fn shapes(induction: Work, has_induction_missed: bool) -> Work {
+    if has_induction_missed { induction / 2 } else { induction / 2 - SHAPES_WAIT }
 }
 
-/// Of a search for loops without a bound. While one by position gets on without the solver and has met
-/// no long loop, the input has a bound.
+/// Of a search for loops without a bound, or by a plain circuit. While one by position gets on without the
+/// solver and has met no long loop, the input has a bound and is best followed.
 pub(super) fn beside_positions(share: Work, longest_loop: u32, by_position: Standing) -> Work {
     let gets_on = by_position.follows_positions && by_position.solving <= FREE_SOLVING;
     if gets_on && longest_loop < LONG_LOOP {
@@ -195,18 +203,18 @@ mod tests {
             by_shape(lead.spent, own, lead).units() / 1_000_000
         };
         assert_eq!([(0, [20, 10]), (20, [20, 10]), (50, [20, 10])].map(share), [292, 52, 0]);
-        assert_eq!([(0, [8900, 8000]), (900, [8900, 8000])].map(share), [16612, 7500]);
+        assert_eq!([(0, [8900, 8000]), (900, [8900, 8000])].map(share), [31612, 7500]);
     }
 
     #[test]
     fn induction_gets_less_while_unrolling_meets_only_short_loops() {
         let share = |(longest_loop, has_run_out, solving)| {
-            let lead = Standing { has_run_out, ..Standing::default() };
-            induction(Work::millis(4000), longest_loop, lead, Work::millis(solving)).units()
+            induction(Work::millis(4000), longest_loop, has_run_out, Work::millis(solving)).units()
                 / 1_000_000
         };
-        let cases = [(6, false, 0), (64, true, 0), (6, false, 100), (6, true, 100)];
-        assert_eq!(cases.map(share), [1400, 8000, 8000, 1400]);
+        assert_eq!([(6, false, 100), (64, true, 0), (64, false, 0)].map(share), [900, 3400, 8000]);
+        let cases = [(20, false, 0), (20, true, 100), (20, false, 100)];
+        assert_eq!(cases.map(share), [1400, 1400, 3400]);
     }
 
     #[test]
@@ -215,7 +223,7 @@ mod tests {
             let (own, lead) = (standing([1000, solving]), standing([5400, 5400]));
             by_path(lead.spent, Standing { longest_loop, ..own }, lead).units() / 1_000_000
         };
-        assert_eq!([(7, 0), (7, 900), (12, 0)].map(share), [4769, 2769, 769]);
+        assert_eq!([(7, 0), (7, 900), (12, 0)].map(share), [8769, 2769, 769]);
     }
 
     #[test]
@@ -234,8 +242,8 @@ mod tests {
     fn a_circuit_runs_ahead_only_if_it_is_much_smaller() {
         let share = |(own, lead)| circuit(standing(own), standing(lead)).units() / 1_000_000;
         let cases = [([0, 0], [60, 40]), ([55, 50], [160, 140]), ([68, 50], [160, 140])];
-        assert_eq!(cases.map(share), [0, 1650, 0]);
-        assert_eq!([([55, 50], [2220, 2200]), ([68, 50], [2220, 2200])].map(share), [4080, 200]);
+        assert_eq!(cases.map(share), [0, 1575, 0]);
+        assert_eq!([([55, 50], [2220, 2200]), ([68, 50], [2220, 2200])].map(share), [3120, 600]);
     }
 
     #[test]

@@ -8,6 +8,7 @@ mod exact;
 mod functions;
 mod nodes;
 mod order;
+mod small;
 mod stand_ins;
 
 use membound_ops::BinaryOp::{Mul, SDiv, SRem, UDiv, URem};
@@ -18,6 +19,7 @@ pub use exact::ExactForms;
 use functions::Functions;
 use nodes::{Exhausted, Function};
 use order::{MOST_INPUTS, Order, ROOT};
+pub use small::SmallDiagrams;
 use stand_ins::StandIns;
 
 use crate::backend::{Backend, Decision, Stop};

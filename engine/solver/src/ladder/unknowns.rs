@@ -2,13 +2,17 @@
 
 use membound_term::{Cond, Terms};
 
-use super::{Answer, Solver};
+use super::{AFFORDABLE, Answer, Solver};
 use crate::backend::{Decision, Stop};
+use crate::program::Program;
 use crate::query::Query;
+use crate::search::exhaustive_cost;
 use crate::work::{Budget, Limit, Work};
 
-/// What a query may take with unknowns for its hashes, before the real ones are tried.
+/// What a query may take with unknowns for its hashes, before the real ones are tried. They are no
+/// easier unless all inputs can be tried, which gates do faster than [`exhaustive_cost`] says.
 const FOR_UNKNOWN_HASHES: Work = Work::millis(3000);
+const FEW_INPUTS: u128 = AFFORDABLE * 64;
 /// What the real ones then get, if no solution is wanted.
 const GLANCE_AT_HASHES: Work = Work::millis(2);
 
@@ -59,8 +63,11 @@ impl Solver {
         if let Some(known) = self.memory.groups.get(&conds) {
             return Some(Ok(known.clone()));
         }
+        let real = Program::compile(terms, query);
+        let has_few_inputs = real.is_some_and(|it| exhaustive_cost(&it) <= FEW_INPUTS);
         let query = Query::new(terms, conds);
-        let patience = FOR_UNKNOWN_HASHES - self.backends.spent_on(&query);
+        let most = if has_few_inputs { FOR_UNKNOWN_HASHES } else { Work::UNLIMITED };
+        let patience = most - self.backends.spent_on(&query);
         match self.backends.decide(terms, &query, turn, budget.at_most(patience)) {
             Ok(solution) => {
                 self.memory.groups.insert(query.conds, solution.clone());

@@ -27,13 +27,14 @@ impl Alarm {
         &mut self,
         events: u64,
         most: Work,
-        dear_conflict: Work,
+        prices: Prices,
         theory: &'t mut T,
     ) -> Watched<'t, T> {
         self.rings_at = self.events() + events;
         self.is_overdue.set(false);
         let (end, is_overdue) = (theory.work() + most, self.is_overdue.clone());
-        Watched { theory, dear_conflict, conflicts: 0, end, is_overdue }
+        let (spent, assigned, levels) = Default::default();
+        Watched { theory, prices, spent, assigned, levels, end, is_overdue }
     }
 }
 
@@ -60,11 +61,21 @@ impl MeteredTheory for EmptyTheory {
     }
 }
 
+/// For what a theory sees of a search. The assignments just before a conflict it does not see.
+#[derive(Clone, Copy)]
+pub struct Prices {
+    pub assignment: Work,
+    pub conflict: Work,
+}
+
 /// A theory is called before each decision and after each conflict, so it can keep watch.
 pub struct Watched<'t, T> {
     theory: &'t mut T,
-    dear_conflict: Work,
-    conflicts: u64,
+    prices: Prices,
+    spent: Work,
+    /// How many variables had values when it was last called, and at each decision.
+    assigned: usize,
+    levels: Vec<usize>,
     end: Work,
     is_overdue: Rc<Cell<bool>>,
 }
@@ -72,7 +83,9 @@ pub struct Watched<'t, T> {
 impl<T: MeteredTheory> Theory for Watched<'_, T> {
     fn partial_check(&mut self, solver: &mut TheoryArg) {
         self.theory.partial_check(solver);
-        self.is_overdue.set(self.dear_conflict * self.conflicts + self.theory.work() > self.end);
+        let before = std::mem::replace(&mut self.assigned, solver.model().len());
+        self.spent += self.prices.assignment * self.assigned.saturating_sub(before) as u64;
+        self.is_overdue.set(self.spent + self.theory.work() > self.end);
     }
 
     fn final_check(&mut self, solver: &mut TheoryArg) {
@@ -80,11 +93,14 @@ impl<T: MeteredTheory> Theory for Watched<'_, T> {
     }
 
     fn create_level(&mut self) {
+        self.levels.push(self.assigned);
         self.theory.create_level();
     }
 
     fn pop_levels(&mut self, count: usize) {
-        self.conflicts += 1;
+        self.spent += self.prices.conflict;
+        let kept = self.levels.len().saturating_sub(count);
+        self.assigned = self.levels.drain(kept..).next().unwrap_or(0);
         self.theory.pop_levels(count);
     }
 
@@ -104,7 +120,7 @@ mod tests {
     use super::*;
 
     /// The answer on seven pigeons in six holes, and the conflicts that it took.
-    fn pigeons(dear_conflict: Work) -> (lbool, u64) {
+    fn pigeons([assignment, conflict]: [u64; 2]) -> (lbool, u64) {
         let mut solver = Solver::new(SolverOpts::default(), Alarm::default());
         let sits =
             [[(); 6]; 7].map(|holes| holes.map(|()| Lit::new(solver.new_var_default(), true)));
@@ -115,15 +131,17 @@ mod tests {
             }
         }
         let mut theory = EmptyTheory::new();
-        let mut watched =
-            solver.cb_mut().set(1 << 40, Work::millis(10), dear_conflict, &mut theory);
+        let prices =
+            Prices { assignment: Work::nanos(assignment), conflict: Work::nanos(conflict) };
+        let mut watched = solver.cb_mut().set(1 << 40, Work::millis(10), prices, &mut theory);
         (solver.solve_limited_th(&mut watched, &[]), solver.num_conflicts())
     }
 
     #[test]
-    fn it_rings_early_when_conflicts_are_dear() {
-        assert_eq!(pigeons(Work::nanos(1)).0, lbool::FALSE);
-        let (answer, conflicts) = pigeons(Work::millis(1));
-        assert!(answer == lbool::UNDEF && conflicts < 30, "{answer:?} after {conflicts}");
+    fn it_rings_early_when_assignments_or_conflicts_are_dear() {
+        assert_eq!(pigeons([1, 1]).0, lbool::FALSE);
+        for (answer, conflicts) in [[1, 1_000_000], [200_000, 1]].map(pigeons) {
+            assert!(answer == lbool::UNDEF && conflicts < 30, "{answer:?} after {conflicts}");
+        }
     }
 }

@@ -30,6 +30,7 @@ pub struct Blaster {
     pub words: Words,
     conds: FxHashMap<Cond, Wire>,
     comparisons: Comparisons,
+    inputs: Vec<Term>,
 }
 
 impl Blaster {
@@ -41,6 +42,11 @@ impl Blaster {
     /// The comparisons of two terms' bits that have been made.
     pub fn relations(&self) -> &[(Question, Wire)] {
         self.comparisons.relations()
+    }
+
+    /// The variables and reads that have been made.
+    pub fn inputs(&self) -> &[Term] {
+        &self.inputs
     }
 
     pub fn has(&self, part: Part) -> bool {
@@ -200,6 +206,7 @@ impl Blaster {
             _ if given.is_some() => given?,
             Node::Constant(bits) => (0..bits.width()).map(|index| bits.bit(index).into()).collect(),
             Node::Variable { .. } | Node::Select(..) => {
+                self.inputs.push(term);
                 (0..size).map(|_| circuit.input()).collect()
             }
             Node::Lookup(table, index) => {

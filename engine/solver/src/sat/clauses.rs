@@ -3,7 +3,7 @@
 use batsat::{EmptyTheory, Lit, Solver, SolverInterface, SolverOpts, lbool};
 use rustc_hash::FxHashSet;
 
-use super::alarm::{Alarm, MeteredTheory};
+use super::alarm::{Alarm, MeteredTheory, Prices};
 use super::gates::{Circuit, Gate, Wire};
 use super::orders::Family;
 use crate::work::{Budget, Work};
@@ -198,8 +198,9 @@ impl Clauses {
             // A search stops being cheap as it goes deeper, so no estimate is trusted far ahead.
             let length = budget.left().min(LONGEST_STRETCH);
             let stretch = (length.units() / per_event).clamp(64, events + 4000);
-            let dear = each * self.solver.num_vars().into() / DEAR_CONFLICT_PART;
-            let mut watched = self.solver.cb_mut().set(stretch, length * 2 + GRACE, dear, theory);
+            let conflict = each * self.solver.num_vars().into() / DEAR_CONFLICT_PART;
+            let prices = Prices { assignment: each, conflict };
+            let mut watched = self.solver.cb_mut().set(stretch, length * 2 + GRACE, prices, theory);
             let answer = self.solver.solve_limited_th(&mut watched, &assumptions);
             budget.spend(self.work(each) + theory.work() - before);
             if answer == lbool::FALSE {

@@ -20,6 +20,7 @@ use simulate::Simulation;
 pub use words::{Word, constant, resized, significant};
 
 use crate::backend::{Backend, Decision, Stop};
+use crate::bdd::SmallDiagrams;
 use crate::query::Query;
 use crate::work::{Budget, Work};
 
@@ -47,6 +48,9 @@ pub struct Sat {
     manager: Option<ManagerId>,
     blaster: Blaster,
     clauses: Clauses,
+    /// What searching the clauses has taken.
+    searching: Work,
+    diagrams: SmallDiagrams,
     /// For each gate, the last query whose cone it was in.
     seen: Vec<u32>,
     queries: u32,
@@ -83,6 +87,9 @@ impl Sat {
                 "floats and very large tables are not bit-blasted".to_owned(),
             ));
         };
+        if self.diagrams_refute(&goals, &axioms, budget.at_most(turn.length)) {
+            return Ok(None);
+        }
         // The solution reads these, whether or not the goals still depend on them.
         let is_lazy = blast::has_many_reads(terms, query);
         let indices = query.terms().filter_map(|term| match *terms.node(term) {
@@ -158,7 +165,7 @@ impl Sat {
         goals: &[Wire],
         budget: Budget,
     ) -> Option<bool> {
-        while self.clauses.can_hold(goals, budget)? {
+        while self.search(goals, budget)? {
             let holds = |wire| self.clauses.value(wire) == Some(true);
             let axioms = self.blaster.broken_agreements(terms, query, holds);
             if axioms.is_empty() {
@@ -211,9 +218,24 @@ impl Sat {
         let roots = conds.iter().copied().map(Part::Cond);
         let query = Query { parts: terms.new_parts(roots, |part| self.blaster.has(part)), conds };
         let Some((goals, axioms)) = self.blast(terms, &query, budget) else { return false };
+        if self.diagrams_refute(&goals, &axioms, budget) {
+            return true;
+        }
         self.load(&goals, budget);
         self.assert_all(&axioms, budget);
-        self.clauses.can_hold(&goals, budget) == Some(false)
+        self.search(&goals, budget) == Some(false)
+    }
+
+    fn search(&mut self, goals: &[Wire], budget: Budget) -> Option<bool> {
+        let before = budget.spent();
+        let answer = self.clauses.can_hold(goals, budget);
+        self.searching += budget.spent() - before;
+        answer
+    }
+
+    fn diagrams_refute(&mut self, goals: &[Wire], axioms: &[Wire], budget: Budget) -> bool {
+        let wires = [axioms, goals].concat();
+        self.diagrams.refute(&self.blaster, &wires, self.searching, budget)
     }
 
     fn attend_to(&mut self, terms: &Terms) {

@@ -86,6 +86,29 @@ fn a_sort_of_wide_numbers_takes_little_work() {
     }
 }
 
+/// A SAT solver needs exponentially many clauses to see that two orders give one parity.
+#[test]
+fn few_small_inputs_are_decided_by_diagrams_of_the_gates() {
+    for (counted, differs) in [(60, false), (59, true)] {
+        let (mut random, mut terms) = (Rng::with_seed(1), nesting());
+        let mut bits = [(); 60].map(|()| terms.variable(1)).map(|it| terms.non_zero(it));
+        let parity = |terms: &mut Terms, bits: &[Cond]| {
+            bits.iter().fold(Cond::FALSE, |odd, &bit| {
+                let odd = terms.opaque(odd);
+                terms.xor(odd, bit)
+            })
+        };
+        let in_order = parity(&mut terms, &bits);
+        random.shuffle(&mut bits);
+        let shuffled = parity(&mut terms, &bits[..counted]);
+        let cond = terms.xor(in_order, shuffled);
+        let answer =
+            solver().solve(&mut terms, cond, Limit::of(Work::millis(500), unlimited().deadline));
+        assert_eq!(matches!(answer, Answer::Satisfiable(_)), differs);
+        assert_eq!(matches!(answer, Answer::Unsatisfiable), !differs);
+    }
+}
+
 #[test]
 fn keys_that_are_moved_stay_distinct_with_little_work() {
     for (distinct, may_clash) in [(6, false), (5, true)] {
