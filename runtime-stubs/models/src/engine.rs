@@ -89,6 +89,8 @@ unsafe extern "C" {
     /// Whether printing has to take the stream's lock, which it does once the next has been called.
     pub safe fn membound_locks_streams() -> bool;
     pub safe fn membound_may_hold_stream();
+    /// The thread parks, and may hang if a channel has used up its token.
+    pub safe fn membound_needs_token();
     /// Returns once no other thread can run.
     pub safe fn membound_outlive_others();
     /// The last load or exchange has to be tried again, and nothing else was done since.

@@ -83,6 +83,10 @@ models! {
     /// std allows that, and the real one returns early too if other code has left a token.
     PARK =>
     pub fn park() {
+        // A scope looks at its count of threads before it parks.
+        if membound_has_threads() && !membound_is_in_scope_itself() {
+            membound_needs_token();
+        }
         if !membound_has_threads() || !membound_wakes_spuriously() {
             real_park()
         }

@@ -167,6 +167,31 @@ fn parking_may_end_early() {
     both(|| (data.set(1), main.unpark()), || (thread::park(), data.get())); // fails here
 }
 
+/// A receiver that has to wait parks, which uses up the token.
+fn receives_and_parks(before_the_message: fn(&thread::Thread), after: fn(&thread::Thread)) {
+    let ((sender, receiver), main) = (mpsc::sync_channel(1), thread::current());
+    before_the_message(&main);
+    let other = thread::spawn(move || sender.send(()));
+    receiver.recv().unwrap();
+    after(&main);
+    thread::park();
+    drop(other);
+}
+
+/// expect: failed deadlock
+#[membound::proof]
+#[membound::preemptions(1)]
+fn channel_uses_up_the_token() {
+    receives_and_parks(thread::Thread::unpark, |_| {}); // fails here
+}
+
+/// expect: proved
+#[membound::proof]
+#[membound::preemptions(1)]
+fn token_is_given_after_the_channel_is_used() {
+    receives_and_parks(|_| {}, thread::Thread::unpark);
+}
+
 struct Shown<'a>(&'a Mutex<u8>);
 
 impl std::fmt::Display for Shown<'_> {

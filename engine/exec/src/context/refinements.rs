@@ -41,6 +41,9 @@ pub struct Refinements {
     /// Whether printing takes the stream's lock, which has every order of the lines tried. That only
     /// matters if a thread may wait while it holds the lock.
     locks_streams: bool,
+    /// Whether channels park as they were compiled to. That only matters if the program parks too, as
+    /// they may use up the token that it counts on.
+    channels_park: bool,
     /// In a replay, the object whose beginning and end the finding will show.
     watched: Option<ObjectId>,
     /// In a replay, whether the user's functions say what they assign to their variables.
@@ -96,6 +99,7 @@ impl Refinements {
             arbitrary_statics,
             narrates,
             locks_streams: self.locks_streams,
+            channels_park: self.channels_park,
             ..Refinements::default()
         }
     }
@@ -213,6 +217,17 @@ impl Refinements {
 
     pub fn lock_streams(&mut self) -> Step {
         match std::mem::replace(&mut self.locks_streams, true) {
+            true => Ok(()),
+            false => Err(Halt::Restart.into()),
+        }
+    }
+
+    pub fn channels_park(&self) -> bool {
+        self.channels_park
+    }
+
+    pub fn let_channels_park(&mut self) -> Step {
+        match std::mem::replace(&mut self.channels_park, true) {
             true => Ok(()),
             false => Err(Halt::Restart.into()),
         }

@@ -154,7 +154,7 @@ impl Shims {
             Ok(function) => self.callees.waive(cx, symbol, function),
             Err(why) => return Callee::Unavailable(Gap::Unimported(name, why).into()),
         };
-        let function = channels::without_waiting(function, &name, cx.program());
+        let function = channels::without_waiting(function, &name, cx);
         let function = edit(self.stubs.replace_inlined_copies(cx, function));
         if displaces_user_code && std_name::ALLOC.matches(&name) {
             cx.ledger().assume(Assumption::GlobalAllocator);

@@ -57,6 +57,7 @@ pub(super) enum Inquiry {
     LeaveCallers,
     LocksStreams,
     MayHoldStream,
+    NeedsToken,
 }
 
 impl Inquiry {
@@ -76,6 +77,7 @@ impl Inquiry {
             "membound_leave_callers" => Inquiry::LeaveCallers,
             "membound_locks_streams" => Inquiry::LocksStreams,
             "membound_may_hold_stream" => Inquiry::MayHoldStream,
+            "membound_needs_token" => Inquiry::NeedsToken,
             "membound_panic_ends_thread" => Inquiry::PanicEndsThread,
             _ => return None,
         })
@@ -99,6 +101,7 @@ impl Inquiry {
             (Inquiry::HasCleanups, []) => cx.thread().has_cleanups(),
             (Inquiry::LocksStreams, []) => cx.has_threads() && cx.refinements().locks_streams(),
             (Inquiry::MayHoldStream, []) => cx.refinements().lock_streams().map(|()| true)?,
+            (Inquiry::NeedsToken, []) => cx.refinements().let_channels_park().map(|()| true)?,
             (Inquiry::LeaveCallers, []) => {
                 gate.end_slots_of_callers();
                 true
