@@ -15,6 +15,7 @@ static long total(const char *kinds, ...) {
     for (; *kinds; kinds++) {
         switch (*kinds) {
         case 'l': sum += va_arg(list, long); break;
+        case 's': sum += !va_arg(list, char *); break;
         case 'd': sum += va_arg(list, double); break;
         case 'w': sum += va_arg(list, struct wide).c; break;
         case 'p': sum += va_arg(list, struct pair).b; break;
@@ -117,3 +118,15 @@ void pointer_is_read_as_an_int(void) { first_of(0, "name"); } // fails here
 
 // expect: proved
 void unsigned_is_read_as_an_int(void) { first_of(0, 7U); }
+
+// expect: failed invalid-call
+void pointer_is_read_as_a_long(void) { total("l", "name"); } // fails here
+
+// expect: failed invalid-call
+void long_is_read_as_a_pointer(void) { total("s", 1L); } // fails here
+
+// expect: failed invalid-call
+void zero_int_is_read_as_a_pointer(void) { total("s", 0); } // fails here
+
+// expect: proved
+void zero_long_is_read_as_a_pointer(void) { assert(total("sls", "name", 1L, 0L) == 2); }

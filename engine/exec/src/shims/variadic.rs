@@ -51,6 +51,15 @@ fn scalars_of(cx: &mut Context, list: ObjectId) -> Vec<(u64, Type)> {
     scalars
 }
 
+/// C++ passes `NULL` as an integer of a pointer's size.
+fn is_zero_at(cx: &mut Context, list: ObjectId, start: u64) -> Cond {
+    let (guard, width) = (cx.guard(), cx.pointer_width());
+    let (mut reader, contents) = cx.reader(list, guard);
+    let word = reader.read_known(contents, start, width / 8);
+    let word = cx.integer(word, width);
+    !cx.terms().non_zero(word.bits)
+}
+
 /// A `width` of zero stands for any.
 fn require_type(cx: &mut Context, place: Pointee, read: Variadic, width: u32) -> Step {
     for (start, passed) in scalars_of(cx, place.object) {
@@ -60,9 +69,12 @@ fn require_type(cx: &mut Context, place: Pointee, read: Variadic, width: u32) ->
             _ if width != 0 && width != passed.width => Rule::VariadicWidth,
             _ => continue,
         };
+        let may_be_null = matches!(rule, Rule::VariadicNotPointer) && passed.width == width;
+        let is_null = if may_be_null { is_zero_at(cx, place.object, start) } else { Cond::FALSE };
         let start = cx.word(start);
         let is_next = cx.terms().compare(Comparison::Eq, place.offset, start);
         let fails = cx.terms().and(place.when, is_next);
+        let fails = cx.terms().and(fails, !is_null);
         cx.check(fails, || Fault::Breaks(rule))?;
     }
     Ok(())

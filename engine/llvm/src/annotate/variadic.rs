@@ -1,5 +1,6 @@
 //! `va_arg` must ask for an integer or a float as one was passed, for on x86-64 the two travel in
-//! different registers. It must also ask for the size that was passed (C17 7.16.1.1p2).
+//! different registers. It must also ask for the size that was passed, and for a pointer just if one
+//! was (C17 7.16.1.1p2).
 //!
 //! clang expands it to a test of one class of registers, and else a read of the arguments in memory.
 //! The executor keeps all arguments in memory, in order, and remembers their classes.
@@ -7,7 +8,7 @@
 use membound_ir::protocol::Variadic;
 
 use super::{Annotator, Body, is, users_past_casts};
-use crate::ffi::{Opcode, TypeKind, Value};
+use crate::ffi::{Opcode, Type, TypeKind, Value};
 
 /// The members of a `va_list`.
 const INTEGER_OFFSET: u64 = 0;
@@ -36,29 +37,30 @@ impl Annotator<'_> {
             // A struct with a member of each class has both tested.
             let class = is(fits, Opcode::ICmp).then(|| member_loaded_by(fits.operand(0))).flatten();
             if let Some(class @ (INTEGER_OFFSET | FLOAT_OFFSET)) = class {
-                // C++ passes `NULL` as a `long`, so a pointer is not told from an integer.
-                let read = if class == FLOAT_OFFSET {
-                    Variadic::Float
-                } else {
-                    Variadic::IntegerOrPointer
+                let scalar = self.scalar_read_at(next);
+                let read = match scalar.map(Type::kind) {
+                    _ if class == FLOAT_OFFSET => Variadic::Float,
+                    Some(TypeKind::Pointer) => Variadic::Pointer,
+                    Some(_) => Variadic::Integer,
+                    None => Variadic::IntegerOrPointer,
                 };
-                let [read, width] = [read as u32, self.width_read_at(next)]
-                    .map(|it| self.editor.int(32, it.into()));
+                let width = scalar.map_or(0, |ty| self.data.width(ty));
+                let [read, width] = [read as u32, width].map(|it| self.editor.int(32, it.into()));
                 let after = start.next().expect("a block ends with a terminator");
                 self.editor.mark(after, "membound_require_variadic", &[start, read, width]);
             }
         }
     }
 
-    /// Zero unless the argument is a scalar of at most a word, which is loaded right where the two
+    /// None unless the argument is a scalar of at most a word, which is loaded right where the two
     /// places that it may have are joined.
-    fn width_read_at(&self, next: Value) -> u32 {
+    fn scalar_read_at(&self, next: Value) -> Option<Type> {
         let joined = users_past_casts(next).into_iter().filter(|&user| is(user, Opcode::Phi));
         let loads = joined.flat_map(Value::users).filter(|&user| is(user, Opcode::Load));
         let mut scalars = loads.map(Value::ty).filter(|ty| {
             matches!(ty.kind(), TypeKind::Integer | TypeKind::Pointer | TypeKind::IeeeFloat)
         });
-        scalars.next().map(|ty| self.data.width(ty)).filter(|it| matches!(it, 32 | 64)).unwrap_or(0)
+        scalars.next().filter(|&ty| matches!(self.data.width(ty), 32 | 64))
     }
 
     /// An argument that is aligned to 16 bytes is passed as two words, and nothing tells the executor

@@ -266,7 +266,7 @@ impl Specification {
                     letter,
                 );
             }
-            b'p' => match arguments.next_address() {
+            b'p' => match arguments.next_pointer() as usize {
                 0 => self.text(output, c"(nil)".as_ptr().cast(), 5),
                 address => self.integer(output, *b"0x", address as u64, letter),
             },

@@ -60,15 +60,6 @@ impl Arguments {
         self.read(Variadic::Pointer)
     }
 
-    /// C++ passes `NULL` as a `long`.
-    pub unsafe fn next_address(&mut self) -> usize {
-        let mut again = self.copy();
-        match self.read::<usize>(Variadic::IntegerOrPointer) {
-            0 => 0,
-            _ => again.next_pointer() as usize,
-        }
-    }
-
     unsafe fn read<T: Copy>(&mut self, class: Variadic) -> T {
         membound_require_variadic(self.0, class, const { 8 * size_of::<T>() as u32 });
         #[repr(C, packed)]
