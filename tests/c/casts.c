@@ -1,4 +1,4 @@
-/* Numbers that are accessed through a cast of an array. */
+/* Numbers and structs that are accessed through a cast of an array. */
 #include <membound.h>
 #include <stdint.h>
 
@@ -36,4 +36,29 @@ void word_at_every_fourth_byte(void) {
 void packed_members_ask_for_nothing(void) {
     struct header header;
     header.lengths[below(2)] = ((struct header *)&shared[below(4)])->lengths[1];
+}
+
+struct record { uint32_t length, kind; };
+struct __attribute__((packed)) loose_record { uint32_t length, kind; };
+
+// expect: failed misaligned
+void struct_at_any_byte(void) {
+    _Alignas(4) char bytes[16];
+    ((struct record *)(bytes + below(8)))->kind = 1; // fails here
+}
+
+// expect: failed misaligned
+void struct_in_a_static(void) { ((struct record *)(shared + 1))->length = 1; } // fails here
+
+// expect: failed misaligned
+void struct_in_a_member(void) {
+    struct { int64_t id; char kind, bytes[8]; } message, *pointer = &message;
+    ((struct record *)pointer->bytes)->length = 1; // fails here
+}
+
+// expect: proved
+void structs_that_are_aligned_or_packed(void) {
+    _Alignas(4) char bytes[16];
+    ((struct record *)(bytes + 4 * below(3)))->kind = ((struct record *)(shared + 4))->kind;
+    ((struct loose_record *)(bytes + below(8)))->kind = ((struct loose_record *)(shared + 1))->kind;
 }

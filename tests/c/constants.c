@@ -118,3 +118,31 @@ void array_is_written_at_its_start(void) {
     const int numbers[3] = {1, __VERIFIER_nondet_int()};
     *(int *)numbers = 4; // fails here
 }
+
+union fixed { const int number; const short halves[2]; };
+
+// expect: failed read-only-write
+void union_has_only_const_members(void) {
+    union fixed fixed = {1};
+    set(&fixed.number); // fails here
+}
+
+static struct ledger ledgers[1000];
+
+// expect: failed read-only-write
+void member_far_into_an_array_is_written(void) {
+    set(&ledgers[900 + __VERIFIER_nondet_bool()].accounts[1].id); // fails here
+}
+
+// expect: failed read-only-write
+void write_runs_on_into_the_next_element(void) {
+    struct { int open; const int fixed; int more; } rows[300] = {0};
+    memset((char *)rows + 290 * sizeof *rows + 8, 0, 8 + __VERIFIER_nondet_bool()); // fails here
+}
+
+// expect: proved
+void gaps_between_const_members_are_written(void) {
+    struct { int open; const int fixed; int more; } rows[300] = {0};
+    memset((char *)rows + 290 * sizeof *rows + 8, 0, 8);
+    set(&ledgers[900 + __VERIFIER_nondet_bool()].count), set(&ledgers[999].accounts[1].balance);
+}

@@ -27,3 +27,15 @@ void called_after_cpuid(void) {
     unsigned a, b, c, d;
     if (__get_cpuid_count(7, 0, &a, &b, &c, &d) && b & bit_AVX2) wide();
 }
+
+__attribute__((target("arch=nehalem"))) static void for_a_model(void) {}
+
+// expect: failed invalid-call
+void model_is_used_after_a_weaker_test(void) {
+    if (__builtin_cpu_supports("sse4.1")) for_a_model(); // fails here
+}
+
+// expect: proved
+void model_is_used_after_its_test(void) {
+    if (__builtin_cpu_supports("sse4.2")) for_a_model();
+}

@@ -9,3 +9,8 @@ void implied_feature_is_used(void) { narrower(); }
 
 // expect: failed invalid-call
 void further_feature_is_used(void) { wider(); } // fails here
+
+__attribute__((target("no-avx"))) static void without(void) {}
+
+// expect: proved
+void one_function_does_without(void) { without(); }

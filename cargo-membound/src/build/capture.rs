@@ -162,13 +162,11 @@ fn real_compiler(driver: Driver, clang: &Path, tools: &Toolchain, config: &Confi
     match (value.as_str(), driver) {
         ("", _) if !is_cross => vec![default.to_owned()],
         ("", Driver::C) => vec![clang.to_string_lossy().into()],
-        ("", Driver::Cxx) => vec![clang.to_string_lossy().into(), CXX_MODE.to_owned()],
+        ("", Driver::Cxx) => vec![clang.to_string_lossy().into(), clang::CXX_MODE.to_owned()],
         _ if Path::new(&value).is_file() => vec![value],
         _ => value.split_whitespace().map(str::to_owned).collect(),
     }
 }
-
-const CXX_MODE: &str = "--driver-mode=g++";
 
 /// The compiler that this process stands for, if it was started through one of the links.
 pub fn requested() -> Option<Driver> {
@@ -237,7 +235,7 @@ impl Settings {
         let mut flags = flags.to_vec();
         loop {
             let mut command = clang.command(source);
-            command.args((driver == Driver::Cxx).then_some(CXX_MODE));
+            command.args((driver == Driver::Cxx).then_some(clang::CXX_MODE));
             command.arg(clang::target_flag(&self.target)).args(&flags).args(LENIENCE);
             command.args(["-MD", "-MT", "bitcode", "-MF"]).arg(to.with_extension(RULE));
             clang.emit_bitcode(command.arg("-fno-color-diagnostics").arg(source), to);

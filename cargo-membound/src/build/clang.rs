@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::env;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -17,7 +18,10 @@ const OLDEST_VERSION: u32 = 14;
 const C_EXTENSIONS: [&str; 2] = ["c", "i"];
 const CXX_EXTENSIONS: [&str; 6] = ["cpp", "cc", "cxx", "c++", "C", "ii"];
 
+pub const CXX_MODE: &str = "--driver-mode=g++";
+
 const HEADER: &str = include_str!("../../include/membound.h");
+const BASELINE: &str = include_str!("../../include/membound_baseline.h");
 
 /// They follow the user's flags, and so override them.
 const BITCODE_FLAGS: &[&[&str]] = &[
@@ -38,9 +42,21 @@ const BITCODE_FLAGS: &[&[&str]] = &[
     &["-D_GLIBCXX_ASSERTIONS"],
 ];
 
+/// These are for C++ alone.
+const CXX_FLAGS: &[&[&str]] = &[
+    // libstdc++ then tells where the elements of each vector end.
+    &["-D_GLIBCXX_SANITIZE_STD_ALLOCATOR", "-D_GLIBCXX_SANITIZE_VECTOR"],
+    // A destructor's file then describes the members of its class, wherever the constructor is.
+    &["-fstandalone-debug"],
+    // Vtables then list their classes, and a downcast is checked whatever the visibility of its class.
+    &["-Xclang", "-flto-unit", "-Xclang", "-fsanitize-cfi-cross-dso"],
+];
+
+const CXX_CHECKS: &str = "cfi-derived-cast,cfi-cast-strict";
+
 /// The sanitizers' checks show what the front end folds, truncates or flattens.
-const CHECKS: &str = "array-bounds,float-cast-overflow,integer-divide-by-zero,nonnull-attribute,\
-                      shift-base,shift-exponent,vla-bound";
+const CHECKS: &str = "alignment,array-bounds,float-cast-overflow,integer-divide-by-zero,\
+                      nonnull-attribute,shift-base,shift-exponent,vla-bound";
 
 /// Further checks, each with the flags that define what it forbids and those that undo them.
 const OVERFLOW_CHECKS: [(&str, [&str; 2], [&str; 2]); 2] = [
@@ -60,7 +76,7 @@ const OVERFLOW_CHECKS: [(&str, [&str; 2], [&str; 2]); 2] = [
 pub struct Clang {
     pub path: PathBuf,
     pub version: u32,
-    /// The directory that holds `membound.h`.
+    /// The directory that holds the two headers.
     include: PathBuf,
 }
 
@@ -90,10 +106,14 @@ impl Clang {
             None => newest_on_path(toolchain.llvm_version),
         };
         let Some((version, path)) = found else { return Ok(None) };
-        let include =
-            cache::directory(cache, &format!("include-{}", super::key([HEADER])), |to| {
+        let include = cache::directory(
+            cache,
+            &format!("include-{}", super::key([HEADER, BASELINE])),
+            |to| {
+                std::fs::write(to.join("membound_baseline.h"), BASELINE)?;
                 Ok(std::fs::write(to.join("membound.h"), HEADER)?)
-            })?;
+            },
+        )?;
         Ok(Some(Clang { path, version, include }))
     }
 
@@ -118,8 +138,14 @@ impl Clang {
 
     /// Ends a command that names one source file.
     pub fn emit_bitcode(&self, command: &mut Command, output: &Path) {
-        let checks = checks_under(command.get_args().filter_map(|flag| flag.to_str()).collect());
+        let mut checks =
+            checks_under(command.get_args().filter_map(|flag| flag.to_str()).collect());
+        if command.get_args().any(selects_cxx) {
+            command.args(CXX_FLAGS.concat());
+            checks = format!("{checks},{CXX_CHECKS}");
+        }
         command.args(BITCODE_FLAGS.concat());
+        command.arg("-include").arg(self.include.join("membound_baseline.h"));
         for flag in ["-fsanitize", "-fsanitize-recover"] {
             command.args(["-Xclang", &format!("{flag}={checks}")]);
         }
@@ -129,8 +155,15 @@ impl Clang {
     /// Changes with anything that changes the bitcode.
     pub fn key(&self) -> String {
         let identity = format!("{:?} {} {:?}", self.path, self.version, self.include);
-        super::key(BITCODE_FLAGS.concat().into_iter().chain([CHECKS, &identity]))
+        let flags = [BITCODE_FLAGS, CXX_FLAGS].concat().concat();
+        super::key(flags.into_iter().chain([CHECKS, CXX_CHECKS, &identity]))
     }
+}
+
+/// Whether it is a C++ file, or a flag such as `-xc++` that has a file taken for one.
+fn selects_cxx(argument: &OsStr) -> bool {
+    has_extension(Path::new(argument), &CXX_EXTENSIONS)
+        || ["c++", "-xc++", CXX_MODE].iter().any(|flag| argument == *flag)
 }
 
 fn checks_under(flags: Vec<&str>) -> String {

@@ -101,6 +101,8 @@ pub struct Data {
     pub holds: Holds,
     /// Of a global that is writable.
     pub read_only: Vec<ReadOnlyPart>,
+    /// Of a C++ vtable.
+    pub address_points: Vec<AddressPoint>,
     /// The leading bytes. The rest, up to `size`, are zero.
     pub bytes: Arc<[u8]>,
     /// Sorted, disjoint ranges of bytes that are undefined.
@@ -109,11 +111,37 @@ pub struct Data {
     pub pointers: Vec<Relocation>,
 }
 
-/// A range of bytes that must not be written.
+/// The place in a vtable that objects of a class point to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct AddressPoint {
+    pub offset: u64,
+    pub class: u64,
+}
+
+/// `count` ranges of `len` bytes, `stride` apart: a member in each element of an array.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ranges {
+    pub start: u64,
+    pub len: u64,
+    pub stride: u64,
+    pub count: u64,
+}
+
+impl Ranges {
+    pub fn one(start: u64, len: u64) -> Ranges {
+        Ranges { start, len, stride: len, count: 1 }
+    }
+
+    /// That of the last.
+    pub fn end(self) -> u64 {
+        self.start + (self.count - 1) * self.stride + self.len
+    }
+}
+
+/// Bytes that must not be written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ReadOnlyPart {
-    pub start: u64,
-    pub end: u64,
+    pub bytes: Ranges,
     pub by: ReadOnlyBy,
 }
 

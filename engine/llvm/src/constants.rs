@@ -105,6 +105,7 @@ impl Evaluator<'_> {
             writable: !variable.is_read_only(),
             holds: Holds::Other,
             read_only: Vec::new(),
+            address_points: Vec::new(),
             bytes: image.bytes.into(),
             undefined: image.undefined,
             pointers: image.pointers,

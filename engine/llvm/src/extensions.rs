@@ -28,9 +28,12 @@ pub(crate) fn is_inlined(session: &Session, function: Value) -> bool {
     function.has_function_attribute(session.attribute_kind("alwaysinline"))
 }
 
-/// Those of every function that the module defines or declares. clang's output has no other trace
-/// of flags such as `-march`.
+/// Those of flags such as `-march`, which show only in the settings of functions. If the module was
+/// not compiled with `membound_baseline.h`, they are taken to be those that all of its functions have.
 pub(crate) fn of_module(session: &Session, module: Module) -> u64 {
+    if let Some(baseline) = module.global("membound.baseline").filter(|it| it.is_function()) {
+        return of_function(baseline);
+    }
     let functions = module.globals().filter(|&it| it.is_function() && !is_inlined(session, it));
     let settings: FxHashSet<String> = functions.map(|it| it.function_setting(SETTING)).collect();
     let stated = settings.iter().filter(|setting| !setting.is_empty());

@@ -23,6 +23,7 @@ mod std_files;
 mod std_items;
 mod value_types;
 mod vocabulary;
+mod vtables;
 
 pub use ffi::{LIBRARY_VARIABLE, find_library, load_library};
 pub use program::LinkedProgram;

@@ -16,7 +16,7 @@ use crate::layout::Layouts;
 use crate::link::{Linker, Modules, demangle, startup};
 use crate::locations::Locations;
 use crate::vocabulary::{self, NEWEST_LLVM};
-use crate::{annotate, lower, read_only, value_types};
+use crate::{annotate, lower, read_only, value_types, vtables};
 
 pub struct LinkedProgram {
     importer: Importer,
@@ -165,6 +165,9 @@ impl LinkedProgram {
         }
         if data.writable {
             data.read_only = read_only::parts_of_static(&self.importer, definition);
+        } else {
+            data.address_points =
+                vtables::address_points(&self.importer.linker.modules.session, definition);
         }
         Ok(data)
     }

@@ -315,6 +315,34 @@ fn vector_forgotten_in_some_runs_before_exit() {
     std::process::exit(0);
 }
 
+/// expect: failed leak
+#[membound::proof]
+fn variable_borrowed_and_forgotten_before_exit() {
+    let bytes = vec![1u8]; // fails here
+    assert!(bytes.len() == 1);
+    std::mem::forget(bytes);
+    std::process::exit(0);
+}
+
+/// expect: proved
+#[membound::proof]
+fn forgotten_variable_is_assigned_again_before_exit() {
+    let mut bytes = Vec::<u8>::new();
+    assert!(bytes.is_empty());
+    std::mem::forget(bytes);
+    bytes = vec![1];
+    std::process::exit(bytes.len() as i32 - 1);
+}
+
+/// expect: proved
+#[membound::proof]
+fn forgotten_variable_is_only_pointed_to_at_exit() {
+    let bytes = vec![2u8];
+    let _place = &raw const bytes;
+    std::mem::forget(bytes);
+    std::process::exit(0);
+}
+
 /// expect: proved
 #[membound::proof]
 fn forgotten_variables_are_still_pointed_to_at_exit() {

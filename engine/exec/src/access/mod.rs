@@ -2,6 +2,8 @@
 //!
 //! Concrete accesses take one short path, [`Gate::plain_access`], which no watched object gets through.
 
+mod capacity;
+mod destruction;
 mod folds;
 mod forgetting;
 mod heap;
@@ -83,6 +85,7 @@ impl<'p> Gate<'p> {
         let (stamp, is_forgotten) = (self.cx.stamp(), self.cx.forgets(id));
         let (entry, end) = (self.cx.surely_live(id)?, offset.checked_add(len)?);
         let object = entry.object();
+        let spare_from = object.spare_from();
         let is_plain = end <= object.size().as_int()?
             && align <= id.align
             && offset & (align.bytes() - 1) == 0
@@ -95,6 +98,7 @@ impl<'p> Gate<'p> {
             is_plain && access != Access::Reference && borrows.tracks(id, entry.history());
         let (span, may_race) = (Span::known(offset, end), entry.birth() != stamp);
         (is_plain
+            && spare_from.is_none_or(|it| self.cx.as_word(it).is_some_and(|it| end <= it))
             && (!may_race || races.admits(&mut self.cx, access, id, tag, span))
             && (!is_tracked || borrows.admits(&mut self.cx, access, id, tag, span)))
         .then_some((id, offset))
@@ -205,6 +209,7 @@ impl<'p> Gate<'p> {
             self.cx.check(fails, || Fault::PastArray(access, len, place, window))?;
         }
 
+        self.reject_spare_capacity(target, len, access)?;
         if access == Access::Write && self.reject_constant(target, len)? {
             return Ok(false);
         }

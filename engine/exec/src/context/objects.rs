@@ -228,7 +228,12 @@ impl Context<'_> {
         Writer::new(&mut self.values, self.state.guard, object)
     }
 
-    /// For a state that is being made up, as a loop's summary is. No run makes these writes.
+    /// For a state that is being made up, as a loop's summary is.
+    pub fn object_in<'s>(&self, state: &'s mut State, id: ObjectId) -> &'s mut Object {
+        self.globals.own_copy(&mut state.memory, id).object_mut()
+    }
+
+    /// The same for its bytes. No run makes these writes.
     pub fn writer_in<'s>(&'s mut self, state: &'s mut State, id: ObjectId) -> Writer<'s> {
         Writer::new(
             &mut self.values,

@@ -94,6 +94,8 @@ pub enum Fault {
     OutOfBounds(Access, Term, Place),
     /// The access is within the allocation, but past the member or row that its pointer was made from.
     PastArray(Access, Term, Place, Window),
+    /// The elements of a C++ vector end at this offset, and the access goes further.
+    SpareCapacity(Access, Term, Place, Term),
     /// Of an array within a larger object.
     Index {
         index: Term,
@@ -153,6 +155,7 @@ impl Fault {
             Fault::Null(..) | Fault::OffsetFromNull(_) => Kind::NullDereference,
             Fault::NoProvenance(..) | Fault::OutOfBounds(..) => Kind::OutOfBounds,
             Fault::PastArray(..) | Fault::Index { is_accessed: true, .. } => Kind::OutOfBounds,
+            Fault::SpareCapacity(..) => Kind::OutOfBounds,
             Fault::Index { .. } => Kind::PointerArithmetic,
             Fault::Dead(..) | Fault::OffsetInDead(_) => Kind::UseAfterFree,
             Fault::ReadOnly(..) | Fault::ReadOnlyPart(..) => Kind::ReadOnlyWrite,
@@ -185,6 +188,7 @@ impl Fault {
             | Fault::Dead(.., place)
             | Fault::OutOfBounds(.., place)
             | Fault::PastArray(_, _, place, _)
+            | Fault::SpareCapacity(_, _, place, _)
             | Fault::ReadOnly(_, place)
             | Fault::ReadOnlyPart(_, place, _)
             | Fault::Misaligned(.., place)

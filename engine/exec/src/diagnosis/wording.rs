@@ -53,6 +53,12 @@ impl<'a> Wording<'a> {
                 counted(window.len.into()),
                 self.signed(window.start)
             ),
+            Fault::SpareCapacity(access, len, place, start) => format!(
+                "{} at {} is in the spare capacity of a vector, whose elements end at offset {}",
+                self.access(access, len),
+                self.place(place),
+                self.signed(start)
+            ),
             Fault::Index { index, len, .. } => {
                 let index = sign_extend(self.number(index), self.values.terms_ref().width(index));
                 format!("index {index} is outside an array of {} elements", self.number(len))

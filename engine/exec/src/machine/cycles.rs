@@ -107,6 +107,8 @@ fn is_unchanged(cx: &mut Context, of: LoopId, then: &Snapshot, now: &Snapshot) -
             let [old, new] = [&old, &new].map(|it| read_under(cx, same, it.object(), cell));
             same = where_equal(cx, same, old, new, cell.1 * 8);
         }
+        let [old, new] = [old, new].map(|it| it.object().bytes_in_use(cx.values_ref()));
+        same = where_equal(cx, same, old, new, cx.pointer_width());
     }
     let changes = changes_besides_data(cx, then.state(), now.state());
     cx.terms().and(same, !changes)

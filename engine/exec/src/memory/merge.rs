@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
-use membound_term::Cond;
+use membound_term::{Cond, Term};
 
+use super::Object;
 use super::cells::Cell;
 use super::contents::{Background, Contents, Layer};
 use super::read::Reader;
@@ -71,6 +72,13 @@ impl<'a> Merger<'a> {
         let (separator, terms) = (self.separator(), self.values.terms());
         let (ours, theirs) = (terms.and(separator, ours), terms.and(!separator, theirs));
         terms.or(ours, theirs)
+    }
+
+    pub fn bytes_in_use(&mut self, ours: &Object, theirs: &Object) -> Term {
+        let width = self.values.target().pointer_width;
+        let [ours, theirs] = [ours, theirs].map(|object| object.bytes_in_use(self.values));
+        let merged = self.value(ours, theirs, width);
+        self.values.expand(merged, width).bits
     }
 
     /// For an object of this size that one side has forgotten.

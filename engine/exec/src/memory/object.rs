@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use membound_ir::protocol::Allocator;
-use membound_term::{Cond, Terms};
+use membound_term::{Cond, Term, Terms};
 
 use super::{Contents, History, Merger, Touches};
 use crate::concurrency::Stamp;
-use crate::value::{ObjectId, Value};
+use crate::value::{ObjectId, Value, Values};
 
 #[derive(Clone, Debug)]
 pub struct Object {
@@ -16,6 +16,8 @@ pub struct Object {
     storage: Storage,
     pub(super) contents: Contents,
     shadow: Shadow,
+    /// Where the spare capacity starts, in the block of a C++ vector that has told so.
+    spare_from: Option<Term>,
     /// It was allocated by a package in which leaks are allowed.
     may_leak: bool,
 }
@@ -33,12 +35,15 @@ pub enum Storage {
 struct Shadow {
     /// In which runs it was written since the program last reset this. Always, if it never did.
     modified: Cond,
+    /// In which runs it is a variable whose value was moved out and given up.
+    vacated: Cond,
 }
 
 impl Object {
     #[inline]
     pub fn new(size: Value, storage: Storage, contents: Contents) -> Object {
-        Object { size, storage, contents, shadow: Shadow { modified: Cond::TRUE }, may_leak: false }
+        let shadow = Shadow { modified: Cond::TRUE, vacated: Cond::FALSE };
+        Object { size, storage, contents, shadow, spare_from: None, may_leak: false }
     }
 
     pub fn may_leak(&self) -> bool {
@@ -64,11 +69,33 @@ impl Object {
         &self.contents
     }
 
+    #[inline]
+    pub fn spare_from(&self) -> Option<Term> {
+        self.spare_from
+    }
+
+    pub fn set_spare_from(&mut self, offset: Term) {
+        self.spare_from = Some(offset);
+    }
+
+    /// How many bytes come before the spare capacity, if there is any.
+    pub fn bytes_in_use(&self, values: &Values) -> Value {
+        self.spare_from.map_or(self.size, |offset| values.plain(offset))
+    }
+
     /// Whether a monitor has something to do when it is accessed.
     #[inline]
     pub fn is_watched(&self) -> bool {
-        let Shadow { modified } = self.shadow;
-        modified != Cond::TRUE
+        let Shadow { modified, vacated } = self.shadow;
+        modified != Cond::TRUE || vacated != Cond::FALSE
+    }
+
+    pub fn vacated(&self) -> Cond {
+        self.shadow.vacated
+    }
+
+    pub fn set_vacated(&mut self, runs: Cond) {
+        self.shadow.vacated = runs;
     }
 
     pub fn modified(&self) -> Cond {
@@ -81,8 +108,10 @@ impl Object {
 
     /// The runs in which what monitors keep is not as in the `other`.
     pub fn shadow_differs(&self, other: &Object, terms: &mut Terms) -> Cond {
-        let Shadow { modified } = self.shadow;
-        terms.xor(modified, other.shadow.modified)
+        let Shadow { modified, vacated } = self.shadow;
+        let changes =
+            [terms.xor(modified, other.shadow.modified), terms.xor(vacated, other.shadow.vacated)];
+        terms.any(&changes)
     }
 
     pub fn make_constant(&mut self) {
@@ -92,6 +121,7 @@ impl Object {
     /// Makes a stack slot as it was when new.
     pub fn clear_slot(&mut self) {
         (self.contents, self.storage) = (Contents::default(), Storage::Stack);
+        self.shadow.vacated = Cond::FALSE;
     }
 
     pub(super) fn merge(&mut self, other: &Object, merger: &mut Merger) {
@@ -99,8 +129,12 @@ impl Object {
             Some(unknown) => self.contents = unknown,
             None => merger.contents(&mut self.contents, &other.contents),
         }
-        let Shadow { modified } = &mut self.shadow;
+        let Shadow { modified, vacated } = &mut self.shadow;
+        *vacated = merger.cond(*vacated, other.shadow.vacated);
         *modified = merger.cond(*modified, other.shadow.modified);
+        if self.spare_from != other.spare_from {
+            self.spare_from = Some(merger.bytes_in_use(self, other));
+        }
         self.may_leak &= other.may_leak;
         // A `const` local is sealed only where that is needed, but is past its initializer.
         if other.storage == Storage::Constant {

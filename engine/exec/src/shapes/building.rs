@@ -100,6 +100,12 @@ impl Builder<'_, '_> {
                 self.gate.lay_row(ends.first, [first, past], form)?;
             }
         }
+        if node.is_vacated {
+            self.gate.vacate(Value::pointer(ends.first, 0));
+        }
+        if let Some(offset) = node.spare_from {
+            self.gate.lay_spare_capacity(ends.first, offset);
+        }
         Ok(())
     }
 

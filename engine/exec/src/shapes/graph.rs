@@ -22,6 +22,10 @@ pub(super) struct Node {
     pub(super) place: Place,
     pub(super) body: Body,
     pub(super) loans: Loans,
+    /// Where the spare capacity of a C++ vector starts.
+    pub(super) spare_from: Option<Term>,
+    /// It is a variable whose value was given up.
+    pub(super) is_vacated: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -173,7 +177,7 @@ impl Item {
 
 impl Node {
     pub(super) fn new(place: Place, body: Body) -> Node {
-        Node { place, body, loans: Loans::default() }
+        Node { place, body, loans: Loans::default(), spare_from: None, is_vacated: false }
     }
 
     pub(super) fn items(&self) -> Vec<Item> {
@@ -194,6 +198,7 @@ impl Node {
     /// Present if it is, or could be, in a segment.
     pub(super) fn block(&self) -> Option<Block> {
         match (self.place, &self.body) {
+            _ if self.spare_from.is_some() => None,
             (Place::Heap(allocator, align), &Body::Record { size, .. }) => {
                 Some(Block { size, align, allocator })
             }
@@ -255,6 +260,7 @@ impl Graph {
         let mut numbers: Vec<_> = self.roots.iter_mut().filter_map(|it| it.number(None)).collect();
         let mut last = Vec::new();
         for (index, node) in self.nodes.iter_mut().enumerate() {
+            last.extend(node.spare_from.as_mut().map(|it| (Role::Bytes, it)));
             match &mut node.body {
                 Body::Record { fields, .. } => {
                     numbers.extend(fields.iter_mut().filter_map(|it| it.item.number(Some(index))))

@@ -1,14 +1,16 @@
-//! The rules of C that no instruction stands for. The importer adds a call wherever one applies.
+//! The rules of C and C++ that no instruction stands for. The importer adds a call wherever one applies.
 
-use membound_ir::{ReadOnlyBy, ReadOnlyPart};
+use membound_ir::{Align, Flags, Ranges, ReadOnlyBy, ReadOnlyPart};
 use membound_ops::Comparison;
 
 use super::arguments::Arguments;
+use super::downcasts::check_downcast;
 use crate::access::Gate;
 use crate::context::{Context, Step};
-use crate::diagnosis::{Fault, Rule, Use};
+use crate::diagnosis::{Access, Fault, Rule, Use};
 use crate::outcome::FindingKind;
-use crate::semantics::{attached, defined_integer, known, slots_behind};
+use crate::semantics::offset::offset;
+use crate::semantics::{attached, check_alignment, defined_integer, known, resolve, slots_behind};
 use crate::value::{Region, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,20 +32,30 @@ pub enum Marker {
     Confine,
     /// A `const` local has got its value.
     Seal,
-    /// A range of a local is read-only while another slot is sealed.
+    /// Ranges of a local are read-only while another slot is sealed.
     ConstantMember,
     /// What a variable holds before it is assigned.
     Garbage,
     SaveStack,
     RestoreStack,
     SideEffect,
+    /// The pointer must be aligned to so many bytes.
+    Aligned,
+    /// A C++ vector has a new size. libstdc++ itself makes this call.
+    Resized,
+    /// So many bytes, at this distance from the pointer, were members of an object that is destroyed.
+    Destroyed,
+    /// A vtable, and the class that its object must be of.
+    Downcast,
 }
 
 impl Marker {
     pub fn named(name: &str) -> Option<Marker> {
         use Marker::*;
-        if name == "membound_side_effect" {
-            return Some(SideEffect);
+        match name {
+            "membound_side_effect" => return Some(SideEffect),
+            "__sanitizer_annotate_contiguous_container" => return Some(Resized),
+            _ => {}
         }
         Some(match name.strip_prefix("membound.")? {
             "check.division" => Holds(Rule::Division),
@@ -59,6 +71,10 @@ impl Marker {
             "check.position" => Index(Comparison::ULe, Element::PointedTo),
             "check.forwards" => Forwards,
             "check.backwards" => Backwards,
+            "check.cast" => Holds(Rule::MisalignedCast),
+            "check.aligned" => Aligned,
+            "check.downcast" => Downcast,
+            "destroyed" => Destroyed,
             "confine" => Confine,
             "seal" => Seal,
             "constant_member" => ConstantMember,
@@ -80,14 +96,29 @@ impl Marker {
             }
             (Forwards | Backwards, &[count], []) => check_direction(cx, self, width, count)?,
             (Seal, &[slot], []) => gate.seal(slot),
-            (ConstantMember, &[slot, latch, start, end], [])
-                if let Some((start, end)) = start.as_int().zip(end.as_int())
+            (ConstantMember, &[slot, latch, start, len, stride, count], [])
+                if let [Some(start), Some(len), Some(stride), Some(count)] =
+                    [start, len, stride, count].map(|it| it.as_int())
                     && let [latch] = slots_behind(cx, latch)[..] =>
             {
-                let part = ReadOnlyPart { start, end, by: ReadOnlyBy::ConstMember };
+                let bytes = Ranges { start, len, stride, count };
+                let part = ReadOnlyPart { bytes, by: ReadOnlyBy::ConstMember };
                 for slot in slots_behind(cx, slot) {
                     gate.monitors().read_only().add(slot, latch, part);
                 }
+            }
+            (Aligned, &[pointer, Value::Known { bits, .. }], []) => {
+                for pointee in resolve(cx, pointer, Use::Address)? {
+                    check_alignment(cx, pointee, Align::from_bytes(bits), Access::Reference)?;
+                }
+            }
+            (Resized, &[_, end, old, new], []) => gate.move_end_of_elements(end, old, new)?,
+            (Destroyed, &[object, distance, Value::Known { bits: len, .. }], []) => {
+                let start = offset(cx, Flags::NONE, object, distance, 1)?;
+                gate.end_members(start, len)?;
+            }
+            (Downcast, &[vtable, Value::Known { bits: class, .. }], []) => {
+                check_downcast(cx, vtable, class)?
             }
             (RestoreStack, &[saved], []) => gate.restore_stack(saved)?,
             (SideEffect, [], []) => cx.note_side_effect(),

@@ -3,8 +3,8 @@
 
 use std::rc::Rc;
 
-use membound_ir::Origin;
 use membound_ir::protocol::Allocator;
+use membound_ir::{Function, Inst, Origin, Reg};
 use membound_term::{Cond, Term};
 use rustc_hash::FxHashMap;
 
@@ -32,7 +32,9 @@ pub fn check_leaks(cx: &mut Context) -> Step {
         cx.threads_at_end().flat_map(|thread| thread.positions().map(move |it| (thread, it)));
     for (thread, (frame, pc)) in positions {
         let function = frame.code().function();
+        // A slot's own register stays live for its cleanup, and is no pointer of the program's.
         let live = function.live_across(pc as usize).into_iter();
+        let live = live.filter(|&reg| !is_slot(function, reg));
         let wide = live.filter(|reg| function.registers[reg.index()] == cx.pointer_width());
         pending.extend(wide.map(|reg| *thread.register(frame.base(), reg)));
     }
@@ -44,6 +46,11 @@ pub fn check_leaks(cx: &mut Context) -> Step {
         is_refined |= cx.refinements().keep_locals(caller);
     }
     if is_refined { Err(Halt::Restart.into()) } else { report_leaks(cx, lost) }
+}
+
+fn is_slot(function: &Function, reg: Reg) -> bool {
+    let makes = |inst: &Inst| matches!(*inst, Inst::Slot { dst, .. } | Inst::BeginSlot { dst, .. } if dst == reg);
+    function.code.iter().any(makes)
 }
 
 fn report_leaks(cx: &mut Context, lost: Edges) -> Step {
@@ -86,7 +93,8 @@ pub(super) fn reachable_blocks(
     values: &[Value],
 ) -> Step<FxHashMap<ObjectId, Cond>> {
     let mut edges: FxHashMap<ObjectId, Edges> = FxHashMap::default();
-    let mut roots: Edges = holders.into_iter().map(|id| (Cond::TRUE, id)).collect();
+    let mut roots: Edges = holders.into_iter().map(|id| (!vacated(cx, id), id)).collect();
+    let vacated_slots = roots.iter().filter(|root| root.0 != Cond::TRUE).count();
     for &value in values {
         let mut held = Edges::new();
         add_pointers(cx, value, &mut held);
@@ -98,7 +106,7 @@ pub(super) fn reachable_blocks(
         reached.insert(id, cx.terms().or(before, when));
     }
     let mut changed: Vec<ObjectId> = roots.into_iter().map(|(_, id)| id).collect();
-    for _ in 0..=cx.memory().heap_blocks().count() {
+    for _ in 0..=cx.memory().heap_blocks().count() + vacated_slots {
         for holder in std::mem::take(&mut changed) {
             let Some(entry) = cx.memory().get(holder).cloned() else { continue };
             let (live, object) = (entry.live(), entry.object());
@@ -160,7 +168,12 @@ fn add_pointers(cx: &mut Context, value: Value, edges: &mut Edges) {
             }
         }
     }
-    edges.retain(|(_, object)| object.region == Region::Heap);
+    edges.retain(|&(_, id)| id.region == Region::Heap || vacated(cx, id) != Cond::FALSE);
+}
+
+/// When it is a variable that counts only if something points to it.
+fn vacated(cx: &Context, id: ObjectId) -> Cond {
+    cx.memory().get(id).map_or(Cond::FALSE, |entry| entry.object().vacated())
 }
 
 /// Under a mask, the bits may be those of another run that this one was merged with.

@@ -9,6 +9,7 @@ mod callees;
 mod channels;
 mod contracts;
 mod covers;
+mod downcasts;
 mod host;
 mod inlined;
 mod inputs;

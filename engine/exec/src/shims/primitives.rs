@@ -83,6 +83,7 @@ pub(super) enum Memory {
     SkipPadding,
     Realign,
     DeclareRegisters,
+    Vacate,
 }
 
 impl Primitive {
@@ -124,6 +125,7 @@ impl Primitive {
             "membound_require_variadic" => P::Memory(Memory::RequireVariadic),
             "membound.skip_padding" => P::Memory(Memory::SkipPadding),
             "membound.realign" => P::Memory(Memory::Realign),
+            "membound.vacate" => P::Memory(Memory::Vacate),
             "membound.inexact" => P::Inexact,
             "membound_device" => P::Memory(Memory::DeclareRegisters),
             _ if name.starts_with(Assignment::PREFIX) => P::Assigned,
@@ -293,6 +295,10 @@ fn serve_memory(gate: &mut Gate, primitive: Memory, arguments: &Arguments) -> St
         (PointsToItself, &[place]) => ranges::points_to_itself(cx, place).map(Some),
         (SkipPadding, &[next]) => variadic::skip_variadic_padding(cx, next).map(Some),
         (DeclareRegisters, &[start, len]) => registers::declare(gate, start, len).map(|()| None),
+        (Vacate, &[slot]) => {
+            gate.vacate(slot);
+            Ok(None)
+        }
         (Realign, &[start]) => variadic::realign_variadic(gate, start).map(Some),
         _ => Err(arguments.unexpected(cx)),
     }

@@ -148,7 +148,8 @@ impl Asker<'_> {
             if question == Question::CanWrite && is_constant(cx, pointee) {
                 return Cond::FALSE;
             }
-            has_room(cx, pointee, len)
+            let (fits, is_spare) = (has_room(cx, pointee, len), is_spare(cx, pointee, len));
+            cx.terms().and(fits, !is_spare)
         })?;
         let (zero, guard) = (cx.word(0), cx.guard());
         let is_empty = cx.terms().compare_under(Comparison::Eq, len, zero, guard);
@@ -213,6 +214,13 @@ fn has_room(cx: &mut Context, place: Pointee, len: Term) -> Cond {
     let guard = cx.within(place.when);
     let outside = leaves_object(cx, place.offset, len, size, guard);
     cx.terms().and(live, !outside)
+}
+
+/// When some of them lie past the elements of a C++ vector.
+fn is_spare(cx: &mut Context, place: Pointee, len: Term) -> Cond {
+    let start = cx.entry(place.object).and_then(|entry| entry.object().spare_from());
+    let guard = cx.within(place.when);
+    start.map_or(Cond::FALSE, |start| leaves_object(cx, place.offset, len, start, guard))
 }
 
 fn is_constant(cx: &mut Context, pointee: Pointee) -> bool {

@@ -72,7 +72,13 @@ pub(super) fn misfits(
     for id in before.state().memory().differing_objects(after.state().memory()) {
         // An object that is in one state only is a change besides data.
         let entries = [before, after].map(|snapshot| cx.entry_in(snapshot.state(), id));
-        let ([Some(old), Some(new)], None) = (entries, summary.spread(id)) else { continue };
+        let [Some(old), Some(new)] = entries else { continue };
+        if old.object().spare_from() != new.object().spare_from() {
+            others.push((Home::BytesInUse(id), cx.pointer_width()));
+        }
+        if summary.spread(id).is_some() {
+            continue;
+        }
         match old.object().contents().differing_cells(new.object().contents()) {
             Some(cells) if cells.len() <= MOST_CELLS => {
                 others.extend(cells.into_iter().map(|cell| (Home::Cell(id, cell), cell.1 * 8)));

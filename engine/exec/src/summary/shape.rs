@@ -32,6 +32,8 @@ pub(super) enum Home {
     Register(usize),
     /// An offset and a size.
     Cell(ObjectId, (u64, u32)),
+    /// Where the spare capacity of a C++ vector's block starts.
+    BytesInUse(ObjectId),
 }
 
 #[derive(Clone, Copy)]
@@ -112,6 +114,10 @@ pub(super) fn value_at(cx: &mut Context, snapshot: &Snapshot, home: Home) -> Val
         Home::Register(index) => cx.values().narrow(snapshot.registers()[index], guard),
         Home::Cell(id, cell) => (cx.entry_in(snapshot.state(), id))
             .map_or(Value::Undefined, |entry| read_under(cx, guard, entry.object(), cell)),
+        Home::BytesInUse(id) => cx.entry_in(snapshot.state(), id).map_or(Value::Undefined, |it| {
+            let bytes = it.object().bytes_in_use(cx.values_ref());
+            cx.values().narrow(bytes, guard)
+        }),
     }
 }
 
@@ -120,6 +126,12 @@ fn set_value_at(cx: &mut Context, snapshot: &mut Snapshot, home: Home, value: Va
         Home::Register(index) => snapshot.set_register(index, value),
         Home::Cell(id, (offset, size)) => {
             cx.writer_in(snapshot.state_mut(), id).put(Cell { offset, size, value });
+        }
+        // If it is lost, no byte may be accessed.
+        Home::BytesInUse(id) => {
+            let value = if value.is_defined() { value } else { Value::int(0) };
+            let offset = cx.expand(value, cx.pointer_width()).bits;
+            cx.object_in(snapshot.state_mut(), id).set_spare_from(offset);
         }
     }
 }
@@ -149,7 +161,7 @@ pub(super) fn after_iteration(
 pub(super) fn scalar_value(cx: &mut Context, scalar: &Scalar, bits: Option<Term>) -> Value {
     match (bits, scalar.home) {
         (Some(bits), _) => cx.pack(Parts { bits, ..scalar.first.without_flaws() }),
-        (None, Home::Cell(..)) => Value::Undefined,
+        (None, Home::Cell(..) | Home::BytesInUse(_)) => Value::Undefined,
         (None, Home::Register(_)) => {
             let undefined = cx.expand(Value::Undefined, scalar.width);
             let lost = cx.values().poisoned(undefined, Cond::TRUE, FindingKind::Uninitialized);

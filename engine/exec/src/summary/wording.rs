@@ -222,6 +222,7 @@ fn home_name(subject: &Subject, home: Home, is_offset: bool) -> Option<String> {
             let field = offset.checked_sub(bits).filter(|_| object == id)?;
             Some(format!("{}@{field}", name_of(index)?.trim_start_matches('&')))
         })?,
+        Home::BytesInUse(_) => return None,
     };
     Some(if is_offset { format!("offset({name})") } else { name })
 }

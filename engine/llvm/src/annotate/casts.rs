@@ -1,10 +1,15 @@
-//! A number that is accessed through a cast must be aligned for its own type (C17 6.3.2.3p7).
+//! What is accessed through a cast must be aligned for its own type (C17 6.3.2.3p7).
 //!
 //! If the cast is applied to an array, as in `*(uint32_t *)(bytes + i)`, clang asks only for the
-//! alignment that it knows the array to have. GCC relies on the type's.
+//! alignment that it knows the array to have. GCC relies on the type's. That of a struct is known only
+//! from the sanitizer's check, as nothing else says whether the struct is packed.
 
-use super::{Annotator, Body, type_within, without_casts};
-use crate::ffi::{Opcode, Type, TypeKind, Value};
+use super::fields::bytes_into_static;
+use super::{Annotator, Body, is, type_within, without_casts};
+use crate::ffi::{Block, Opcode, Type, TypeKind, Value};
+
+/// How many further checks are looked past for the use of an address.
+const MOST_CHECKS: usize = 8;
 
 fn is_gep(address: Value) -> bool {
     (address.is_instruction() || address.is_expression())
@@ -23,7 +28,69 @@ fn element_behind(address: Value) -> Option<Type> {
     std::iter::successors(inner(&array), inner).last()
 }
 
+/// The type that a variable or a part of one was declared with, if the address comes straight from it.
+fn declared_type_at(address: Value) -> Option<Type> {
+    let address = without_casts(address);
+    match is_gep(address) {
+        true if address.operand_count() > 2 => Some(type_within(address, address.operand_count())),
+        true => declared_type_at(address.operand(0)),
+        false if is(address, Opcode::Alloca) => Some(address.allocated_type()),
+        false => address.is_variable().then(|| address.value_type()),
+    }
+}
+
+/// The pointer and the alignment, if the condition is `(address & mask) == 0`.
+fn alignment_tested_by(holds: Value) -> Option<(Value, u64)> {
+    let made_by = |value: Value, opcode| {
+        let is_computed = value.is_instruction() || value.is_expression();
+        (is_computed && value.operation() == opcode).then_some(value)
+    };
+    let low_bits = made_by(made_by(holds, Opcode::ICmp)?.operand(0), Opcode::And)?;
+    let address = made_by(low_bits.operand(0), Opcode::PtrToInt)?;
+    Some((address.operand(0), low_bits.operand(1).as_u64()? + 1))
+}
+
+/// From version 23 on, clang folds the check of an address in a static. The code after a check that
+/// was folded tells such an address from a plain number, as in a home-made `offsetof`.
+fn goes_into_static(next: Block) -> bool {
+    let past_check = |block: &Block| {
+        let branch = block.terminator().filter(|last| last.opcode() == Opcode::Br)?;
+        Some(branch.successor(0)).filter(|rest| rest.as_value().name().starts_with("cont"))
+    };
+    let blocks = std::iter::successors(Some(next), past_check).take(MOST_CHECKS);
+    let code = blocks.flat_map(|block| std::iter::successors(block.first(), |inst| inst.next()));
+    let mut operands =
+        code.flat_map(|inst| (0..inst.operand_count()).map(move |it| inst.operand(it)));
+    operands.any(|it| it.is_expression() && bytes_into_static(it).is_some())
+}
+
 impl Annotator<'_> {
+    /// The sanitizer checks every pointer. For any other, the access itself asks for the alignment.
+    pub(super) fn check_cast_of_array(&self, branch: Value, holds: Value) {
+        if holds.is_zero() && goes_into_static(branch.successor(0)) {
+            self.editor.mark(branch, "membound.check.cast", &[holds]);
+        }
+        let Some((pointer, align)) = alignment_tested_by(holds) else { return };
+        let asks_less = |ty: Type| ty.is_sized() && self.data.align(ty).bytes() < align;
+        // A member is checked for all the alignment that its place in the struct gives it.
+        let asks_as_much = |user: Value| {
+            let is_access =
+                is(user, Opcode::Load) || is(user, Opcode::Store) && user.operand(1) == pointer;
+            is_access && user.block() == branch.successor(0) && u64::from(user.alignment()) >= align
+        };
+        if declared_type_at(pointer).is_some_and(asks_less) && !pointer.users().any(asks_as_much) {
+            let align = self.editor.int(64, align);
+            self.editor.mark(branch, "membound.check.aligned", &[pointer, align]);
+        }
+    }
+
+    /// A constant address may have lost the struct that it goes through, which may be packed. The
+    /// access's tag for alias analysis still names the struct, and then the member's type.
+    fn is_of_member(&self, access: Value) -> bool {
+        let tag = access.metadata(self.session.metadata_kind("tbaa"));
+        tag.is_some_and(|tag| matches!(tag.node_operands()[..], [outer, own, ..] if outer != own))
+    }
+
     pub(super) fn align_casts(&self, body: &Body) {
         let module = body.blocks[0].block.function().module();
         // Only clang's own output has the position of each access, and other IR means what it says.
@@ -40,6 +107,7 @@ impl Annotator<'_> {
             };
             if u64::from(inst.alignment()) < align
                 && element_behind(address).is_some_and(is_smaller_number)
+                && !self.is_of_member(inst)
                 && !module.casts_to_less_than(align)
             {
                 self.editor.set_alignment(inst, align);

@@ -6,6 +6,7 @@
 
 mod body;
 mod casts;
+mod destructors;
 mod fields;
 mod processor;
 mod progress;
@@ -63,6 +64,7 @@ pub(crate) fn function(session: &Session, data: &DataLayout, facts: Facts, funct
         annotator.confine_to_fields(&body);
         annotator.check_variadic_reads(&body);
         annotator.mark_progress(&body);
+        annotator.mark_destroyed_members(function, &body);
         annotator.check_assignments(&Body::of(function), &locals);
     }
 }

@@ -3,7 +3,7 @@
 //! Nothing marks the end of an initializer, so the local is sealed right before each later use that
 //! may write it or lets its address go.
 
-use std::ops::Range;
+use membound_ir::Ranges;
 
 use super::{Annotator, Body, calls, is, is_lifetime_marker, marker, type_within, without_casts};
 use crate::ffi::{Declaration, Module, Opcode, Type, TypeKind, Value};
@@ -84,17 +84,14 @@ impl Annotator<'_> {
     }
 
     /// Gives a slot that is sealed in the place of the local, whose members are read-only from then on.
-    fn add_latch(&self, local: &Declaration, members: &[Range<u64>], body: &Body) -> Value {
+    fn add_latch(&self, local: &Declaration, members: &[Ranges], body: &Body) -> Value {
         let latch = self.editor.slot(body.blocks[0].code[0], self.editor.int(8, 0).ty());
         let declared = place_at(local.before);
         self.mark(declared, marker::FORGET, &[latch]);
-        for member in members {
-            let [start, end] = [member.start, member.end].map(|it| self.editor.int(64, it));
-            self.editor.mark(
-                declared,
-                "membound.constant_member",
-                &[local.slot, latch, start, end],
-            );
+        for &Ranges { start, len, stride, count } in members {
+            let numbers = [start, len, stride, count].map(|it| self.editor.int(64, it));
+            let args = [&[local.slot, latch][..], &numbers].concat();
+            self.editor.mark(declared, "membound.constant_member", &args);
         }
         latch
     }

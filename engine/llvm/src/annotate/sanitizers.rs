@@ -9,13 +9,28 @@ use super::fields::bytes_into_static;
 use super::{Annotator, Body, calls, is, marker, type_within, without_casts};
 use crate::constants::{Step, gep_steps};
 use crate::ffi::{Block, Opcode, TypeKind, Value};
+use crate::vtables::class_number;
 
 /// The name of the check, if the branch is one: it goes on to its first successor unless that fails.
 fn handler_of(branch: Value) -> Option<String> {
     let is_conditional = branch.opcode() == Opcode::Br && branch.successor_count() == 2;
     let call = is_conditional.then(|| branch.successor(1).first())??;
+    let holds = branch.condition();
+    if calls(holds, "llvm.type.test")
+        && without_casts(holds.operand(0)).name().starts_with("vtable")
+    {
+        return Some("cfi_check_fail".to_owned());
+    }
     let callee = is(call, Opcode::Call).then(|| call.callee())?;
     Some(callee.name().strip_prefix("__ubsan_handle_")?.strip_suffix("_minimal")?.to_owned())
+}
+
+/// Where C++ allows a null pointer, a branch skips the check of its alignment, which null would pass.
+fn skips_check_of_null(branch: Value, own_code: u32) -> bool {
+    branch.opcode() == Opcode::Br
+        && branch.successor_count() == 2
+        && branch.metadata(own_code).is_some()
+        && branch.successor(0).as_value().name().starts_with("not.null")
 }
 
 fn conjuncts(cond: Value) -> Vec<Value> {
@@ -40,6 +55,12 @@ fn element_in(next: Block) -> Option<Value> {
     let mut code = std::iter::successors(next.first(), |inst| inst.next());
     let first = code.find(|inst| !matches!(inst.opcode(), Opcode::SExt | Opcode::ZExt))?;
     let last = next.terminator()?;
+    let is_handler = |block: Block| block.as_value().name().starts_with("handler.type_mismatch");
+    let is_spent = first == last || calls(first, "membound.check.aligned");
+    if is_spent && last.opcode() == Opcode::Br && next.next().is_some_and(is_handler) {
+        // The block held only a check of alignment.
+        return element_in(last.successor(0));
+    }
     let is_check = !matches!(first.opcode(), Opcode::GetElementPtr | Opcode::Load);
     if is_check && handler_of(last).is_some_and(|name| name == "pointer_overflow") {
         return element_in(last.successor(0));
@@ -66,8 +87,19 @@ fn is_past_the_end(element: Value) -> bool {
 impl Annotator<'_> {
     pub(super) fn simplify_sanitizer_checks(&self, body: &Body) {
         let own_code = self.session.metadata_kind("nosanitize");
-        for branch in body.blocks.iter().map(|part| part.terminator()) {
-            let Some(handler) = handler_of(branch) else { continue };
+        let branches = body.blocks.iter().map(|part| part.terminator());
+        let (null_tests, branches): (Vec<_>, Vec<_>) =
+            branches.partition(|&it| skips_check_of_null(it, own_code));
+        for branch in null_tests {
+            let is_not_null = branch.condition();
+            self.editor.jump_instead(branch, branch.successor(0));
+            self.erase_unused(is_not_null, own_code, &mut FxHashSet::default());
+        }
+        let branches = branches.into_iter();
+        let mut checks = Vec::from_iter(branches.filter_map(|it| Some((it, handler_of(it)?))));
+        // These come between the check of an index and its element, so they must be gone by then.
+        checks.sort_by_key(|(_, handler)| handler != "type_mismatch");
+        for (branch, handler) in checks {
             let (holds, next) = (branch.condition(), branch.successor(0));
             match &*handler {
                 "add_overflow" | "sub_overflow" | "mul_overflow" | "negate_overflow" => {
@@ -87,6 +119,10 @@ impl Annotator<'_> {
                 "nonnull_arg" => self.check(branch, "argument", holds),
                 "out_of_bounds" => self.check_index(branch, holds, next),
                 "pointer_overflow" => self.check_direction(branch, holds),
+                "type_mismatch" => self.check_cast_of_array(branch, holds),
+                "cfi_check_fail" => self.check_downcast(branch, holds),
+                // `llvm.assume` says the same.
+                "alignment_assumption" => {}
                 _ => continue,
             }
             self.editor.jump_instead(branch, next);
@@ -97,6 +133,19 @@ impl Annotator<'_> {
     fn check(&self, before: Value, rule: &str, holds: Value) {
         if holds.as_u64() != Some(1) {
             self.editor.mark(before, &format!("membound.check.{rule}"), &[holds]);
+        }
+    }
+
+    /// `holds` tests a vtable for a class.
+    fn check_downcast(&self, branch: Value, holds: Value) {
+        let class = self.editor.int(64, class_number(holds.operand(1)));
+        self.editor.mark(branch, "membound.check.downcast", &[holds.operand(0), class]);
+        // A test for being any vtable at all only serves the handler's report.
+        let others = std::iter::successors(holds.next(), |inst| inst.next());
+        for test in Vec::from_iter(others.filter(|&it| calls(it, "llvm.type.test"))) {
+            if test.users().next().is_none() {
+                self.editor.erase(test);
+            }
         }
     }
 

@@ -2,7 +2,7 @@
 
 use llvm_sys::LLVMDbgRecordKind::LLVMDbgRecordDeclare;
 use llvm_sys::debuginfo::LLVMMetadataKind::*;
-use llvm_sys::debuginfo::{LLVMDIFlagBitField, LLVMDIFlagStaticMember};
+use llvm_sys::debuginfo::{LLVMDIFlagBitField, LLVMDIFlagStaticMember, LLVMDIFlagVirtual};
 
 use super::entry_points::*;
 use super::{Metadata, Session, Value};
@@ -22,7 +22,9 @@ const PARAMETERS_OF_FUNCTION: usize = 9;
 const DISCRIMINATOR: usize = 10;
 
 // DWARF's `DW_TAG` numbers.
+const CLASS: u16 = 0x02;
 const MEMBER: u16 = 0x0d;
+const INHERITANCE: u16 = 0x1c;
 const TYPEDEF: u16 = 0x16;
 const CONST: u16 = 0x26;
 const VOLATILE: u16 = 0x35;
@@ -74,6 +76,12 @@ impl Variable {
     }
 }
 
+impl Value {
+    pub fn is_metadata_text(self) -> bool {
+        kind_of(self) == LLVMMDStringMetadataKind as u32
+    }
+}
+
 impl SourceFunction {
     /// The last segment of its path, with the generic arguments.
     pub fn name(self) -> String {
@@ -104,19 +112,24 @@ impl Session {
         function.subprogram().map(|subprogram| SourceFunction(self.as_value(subprogram)))
     }
 
-    pub fn type_of_global(&self, global: Value) -> Option<SourceType> {
-        let (kind, mut count) = (self.metadata_kind("dbg"), 0);
+    /// A global's metadata of this kind.
+    pub fn attached_to(&self, global: Value, kind: &str) -> Vec<Value> {
+        let (kind, mut count) = (self.metadata_kind(kind), 0);
         // SAFETY: the global is live, and the list is read within its length and then freed.
-        let expression = unsafe {
+        unsafe {
             let entries = LLVMGlobalCopyAllMetadata(global.0, &mut count);
-            let index =
-                (0..count as u32).find(|&it| LLVMValueMetadataEntriesGetKind(entries, it) == kind);
-            let node =
-                index.map(|index| Metadata(LLVMValueMetadataEntriesGetMetadata(entries, index)));
+            let nodes = (0..count as u32)
+                .filter(|&index| LLVMValueMetadataEntriesGetKind(entries, index) == kind)
+                .map(|index| Metadata(LLVMValueMetadataEntriesGetMetadata(entries, index)));
+            let nodes = nodes.map(|node| self.as_value(node)).collect();
             LLVMDisposeValueMetadataEntries(entries);
-            node
-        };
-        SourceType::at(operand(self.as_value(expression?), 0)?, TYPE_OF_VARIABLE)
+            nodes
+        }
+    }
+
+    pub fn type_of_global(&self, global: Value) -> Option<SourceType> {
+        let expression = *self.attached_to(global, "dbg").first()?;
+        SourceType::at(operand(expression, 0)?, TYPE_OF_VARIABLE)
     }
 
     /// The variables that are declared just before `inst`.
@@ -219,6 +232,11 @@ impl SourceType {
         std::iter::successors(Some(self), move |ty| is_alias(ty).then(|| ty.base())?)
     }
 
+    /// The last of its aliases, which alone has the size and the members.
+    pub fn plain(self) -> SourceType {
+        self.aliases().last().unwrap_or(self)
+    }
+
     /// An array counts as `const` if its elements are.
     pub fn is_const(self) -> bool {
         self.aliases().any(|ty| match ty.shape() {
@@ -231,6 +249,17 @@ impl SourceType {
     pub fn is_field(self) -> bool {
         let others = LLVMDIFlagBitField | LLVMDIFlagStaticMember;
         self.get(LLVMGetDINodeTag) == MEMBER && self.get(LLVMDITypeGetFlags) & others == 0
+    }
+
+    /// Whether it is a base class at a fixed offset.
+    pub fn is_plain_base(self) -> bool {
+        self.get(LLVMGetDINodeTag) == INHERITANCE
+            && self.get(LLVMDITypeGetFlags) & LLVMDIFlagVirtual == 0
+    }
+
+    /// Whether it is a struct, a class or a union.
+    pub fn has_members(self) -> bool {
+        matches!(self.shape(), Shape::Struct | Shape::Union) || self.get(LLVMGetDINodeTag) == CLASS
     }
 
     pub fn name(self) -> String {

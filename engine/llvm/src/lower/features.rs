@@ -52,6 +52,12 @@ impl Lowerer<'_> {
                 needed &= !x86_features::processor([added]);
             }
         }
+        // Every processor that `arch=` can name has it if it has SSE4.2, and clang offers no test for it.
+        let has_model = !matches!(&*function.function_setting("target-cpu"), "" | "x86-64");
+        let has_sse42 = needed & x86_features::processor(["sse4.2"]) != 0;
+        if has_model && has_sse42 && self.draft.language == Language::C {
+            needed &= !x86_features::processor(["cmpxchg16b"]);
+        }
         if needed & !granted == 0 {
             return;
         }

@@ -1,56 +1,84 @@
 //! The bytes of a C variable that belong to `const` members.
 
-use std::ops::Range;
+use membound_ir::Ranges;
 
 use crate::ffi::{Module, Shape, SourceType};
 
-/// Each write to the variable is compared with all of its ranges, so those beyond are left out.
-const MOST_RANGES: usize = 256;
-
-/// Sorted and disjoint. C++ has none, as it may construct a new object in the place of an old one.
-pub(crate) fn constant_members(ty: SourceType, module: Module) -> Vec<Range<u64>> {
-    let mut ranges = Vec::new();
-    collect(ty, 0, &mut ranges);
+/// C++ has none, as it may construct a new object in the place of an old one.
+pub(crate) fn constant_members(ty: SourceType, module: Module) -> Vec<Ranges> {
+    let ranges = constant_bytes(ty);
     if !ranges.is_empty() && module.is_cxx() { Vec::new() } else { ranges }
 }
 
-/// Only this has the size and the members.
-fn plain(ty: SourceType) -> SourceType {
-    ty.aliases().last().unwrap_or(ty)
-}
-
-fn add(range: Range<u64>, ranges: &mut Vec<Range<u64>>) {
-    let has_room = ranges.len() < MOST_RANGES;
-    match ranges.last_mut() {
-        Some(last) if last.end == range.start => last.end = range.end,
-        _ if has_room && !range.is_empty() => ranges.push(range),
-        _ => {}
-    }
-}
-
-/// A union's bytes may be written through another member, and a bit-field's through its neighbours.
-fn collect(ty: SourceType, start: u64, ranges: &mut Vec<Range<u64>>) {
-    let whole = plain(ty);
+/// A bit-field's bytes may be written through its neighbours.
+fn constant_bytes(ty: SourceType) -> Vec<Ranges> {
+    let whole = ty.plain();
+    let of_member = |member: SourceType| {
+        let inner = member.base().filter(|_| member.is_field()).map(constant_bytes);
+        inner.into_iter().flatten().map(move |it| moved(it, member.offset()))
+    };
     match whole.shape() {
-        _ if ty.is_const() => add(start..start + whole.size(), ranges),
-        Shape::Struct => {
-            let members = whole.members().into_iter().filter(|member| member.is_field());
-            for (member, ty) in members.filter_map(|member| Some((member, member.base()?))) {
-                collect(ty, start + member.offset(), ranges);
-            }
+        _ if whole.size() == 0 => Vec::new(),
+        _ if ty.is_const() => vec![Ranges::one(0, whole.size())],
+        Shape::Struct => joined(whole.members().into_iter().flat_map(of_member)),
+        // The others may be written through a member that is not `const` there.
+        Shape::Union => {
+            let members = whole.members().into_iter().map(|it| of_member(it).collect());
+            members.reduce(common).unwrap_or_default()
         }
         Shape::Array => {
-            let Some(element) = whole.base().filter(|&it| plain(it).size() > 0) else { return };
-            let (stride, mut each) = (plain(element).size(), Vec::new());
-            collect(element, 0, &mut each);
-            if matches!(&each[..], [only] if *only == (0..stride)) {
-                return add(start..start + whole.size(), ranges);
-            }
-            let starts = (start..start + whole.size()).step_by(stride as usize);
-            for start in starts.take(MOST_RANGES) {
-                each.iter().for_each(|it| add(start + it.start..start + it.end, ranges));
-            }
+            let Some(element) = whole.base().filter(|it| it.plain().size() > 0) else {
+                return Vec::new();
+            };
+            let stride = element.plain().size();
+            let each = constant_bytes(element).into_iter();
+            each.flat_map(|it| repeated(it, stride, whole.size() / stride)).collect()
         }
-        _ => {}
+        _ => Vec::new(),
     }
+}
+
+fn moved(ranges: Ranges, by: u64) -> Ranges {
+    Ranges { start: ranges.start + by, ..ranges }
+}
+
+fn joined(parts: impl Iterator<Item = Ranges>) -> Vec<Ranges> {
+    let mut all: Vec<Ranges> = Vec::new();
+    for part in parts {
+        match all.last_mut() {
+            Some(last) if (last.count, part.count) == (1, 1) && last.end() == part.start => {
+                *last = Ranges::one(last.start, last.len + part.len);
+            }
+            _ => all.push(part),
+        }
+    }
+    all
+}
+
+/// Of two nested arrays, the shorter is spelled out.
+fn repeated(inner: Ranges, stride: u64, count: u64) -> Vec<Ranges> {
+    if inner == Ranges::one(0, stride) {
+        vec![Ranges::one(0, stride * count)]
+    } else if count < inner.count {
+        (0..count).map(|index| moved(inner, index * stride)).collect()
+    } else {
+        let first = Ranges { stride, count, ..inner };
+        (0..inner.count).map(|index| moved(first, index * inner.stride)).collect()
+    }
+}
+
+fn common(ours: Vec<Ranges>, theirs: Vec<Ranges>) -> Vec<Ranges> {
+    let covers = |outer: Ranges, inner: Ranges| {
+        outer.count == 1 && outer.start <= inner.start && inner.end() <= outer.end()
+    };
+    let overlap = |a: Ranges, b: Ranges| {
+        let (start, end) = (a.start.max(b.start), a.end().min(b.end()));
+        match () {
+            () if a == b || covers(b, a) => Some(a),
+            () if covers(a, b) => Some(b),
+            () => ((a.count, b.count) == (1, 1) && start < end)
+                .then(|| Ranges::one(start, end - start)),
+        }
+    };
+    ours.iter().flat_map(|&a| theirs.iter().filter_map(move |&b| overlap(a, b))).collect()
 }

@@ -2,7 +2,7 @@
 
 mod members;
 
-use membound_ir::{Language, Origin, ReadOnlyBy, ReadOnlyPart};
+use membound_ir::{Language, Origin, Ranges, ReadOnlyBy, ReadOnlyPart};
 
 pub(crate) use self::members::constant_members;
 use crate::ffi::{Linkage, Value};
@@ -15,13 +15,10 @@ pub(crate) fn parts_of_static(importer: &Importer, definition: Value) -> Vec<Rea
     }
     let ty = modules.session.type_of_global(definition);
     let members = ty.into_iter().flat_map(|ty| constant_members(ty, module));
-    let members = members.map(|it| ReadOnlyPart {
-        start: it.start,
-        end: it.end,
-        by: ReadOnlyBy::ConstMember,
-    });
+    let members = members.map(|bytes| ReadOnlyPart { bytes, by: ReadOnlyBy::ConstMember });
     let declared = size_declared_immutable(importer, definition);
-    let declared = declared.map(|end| ReadOnlyPart { start: 0, end, by: ReadOnlyBy::ExternStatic });
+    let declared = declared
+        .map(|len| ReadOnlyPart { bytes: Ranges::one(0, len), by: ReadOnlyBy::ExternStatic });
     members.chain(declared).collect()
 }
 

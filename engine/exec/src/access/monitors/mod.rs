@@ -10,6 +10,7 @@ mod read_only;
 mod spans;
 mod summaries;
 mod unmodelled;
+mod vacated;
 
 use borrows::Borrows;
 use devices::Devices;
@@ -102,6 +103,7 @@ monitors! {
     races: Races,
     borrows: Borrows,
     modified: modified::Modified,
+    vacated: vacated::Vacated,
     lifetimes: lifetimes::Lifetimes,
 }
 

@@ -1,8 +1,8 @@
 //! The parts of writable C variables that must not be written.
 
-use membound_ir::{ReadOnlyBy, ReadOnlyPart};
-use membound_ops::Comparison;
-use membound_term::Term;
+use membound_ir::{Ranges, ReadOnlyBy, ReadOnlyPart};
+use membound_ops::{BinaryOp, Comparison};
+use membound_term::{Cond, Term};
 use rustc_hash::FxHashMap;
 
 use super::Monitor;
@@ -64,19 +64,38 @@ impl Monitor for ReadOnly {
         if parts.is_empty() || !latch.is_none_or(is_sealed) {
             return Ok(());
         }
-        let (guard, past) = (cx.within(target.when), cx.terms().add(target.offset, len));
         let place = place(cx, target);
-        for &ReadOnlyPart { start, end, by } in &*parts {
+        for &ReadOnlyPart { bytes, by } in &*parts {
             if by == ReadOnlyBy::ExternStatic && is_in_constructor(cx) {
                 continue;
             }
-            let conds = [(target.offset, cx.word(end)), (cx.word(start), past)]
-                .map(|(low, high)| cx.terms().compare_under(Comparison::ULt, low, high, guard));
-            let fails = conds.into_iter().fold(target.when, |all, cond| cx.terms().and(all, cond));
+            let fails = touches(cx, target, len, bytes);
             cx.check(fails, || Fault::ReadOnlyPart(len, place, by))?;
         }
         Ok(())
     }
+}
+
+/// When an access of `len` bytes, which is in bounds, has one in common with the ranges.
+fn touches(cx: &mut Context, target: Pointee, len: Term, ranges: Ranges) -> Cond {
+    let (guard, past) = (cx.within(target.when), cx.terms().add(target.offset, len));
+    let is_below =
+        |cx: &mut Context, low, high| cx.terms().compare_under(Comparison::ULt, low, high, guard);
+    let [start, end] = [ranges.start, ranges.end()].map(|it| cx.word(it));
+    let conds = [target.when, is_below(cx, target.offset, end), is_below(cx, start, past)];
+    let is_among = conds.into_iter().fold(Cond::TRUE, |all, cond| cx.terms().and(all, cond));
+    if ranges.count == 1 || is_among == Cond::FALSE {
+        return is_among;
+    }
+    // Between the first range and the last, only an access within one gap is clear of them.
+    let shift = ranges.stride - (ranges.start + ranges.len) % ranges.stride;
+    let [shift, stride, gap] =
+        [shift, ranges.stride, ranges.stride - ranges.len].map(|it| cx.word(it));
+    let shifted = cx.terms().add(target.offset, shift);
+    let into_gap = cx.terms().binary(BinaryOp::URem, shifted, stride);
+    let reach = cx.terms().add(into_gap, len);
+    let leaves_gap = is_below(cx, gap, reach);
+    cx.terms().and(is_among, leaves_gap)
 }
 
 fn is_in_constructor(cx: &Context) -> bool {

@@ -150,7 +150,8 @@ fn compare_objects(cx: &mut Context, renaming: &Renaming, old: &Entry, new: &Ent
     else {
         return Likeness::Different;
     };
-    let mut likeness = Likeness::Same;
+    let [old, new] = [before, after].map(|object| object.bytes_in_use(cx.values_ref()));
+    let mut likeness = renaming.likeness(cx, old, new);
     for cell in cells {
         let [old, new] = [before, after].map(|object| read_under(cx, guard, object, cell));
         likeness = likeness.min(renaming.likeness(cx, old, new));

@@ -198,7 +198,7 @@ impl Reader<'_, '_> {
     fn node(&mut self, id: ObjectId) -> Read<Node> {
         let entry = self.gate.cx().memory().get(id).expect("it is live").clone();
         // What is known of these goes by an identity that the graph does not keep.
-        if entry.object().is_watched()
+        if entry.object().modified() != Cond::TRUE
             || self.gate.monitors().unmodelled().has(id)
             || self.gate.monitors().read_only().has_slot(id)
             || self.gate.cx().ledger().is_own_payload(id)
@@ -218,7 +218,10 @@ impl Reader<'_, '_> {
             }
         };
         let Some(ends) = self.gate.monitors().folds().ends(id) else {
-            return Ok(Node::new(place, self.body(&entry)?));
+            let (guard, terms) = (self.gate.cx().guard(), self.gate.cx().terms());
+            let spare_from = entry.object().spare_from().map(|it| terms.narrow(it, guard));
+            let is_vacated = self.holds(entry.object().vacated())?;
+            return Ok(Node { spare_from, is_vacated, ..Node::new(place, self.body(&entry)?) });
         };
         let (segment, width) = (self.gate.segment(ends), self.gate.cx().pointer_width());
         let items =

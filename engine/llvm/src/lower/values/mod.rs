@@ -54,6 +54,8 @@ enum Check {
     /// The bytes of some string can now be written as bytes.
     ExposeString,
     /// The variable in this slot has been moved out, and no longer keeps a block from being a leak.
+    Clear(Value),
+    /// The same for one that a pointer may still read.
     Vacate(Value),
 }
 
@@ -149,6 +151,10 @@ impl Lowerer<'_> {
             }
             Check::ExposeString => drop(self.call_named("membound.expose_string", &[], &[])),
             Check::Vacate(slot) => {
+                let slot = self.scalar(slot).ok()?;
+                self.call_named("membound.vacate", &[(Class::Pointer, slot)], &[]);
+            }
+            Check::Clear(slot) => {
                 let slot = self.scalar(slot).ok()?.operand;
                 self.push(Inst::ClearSlot { slot });
             }

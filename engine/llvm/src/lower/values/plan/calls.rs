@@ -61,7 +61,7 @@ impl Planner<'_> {
             self.require_live_box(local);
         }
         if std_items::gives_up_ownership(&call.function) && self.std_callee(call, inst).is_some() {
-            self.checks.extend(self.slot_vacated_by(call).map(Check::Vacate));
+            self.checks.extend(self.vacate_argument(call));
         }
         if std_items::vouches_for_argument(&call.function) {
             self.vouched_argument(call, inst);

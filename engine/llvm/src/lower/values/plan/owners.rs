@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Planner;
 use crate::ffi::Value;
+use crate::lower::values::Check;
 use crate::lower::values::alignment::is_slot;
 use crate::lower::values::types::primitive_size;
 use crate::mir::{Action, Body, Call, Local, Place, Source};
@@ -49,13 +50,14 @@ impl Planner<'_> {
         calls.collect()
     }
 
-    /// Of the variable that is the only argument. A pointer may still read one that was borrowed.
-    pub(super) fn slot_vacated_by(&self, call: &Call) -> Option<Value> {
+    /// For the variable that is the only argument. A pointer may still read one that was borrowed.
+    pub(super) fn vacate_argument(&self, call: &Call) -> Option<Check> {
         let [argument] = &call.arguments[..] else { return None };
         let argument = argument.as_local().filter(|&it| self.body.is_moved_temporary(it))?;
         let Source::Read(place) = self.homes.source_of(argument)? else { return None };
-        let local = place.as_local().filter(|&it| !self.body.is_borrowed(it))?;
+        let local = place.as_local()?;
         let variable = self.alignment.variables.get(&local)?;
-        (variable.fills_slot() && is_slot(variable.slot)).then_some(variable.slot)
+        let check = if self.body.is_borrowed(local) { Check::Vacate } else { Check::Clear };
+        (variable.fills_slot() && is_slot(variable.slot)).then(|| check(variable.slot))
     }
 }
