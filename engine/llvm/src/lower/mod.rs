@@ -21,6 +21,7 @@ mod values;
 mod variables;
 mod vectors;
 mod x86;
+mod x86_avx512;
 mod x86_floats;
 
 use membound_ir::{

@@ -49,8 +49,17 @@ impl Lowerer<'_> {
             ("sse" | "sse2" | "sse3" | "ssse3" | "sse41" | "avx" | "avx2", _, _) => {
                 self.packed(rest, &args).or_else(|| self.packed_floats(rest, &args))
             }
+            ("avx512", _, _) => self.avx512_intrinsic(rest.trim_end_matches(".512"), &args),
             _ => None,
         })
+    }
+
+    pub(super) fn permute(&mut self, table: &[Scalar], indices: &[Scalar]) -> Lanes {
+        let lane = |&index| {
+            let index = self.binary_with(BinaryOp::And, index, table.len() as u128 - 1);
+            self.choose_lane(table, index)
+        };
+        indices.iter().map(lane).collect()
     }
 
     pub(super) fn xgetbv(&mut self, register: Scalar) -> Scalar {
@@ -58,7 +67,7 @@ impl Lowerer<'_> {
         self.call_named("membound.xgetbv", &[(Class::Int, register)], &[result])[0]
     }
 
-    fn packed(&mut self, name: &str, args: &[&[Scalar]]) -> Option<Lanes> {
+    pub(super) fn packed(&mut self, name: &str, args: &[&[Scalar]]) -> Option<Lanes> {
         let (mnemonic, variant) = name.split_once('.').unwrap_or((name, ""));
         Some(match (mnemonic, args) {
             ("pause" | "lfence" | "sfence" | "vzeroupper" | "vzeroall", []) => Lanes::new(),
@@ -72,12 +81,7 @@ impl Lowerer<'_> {
                 smallvec![self.resize(Unsigned, mask, 32)]
             }
             ("pshuf", [table, indices]) if variant == "b" => self.shuffle_bytes(table, indices),
-            ("permd" | "permps", [table, indices]) => {
-                self.pairwise(indices, indices, |this, index, _| {
-                    let index = this.binary_with(BinaryOp::And, index, 7);
-                    this.choose_lane(table, index)
-                })
-            }
+            ("permd" | "permps", [table, indices]) => self.permute(table, indices),
             ("pblendvb" | "blendvps" | "blendvpd" | "blendv", [a, b, mask]) => (0..a.len())
                 .map(|lane| {
                     let takes_second = self.sign_bit(mask[lane]);
