@@ -359,7 +359,8 @@ fn searches_that_made_the_same_formula_do_not_all_solve_it() {
     let main = "int main(void) {
         unsigned long a = __VERIFIER_nondet_ulong(), b = __VERIFIER_nondet_ulong();
         unsigned long c = __VERIFIER_nondet_ulong();
-        if (a > b || c == 0) exit(0);
+        if (a > b) exit(0);
+        if (c == 0) exit(0);
         assert(a / c <= b / c);
     }";
     let headers = "#include <assert.h>\n#include <stdlib.h>\n#include <membound.h>";

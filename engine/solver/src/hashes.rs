@@ -3,7 +3,7 @@
 //!
 //! A query stays true with real values for the unknowns, so refuting it refutes the real one.
 
-use membound_ops::Comparison;
+use membound_ops::{BinaryOp, Comparison};
 use membound_term::{Cond, Node, Part, Substitution, Term, Terms};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -69,7 +69,7 @@ impl Hashes {
             }
             (terms.width(a) == terms.width(b)).then_some(())?;
             if has_same_operator(terms, a, b) {
-                pending.extend(terms.node(a).operands().into_iter().zip(terms.node(b).operands()));
+                pending.extend(paired_operands(terms.node(a), terms.node(b)));
             } else {
                 (terms.rounds(a).max(terms.rounds(b)) <= 1).then_some(())?;
                 keys.push((a, b));
@@ -77,6 +77,21 @@ impl Hashes {
         }
         Some(keys)
     }
+}
+
+/// Where the order does not matter it follows the operands' age, so a seed may be first in one term
+/// and last in the other.
+fn paired_operands(a: &Node, b: &Node) -> Vec<(Term, Term)> {
+    let (ours, theirs) = (a.operands(), b.operands());
+    let commutes = matches!(a, Node::Xor(..) | Node::Binary(BinaryOp::Mul, ..));
+    let (mut left, mut right) = (Vec::new(), theirs.to_vec());
+    for &operand in ours.iter() {
+        match right.iter().position(|&other| commutes && other == operand) {
+            Some(shared) => _ = right.remove(shared),
+            None => left.push(operand),
+        }
+    }
+    left.into_iter().zip(right).collect()
 }
 
 /// Whether two terms of one width are equal if their operands are, in order.

@@ -147,6 +147,10 @@ impl Encoding {
             Node::Binary(op @ (BinaryOp::UDiv | BinaryOp::URem), a, b) => {
                 self.division(terms, op, a, b)
             }
+            Node::Binary(op @ (BinaryOp::SDiv | BinaryOp::SRem), a, b) => {
+                self.division(terms, op, a, b).filter(fits)
+            }
+            Node::SignExtend(narrow) => self.form(terms, narrow, Signedness::Signed).filter(fits),
             Node::Binary(BinaryOp::Mul, a, b) => {
                 let [a, b] = [a, b].map(|factor| self.forms[&factor].clone());
                 let most = (a.high as u128).checked_mul(b.high as u128)?;

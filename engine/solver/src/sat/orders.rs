@@ -12,8 +12,10 @@ use super::gates::{Circuit, Wire};
 use super::words::{Word, Words, biased};
 use crate::sets::Sets;
 
-/// The clauses grow with the cube of this.
+/// The clauses grow with the cube of this. The comparators grow with its square, so it is larger where
+/// most of those are made already.
 const MOST_COMPARED: usize = 16;
+const MOST_COMPARED_DENSELY: usize = 48;
 
 /// Terms that are compared with one another, directly or not.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -34,14 +36,18 @@ pub fn families(questions: &[Question]) -> Vec<Family> {
     let index = |term: Term| compared.partition_point(|&other| other < term);
 
     let mut sets = Sets::singletons(compared.len());
-    let mut in_cycles = pairs;
+    let mut in_cycles = pairs.clone();
     in_cycles.retain(|&[a, b]| !sets.unite(index(a), index(b)));
     let mut members: BTreeMap<usize, Vec<Term>> =
         in_cycles.iter().map(|pair| (sets.find(index(pair[0])), Vec::new())).collect();
     for (index, &term) in compared.iter().enumerate() {
         members.entry(sets.find(index)).and_modify(|members| members.push(term));
     }
-    members.retain(|_, members| members.len() <= MOST_COMPARED);
+    members.retain(|_, members| {
+        let is_among = |pair: &&[Term; 2]| members.binary_search(&pair[0]).is_ok();
+        let is_dense = || pairs.iter().filter(is_among).count() * 4 >= members.len().pow(2);
+        members.len() <= MOST_COMPARED || members.len() <= MOST_COMPARED_DENSELY && is_dense()
+    });
 
     let order_of = |question: &Question| match *question {
         Question::Less(signedness, a, _) => Some((sets.find(index(a)), signedness)),

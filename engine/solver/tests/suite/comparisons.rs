@@ -86,6 +86,23 @@ fn a_sort_of_wide_numbers_takes_little_work() {
     }
 }
 
+#[test]
+fn the_least_of_many_that_are_all_compared_takes_little_work() {
+    for (looked_at, is_wrong) in [(18, false), (17, true)] {
+        let mut terms = nesting();
+        // Sums are no plain samples, whose extremes are known without the solver.
+        let one = terms.constant(24, 1);
+        let items = [(); 18].map(|()| terms.variable(24)).map(|it| terms.add(it, one));
+        let least = items[1..looked_at].iter().fold(items[0], |least, &item| {
+            let is_less = terms.compare(Comparison::ULt, item, least);
+            terms.ite(is_less, item, least)
+        });
+        let smaller = items.map(|item| terms.compare(Comparison::ULt, item, least));
+        let is_beaten = terms.any(&smaller);
+        assert_eq!(has_solution(&mut terms, is_beaten, Work::millis(600)), Some(is_wrong));
+    }
+}
+
 /// A SAT solver needs exponentially many clauses to see that two orders give one parity.
 #[test]
 fn few_small_inputs_are_decided_by_diagrams_of_the_gates() {

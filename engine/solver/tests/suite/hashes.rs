@@ -47,6 +47,44 @@ fn equal_keys_have_equal_hashes_under_one_seed_only() {
 }
 
 #[test]
+fn a_folded_product_is_a_hash_whatever_its_seeds() {
+    for (has_one_seed, may_differ) in [(true, false), (false, true)] {
+        let mut terms = Terms::new();
+        let [a, seed, b, factor, between, other_seed] = [(); 6].map(|()| terms.variable(64));
+        let [of_a, of_b] =
+            [(a, seed), (b, if has_one_seed { seed } else { other_seed })].map(|it| {
+                let mixed = terms.binary(BinaryOp::Xor, it.0, it.1);
+                let [mixed, factor] = [mixed, factor].map(|it| terms.zero_extend(it, 128));
+                let product = terms.binary(BinaryOp::Mul, mixed, factor);
+                let [low, high] = [0, 64].map(|at| terms.extract(product, at, 64));
+                terms.binary(BinaryOp::Xor, low, high)
+            });
+        assert!(terms.is_hash(of_a));
+        let pairs = [(a, between), (between, b), (of_a, of_b)];
+        let [first, second, alike] = pairs.map(|(a, b)| terms.compare(Comparison::Eq, a, b));
+        assert_eq!(ask(&mut terms, &[first, second, !alike]), may_differ);
+    }
+}
+
+#[test]
+fn large_factors_make_a_hash_and_small_ones_do_not() {
+    let is_hash = |(factor, bytes): (u128, u32)| {
+        let mut terms = Terms::new();
+        let [start, factor] = [0xcbf2_9ce4_8422_2325, factor].map(|it| terms.constant(64, it));
+        let state = (0..bytes).fold(start, |state, _| {
+            let byte = terms.variable(8);
+            let byte = terms.zero_extend(byte, 64);
+            let mixed = terms.binary(BinaryOp::Xor, state, byte);
+            terms.binary(BinaryOp::Mul, mixed, factor)
+        });
+        let middle = terms.extract(state, 31, 7);
+        [state, middle].map(|it| terms.is_hash(it))
+    };
+    let cases = [(0x100_0000_01b3, 4), (31, 4), (0xf135_7aea_2e62_a9c5, 1), (0x100_0000_01b3, 1)];
+    assert_eq!(cases.map(is_hash), [[true, false], [false; 2], [false, true], [false; 2]]);
+}
+
+#[test]
 fn different_keys_may_collide() {
     let mut terms = Terms::new();
     let keys = [(); 2].map(|()| terms.variable(64));

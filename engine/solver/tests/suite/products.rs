@@ -52,10 +52,12 @@ fn no_real_products_and_quotients_are_refuted() {
                 0 => terms.add(a, b),
                 1 => terms.sub(a, b),
                 2 => {
-                    let [a, b, c] = [a, b, c].map(|it| terms.zero_extend(it, 2 * width));
+                    let extend = [Terms::zero_extend, Terms::sign_extend][random.usize(..2)];
+                    let [a, b, c] = [a, b, c].map(|it| extend(&mut terms, it, 2 * width));
+                    let division = [UDiv, URem, SDiv, SRem][random.usize(..4)];
                     let product = terms.binary(Mul, a, b);
                     let whole =
-                        if random.bool() { product } else { terms.binary(UDiv, product, c) };
+                        if random.bool() { product } else { terms.binary(division, product, c) };
                     facts.push(terms.compare(Comparison::SLt, whole, c));
                     terms.extract(whole, [0, width / 2, width][random.usize(..3)], width)
                 }
