@@ -6,4 +6,4 @@ mod replay;
 mod schedule;
 mod simpler;
 
-pub use replay::{confirm_failure, has_real_run};
+pub use replay::{confirm_failure, has_real_run, is_same};

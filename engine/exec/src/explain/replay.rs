@@ -121,7 +121,7 @@ pub async fn confirm_failure(
     Ok(findings)
 }
 
-fn is_same(a: &Finding, b: &Finding) -> bool {
+pub fn is_same(a: &Finding, b: &Finding) -> bool {
     a.kind == b.kind && a.stack == b.stack
 }
 

@@ -8,6 +8,7 @@ mod portfolio;
 mod schedule;
 mod searches;
 mod shortfall;
+mod turns;
 
 use std::rc::Rc;
 use std::time::{Duration, Instant};

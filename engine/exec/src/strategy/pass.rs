@@ -5,7 +5,7 @@ use membound_term::Model;
 
 use crate::context::{Context, Halt, Purpose, Refinements, Setup, Step, survive};
 use crate::diagnosis::{Doubt, Fault};
-use crate::explain::confirm_failure;
+use crate::explain::{confirm_failure, is_same};
 use crate::machine::{Machine, Pause, Plan};
 use crate::outcome::Finding;
 use crate::prove::Discharge;
@@ -143,7 +143,7 @@ impl<'p> Pass<'p> {
             cx.ration().report(|standing| standing.has_finding = true);
             cx.allow(SPARE_RUNNING.max(cx.work() / 4));
         }
-        if !self.findings.iter().any(|it| it.kind == finding.kind && it.stack == finding.stack) {
+        if !self.findings.iter().any(|it| is_same(it, &finding)) {
             self.findings.push(finding);
         }
     }

@@ -3,37 +3,19 @@
 //! Turns are measured in work, so they follow each other in the same way on every machine. The clock
 //! only ends them.
 
-use std::pin::Pin;
-use std::task::{self, Poll, Waker};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use membound_solver::Work;
 
 use super::schedule;
-use super::searches::{
-    explore, explore_preempted, fold, has_reason, induct, is_final, is_final_induction, sample,
-    with_covers_of,
-};
+use super::searches::{has_reason, is_final, is_final_induction, with_covers_of};
 use super::shortfall::shortfall;
+use super::turns::{Role, Search, TURN};
 use crate::context::{Extent, Halt, Setup, Standing};
 use crate::diagnosis::{Activity, Doubt};
 use crate::interp::Policy;
-use crate::machine::Loops;
 use crate::options::{Driver, Merging, Options};
 use crate::outcome::{Cover, CoverStatus, Outcome, ReasonKind, Stack, Verdict};
-
-/// The lead's turns, which set the pace, and the first ones of the others.
-const SHORT_TURN: Work = Work::millis(1);
-const TURN: Work = Work::millis(4);
-
-/// A search other than the lead gives up at this size, to leave it the memory.
-const LARGEST_RIVAL: usize = 800_000;
-const LARGEST_OUTSIDER: usize = 150_000;
-const LARGEST_BY_POSITION: usize = 6_000_000;
-
-/// So does one that keeps many states apart, unless they were so cheap to make that they are small.
-const MANY_STATES: usize = 20_000;
-const CHEAP_STATE: Work = Work::nanos(20_000);
 
 const LAST_SHALLOW_BOUND: u64 = 32;
 
@@ -42,131 +24,6 @@ const PATIENCE: u64 = 12;
 
 /// What unrolling still gets to decide the covers that a proof by induction has left open.
 const FOR_COVERS: Work = Work::millis(3000);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Role {
-    /// The one that sets the pace, and whose reasons are given if none settles the matter.
-    Lead,
-    ByShape,
-    ByPosition,
-    ByPath,
-    Circuit,
-    Induction,
-    /// Induction over the shapes of the heap.
-    Shapes,
-    /// It unrolls loops this far, and then starts again with twice the bound.
-    Shallow(Policy, u64),
-    /// It follows the schedules with so many preemptions, and then starts again with one more.
-    Preempted(u64),
-    Samples,
-}
-
-impl Role {
-    fn is_inductive(self) -> bool {
-        matches!(self, Role::Induction | Role::Shapes)
-    }
-
-    fn unrolls_fully(self) -> bool {
-        matches!(self, Role::Lead | Role::ByShape | Role::ByPosition | Role::ByPath | Role::Circuit)
-    }
-}
-
-type Task<'p> = Pin<Box<dyn Future<Output = Option<Outcome>> + 'p>>;
-
-struct Search<'p> {
-    role: Role,
-    setup: Setup<'p>,
-    /// Absent before its first turn, and after its last.
-    task: Option<Task<'p>>,
-    is_over: bool,
-    /// Only for the log, to compare with its work.
-    time: Duration,
-}
-
-impl<'p> Search<'p> {
-    fn standing(&self) -> Standing {
-        self.setup.ration().standing()
-    }
-
-    fn begin(&self) -> Task<'p> {
-        let (setup, role) = (self.setup.clone(), self.role);
-        Box::pin(async move {
-            let (policy, loops) = match (role, setup.options().merging) {
-                (Role::Samples, _) => return sample(setup).await,
-                (Role::Induction, _) | (Role::Lead, Merging::Inductive) => {
-                    return Some(induct(setup).await);
-                }
-                (Role::Shapes, _) | (Role::Lead, Merging::Folding) => {
-                    return Some(fold(setup).await);
-                }
-                (Role::Preempted(most), _) => return Some(explore_preempted(setup, most).await),
-                (Role::Lead, Merging::Adaptive) if setup.options().driver == Driver::Audit => {
-                    (Policy::ByShape, Loops::Unrolled)
-                }
-                (Role::Shallow(policy, bound), _) => (policy, Loops::Shallow(bound)),
-                (Role::ByShape, _) | (Role::Lead, Merging::ByShape) => {
-                    (Policy::ByShape, Loops::Unrolled)
-                }
-                (Role::ByPosition, _) | (Role::Lead, Merging::ByPosition) => {
-                    (Policy::ByPosition, Loops::Unrolled)
-                }
-                (Role::Circuit, _) | (Role::Lead, Merging::Circuit) => {
-                    (Policy::Circuit, Loops::Unrolled)
-                }
-                (Role::ByPath, _) | (Role::Lead, Merging::Never) => {
-                    (Policy::Never, Loops::Unrolled)
-                }
-                (Role::Lead, Merging::Adaptive | Merging::Always) => {
-                    (Policy::Always, Loops::Unrolled)
-                }
-            };
-            Some(explore(setup, policy, loops).await)
-        })
-    }
-
-    /// Gives its outcome if it has ended with one.
-    fn resume(&mut self) -> Option<Outcome> {
-        let _span = tracing::debug_span!("search", role = ?self.role).entered();
-        let mut task = self.task.take().unwrap_or_else(|| self.begin());
-        let started = Instant::now();
-        let polled = task.as_mut().poll(&mut task::Context::from_waker(Waker::noop()));
-        self.time += started.elapsed();
-        let Poll::Ready(outcome) = polled else {
-            self.task = Some(task);
-            return None;
-        };
-        tracing::debug!(verdict = ?outcome.as_ref().map(Outcome::verdict), "ended");
-        self.is_over = true;
-        outcome
-    }
-
-    fn take_turn(&mut self) -> Option<Outcome> {
-        let longest = if self.role == Role::Lead { SHORT_TURN } else { TURN };
-        self.setup.ration().grant((self.standing().spent / 4).clamp(SHORT_TURN, longest));
-        self.resume()
-    }
-
-    /// Has it say what it has got, unless it is over.
-    fn stop(&mut self, why: Halt) -> Option<Outcome> {
-        self.setup.ration().stop(why);
-        if self.is_over { None } else { self.resume() }
-    }
-
-    fn is_too_large(&self) -> bool {
-        let Standing { size, waiting_states, spent, follows_positions, .. } = self.standing();
-        let largest = match self.role {
-            Role::ByPosition if follows_positions => LARGEST_BY_POSITION,
-            Role::ByPath if !schedule::has_short_loops(self.standing()) => LARGEST_OUTSIDER,
-            _ => LARGEST_RIVAL,
-        };
-        size > largest
-            || waiting_states > MANY_STATES && spent > CHEAP_STATE * waiting_states as u64
-    }
-
-    fn abandon(&mut self) {
-        (self.task, self.is_over) = (None, true);
-    }
-}
 
 pub(super) struct Portfolio<'p> {
     /// The lead is first.
@@ -204,13 +61,7 @@ impl<'p> Portfolio<'p> {
             roles.extend([Policy::ByShape, Policy::Always].map(|policy| Role::Shallow(policy, 1)));
             roles.push(Role::Preempted(0));
         }
-        let search = |role| Search {
-            role,
-            setup: setup.with_new_ration(),
-            task: None,
-            is_over: false,
-            time: Duration::ZERO,
-        };
+        let search = |role| Search::new(role, setup);
         let (pace, induction_since, lead, induction, provisional) = Default::default();
         Portfolio {
             searches: roles.into_iter().map(search).collect(),
@@ -233,8 +84,8 @@ impl<'p> Portfolio<'p> {
         for search in &mut self.searches {
             search.abandon();
             let Standing { spent, solving, .. } = search.standing();
-            tracing::debug!(role = ?search.role, work = spent.units(), solving = solving.units(), time = ?search.time, "total");
-            outcome.stats += search.setup.ration().stats();
+            tracing::debug!(role = ?search.role(), work = spent.units(), solving = solving.units(), time = ?search.time(), "total");
+            outcome.stats += search.setup().ration().stats();
         }
         if has_reason(&outcome, ReasonKind::Timeout) {
             let most = |of: fn(Standing) -> Option<u64>| {
@@ -247,14 +98,14 @@ impl<'p> Portfolio<'p> {
                 Role::Lead
             };
             let busiest =
-                self.searches.iter().find(|it| it.role == busiest).unwrap_or(&self.searches[0]);
-            outcome.shortfall = Some(shortfall(&busiest.setup, checked));
+                self.searches.iter().find(|it| it.role() == busiest).unwrap_or(&self.searches[0]);
+            outcome.shortfall = Some(shortfall(busiest.setup(), checked));
         }
         outcome
     }
 
     fn options(&self) -> &Options {
-        self.searches[0].setup.options()
+        self.searches[0].setup().options()
     }
 
     /// Gives one turn. Returns the outcome once there is one.
@@ -271,7 +122,7 @@ impl<'p> Portfolio<'p> {
             cut_short.for_each(|reason| reason.message = Doubt::ManySchedules.message());
             return Some(outcome);
         }
-        let is_hopeless = lead.seems_endless && !lead.has_finding && !self.searches[0].is_over;
+        let is_hopeless = lead.seems_endless && !lead.has_finding && !self.searches[0].is_over();
         if let Some((proof, _)) =
             self.provisional.take_if(|it| self.pace > it.1 || is_hopeless || self.lead.is_some())
         {
@@ -317,13 +168,13 @@ impl<'p> Portfolio<'p> {
 
     /// The search whose turn it is. None if the lead has ended and no other is behind.
     fn next(&self) -> Option<usize> {
-        let running = || self.searches.iter().enumerate().filter(|(_, search)| !search.is_over);
+        let running = || self.searches.iter().enumerate().filter(|(_, search)| !search.is_over());
         let spent = |(_, search): &(usize, &Search)| search.standing().spent;
         let behind = running().filter(|it| spent(it) < self.share(it.1));
         // One with a finding has little left to do.
         (running().find(|(_, search)| search.standing().has_finding))
             .or_else(|| behind.min_by_key(spent))
-            .or_else(|| running().find(|(_, search)| search.role == Role::Lead))
+            .or_else(|| running().find(|(_, search)| search.role() == Role::Lead))
             .map(|(index, _)| index)
     }
 
@@ -334,7 +185,7 @@ impl<'p> Portfolio<'p> {
             return Work::NONE;
         }
         let share = self.usual_share(search);
-        let may_yield = search.role.is_inductive() || search.role == Role::Circuit;
+        let may_yield = search.role().is_inductive() || search.role() == Role::Circuit;
         match self.running(Role::ByPosition).filter(|_| may_yield) {
             Some(rival) => schedule::beside_positions(share, self.longest_repetition(), rival),
             None => share,
@@ -344,20 +195,20 @@ impl<'p> Portfolio<'p> {
     /// Whether it is left with the same queries as a search before it.
     fn repeats_another(&self, search: &Search) -> bool {
         // A circuit encodes the same merges differently.
-        let is_comparable = |it: &Extent| search.role != Role::Circuit || it.merges == 0;
+        let is_comparable = |it: &Extent| search.role() != Role::Circuit || it.merges == 0;
         let Some(extent) = search.standing().run_out.filter(is_comparable) else { return false };
-        let earlier = self.searches.iter().take_while(|it| it.role != search.role);
-        search.role.unrolls_fully()
-            && earlier.filter(|it| !it.is_over).any(|it| it.standing().run_out == Some(extent))
+        let earlier = self.searches.iter().take_while(|it| it.role() != search.role());
+        search.role().unrolls_fully()
+            && earlier.filter(|it| !it.is_over()).any(|it| it.standing().run_out == Some(extent))
     }
 
     fn running(&self, role: Role) -> Option<Standing> {
-        self.searches.iter().find(|it| it.role == role && !it.is_over).map(Search::standing)
+        self.searches.iter().find(|it| it.role() == role && !it.is_over()).map(Search::standing)
     }
 
     fn usual_share(&self, search: &Search) -> Work {
         let (lead, pace) = (self.searches[0].standing(), self.pace);
-        match search.role {
+        match search.role() {
             Role::Preempted(most)
                 if lead.has_threads && self.options().preemptions.is_none_or(|it| most < it) =>
             {
@@ -392,14 +243,14 @@ impl<'p> Portfolio<'p> {
     fn share_of_induction(&self) -> Work {
         let Some(since) = self.induction_since else { return Work::NONE };
         let solving = self.running(Role::ByShape).map_or(Work::UNLIMITED, |it| it.solving);
-        let mut unrolling = self.searches.iter().filter(|it| it.role.unrolls_fully());
+        let mut unrolling = self.searches.iter().filter(|it| it.role().unrolls_fully());
         let has_run_out = unrolling.any(|it| it.standing().run_out.is_some());
         schedule::induction(self.pace - since, self.longest_repetition(), has_run_out, solving)
     }
 
     /// The outcome of the whole, if that of this search settles it.
     fn judge(&mut self, index: usize, outcome: Outcome) -> Option<Outcome> {
-        let role = self.searches[index].role;
+        let role = self.searches[index].role();
         let is_final =
             if role.is_inductive() { is_final_induction(&outcome) } else { is_final(&outcome) };
         let is_open = |cover: &Cover| cover.status == CoverStatus::Undetermined;
@@ -418,7 +269,7 @@ impl<'p> Portfolio<'p> {
             Role::Lead => {
                 // What stopped it would stop the other ways of unrolling too, unless the solver failed.
                 let unrolls =
-                    |it: &&mut Search| !it.role.is_inductive() && it.role != Role::Samples;
+                    |it: &&mut Search| !it.role().is_inductive() && it.role() != Role::Samples;
                 if !has_reason(&outcome, ReasonKind::InternalError) {
                     self.searches.iter_mut().filter(unrolls).for_each(Search::abandon);
                 }
@@ -426,14 +277,12 @@ impl<'p> Portfolio<'p> {
             }
             Role::Induction => self.induction = Some(outcome),
             Role::Shallow(policy, bound) if bound < LAST_SHALLOW_BOUND => {
-                let search = &mut self.searches[index];
-                (search.role, search.is_over) = (Role::Shallow(policy, bound * 2), false);
+                self.searches[index].start_again(Role::Shallow(policy, bound * 2));
             }
             Role::Preempted(most)
                 if self.searches[index].standing().checked_preemptions == Some(most) =>
             {
-                let search = &mut self.searches[index];
-                (search.role, search.is_over) = (Role::Preempted(most + 1), false);
+                self.searches[index].start_again(Role::Preempted(most + 1));
             }
             _ => {}
         }
@@ -442,8 +291,8 @@ impl<'p> Portfolio<'p> {
 
     /// Whether a search that could give a proof is left, after the lead has ended.
     fn may_yet_settle(&self) -> bool {
-        self.searches.iter().any(|search| match search.role {
-            _ if search.is_over => false,
+        self.searches.iter().any(|search| match search.role() {
+            _ if search.is_over() => false,
             Role::Induction | Role::Shapes => {
                 self.induction_since.is_some() && !self.searches[0].standing().has_threads
             }
@@ -471,7 +320,7 @@ impl<'p> Portfolio<'p> {
 
     fn time_out(&mut self) -> Outcome {
         let with_finding =
-            self.searches.iter_mut().find(|it| it.standing().has_finding && !it.is_over);
+            self.searches.iter_mut().find(|it| it.standing().has_finding && !it.is_over());
         let finder = with_finding.and_then(|search| search.stop(Halt::OutOfTime));
         if let Some(failure) = finder.filter(|it| it.verdict() == Verdict::Failed) {
             return failure;
