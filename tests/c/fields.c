@@ -175,3 +175,49 @@ void past_a_member_at_a_computed_address(void) { name_by_handle()[up_to(8)] = 'x
 
 // expect: proved
 void within_a_member_at_a_computed_address(void) { name_by_handle()[up_to(7)] = 'x'; }
+
+struct point { int x, y; };
+struct box { long sides[4]; };
+struct drawing { struct point corners[2], centre; struct box boxes[2], frame; };
+
+static int x_of(struct point point) { return point.x; }
+static long side_of(struct box box) { return box.sides[0]; }
+
+// expect: failed out-of-bounds
+void struct_stored_past_a_member(void) {
+    struct drawing drawing = {0};
+    drawing.corners[up_to(2)] = (struct point){1, 2}; // fails here
+}
+
+// expect: failed out-of-bounds
+void struct_loaded_past_a_member(void) {
+    struct drawing drawing = {0};
+    struct point point = drawing.corners[2]; // fails here
+}
+
+// expect: failed out-of-bounds
+void small_struct_passed_from_past_a_member(void) {
+    struct drawing drawing = {0};
+    x_of(drawing.corners[up_to(2)]); // fails here
+}
+
+// expect: failed out-of-bounds
+void large_struct_passed_from_past_a_member(void) {
+    struct drawing drawing = {0};
+    side_of(drawing.boxes[up_to(2)]); // fails here
+}
+
+// expect: failed out-of-bounds
+void member_through_the_address_past_a_member(void) {
+    struct drawing drawing = {0};
+    (&drawing.corners[up_to(2)])->y = 1; // fails here
+}
+
+// expect: proved
+void structs_copied_within_a_member(void) {
+    struct drawing drawing = {0};
+    drawing.corners[up_to(1)] = drawing.corners[1];
+    (&drawing.corners[up_to(1)])->y = x_of(drawing.corners[up_to(1)]) + side_of(drawing.boxes[up_to(1)]);
+    drawing.centre = (&drawing.corners[2])[-1];
+    memcpy(&drawing.corners[2], &drawing.centre, 0);
+}

@@ -70,11 +70,6 @@ fn element_in(next: Block) -> Option<Value> {
     (is_computed && address.operation() == Opcode::GetElementPtr).then_some(address)
 }
 
-fn is_accessed(element: Value) -> bool {
-    let stores_to = |user: Value| is(user, Opcode::Store) && user.operand(1) == element;
-    element.users().any(|user| is(user, Opcode::Load) || stores_to(user))
-}
-
 /// Whether the last index is a constant, and the length of its array.
 fn is_past_the_end(element: Value) -> bool {
     let last = element.operand_count() - 1;
@@ -169,10 +164,11 @@ impl Annotator<'_> {
     }
 
     /// An element that is only pointed to may be the one past the end. clang takes the operand of
-    /// `++` for such a one, so what becomes of the element is looked at too.
+    /// `++` and a struct that is copied for such, so what becomes of the element is looked at too.
     fn check_index(&self, branch: Value, holds: Value, next: Block) {
         let element = element_in(next);
-        let is_accessed = compares(holds, LLVMIntULT) || element.is_some_and(is_accessed);
+        let is_accessed =
+            compares(holds, LLVMIntULT) || element.is_some_and(|it| self.is_accessed(it));
         let length = is(holds, Opcode::ICmp).then(|| holds.operand(1));
         let is_whole = element.is_some_and(|element| self.is_of_whole_object(element, length));
         let Some(length) = length else {
@@ -195,6 +191,31 @@ impl Annotator<'_> {
             (true, false) => return,
         };
         self.editor.mark(branch, rule, &[holds.operand(0), length]);
+    }
+
+    /// As a whole, or in a member.
+    fn is_accessed(&self, element: Value) -> bool {
+        let by_value = self.session.attribute_kind("byval");
+        let is_passed_by_value = |call: Value, index: u32| {
+            let mut attributes = call.attributes(index + 1).into_iter();
+            call.operand(index) == element
+                && attributes.any(|it| !it.is_string() && it.kind() == by_value)
+        };
+        element.users().filter(|user| user.is_instruction()).any(|user| match user.opcode() {
+            Opcode::Load => true,
+            Opcode::Store => user.operand(1) == element,
+            Opcode::BitCast => self.is_accessed(user),
+            Opcode::GetElementPtr => {
+                user.operand_count() > 2 && user.operand(1).is_zero() && self.is_accessed(user)
+            }
+            Opcode::Call if calls(user, "llvm.memcpy") => {
+                user.operand(2).as_u64().is_some_and(|len| len > 0)
+            }
+            Opcode::Call | Opcode::Invoke => {
+                (0..user.arg_count()).any(|index| is_passed_by_value(user, index))
+            }
+            _ => false,
+        })
     }
 
     /// Present if an address in bytes is the end of the array that it was computed from. The check of

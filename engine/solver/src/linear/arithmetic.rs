@@ -60,7 +60,8 @@ impl Arithmetic {
             problem.require_at_most(is_positive, &signed.plus(-1, &b)?, -1)?;
             problem.require_at_most(is_positive, &signed.times(-1)?.plus(-1, &b)?, -1)?;
         }
-        let largest = if b.low > 0 && b.is_bounded() { b.high - 1 } else { UNBOUNDED };
+        // In a query without a solution, the bounds may have crossed.
+        let largest = if b.low > 0 && b.is_bounded() { b.high.max(1) - 1 } else { UNBOUNDED };
         let bounds = (a.low.clamp(-largest, 0), a.high.clamp(0, largest));
         Some([quotient, problem.narrowed(remainder, bounds)?])
     }
@@ -104,5 +105,19 @@ impl Arithmetic {
             problem.require_at_most(Wire::TRUE, &result.plus(-1, form)?, 0)?;
         }
         Some(result)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_divisor_with_crossed_bounds_leaves_no_remainder() {
+        let mut problem = Problem::default();
+        let (dividend, divisor) = (problem.integer(0, 100), problem.integer(1, 9));
+        let divisor = problem.narrowed(divisor, (0, 0)).unwrap();
+        let [_, rest] = Arithmetic::default().division(&mut problem, &dividend, &divisor).unwrap();
+        assert_eq!(rest.high, 0);
     }
 }
