@@ -48,11 +48,6 @@ impl Functions {
         Ok(self.built[&wire.gate()].negated_if(wire.is_negated()))
     }
 
-    /// For a try that allows each gate more.
-    pub fn forget_failures(&mut self) {
-        self.too_large.clear();
-    }
-
     /// The gate's operands have their functions.
     fn output(
         &mut self,

@@ -12,15 +12,12 @@ use crate::work::{Budget, Work};
 const START: Work = Work::millis(3);
 const SHARE: u64 = 3;
 
-/// Those that take longer than this in all are no longer small.
-const LONGEST: Work = Work::millis(120);
+/// Those that take longer than this, in all or for one gate, are not small.
+const LONGEST: Work = Work::millis(50);
+const DEAR_GATE: Work = Work::millis(1);
 
 /// Up to this many input bits, trying them all is quicker.
 const FEW_BITS: usize = 18;
-
-/// One gate may take this, or this part of what the SAT solver has had.
-const DEAR_GATE: Work = Work::millis(1);
-const DEAR_PART: u64 = 50;
 
 #[derive(Default)]
 pub struct SmallDiagrams {
@@ -28,8 +25,7 @@ pub struct SmallDiagrams {
     /// How many of the blaster's inputs have levels.
     placed: usize,
     spent: Work,
-    /// The next try waits until the SAT solver has had this much.
-    due: Work,
+    has_given_up: bool,
 }
 
 impl SmallDiagrams {
@@ -42,7 +38,7 @@ impl SmallDiagrams {
         budget: Budget,
     ) -> bool {
         let allowance = LONGEST.min(searching * SHARE) - self.spent;
-        if searching < self.due.max(START) || allowance == Work::NONE {
+        if self.has_given_up || searching < START || allowance == Work::NONE {
             return false;
         }
         self.place_inputs(blaster);
@@ -50,18 +46,10 @@ impl SmallDiagrams {
             return false;
         }
         let (before, slice) = (budget.spent(), budget.at_most(allowance));
-        let each = DEAR_GATE.max(searching / DEAR_PART);
-        let all = self.conjunction(blaster, wires, each, slice);
+        let all = self.conjunction(blaster, wires, slice);
         self.spent += budget.spent() - before;
-        match all {
-            _ if self.spent >= LONGEST => {
-                *self = SmallDiagrams { due: Work::UNLIMITED, ..Self::default() }
-            }
-            Err(_) if !slice.is_up() => {
-                self.functions.forget_failures();
-                self.due = each * DEAR_PART * 4;
-            }
-            _ => {}
+        if self.spent >= LONGEST || all.is_err() && !slice.is_up() {
+            *self = SmallDiagrams { has_given_up: true, ..Self::default() };
         }
         matches!(all, Ok(Function::FALSE))
     }
@@ -82,14 +70,15 @@ impl SmallDiagrams {
         &mut self,
         blaster: &Blaster,
         wires: &[Wire],
-        each: Work,
         budget: Budget,
     ) -> Result<Function, Exhausted> {
         let mut all = Function::TRUE;
         for &wire in wires {
-            let next = self.functions.of(&blaster.circuit, wire, each, budget)?;
-            all =
-                self.functions.nodes.choose([all, next, Function::FALSE], budget.at_most(each))?;
+            let next = self.functions.of(&blaster.circuit, wire, DEAR_GATE, budget)?;
+            all = self
+                .functions
+                .nodes
+                .choose([all, next, Function::FALSE], budget.at_most(DEAR_GATE))?;
             if all == Function::FALSE {
                 break;
             }
