@@ -21,8 +21,11 @@ mod values;
 mod variables;
 mod vectors;
 mod x86;
+mod x86_aes;
 mod x86_avx512;
 mod x86_floats;
+mod x86_sha;
+mod x86_strings;
 
 use membound_ir::{
     self as ir, BlockId, Callers, Draft, Function, Inst, Language, Location, Operand, Origin,

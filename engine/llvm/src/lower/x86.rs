@@ -35,6 +35,12 @@ impl Lowerer<'_> {
             ("sse42", _, [[crc], [data]]) if rest.starts_with("crc32") => {
                 Some(smallvec![self.crc32(*crc, *data)])
             }
+            ("sse42", _, _) => {
+                rest.strip_prefix("pcmp").and_then(|name| self.string_intrinsic(name, &args))
+            }
+            ("aesni", _, _) => self.aes_intrinsic(rest.trim_end_matches(".512"), &args),
+            (_, "", _) if extension.starts_with("sha") => self.sha_intrinsic(extension, &args),
+            ("vcvtps2ph", "128" | "256", [lanes, [mode]]) => self.narrow_to_f16(lanes, *mode),
             ("bmi", _, [[a], [b]]) => {
                 self.bit_manipulation(rest, *a, *b).map(|bits| smallvec![bits])
             }
@@ -125,7 +131,7 @@ impl Lowerer<'_> {
         })
     }
 
-    fn pairwise(
+    pub(super) fn pairwise(
         &mut self,
         a: &[Scalar],
         b: &[Scalar],
@@ -205,15 +211,20 @@ impl Lowerer<'_> {
         for (table, indices) in halves(table).zip(halves(indices)) {
             let whole = self.join(table);
             for &index in indices {
-                let byte = self.slice(index, 0, 4);
-                let byte = self.resize(Unsigned, byte, whole.width);
-                let bit = self.binary_with(BinaryOp::Shl, byte, 3);
-                let shifted = self.binary(BinaryOp::LShr, whole, bit);
-                let (clears, chosen) = (self.sign_bit(index), self.slice(shifted, 0, 8));
+                let (chosen, clears) = (self.byte_at(whole, index), self.sign_bit(index));
                 result.push(self.select(clears, zero, chosen));
             }
         }
         result
+    }
+
+    /// The one of sixteen bytes that the low bits of the index name.
+    pub(super) fn byte_at(&mut self, bytes: Scalar, index: Scalar) -> Scalar {
+        let byte = self.slice(index, 0, 4);
+        let byte = self.resize(Unsigned, byte, bytes.width);
+        let bit = self.binary_with(BinaryOp::Shl, byte, 3);
+        let shifted = self.binary(BinaryOp::LShr, bytes, bit);
+        self.slice(shifted, 0, 8)
     }
 
     /// Narrows signed lanes to half their width, clamped to the range of `sign`.

@@ -75,6 +75,15 @@ impl Lowerer<'_> {
         })
     }
 
+    /// Only the rounding to nearest, which mode 0 names and modes from 4 on take from the default.
+    pub(super) fn narrow_to_f16(&mut self, lanes: &[Scalar], mode: Scalar) -> Option<Lanes> {
+        self.as_int(mode).filter(|mode| mode % 8 == 0 || mode & 4 != 0)?;
+        let mut narrow: Lanes =
+            lanes.iter().map(|&lane| self.float(FloatOp::Convert(16), &[lane])).collect();
+        narrow.resize(8, self.int(16, 0));
+        Some(narrow)
+    }
+
     /// A float that does not fit an integer becomes the least one.
     fn convert_floats(&mut self, conversion: &str, lanes: &[Scalar]) -> Option<Lanes> {
         if conversion == "pd2ps" {
