@@ -1,5 +1,5 @@
-//! Objects that exist at the same time do not overlap. The solver is told so only for the pairs
-//! that one of its models puts in the same place.
+//! Objects that exist at the same time do not overlap, and none lies across the middle of a 64-bit
+//! address space. The solver is told so only for the objects that one of its models misplaces.
 
 use membound_ops::Comparison;
 use membound_solver::Work;
@@ -7,6 +7,9 @@ use membound_term::{Cond, Model, Term};
 
 use crate::context::{Context, Halt, Reply, Step};
 use crate::value::{ObjectId, Value};
+
+/// No 64-bit processor has addresses on both sides of this, so programs subtract them as signed numbers.
+const MIDDLE: u128 = 1 << 63;
 
 /// Looks for a run in which `cond` holds, with a layout of memory that is possible.
 pub async fn find_run(cx: &mut Context<'_>, mut cond: Cond, most: Work) -> Step<Reply> {
@@ -34,18 +37,40 @@ fn broken_axioms(cx: &mut Context, cond: Cond, model: &mut Model) -> Step<Cond> 
     let mut broken = Cond::TRUE;
     for (index, &(start, first)) in placed.iter().enumerate() {
         let end = start + u128::from(first.room());
+        let mut axioms = Vec::new();
+        if start < MIDDLE && MIDDLE <= end {
+            need_lifetimes(cx)?;
+            axioms.push(on_one_side(cx, first));
+        }
         for &(_, second) in placed[index + 1..].iter().take_while(|(start, _)| *start < end) {
-            if !cx.refinements().tracks_lifetimes() {
-                cx.refinements().track_lifetimes();
-                return Err(Halt::Restart.into());
-            }
-            let axiom = separation(cx, first.min(second), first.max(second));
+            need_lifetimes(cx)?;
+            axioms.push(separation(cx, first.min(second), first.max(second)));
+        }
+        for axiom in axioms {
             if !model.holds(cx.terms(), axiom) {
                 broken = cx.terms().and(broken, axiom);
             }
         }
     }
     Ok(broken)
+}
+
+fn need_lifetimes(cx: &mut Context) -> Step {
+    if cx.refinements().tracks_lifetimes() {
+        return Ok(());
+    }
+    cx.refinements().track_lifetimes();
+    Err(Halt::Restart.into())
+}
+
+/// An object that is too large for that keeps all its addresses, so that no size is ruled out.
+fn on_one_side(cx: &mut Context, id: ObjectId) -> Cond {
+    let ((born, size), start) = (birth(cx, id), cx.values().base(id));
+    let terms = cx.terms();
+    let end = terms.add(start, size);
+    let is_small = terms.within(size, 0, MIDDLE / 2);
+    let [starts_below, ends_below] = [start, end].map(|it| terms.within(it, 0, MIDDLE - 1));
+    cx.any_of(&[!born, !is_small, !starts_below, ends_below])
 }
 
 /// `older` was made before `newer`, if they are of one region.
