@@ -135,3 +135,24 @@ fn signal(process: u32, number: i32) {
     // SAFETY: `kill` takes no pointer.
     assert_eq!(unsafe { libc::kill(process as i32, number) }, 0);
 }
+
+#[test]
+fn a_value_that_may_be_uninitialized_is_checked_once() {
+    let harness = |(name, test)| {
+        format!(
+            "#[membound::proof] fn {name}() {{
+                let (a, b): (u32, u32) = membound::any();
+                let mut word = std::mem::MaybeUninit::uninit();
+                if a.wrapping_mul(3) != b.wrapping_mul(3) {{ word.write(a); }}
+                if {test} {{
+                    let mut state: u32 = unsafe {{ word.assume_init() }};
+                    for _ in 0..100 {{ state = (state.rotate_left(5) & b).wrapping_add(a); }}
+                }}
+            }}\n"
+        )
+    };
+    let project = Project::new(&[("a", "a > b"), ("b", "a >= b")].map(harness).concat());
+    let finished = project.json("--merging always --stats");
+    assert_eq!(finished.verdicts(), ["a proved", "b failed uninitialized"]);
+    assert!(finished.harnesses()[0]["stats"]["solver_calls"].as_u64().unwrap() < 10);
+}

@@ -45,17 +45,23 @@ impl Gate<'_> {
             && (promises.ranges.is_empty() || promises.ranges.iter().any(holds))
     }
 
+    /// Returns the value as it is in the runs that keep the promises.
     #[inline(never)]
-    pub fn require(&mut self, value: Value, width: u32, promises: &Promises) -> Step {
+    pub fn require(&mut self, value: Value, width: u32, promises: &Promises) -> Step<Value> {
         self.cx.count_symbolic_instruction();
         let value = if promises.defined {
             defined(&mut self.cx, value, width, Use::TypedValue)?
         } else if self.cx.code().style() == Style::Optimised {
             // Breaking these only makes poison, which speculated code may do.
-            return Ok(());
+            return Ok(value);
         } else {
             checkable(&mut self.cx, value, width)?
         };
+        self.require_of_bits(value, width, promises)?;
+        Ok(value)
+    }
+
+    fn require_of_bits(&mut self, value: Value, width: u32, promises: &Promises) -> Step {
         let parts = self.cx.expand(value, width);
         let binds = !self.cx.values().is_flawed(&[parts]);
         let parts = parts.without_flaws();

@@ -117,7 +117,12 @@ impl Interpreter<'_> {
                 if self.gate.plainly_keeps(value, promises) {
                     return Ok(());
                 }
-                return self.gate.require(value, width, promises);
+                // Its flaws would be found again in all that is computed from it.
+                let checked = self.gate.require(value, width, promises)?;
+                if let Some(reg) = src.reg().filter(|_| !value.is_defined()) {
+                    self.set(base, reg, checked);
+                }
+                return Ok(());
             }
             Inst::Slice { from, low, to, dst, src } => {
                 let src = get(src);
