@@ -1,10 +1,12 @@
 //! Looking for a solution by running a compiled query: on all inputs, or on promising ones.
 
+use std::ops::ControlFlow::{self, Break, Continue};
+
 use fastrand::Rng;
 use membound_ops::mask;
-use membound_term::{Cond, Node, Term, Terms};
+use membound_term::{Cond, Node, ROWS, Term, Terms};
 
-use crate::program::Program;
+use crate::program::{Columns, Program};
 use crate::query::Query;
 use crate::work::{Budget, Work};
 
@@ -16,12 +18,33 @@ const SHRINK_COST: usize = 30_000;
 /// What a unit of `Program::cost` takes, besides its visits of terms.
 pub const PROGRAM_STEP: Work = Work::nanos(4);
 
+/// So many units take the time of one when they are run in columns.
+const COLUMN_GAIN: usize = 8;
+/// Choosing a row's inputs, in those units.
+const NEW_ROW: usize = 6;
+/// Fewer runs do not pay for making the columns.
+const FEWEST_IN_COLUMNS: u128 = 8 * ROWS as u128;
+
+/// The budget is looked at after so many units.
+const PAID_AT_ONCE: usize = 30_000;
+
+fn runs(program: &Program) -> u128 {
+    program.inputs.iter().fold(1, |runs, input| runs.saturating_mul(input.size()))
+}
+
+/// How many inputs are tried at a time, and what that costs.
+fn batch(program: &Program) -> (usize, usize) {
+    if program.suits_columns() && runs(program) >= FEWEST_IN_COLUMNS {
+        (ROWS, (program.cost + NEW_ROW) * ROWS / COLUMN_GAIN)
+    } else {
+        (1, program.cost)
+    }
+}
+
 /// What running the program on all inputs would cost.
 pub fn exhaustive_cost(program: &Program) -> u128 {
-    program
-        .inputs
-        .iter()
-        .fold(program.cost as u128, |cost, input| cost.saturating_mul(input.size()))
+    let (rows, cost) = batch(program);
+    runs(program).div_ceil(rows as u128).saturating_mul(cost as u128)
 }
 
 /// Tries all inputs, small ones first. On success the program is left at a solution.
@@ -30,27 +53,38 @@ pub fn exhaust(terms: &Terms, program: &mut Program, budget: Option<Budget>) -> 
     for input in &program.inputs {
         program.values[input.slot] = input.domain[0].0;
     }
-    let mut runs = 0u64;
-    while program.run(terms) != 0 {
-        runs += 1;
-        if let Some(budget) = budget.filter(|_| runs.is_multiple_of(1024)) {
-            budget.spend(PROGRAM_STEP * (1024 * program.cost as u64));
-            if budget.is_up() {
-                return None;
-            }
+    let (rows, cost) = batch(program);
+    let (mut columns, mut unpaid) = ((rows > 1).then(|| Columns::new(program)), 0);
+    loop {
+        let next = match &mut columns {
+            Some(columns) => try_rows(terms, program, columns),
+            None if program.run(terms) == 0 => Break(true),
+            None if program.advance() => Continue(()),
+            None => Break(false),
+        };
+        if let Break(is_found) = next {
+            return Some(is_found);
         }
-        // Counts like an odometer.
-        let advanced = program.inputs.iter().any(|input| {
-            let value = &mut program.values[input.slot];
-            let next = input.domain.iter().find(|&&(_, high)| *value < high);
-            *value = next.map_or(input.domain[0].0, |&(low, _)| low.max(*value + 1));
-            next.is_some()
-        });
-        if !advanced {
-            return Some(false);
+        unpaid += cost;
+        if let Some(budget) = budget.filter(|_| unpaid >= PAID_AT_ONCE) {
+            budget.spend(PROGRAM_STEP * std::mem::take(&mut unpaid) as u64);
+            (!budget.is_up()).then_some(())?;
         }
     }
-    Some(true)
+}
+
+/// Breaks with whether there is a solution. Rows that are left over at the end start again.
+fn try_rows(terms: &Terms, program: &mut Program, columns: &mut Columns) -> ControlFlow<bool> {
+    let mut has_more = true;
+    for row in 0..ROWS {
+        columns.set_row(program, row);
+        has_more &= program.advance();
+    }
+    if columns.run(terms, program) {
+        program.run(terms);
+        return Break(true);
+    }
+    if has_more { Continue(()) } else { Break(false) }
 }
 
 /// Changes one input at a time, keeping each change that does not take the query further from
@@ -148,4 +182,45 @@ pub fn shrink(terms: &Terms, program: &mut Program) {
         program.values[slot] = kept.unwrap_or(old);
     }
     program.run(terms);
+}
+
+#[cfg(test)]
+mod tests {
+    use membound_ops::{BinaryOp, Comparison};
+
+    use super::*;
+
+    /// Signed and unsigned tests, a choice, and a domain with gaps that no whole number of columns fills.
+    fn all_are_tried_for(sought: (u128, u128)) -> Option<[u128; 2]> {
+        let terms = &mut Terms::new();
+        let (a, b) = (terms.variable(16), terms.variable(16));
+        let gaps: Vec<(u64, u64)> = (0..12).map(|at| (at * 5000, at * 5000 + 9)).collect();
+        let domain = [terms.among(a, &gaps), terms.within(b, 3, 19)];
+        let (is_less, product) =
+            (terms.compare(Comparison::SLt, a, b), terms.binary(BinaryOp::Mul, a, b));
+        let (difference, sum) = (terms.sub(a, b), terms.add(a, b));
+        let (chosen, mixed) =
+            (terms.ite(is_less, difference, sum), terms.binary(BinaryOp::Xor, product, a));
+        let mut model = membound_term::Model::default();
+        model.set(terms, a, sought.0);
+        model.set(terms, b, sought.1);
+        let tests = [chosen, mixed].map(|term| {
+            let value = model.value(terms, term);
+            terms.within(term, value, value)
+        });
+        let query = Query::new(terms, [domain, tests].concat());
+        let mut program = Program::compile(terms, &query).unwrap();
+        assert_eq!(batch(&program).0, ROWS);
+        exhaust(terms, &mut program, None)
+            .unwrap()
+            .then(|| [a, b].map(|it| program.values[program.slot(it)]))
+    }
+
+    #[test]
+    fn columns_find_the_first_and_the_last_inputs_and_none_outside() {
+        for (a, b) in [(0, 3), (5009, 11), (35_000, 4), (55_009, 19)] {
+            assert_eq!(all_are_tried_for((a, b)), Some([a, b]));
+        }
+        assert_eq!([(55_010, 19), (55_009, 20)].map(all_are_tried_for), [None, None]);
+    }
 }

@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to membound: its API may change in any release.
 
+mod columns;
 mod cond;
 mod evaluate;
 mod facts;
@@ -19,6 +20,7 @@ mod transfer;
 mod verbatim;
 mod walk;
 
+pub use columns::{Column, ROWS};
 pub use cond::{Budgets, Cond, Edge, Order};
 pub use manager::{ManagerId, Terms};
 pub use model::Model;

@@ -289,9 +289,9 @@ impl Context<'_> {
             || self.solver.guess(self.values.terms(), cond).is_some()
     }
 
-    pub fn cost_of_all_inputs(&mut self, conds: Vec<Cond>) -> Option<Work> {
+    pub fn cost_of_all_inputs(&mut self, cond: Cond) -> Option<Work> {
         let deadline = self.ration().deadline();
-        self.solver.cost_of_all_inputs(self.values.terms(), conds, deadline)
+        self.solver.cost_of_all_inputs(self.values.terms(), cond, deadline)
     }
 
     pub fn extent_of_pass(&mut self) -> Extent {

@@ -62,7 +62,10 @@ impl Discharge {
                 None => (vec![index], if is_last { Work::UNLIMITED } else { slice }),
             };
             cx.blame(Some(place));
-            let fails = failing_runs(cx, &asked);
+            let fails = match together {
+                Some(_) => failing_together(cx, &asked),
+                None => failing_runs(cx, &asked),
+            };
             let reply = find_run(cx, fails, most.min(self.end - cx.work())).await?;
             cx.blame(None);
             match reply {
@@ -94,15 +97,31 @@ impl Discharge {
             return None;
         }
         if let Together::Uncounted = self.together {
-            let open = self.open(cx).into_iter();
-            let conds = open.map(|index| cx.ledger().obligations().get(index).fails()).collect();
-            self.together = cx.cost_of_all_inputs(conds).map_or(Together::No, Together::Costs);
+            let open = self.open(cx);
+            let fails = failing_together(cx, &open);
+            self.together = cx.cost_of_all_inputs(fails).map_or(Together::No, Together::Costs);
         }
         match self.together {
             Together::Costs(cost) if cost <= spent * 2 => Some(cost),
             _ => None,
         }
     }
+}
+
+/// [`failing_runs`], with the bounds that all obligations have on their inputs left in sight.
+fn failing_together(cx: &mut Context, obligations: &[usize]) -> Cond {
+    let each = obligations.iter().map(|&index| cx.ledger().obligations().get(index).fails());
+    let (each, fails): (Vec<Cond>, Cond) = (each.collect(), failing_runs(cx, obligations));
+    let terms = cx.terms();
+    let mut together = terms.opaque(fails);
+    for input in terms.variables_of(each[0]) {
+        let bound = |&cond: &Cond| terms.allowed(input, cond).map(|it| terms.among(input, &it));
+        if let Some(bounds) = each.iter().map(bound).collect::<Option<Vec<Cond>>>() {
+            let bound = terms.any(&bounds);
+            together = terms.and(together, bound);
+        }
+    }
+    together
 }
 
 /// The runs that fail one of the obligations, less those whose failure is known.

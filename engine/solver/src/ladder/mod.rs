@@ -69,6 +69,8 @@ struct Memory {
     /// Groups on which guessing has failed.
     hard: FxHashSet<Vec<Cond>>,
     hashes: Hashes,
+    /// For a group with unknowns for its hashes, how long it is tried so.
+    hash_patience: FxHashMap<Vec<Cond>, Work>,
     skeletons: Skeletons,
     /// The queries whose skeletons did not refute them.
     tried_skeletons: FxHashSet<Cond>,
@@ -149,19 +151,21 @@ impl Solver {
         exact
     }
 
-    /// What trying all inputs of these conditions would take, if that can be done. It decides any
-    /// combination of them at one go.
+    /// What trying all inputs of the condition would take, as words or as gates, if that can be done.
     pub fn cost_of_all_inputs(
         &mut self,
         terms: &mut Terms,
-        conds: Vec<Cond>,
+        cond: Cond,
         deadline: Instant,
     ) -> Option<Work> {
-        let (meter, query) = (Cell::new(Work::NONE), Query::new(terms, conds));
+        let conjuncts = terms.conjuncts(cond);
+        let (meter, query) = (Cell::new(Work::NONE), Query::new(terms, conjuncts));
+        let as_words = Program::compile(terms, &query).map(|it| exhaustive_cost(&it));
+        let as_words = as_words.filter(|&it| it <= AFFORDABLE).map(|it| PROGRAM_STEP * it as u64);
         let budget = Budget::new(&meter, Limit::of(Work::UNLIMITED, deadline));
-        let cost = self.backends.sat().cost_of_all_inputs(terms, &query, budget);
+        let as_gates = self.backends.sat().cost_of_all_inputs(terms, &query, budget);
         self.work += meter.get();
-        cost
+        as_words.into_iter().chain(as_gates).min()
     }
 
     fn solve_whole(&mut self, terms: &mut Terms, cond: Cond, limit: Limit) -> Answer {

@@ -6,15 +6,23 @@ use super::{AFFORDABLE, Answer, Solver};
 use crate::backend::{Decision, Stop};
 use crate::program::Program;
 use crate::query::Query;
-use crate::search::exhaustive_cost;
+use crate::search::{PROGRAM_STEP, exhaustive_cost};
 use crate::work::{Budget, Limit, Work};
 
-/// What a query may take with unknowns for its hashes, before the real ones are tried. They are no
-/// easier unless all inputs can be tried, which gates do faster than [`exhaustive_cost`] says.
 const FOR_UNKNOWN_HASHES: Work = Work::millis(3000);
-const FEW_INPUTS: u128 = AFFORDABLE * 64;
+/// Gates try all inputs faster than [`exhaustive_cost`] says.
+const FEW_INPUTS: u128 = AFFORDABLE * 8;
 /// What the real ones then get, if no solution is wanted.
 const GLANCE_AT_HASHES: Work = Work::millis(2);
+
+/// What a query may take with unknowns for its hashes, before the real ones are tried. They are no
+/// easier unless all inputs can be tried.
+fn patience_with_unknowns(terms: &mut Terms, query: &Query) -> Work {
+    match Program::compile(terms, query).map(|it| exhaustive_cost(&it)) {
+        Some(cost @ ..=FEW_INPUTS) => FOR_UNKNOWN_HASHES.min(PROGRAM_STEP * cost as u64),
+        _ => Work::UNLIMITED,
+    }
+}
 
 impl Solver {
     pub fn solve(&mut self, terms: &mut Terms, cond: Cond, limit: Limit) -> Answer {
@@ -63,10 +71,12 @@ impl Solver {
         if let Some(known) = self.memory.groups.get(&conds) {
             return Some(Ok(known.clone()));
         }
-        let real = Program::compile(terms, query);
-        let has_few_inputs = real.is_some_and(|it| exhaustive_cost(&it) <= FEW_INPUTS);
+        let most = *self
+            .memory
+            .hash_patience
+            .entry(conds.clone())
+            .or_insert_with(|| patience_with_unknowns(terms, query));
         let query = Query::new(terms, conds);
-        let most = if has_few_inputs { FOR_UNKNOWN_HASHES } else { Work::UNLIMITED };
         let patience = most - self.backends.spent_on(&query);
         match self.backends.decide(terms, &query, turn, budget.at_most(patience)) {
             Ok(solution) => {

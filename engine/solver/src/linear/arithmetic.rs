@@ -68,7 +68,9 @@ impl Arithmetic {
 
     /// Rounded down. The divisor is a power of two.
     pub fn shifted_down(&mut self, problem: &mut Problem, form: &Form, by: i128) -> Option<Form> {
-        if by <= SMALL_MODULUS || form.span() > u64::MAX.into() {
+        // A product by a scaled reciprocal, or by a fraction in fixed point.
+        let is_scaled = matches!(form.sum.addends[..], [(_, factor)] if factor.count_ones() > 1);
+        if by <= SMALL_MODULUS || form.span() > u64::MAX.into() || is_scaled {
             return self.quotients.of(problem, form, by);
         } else if let Some(known) = self.turns.get(&(form.sum.clone(), by)) {
             return Some(known.clone());

@@ -1,10 +1,13 @@
 //! A query compiled to straight-line code, to be run on many inputs.
 
+mod columns;
+
 use membound_ops::Bits;
 use membound_term::{Array, Cond, Model, Node, Part, Term, Terms};
 use rustc_hash::FxHashMap;
 
 use crate::query::{Query, Setting, Solution};
+pub use columns::Columns;
 
 /// An index into a program's values.
 pub type Slot = usize;
@@ -62,6 +65,7 @@ pub struct Program {
     /// Each array's reads as index and byte, those at constant indices first.
     reads: FxHashMap<Array, Vec<(Slot, Slot)>>,
     roots: Vec<Slot>,
+    suits_columns: bool,
 }
 
 impl Program {
@@ -79,6 +83,11 @@ impl Program {
             slots,
             steps: Vec::new(),
             reads: FxHashMap::default(),
+            suits_columns: query.terms().all(|term| match terms.node(term) {
+                Node::Select(..) => terms.is_input(term),
+                Node::Float(..) => false,
+                _ => terms.width(term) <= u64::BITS,
+            }),
         };
         for term in query.terms() {
             if terms.is_input(term) {
@@ -93,6 +102,21 @@ impl Program {
             program.steps.extend(step.map(|step| (slot, step)));
         }
         Some(program)
+    }
+
+    /// Whether it computes only with integers of at most 64 bits, and reads no array at a computed index.
+    pub fn suits_columns(&self) -> bool {
+        self.suits_columns
+    }
+
+    /// Moves on to the next inputs, as an odometer does. False once it is back at the first.
+    pub fn advance(&mut self) -> bool {
+        self.inputs.iter().any(|input| {
+            let value = &mut self.values[input.slot];
+            let next = input.domain.get(input.domain.partition_point(|&(_, high)| high <= *value));
+            *value = next.map_or(input.domain[0].0, |&(low, _)| low.max(*value + 1));
+            next.is_some()
+        })
     }
 
     pub fn slot(&self, term: Term) -> Slot {

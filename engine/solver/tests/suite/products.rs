@@ -188,3 +188,17 @@ fn a_signed_quotient_and_remainder_give_the_dividend() {
         assert_eq!(ask(&mut terms, &[cond]), Some(expected));
     }
 }
+
+#[test]
+fn a_scaled_reciprocal_divides() {
+    for (reciprocal, is_wrong) in [(0xCCCC_CCCD, false), (0xCCCC_CCCC, true)] {
+        let terms = &mut Terms::new();
+        let number = terms.variable(32);
+        let wide = terms.zero_extend(number, 64);
+        let product = by(terms, Mul, wide, reciprocal);
+        let (scaled, quotient) =
+            (by(terms, BinaryOp::LShr, product, 35), by(terms, UDiv, wide, 10));
+        let differs = differ(terms, scaled, quotient);
+        assert_eq!(ask(terms, &[differs]) != Some(false), is_wrong);
+    }
+}

@@ -1,5 +1,7 @@
 //! That a term lies in an interval, peeled down to a test of the innermost subject.
 
+use std::rc::Rc;
+
 use membound_ops::{BinaryOp, Comparison, Signedness, mask, sign_extend};
 
 use super::linear::Linear;
@@ -80,7 +82,8 @@ impl Terms {
         if let Some(result) = self.invert(term, low, high) {
             return Some(self.by(Rule::PeelComparison, result));
         }
-        if let Some(result) = self.split(term, low, high) {
+        if let Some(pieces) = self.simple_pieces(term) {
+            let result = self.within_pieces(&pieces, low, high);
             return Some(self.by(Rule::SplitComparison, result));
         }
         let input = self.small_input(term)?;
@@ -182,20 +185,18 @@ impl Terms {
         })
     }
 
-    /// Compares a concatenation as one compares words in a dictionary, if its pieces make good
-    /// subjects: there is just one, or each is an input or depends on one small input.
-    fn split(&mut self, term: Term, low: u128, high: u128) -> Option<Cond> {
-        let Node::Concat(pieces) = self.node(term).clone() else { return None };
+    /// Those of a concatenation, if they make good subjects: there is just one, or each is an input
+    /// or depends on one small input.
+    pub(super) fn simple_pieces(&self, term: Term) -> Option<Rc<[Term]>> {
+        let Node::Concat(pieces) = self.node(term) else { return None };
         let mut symbolic = pieces.iter().filter(|&&piece| !self.is_constant(piece));
         let is_simple = |&piece: &Term| {
             self.is_input(piece) || self.is_constant_set(piece) || self.small_input(piece).is_some()
         };
-        if symbolic.clone().count() > 1 && !symbolic.all(is_simple) {
-            return None;
-        }
-        Some(self.within_pieces(&pieces, low, high))
+        (symbolic.clone().count() <= 1 || symbolic.all(is_simple)).then(|| pieces.clone())
     }
 
+    /// As one compares words in a dictionary.
     fn within_pieces(&mut self, pieces: &[Term], low: u128, high: u128) -> Cond {
         let (&top, below) = pieces.split_last().expect("a concatenation has pieces");
         if below.is_empty() {

@@ -8,6 +8,7 @@ mod interval;
 mod linear;
 mod overflow;
 mod rule;
+mod sets;
 mod slices;
 
 use membound_ops::{BinaryOp, FloatOp, UnaryOp};
