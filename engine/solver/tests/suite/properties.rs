@@ -1,7 +1,7 @@
 //! What the term manager promises, on random terms.
 
 use membound_ops::{mask, sign_extend};
-use membound_term::{Budgets, Cond, Node, Order, Part, Term, Terms};
+use membound_term::{Budgets, Column, Cond, Model, Node, Order, Part, ROWS, Term, Terms};
 
 use crate::seeds;
 use crate::world::{COMPARISONS, OVERFLOWS, Truth, World};
@@ -263,4 +263,107 @@ fn a_parser_has_a_small_guard_in_the_order_of_reading() {
     };
     let [forwards, backwards] = [Order::AsRead, Order::NewestFirst].map(size_in);
     assert!(forwards < 200 && backwards > 4 * forwards, "{forwards} and {backwards}");
+}
+
+#[test]
+fn a_set_holds_the_values_of_its_intervals() {
+    for_each_world(30, |world, _, _, seed| {
+        let value = world.value();
+        if value.width() > 64 {
+            return;
+        }
+        let taken = |row: usize| value.rows[row].low_u128() as u64;
+        let near = |random: &mut fastrand::Rng| {
+            let end =
+                taken(random.usize(..value.rows.len())).wrapping_add(random.i64(-9..9) as u64);
+            end & mask(value.width()) as u64
+        };
+        let mut ends: Vec<u64> = (0..40).map(|_| near(&mut world.random)).collect();
+        ends.sort_unstable();
+        ends.dedup();
+        let mut intervals: Vec<(u64, u64)> =
+            ends.chunks(2).map(|it| (it[0], it[it.len() - 1])).collect();
+        intervals.iter_mut().step_by(3).for_each(|it| it.1 = it.0);
+        let cond = world.terms.among(value.term, &intervals);
+        for row in 0..value.rows.len() {
+            let expected = intervals.iter().any(|it| (it.0..=it.1).contains(&taken(row)));
+            assert_eq!(holds(world, cond, row), expected, "seed {seed}");
+        }
+    });
+}
+
+#[test]
+fn a_set_of_numbers_made_from_bytes_tests_the_bytes() {
+    let (mut terms, mut random) = (Terms::new(), fastrand::Rng::with_seed(1));
+    let bytes = [terms.variable(8), terms.variable(8)];
+    let [low, high] = [(0, 6), (1, 5)].map(|(at, bits)| terms.extract(bytes[at], 0, bits));
+    let number = terms.concat(high, low);
+    let number = terms.zero_extend(number, 32);
+    let intervals: Vec<(u64, u64)> =
+        (0..14).map(|at| (at * 150 + random.u64(..9), at * 150 + random.u64(9..150))).collect();
+    let cond = terms.among(number, &intervals);
+    assert!(terms.is_exact(cond));
+    for value in 0..1 << 11 {
+        let mut model = Model::default();
+        model.set(&terms, bytes[0], u128::from(value & 63 | 128));
+        model.set(&terms, bytes[1], u128::from(value >> 6));
+        assert_eq!(
+            model.holds(&terms, cond),
+            intervals.iter().any(|it| (it.0..=it.1).contains(&value))
+        );
+    }
+}
+
+#[test]
+fn columns_have_the_values_of_their_rows() {
+    for_each_world(60, |world, _, _, seed| {
+        let (value, first) = (world.value(), world.random.usize(..world.models.len()));
+        let World { terms, models, .. } = world;
+        let (node, rows) = (terms.node(value.term), models.len());
+        let is_computed =
+            !node.operands().is_empty() && !matches!(node, Node::Cases(_) | Node::Select(..));
+        if !is_computed
+            || node.operands().iter().chain([&value.term]).any(|&it| terms.width(it) > 64)
+        {
+            return;
+        }
+        let mut column = |term| -> Column {
+            std::array::from_fn(|row| models[(first + row) % rows].value(terms, term) as u64)
+        };
+        let (operands, mut result): (Vec<Column>, _) =
+            (node.operands().into_iter().map(&mut column).collect(), [7; ROWS]);
+        terms.apply_to_columns(value.term, |index| &operands[index], &mut result);
+        assert_eq!(result, column(value.term), "seed {seed}: {node:?}");
+    });
+}
+
+/// Two orders of the same bytes make diagrams whose conjunction is over any budget.
+#[test]
+fn a_long_step_stops_trying_large_conjunctions() {
+    let mut terms = Terms::new();
+    terms.set_budgets(Budgets { single: 1 << 15, exact: 1 << 15, ..Budgets::default() });
+    let tests: Vec<Cond> = (0..48)
+        .map(|_| {
+            let byte = terms.variable(8);
+            terms.non_zero(byte)
+        })
+        .collect();
+    let mut any_pair = |shift: usize, first: usize| {
+        let pairs: Vec<Cond> = (first..first + 12)
+            .map(|at| terms.and(tests[at], tests[24 + (at + shift) % 24]))
+            .collect();
+        terms.any(&pairs)
+    };
+    let pairs: Vec<[Cond; 2]> = (0..24)
+        .flat_map(|shift| (1..12).map(move |first| (shift, first)))
+        .map(|(shift, first)| [any_pair(shift, 0), any_pair(shift + 12, first)])
+        .collect();
+    terms.renew_budgets();
+    let mut visits = pairs.into_iter().map(|[a, b]| {
+        let before = terms.visits();
+        terms.and(a, !b);
+        terms.visits() - before
+    });
+    let first = visits.next().unwrap();
+    assert!(visits.last().unwrap() * 4 < first);
 }
