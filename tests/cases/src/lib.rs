@@ -30,6 +30,7 @@ mod initialization;
 mod libm;
 mod library;
 mod linked;
+mod lookups;
 mod missed;
 mod numbers;
 mod offsets;

@@ -7,6 +7,7 @@ mod clauses;
 mod endings;
 mod forgotten;
 mod head;
+mod lookups;
 mod meter;
 mod objects;
 mod program;
@@ -33,6 +34,7 @@ use crate::value::{ObjectId, Parts, Value, Values};
 pub use clauses::StandIn;
 pub use endings::{Ending, Halt, Step, Stop, survive};
 pub use head::{Distance, Find, Head, Scan};
+pub use lookups::{Lookup, Lookups, Row};
 pub use meter::Reply;
 pub use program::SharedProgram;
 pub use ration::{Extent, Ration, Standing};
@@ -53,6 +55,7 @@ pub struct Setup<'p> {
     distrusted: Vec<String>,
     /// The object that some search has forgotten. The others need not find out how dear it is.
     dear_object: Rc<Cell<Option<ObjectId>>>,
+    lookups: Rc<Lookups>,
 }
 
 /// A function whose contract is proved by itself, for a harness whose stubs apply.
@@ -69,9 +72,19 @@ impl<'p> Setup<'p> {
         entry: SymbolId,
         deadline: Instant,
     ) -> Setup<'p> {
-        let (ration, (hash_seed, subject, distrusted, dear_object)) =
+        let (ration, (hash_seed, subject, distrusted, dear_object, lookups)) =
             (Rc::new(Ration::new(deadline)), Default::default());
-        Setup { program, options, entry, hash_seed, ration, subject, distrusted, dear_object }
+        Setup {
+            program,
+            options,
+            entry,
+            hash_seed,
+            ration,
+            subject,
+            distrusted,
+            dear_object,
+            lookups,
+        }
     }
 
     pub fn with_seed(&self, hash_seed: u32) -> Setup<'p> {
@@ -89,8 +102,8 @@ impl<'p> Setup<'p> {
         subject: Subject,
         options: Rc<Options>,
     ) -> Setup<'p> {
-        let (subject, (distrusted, dear_object)) = (Some(subject), Default::default());
-        Setup { entry, options, subject, distrusted, dear_object, ..self.clone() }
+        let (subject, (distrusted, dear_object, lookups)) = (Some(subject), Default::default());
+        Setup { entry, options, subject, distrusted, dear_object, lookups, ..self.clone() }
     }
 
     pub fn subject(&self) -> Option<Subject> {
@@ -118,6 +131,10 @@ impl<'p> Setup<'p> {
 
     pub fn entry(&self) -> SymbolId {
         self.entry
+    }
+
+    pub fn lookups(&self) -> &Lookups {
+        &self.lookups
     }
 
     pub fn hash_seed(&self) -> u32 {

@@ -117,6 +117,15 @@ impl Context<'_> {
             .then(|| self.globals.all[id.serial as usize].symbol)
     }
 
+    pub fn has_loaded_globals(&self) -> bool {
+        self.globals.all.iter().any(|global| global.initial.is_some())
+    }
+
+    /// Whether a global that can change has been accessed.
+    pub fn has_loaded_variables(&self) -> bool {
+        self.globals.all.iter().any(|global| global.initial.is_some() && global.is_writable)
+    }
+
     /// What the type of a static allows.
     pub fn holds(&self, id: ObjectId) -> Holds {
         let data = self.symbol_of(id).and_then(|symbol| self.program().data(symbol).ok());

@@ -46,7 +46,9 @@ impl Interpreter<'_> {
             thread.finish_call(results);
             return true;
         }
-        if !is_plain(caller, call, code) || code.is_in_progress() {
+        let needs_event =
+            shortcut.is_some_and(|it| it.needs_event(self.cx_ref().thread().arguments()));
+        if needs_event || !is_plain(caller, call, code) || code.is_in_progress() {
             return false;
         }
         self.push_frame(code.clone(), base + caller.function().registers.len());
@@ -87,8 +89,14 @@ impl Interpreter<'_> {
 
     pub(super) fn call_symbol(&mut self, caller: &Code, symbol: SymbolId) -> Step<Option<Event>> {
         self.results.clear();
-        let Some(Some((code, _))) = self.defined.get(symbol.index()).cloned() else {
-            return Ok(Some(Event::Call(symbol)));
+        let arguments = self.cx_ref().thread().arguments();
+        let code = match self.defined.get(symbol.index()) {
+            Some(Some((code, shortcut)))
+                if !shortcut.is_some_and(|it| it.needs_event(arguments)) =>
+            {
+                code.clone()
+            }
+            _ => return Ok(Some(Event::Call(symbol))),
         };
         let pc = self.cx().thread().pc();
         self.enter_as_called(code, caller.call_at(pc)).map(|()| None)

@@ -34,6 +34,8 @@ use crate::value::{Tag, Value};
 pub use exits::{Exit, Results};
 pub use journal::Journal;
 pub use policy::Policy;
+pub use shortcuts::may_be_lookup;
+pub use signature::is_plain;
 pub use variadic::IN_REGISTERS;
 pub use worklist::Worklist;
 
@@ -82,6 +84,8 @@ pub struct Interpreter<'p> {
     exits: Vec<Exit>,
     /// Whether even a back edge that all runs take is an event.
     reports_every_back_edge: bool,
+    /// Whether a loop's read of a constant gets a state for each offset.
+    splits_on_tables: bool,
     /// Present in a replay.
     journal: Option<Journal>,
 }
@@ -108,6 +112,7 @@ impl<'p> Interpreter<'p> {
             results: Results::new(),
             exits: Vec::new(),
             reports_every_back_edge: false,
+            splits_on_tables: false,
         }
     }
 
@@ -141,7 +146,11 @@ impl<'p> Interpreter<'p> {
         self.reports_every_back_edge = true;
     }
 
-    /// From now on, a call of the symbol enters the code without an event.
+    pub fn split_on_tables(&mut self) {
+        self.splits_on_tables = true;
+    }
+
+    /// From now on, a call of the symbol enters the code without an event, unless it [may be a lookup](may_be_lookup).
     pub fn define(&mut self, symbol: SymbolId, code: Rc<Code>) {
         let index = symbol.index();
         if self.defined.len() <= index {

@@ -2,7 +2,7 @@
 //! plainly pass, the commonest are not entered.
 
 use membound_ir::std_name::{DISJOINT_COPY_CHECK, UNIT_IS_ALIGNED_TO};
-use membound_ir::{Class, Signature};
+use membound_ir::{Class, Signature, Type};
 
 use crate::value::{MARGIN, Value};
 
@@ -10,6 +10,16 @@ use crate::value::{MARGIN, Value};
 pub(super) enum Shortcut {
     IsAligned,
     DisjointCopy,
+    /// It has none here, but a table may have the results for an argument that is not concrete.
+    Lookup,
+}
+
+/// Whether it takes one number, and gives only numbers.
+pub fn may_be_lookup(signature: &Signature) -> bool {
+    let is_number = |ty: &Type| ty.class == Class::Int && ty.width <= u64::BITS;
+    matches!(&signature.params[..], [only] if is_number(&only.ty) && only.ty.width >= u8::BITS)
+        && !signature.results.is_empty()
+        && signature.results.iter().all(is_number)
 }
 
 /// Whether it points into an object, so that it is not null, at an address with that alignment.
@@ -33,8 +43,13 @@ impl Shortcut {
             [Pointer, Pointer, Int, Int, Int, Pointer] if DISJOINT_COPY_CHECK.matches(name) => {
                 Some(Shortcut::DisjointCopy)
             }
-            _ => None,
+            _ => may_be_lookup(signature).then_some(Shortcut::Lookup),
         }
+    }
+
+    #[inline]
+    pub fn needs_event(self, arguments: &[Value]) -> bool {
+        matches!((self, arguments), (Shortcut::Lookup, [Value::Plain(_)]))
     }
 
     /// The results of the call. None leaves it to the function.

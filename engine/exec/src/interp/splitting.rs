@@ -10,6 +10,7 @@ use crate::value::{Parts, Region, Value};
 
 /// An index with more values than this stays symbolic.
 const MOST_VALUES: usize = 16;
+const MOST_ENTRIES: usize = 4096;
 
 impl Interpreter<'_> {
     /// Gives each of the few values of an index a state of its own, which runs the current
@@ -29,14 +30,14 @@ impl Interpreter<'_> {
 
     /// The same for the pointer of a load in a loop, where a choice of values would compound.
     pub(super) fn split_source(&mut self, operand: Operand, pointer: Value) -> Step<Value> {
-        let (policy, cx) = (self.policy, self.cx());
+        let (policy, splits_on_tables, cx) = (self.policy, self.splits_on_tables, self.cx());
         if policy != Policy::Never || !matches!(pointer, Value::Pointer { .. }) {
             return Ok(pointer);
         }
         // What a table holds is a plain function of its index.
         let (parts, guard) = (cx.expand(pointer, cx.pointer_width()), cx.guard());
         let pointees = cx.values().pointees(parts, guard);
-        if pointees.iter().any(|it| it.object.region == Region::Global) {
+        if !splits_on_tables && pointees.iter().any(|it| it.object.region == Region::Global) {
             return Ok(pointer);
         }
         self.split_if(operand, pointer, |cx, _, _| scans(cx).next().is_some())
@@ -69,8 +70,9 @@ impl Interpreter<'_> {
         else {
             return Ok(whole);
         };
+        let most = if self.splits_on_tables { MOST_ENTRIES } else { MOST_VALUES };
         let (guard, cx) = (self.cx().guard(), self.cx());
-        let cases = cx.terms().enumerate(bits, guard, MOST_VALUES);
+        let cases = cx.terms().enumerate(bits, guard, most);
         let cases = cases.filter(|cases| is_worth_it(cx, bits, cases)).unwrap_or_default();
         let (width, parts) = (cx.terms().width(bits), cx.expand(whole, 0));
         let case = |(cond, value): (Cond, u64)| {

@@ -13,7 +13,7 @@ use super::contracts::{Contracted, Hook};
 use super::primitives::Primitive;
 use super::stubs::Stub;
 use super::{Request, Shims, channels, covers, waivers};
-use crate::context::Context;
+use crate::context::{Context, Lookup};
 use crate::diagnosis::{Assumption, Gap};
 use crate::interp::Interpreter;
 use crate::outcome::FindingKind;
@@ -58,11 +58,19 @@ pub(super) struct Callees {
     input_makers: FxHashSet<SymbolId>,
     /// All that was prepared from the user's modules, in that order.
     users: Vec<Rc<Code>>,
+    /// The tables that have taken the place of calls.
+    lookups: Vec<Rc<Lookup>>,
 }
 
 impl Callees {
     pub fn makes_input(&self, symbol: SymbolId) -> bool {
         self.input_makers.contains(&symbol)
+    }
+
+    pub fn note_use(&mut self, lookup: Rc<Lookup>) {
+        if !self.lookups.iter().any(|it| Rc::ptr_eq(it, &lookup)) {
+            self.lookups.push(lookup);
+        }
     }
 
     fn key(&self, cx: &Context, symbol: SymbolId) -> (SymbolId, Option<usize>) {
@@ -112,7 +120,9 @@ impl Shims {
 
     /// For each function of the user's that was called, the places in the blocks that were executed.
     pub fn reached(&self) -> Vec<(SymbolId, Vec<Location>)> {
-        self.callees.users.iter().map(|code| (code.symbol(), code.visited_locations())).collect()
+        let Callees { users, lookups, .. } = &self.callees;
+        let run = users.iter().map(|code| (code.symbol(), code.visited_locations()));
+        run.chain(lookups.iter().flat_map(|it| it.reached().to_vec())).collect()
     }
 
     /// The function as it is written, whatever the harness says of it, after `edit`.

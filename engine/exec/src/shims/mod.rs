@@ -15,6 +15,7 @@ mod inlined;
 mod inputs;
 mod leaks;
 mod libm;
+mod lookups;
 mod panics;
 mod primitives;
 mod questions;
@@ -119,6 +120,7 @@ impl Shims {
         call: &Call,
     ) -> Step {
         match callee {
+            Callee::Code(code) if self.look_up(interp, &code, call)? => Ok(()),
             Callee::Code(code) => {
                 self.enter(interp, code, |interp, code| interp.enter_as_called(code, call))
             }
