@@ -8,7 +8,7 @@ use membound_term::Term;
 use super::Gate;
 use crate::context::Step;
 use crate::diagnosis::{Access, Fault, Use};
-use crate::semantics::{leaves_object, place, resolve};
+use crate::semantics::{place, resolve, spare_capacity};
 use crate::value::{ObjectId, Pointee, Region, Value};
 
 impl Gate<'_> {
@@ -66,13 +66,11 @@ impl Gate<'_> {
         len: Term,
         access: Access,
     ) -> Step {
-        let start = self.cx.loaded_entry(target.object).and_then(|it| it.object().spare_from());
-        let Some(start) = start.filter(|_| access != Access::Reference) else { return Ok(()) };
-        let guard = self.cx.within(target.when);
-        let start = self.cx.terms().narrow(start, guard);
-        let leaves = leaves_object(&mut self.cx, target.offset, len, start, guard);
+        let spare =
+            (access != Access::Reference).then(|| spare_capacity(&mut self.cx, target, len));
+        let Some((start, is_reached)) = spare.flatten() else { return Ok(()) };
         let (fails, place) =
-            (self.cx.terms().and(target.when, leaves), place(&mut self.cx, target));
+            (self.cx.terms().and(target.when, is_reached), place(&mut self.cx, target));
         self.cx.check(fails, || Fault::SpareCapacity(access, len, place, start))
     }
 }

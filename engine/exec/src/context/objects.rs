@@ -235,10 +235,8 @@ impl Context<'_> {
 
     /// The same for its bytes. No run makes these writes.
     pub fn writer_in<'s>(&'s mut self, state: &'s mut State, id: ObjectId) -> Writer<'s> {
-        Writer::new(
-            &mut self.values,
-            state.guard,
-            self.globals.own_copy(&mut state.memory, id).object_mut(),
-        )
+        let guard = state.guard;
+        let object = self.object_in(state, id);
+        Writer::new(&mut self.values, guard, object)
     }
 }

@@ -137,6 +137,14 @@ pub fn check_alignment(cx: &mut Context, pointee: Pointee, align: Align, access:
     cx.check(fails, || Fault::Misaligned(access, align, place))
 }
 
+/// Where the object's spare capacity starts, if it has any, and when `len` bytes reach into it.
+pub fn spare_capacity(cx: &mut Context, pointee: Pointee, len: Term) -> Option<(Term, Cond)> {
+    let start = cx.loaded_entry(pointee.object)?.object().spare_from()?;
+    let guard = cx.within(pointee.when);
+    let start = cx.terms().narrow(start, guard);
+    Some((start, leaves_object(cx, pointee.offset, len, start, guard)))
+}
+
 pub fn place(cx: &mut Context, pointee: Pointee) -> Place {
     let size = cx.extent(pointee.object).map(|(_, size)| size);
     Place { object: pointee.object, offset: pointee.offset, size }

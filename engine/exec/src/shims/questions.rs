@@ -13,7 +13,7 @@ use crate::memory::Storage;
 use crate::outcome::Draw;
 use crate::semantics::allocations_of;
 use crate::semantics::{
-    defined_integer, has_undefined_bytes, leaves_object, reject_undefined_static,
+    defined_integer, has_undefined_bytes, leaves_object, reject_undefined_static, spare_capacity,
 };
 use crate::value::{Pointee, Value};
 
@@ -148,8 +148,8 @@ impl Asker<'_> {
             if question == Question::CanWrite && is_constant(cx, pointee) {
                 return Cond::FALSE;
             }
-            let (fits, is_spare) = (has_room(cx, pointee, len), is_spare(cx, pointee, len));
-            cx.terms().and(fits, !is_spare)
+            let (fits, spare) = (has_room(cx, pointee, len), spare_capacity(cx, pointee, len));
+            cx.terms().and(fits, spare.map_or(Cond::TRUE, |(_, is_reached)| !is_reached))
         })?;
         let (zero, guard) = (cx.word(0), cx.guard());
         let is_empty = cx.terms().compare_under(Comparison::Eq, len, zero, guard);
@@ -214,13 +214,6 @@ fn has_room(cx: &mut Context, place: Pointee, len: Term) -> Cond {
     let guard = cx.within(place.when);
     let outside = leaves_object(cx, place.offset, len, size, guard);
     cx.terms().and(live, !outside)
-}
-
-/// When some of them lie past the elements of a C++ vector.
-fn is_spare(cx: &mut Context, place: Pointee, len: Term) -> Cond {
-    let start = cx.entry(place.object).and_then(|entry| entry.object().spare_from());
-    let guard = cx.within(place.when);
-    start.map_or(Cond::FALSE, |start| leaves_object(cx, place.offset, len, start, guard))
 }
 
 fn is_constant(cx: &mut Context, pointee: Pointee) -> bool {

@@ -5,15 +5,14 @@
 //! from the sanitizer's check, as nothing else says whether the struct is packed.
 
 use super::fields::bytes_into_static;
-use super::{Annotator, Body, is, type_within, without_casts};
+use super::{Annotator, Body, is, made_by, type_within, without_casts};
 use crate::ffi::{Block, Opcode, Type, TypeKind, Value};
 
 /// How many further checks are looked past for the use of an address.
 const MOST_CHECKS: usize = 8;
 
 fn is_gep(address: Value) -> bool {
-    (address.is_instruction() || address.is_expression())
-        && address.operation() == Opcode::GetElementPtr
+    made_by(address, Opcode::GetElementPtr).is_some()
 }
 
 /// The type of the array's elements, if the address comes straight from an array.
@@ -41,10 +40,6 @@ fn declared_type_at(address: Value) -> Option<Type> {
 
 /// The pointer and the alignment, if the condition is `(address & mask) == 0`.
 fn alignment_tested_by(holds: Value) -> Option<(Value, u64)> {
-    let made_by = |value: Value, opcode| {
-        let is_computed = value.is_instruction() || value.is_expression();
-        (is_computed && value.operation() == opcode).then_some(value)
-    };
     let low_bits = made_by(made_by(holds, Opcode::ICmp)?.operand(0), Opcode::And)?;
     let address = made_by(low_bits.operand(0), Opcode::PtrToInt)?;
     Some((address.operand(0), low_bits.operand(1).as_u64()? + 1))

@@ -86,6 +86,18 @@ impl Annotator<'_> {
     fn mark(&self, before: Value, marker: &str, args: &[Value]) {
         self.editor.mark(before, &format!("llvm.{marker}"), args);
     }
+
+    /// Whether a call's argument, or a function's parameter, has the attribute.
+    fn has_attribute(&self, holder: Value, position: u32, name: &str) -> bool {
+        let kind = self.session.attribute_kind(name);
+        holder.attributes(position + 1).into_iter().any(|it| !it.is_string() && it.kind() == kind)
+    }
+}
+
+/// The value, if an instruction or a constant expression of this kind computes it.
+fn made_by(value: Value, opcode: Opcode) -> Option<Value> {
+    let is_computed = value.is_instruction() || value.is_expression();
+    (is_computed && value.operation() == opcode).then_some(value)
 }
 
 fn is(value: Value, opcode: Opcode) -> bool {

@@ -99,8 +99,7 @@ impl Annotator<'_> {
     /// Whether it is a parameter that points to the function's own copy of a struct.
     fn is_passed_by_value(&self, slot: Value, function: Value) -> bool {
         let index = (0..function.value_type().param_count()).find(|&it| function.param(it) == slot);
-        let mut attributes = index.into_iter().flat_map(|index| function.attributes(index + 1));
-        attributes.any(|it| !it.is_string() && it.kind() == self.session.attribute_kind("byval"))
+        index.is_some_and(|index| self.has_attribute(function, index, "byval"))
     }
 
     /// Those that surely follow the initializer. A local without one may be given its value by its
@@ -131,10 +130,8 @@ impl Annotator<'_> {
             Opcode::Store => !is_assignment(user),
             Opcode::Phi => user.name().starts_with("arrayinit"),
             Opcode::Call | Opcode::Invoke => {
-                let result = self.session.attribute_kind("sret");
-                let mut attributes = user.attributes(1).into_iter().filter(|it| !it.is_string());
                 user.operand(0) == to
-                    && (calls(user, "llvm.mem") || attributes.any(|it| it.kind() == result))
+                    && (calls(user, "llvm.mem") || self.has_attribute(user, 0, "sret"))
             }
             _ => false,
         }

@@ -6,7 +6,7 @@ use llvm_sys::LLVMIntPredicate::{self, LLVMIntUGE, LLVMIntULE, LLVMIntULT};
 use rustc_hash::FxHashSet;
 
 use super::fields::bytes_into_static;
-use super::{Annotator, Body, calls, is, marker, type_within, without_casts};
+use super::{Annotator, Body, calls, is, made_by, marker, type_within, without_casts};
 use crate::constants::{Step, gep_steps};
 use crate::ffi::{Block, Opcode, TypeKind, Value};
 use crate::vtables::class_number;
@@ -195,11 +195,8 @@ impl Annotator<'_> {
 
     /// As a whole, or in a member.
     fn is_accessed(&self, element: Value) -> bool {
-        let by_value = self.session.attribute_kind("byval");
         let is_passed_by_value = |call: Value, index: u32| {
-            let mut attributes = call.attributes(index + 1).into_iter();
-            call.operand(index) == element
-                && attributes.any(|it| !it.is_string() && it.kind() == by_value)
+            call.operand(index) == element && self.has_attribute(call, index, "byval")
         };
         element.users().filter(|user| user.is_instruction()).any(|user| match user.opcode() {
             Opcode::Load => true,
@@ -221,13 +218,9 @@ impl Annotator<'_> {
     /// Present if an address in bytes is the end of the array that it was computed from. The check of
     /// that computation, which `next` starts with, still has the array's own address.
     fn ends_array_of(&self, next: Block, element: Value) -> Option<()> {
-        let operand_of = |value: Value, opcode| {
-            ((value.is_expression() || value.is_instruction()) && value.operation() == opcode)
-                .then(|| value.operand(0))
-        };
         let base = [Opcode::ICmp, Opcode::Add, Opcode::PtrToInt]
             .into_iter()
-            .try_fold(next.first()?, operand_of)?;
+            .try_fold(next.first()?, |value, opcode| Some(made_by(value, opcode)?.operand(0)))?;
         let ((whole, start), (_, end)) = (bytes_into_static(base)?, bytes_into_static(element)?);
         let part = self.array_at(whole, start).filter(|part| part.start == start)?;
         (start + self.data.size(part.array) == end).then_some(())
