@@ -118,9 +118,48 @@ void downcasts_to_the_right_class() {
 template <class Whole> struct Part {
     Whole *whole = static_cast<Whole *>(this);
     virtual void run() {}
+    ~Part() { assert(whole == static_cast<Whole *>(this)); }
+};
+
+template <class Whole> struct PlainPart {
+    Whole *owner = static_cast<Whole *>(this);
 };
 
 struct Machine : Part<Machine> {};
+struct Copied : Part<Machine> {};
+struct Robot final : Named, Part<Robot>, PlainPart<Robot> {};
+namespace {
+struct Crane : virtual Shape, Part<Crane> {};
+struct Tower : Named, Crane {};
+}
 
-// expect: inconclusive unsupported
-void downcast_before_the_object_is_whole() { Machine machine; }
+// expect: proved
+void downcast_before_the_object_is_whole() {
+    Machine machine;
+    Robot robot;
+    Tower tower;
+    assert(machine.whole == &machine && robot.whole == robot.owner && tower.whole == &tower);
+    delete new Crane;
+}
+
+// expect: failed invalid-value
+void base_is_given_another_class() { Copied copied; } // fails here
+
+struct Factory : Part<Factory> {
+    Part<Factory> spare;
+};
+
+// expect: failed invalid-value
+void member_is_taken_for_the_object_under_construction() { Factory factory; } // fails here
+
+struct Tally : Counter {
+    int total = 2;
+};
+
+// expect: failed uninitialized
+void member_read_after_an_implicit_destructor() {
+    alignas(Tally) char storage[sizeof(Tally)];
+    auto *tally = new (storage) Tally;
+    tally->~Tally();
+    assert(tally->total == 2); // fails here
+}

@@ -48,6 +48,8 @@ const CXX_FLAGS: &[&[&str]] = &[
     &["-D_GLIBCXX_SANITIZE_STD_ALLOCATOR", "-D_GLIBCXX_SANITIZE_VECTOR"],
     // A destructor's file then describes the members of its class, wherever the constructor is.
     &["-fstandalone-debug"],
+    // A destructor that only calls its base's then stays a function of its own.
+    &["-Xclang", "-mno-constructor-aliases"],
     // Vtables then list their classes, and a downcast is checked whatever the visibility of its class.
     &["-Xclang", "-flto-unit", "-Xclang", "-fsanitize-cfi-cross-dso"],
 ];

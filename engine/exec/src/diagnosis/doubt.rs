@@ -78,7 +78,6 @@ pub enum Gap {
     ForgottenAllocation,
     ForgottenInitialization,
     FreesOlderBlock,
-    DowncastDuringConstruction,
     StubSignature(String),
     StubOfStub(String),
     AmbiguousStub(String, String),
@@ -263,9 +262,6 @@ impl Gap {
             ForgottenInitialization => {
                 "a question about bytes that a loop's summary does not know to be initialized"
                     .into()
-            }
-            DowncastDuringConstruction => {
-                "a downcast within a constructor or destructor, which the vtable does not confirm".into()
             }
             FreesOlderBlock => {
                 "induction does not cover a loop that frees or moves a block made before it".into()

@@ -4,7 +4,7 @@ use membound_ir::{Align, Flags, Ranges, ReadOnlyBy, ReadOnlyPart};
 use membound_ops::Comparison;
 
 use super::arguments::Arguments;
-use super::downcasts::check_downcast;
+use super::downcasts::{check_downcast, note_class};
 use crate::access::Gate;
 use crate::context::{Context, Step};
 use crate::diagnosis::{Access, Fault, Rule, Use};
@@ -45,8 +45,10 @@ pub enum Marker {
     Resized,
     /// So many bytes, at this distance from the pointer, were members of an object that is destroyed.
     Destroyed,
-    /// A vtable, and the class that its object must be of.
+    /// An object, its vtable, and the class that it must be of.
     Downcast,
+    /// The object of a constructor or destructor, and the vtable of that function's class.
+    OwnClass,
 }
 
 impl Marker {
@@ -74,6 +76,7 @@ impl Marker {
             "check.cast" => Holds(Rule::MisalignedCast),
             "check.aligned" => Aligned,
             "check.downcast" => Downcast,
+            "own_class" => OwnClass,
             "destroyed" => Destroyed,
             "confine" => Confine,
             "seal" => Seal,
@@ -117,9 +120,10 @@ impl Marker {
                 let start = offset(cx, Flags::NONE, object, distance, 1)?;
                 gate.end_members(start, len)?;
             }
-            (Downcast, &[vtable, Value::Known { bits: class, .. }], []) => {
-                check_downcast(cx, vtable, class)?
+            (Downcast, &[object, vtable, Value::Known { bits: class, .. }], []) => {
+                check_downcast(cx, object, vtable, class)?
             }
+            (OwnClass, &[this, vtable], []) => note_class(gate, this, vtable)?,
             (RestoreStack, &[saved], []) => gate.restore_stack(saved)?,
             (SideEffect, [], []) => cx.note_side_effect(),
             (Confine, &[start, Value::Known { bits: len, .. }], [_]) => {

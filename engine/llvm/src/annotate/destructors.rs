@@ -41,7 +41,7 @@ impl Annotator<'_> {
     }
 
     /// `D0` is the destructor that also frees the object, and a thunk is given another address.
-    fn class_destroyed_by(&self, function: Value) -> Option<SourceType> {
+    pub(super) fn class_destroyed_by(&self, function: Value) -> Option<SourceType> {
         let name = function.name();
         let is_plain =
             (name.ends_with("D1Ev") || name.ends_with("D2Ev")) && !name.starts_with("_ZT");

@@ -8,6 +8,7 @@ mod body;
 mod casts;
 mod destructors;
 mod fields;
+mod own_class;
 mod processor;
 mod progress;
 mod read_only;
@@ -64,6 +65,7 @@ pub(crate) fn function(session: &Session, data: &DataLayout, facts: Facts, funct
         annotator.confine_to_fields(&body);
         annotator.check_variadic_reads(&body);
         annotator.mark_progress(&body);
+        annotator.note_own_class(function, &body);
         annotator.mark_destroyed_members(function, &body);
         annotator.check_assignments(&Body::of(function), &locals);
     }

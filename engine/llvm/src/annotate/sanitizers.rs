@@ -17,7 +17,8 @@ fn handler_of(branch: Value) -> Option<String> {
     let call = is_conditional.then(|| branch.successor(1).first())??;
     let holds = branch.condition();
     if calls(holds, "llvm.type.test")
-        && without_casts(holds.operand(0)).name().starts_with("vtable")
+        && made_by(without_casts(holds.operand(0)), Opcode::Load)
+            .is_some_and(|load| load.name().starts_with("vtable"))
     {
         return Some("cfi_check_fail".to_owned());
     }
@@ -134,7 +135,8 @@ impl Annotator<'_> {
     /// `holds` tests a vtable for a class.
     fn check_downcast(&self, branch: Value, holds: Value) {
         let class = self.editor.int(64, class_number(holds.operand(1)));
-        self.editor.mark(branch, "membound.check.downcast", &[holds.operand(0), class]);
+        let vtable = without_casts(holds.operand(0));
+        self.editor.mark(branch, "membound.check.downcast", &[vtable.operand(0), vtable, class]);
         // A test for being any vtable at all only serves the handler's report.
         let others = std::iter::successors(holds.next(), |inst| inst.next());
         for test in Vec::from_iter(others.filter(|&it| calls(it, "llvm.type.test"))) {

@@ -70,6 +70,13 @@ impl Editor {
         Value(unsafe { LLVMBuildLoad2(self.before(before), ty.0, slot.0, c"".as_ptr()) })
     }
 
+    /// Reads a pointer of the same type as the address.
+    pub fn load_pointer(&self, before: Value, address: Value) -> Value {
+        let builder = self.before(before);
+        // SAFETY: the address is a live pointer.
+        Value(unsafe { LLVMBuildLoad2(builder, address.ty().0, address.0, c"".as_ptr()) })
+    }
+
     pub fn store(&self, before: Value, value: Value, slot: Value) {
         // SAFETY: both are live, and the slot is a pointer.
         unsafe { LLVMBuildStore(self.before(before), value.0, slot.0) };

@@ -18,6 +18,7 @@ const SIGNATURE: usize = 4;
 const BASE_TYPE: usize = 5;
 const MEMBERS: usize = 6;
 const TAG_OF_VARIANT: usize = 6;
+const OWNER_OF_VTABLE: usize = 7;
 const PARAMETERS_OF_FUNCTION: usize = 9;
 const DISCRIMINATOR: usize = 10;
 
@@ -260,6 +261,10 @@ impl SourceType {
     /// Whether it is a struct, a class or a union.
     pub fn has_members(self) -> bool {
         matches!(self.shape(), Shape::Struct | Shape::Union) || self.get(LLVMGetDINodeTag) == CLASS
+    }
+
+    pub fn has_vtable(self) -> bool {
+        self.has_members() && operand(self.0, OWNER_OF_VTABLE).is_some()
     }
 
     pub fn name(self) -> String {
