@@ -221,3 +221,36 @@ void structs_copied_within_a_member(void) {
     drawing.centre = (&drawing.corners[2])[-1];
     memcpy(&drawing.corners[2], &drawing.centre, 0);
 }
+
+static struct drawing sketch;
+
+// expect: failed out-of-bounds
+void struct_loaded_past_a_member_of_a_static(void) {
+    struct point point = sketch.corners[2]; // fails here
+}
+
+// expect: failed out-of-bounds
+void struct_stored_past_a_member_of_a_static(void) {
+    sketch.corners[2] = sketch.corners[up_to(1)]; // fails here
+}
+
+/* From version 23 on, clang gives the end of the array and the next member as the same constant. */
+#define PAST_THE_BOXES (__clang_major__ < 23 ? 2 : 3)
+
+// expect: failed out-of-bounds
+void struct_passed_from_past_a_member_of_a_static(void) {
+    side_of(sketch.boxes[PAST_THE_BOXES]); // fails here
+}
+
+// expect: failed out-of-bounds
+void sum_points_past_a_member_of_a_static(void) {
+    struct box box = *(sketch.boxes + PAST_THE_BOXES); // fails here
+}
+
+// expect: proved
+void structs_copied_within_the_members_of_a_static(void) {
+    struct point *end = &sketch.corners[2];
+    sketch.corners[1] = end[-2];
+    sketch.boxes[0] = *(sketch.boxes + 1);
+    side_of(sketch.boxes[1]);
+}

@@ -33,6 +33,8 @@ const BITCODE_FLAGS: &[&[&str]] = &[
     // A call of libc stays a call, for its model to check.
     &["-fno-builtin", "-U_FORTIFY_SOURCE", "-U__OPTIMIZE__", "-D__NO_INLINE__", "-D__NO_CTYPE"],
     &["-fno-stack-protector"],
+    // Its tags tell a number from a member or a struct. No pass acts on them.
+    &["-fstrict-aliasing"],
     // The destructors of statics then run as `atexit` handlers.
     &["-fno-use-cxa-atexit"],
     // Only their names tell a compound literal from a temporary, or `p - q` from other subtractions.

@@ -78,6 +78,8 @@ pub enum Gap {
     ForgottenAllocation,
     ForgottenInitialization,
     FreesOlderBlock,
+    /// The alignment of the struct if it is not packed.
+    CopyUnlessPacked(u64),
     StubSignature(String),
     StubOfStub(String),
     AmbiguousStub(String, String),
@@ -263,6 +265,10 @@ impl Gap {
                 "a question about bytes that a loop's summary does not know to be initialized"
                     .into()
             }
+            CopyUnlessPacked(align) => format!(
+                "a struct is copied through a cast that is not aligned to {align} bytes, and clang's \
+                 output does not say whether it is packed; `memcpy` needs no alignment"
+            ),
             FreesOlderBlock => {
                 "induction does not cover a loop that frees or moves a block made before it".into()
             }

@@ -130,11 +130,15 @@ pub fn check_alignment(cx: &mut Context, pointee: Pointee, align: Align, access:
     if align == Align(0) || cx.allows(FindingKind::Misaligned) {
         return Ok(());
     }
+    let (fails, place) = (is_misaligned(cx, pointee, align), place(cx, pointee));
+    cx.check(fails, || Fault::Misaligned(access, align, place))
+}
+
+pub fn is_misaligned(cx: &mut Context, pointee: Pointee, align: Align) -> Cond {
     let mask = (align.bytes() - 1) & word_mask(cx.pointer_width());
     let remainder = cx.values().masked_address(pointee, mask);
     let misaligned = cx.terms().non_zero(remainder);
-    let (fails, place) = (cx.terms().and(pointee.when, misaligned), place(cx, pointee));
-    cx.check(fails, || Fault::Misaligned(access, align, place))
+    cx.terms().and(pointee.when, misaligned)
 }
 
 /// Where the object's spare capacity starts, if it has any, and when `len` bytes reach into it.

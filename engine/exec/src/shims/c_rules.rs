@@ -7,10 +7,12 @@ use super::arguments::Arguments;
 use super::downcasts::{check_downcast, note_class};
 use crate::access::Gate;
 use crate::context::{Context, Step};
-use crate::diagnosis::{Access, Fault, Rule, Use};
+use crate::diagnosis::{Access, Fault, Gap, Rule, Use};
 use crate::outcome::FindingKind;
 use crate::semantics::offset::offset;
-use crate::semantics::{attached, check_alignment, defined_integer, known, resolve, slots_behind};
+use crate::semantics::{
+    attached, check_alignment, defined_integer, is_misaligned, known, resolve, slots_behind,
+};
 use crate::value::{Region, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,6 +43,8 @@ pub enum Marker {
     SideEffect,
     /// The pointer must be aligned to so many bytes.
     Aligned,
+    /// The same, unless the struct that it points to is packed, which is not known.
+    AlignedUnlessPacked,
     /// A C++ vector has a new size. libstdc++ itself makes this call.
     Resized,
     /// So many bytes, at this distance from the pointer, were members of an object that is destroyed.
@@ -75,6 +79,7 @@ impl Marker {
             "check.backwards" => Backwards,
             "check.cast" => Holds(Rule::MisalignedCast),
             "check.aligned" => Aligned,
+            "doubt.aligned" => AlignedUnlessPacked,
             "check.downcast" => Downcast,
             "own_class" => OwnClass,
             "destroyed" => Destroyed,
@@ -113,6 +118,13 @@ impl Marker {
             (Aligned, &[pointer, Value::Known { bits, .. }], []) => {
                 for pointee in resolve(cx, pointer, Use::Address)? {
                     check_alignment(cx, pointee, Align::from_bytes(bits), Access::Reference)?;
+                }
+            }
+            (AlignedUnlessPacked, ..) if cx.allows(FindingKind::Misaligned) => {}
+            (AlignedUnlessPacked, &[pointer, Value::Known { bits, .. }], []) => {
+                for pointee in resolve(cx, pointer, Use::Address)? {
+                    let is_doubtful = is_misaligned(cx, pointee, Align::from_bytes(bits));
+                    cx.give_up_when(is_doubtful, Gap::CopyUnlessPacked(bits))?;
                 }
             }
             (Resized, &[_, end, old, new], []) => gate.move_end_of_elements(end, old, new)?,

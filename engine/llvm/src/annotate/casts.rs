@@ -4,33 +4,27 @@
 //! alignment that it knows the array to have. GCC relies on the type's. That of a struct is known only
 //! from the sanitizer's check, as nothing else says whether the struct is packed.
 
+use llvm_sys::LLVMAtomicOrdering::LLVMAtomicOrderingNotAtomic;
+
 use super::fields::bytes_into_static;
 use super::{Annotator, Body, is, made_by, type_within, without_casts};
-use crate::ffi::{Block, Opcode, Type, TypeKind, Value};
+use crate::ffi::{Block, Module, Opcode, Shape, SourceType, Type, TypeKind, Value};
 
 /// How many further checks are looked past for the use of an address.
 const MOST_CHECKS: usize = 8;
 
-fn is_gep(address: Value) -> bool {
-    made_by(address, Opcode::GetElementPtr).is_some()
-}
-
-/// The type of the array's elements, if the address comes straight from an array.
-fn element_behind(address: Value) -> Option<Type> {
-    let address = without_casts(address);
-    let array = match is_gep(address) {
-        false => address.is_variable().then(|| address.value_type())?,
-        true if address.operand_count() > 2 => type_within(address, address.operand_count() - 1),
-        true => return element_behind(address.operand(0)),
-    };
-    let inner = |ty: &Type| (ty.kind() == TypeKind::Array).then(|| ty.element());
-    std::iter::successors(inner(&array), inner).last()
+/// Whether a cast names a `typedef` that sets its own alignment, to fewer bytes than these.
+fn casts_to_less_than(module: Module, bytes: u64) -> bool {
+    let is_derived = |ty: &SourceType| ty.shape() == Shape::Pointer || ty.plain() != *ty;
+    let chain = |cast| std::iter::successors(Some(cast), |ty: &SourceType| ty.base());
+    let mut types = module.types_of_casts().flat_map(|cast| chain(cast).take_while(is_derived));
+    types.any(|ty| (1..bytes).contains(&ty.align()))
 }
 
 /// The type that a variable or a part of one was declared with, if the address comes straight from it.
 fn declared_type_at(address: Value) -> Option<Type> {
     let address = without_casts(address);
-    match is_gep(address) {
+    match made_by(address, Opcode::GetElementPtr).is_some() {
         true if address.operand_count() > 2 => Some(type_within(address, address.operand_count())),
         true => declared_type_at(address.operand(0)),
         false if is(address, Opcode::Alloca) => Some(address.allocated_type()),
@@ -79,11 +73,40 @@ impl Annotator<'_> {
         }
     }
 
-    /// A constant address may have lost the struct that it goes through, which may be packed. The
-    /// access's tag for alias analysis still names the struct, and then the member's type.
-    fn is_of_member(&self, access: Value) -> bool {
-        let tag = access.metadata(self.session.metadata_kind("tbaa"));
-        tag.is_some_and(|tag| matches!(tag.node_operands()[..], [outer, own, ..] if outer != own))
+    /// The array that the address comes straight from.
+    fn array_behind(&self, address: Value) -> Option<Type> {
+        let address = without_casts(address);
+        let is_array = |ty: &Type| ty.kind() == TypeKind::Array;
+        if let Some((whole, offset)) = bytes_into_static(address) {
+            let part = self.array_at(whole, offset).map(|part| part.array);
+            return part.or(Some(whole).filter(is_array));
+        }
+        match made_by(address, Opcode::GetElementPtr)?.operand_count() {
+            2 => self.array_behind(address.operand(0)),
+            // A constant has no step from an array to its first element.
+            count => {
+                [count, count - 1].map(|at| type_within(address, at)).into_iter().find(is_array)
+            }
+        }
+    }
+
+    /// Whether the address comes straight from an array of numbers that are smaller than `size`.
+    pub(super) fn is_cast_of_array(&self, address: Value, size: u64) -> bool {
+        let inner = |ty: &Type| (ty.kind() == TypeKind::Array).then(|| ty.element());
+        std::iter::successors(self.array_behind(address), inner).last().is_some_and(|element| {
+            matches!(element.kind(), TypeKind::Integer | TypeKind::IeeeFloat)
+                && self.data.size(element) < size
+        })
+    }
+
+    /// Neither a member, whose struct may be packed, nor a bit-field or a struct that is passed in
+    /// registers. The tag for alias analysis names a member's struct and then its own type, and
+    /// the other two have none.
+    fn is_of_lone_number(&self, access: Value) -> bool {
+        match access.metadata(self.session.metadata_kind("tbaa")) {
+            Some(tag) => matches!(tag.node_operands()[..], [outer, own, ..] if outer == own),
+            None => access.ordering() != LLVMAtomicOrderingNotAtomic as u32,
+        }
     }
 
     pub(super) fn align_casts(&self, body: &Body) {
@@ -96,14 +119,10 @@ impl Annotator<'_> {
                 _ => continue,
             };
             let align = self.data.align(ty).bytes();
-            let is_smaller_number = |element: Type| {
-                matches!(element.kind(), TypeKind::Integer | TypeKind::IeeeFloat)
-                    && self.data.size(element) < self.data.size(ty)
-            };
             if u64::from(inst.alignment()) < align
-                && element_behind(address).is_some_and(is_smaller_number)
-                && !self.is_of_member(inst)
-                && !module.casts_to_less_than(align)
+                && self.is_cast_of_array(address, self.data.size(ty))
+                && self.is_of_lone_number(inst)
+                && !casts_to_less_than(module, align)
             {
                 self.editor.set_alignment(inst, align);
             }

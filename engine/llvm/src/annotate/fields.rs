@@ -4,7 +4,7 @@
 //! clang's sanitizer checks an index that is applied to the array itself. Where a pointer to the
 //! array goes elsewhere, it is confined here, and the executor checks each access through it.
 
-use super::{Annotator, Body, calls, is, users_past_casts, without_casts};
+use super::{Annotator, Body, calls, is, made_by, type_within, users_past_casts, without_casts};
 use crate::ffi::{Opcode, Type, TypeKind, Value};
 
 /// Whether the pointer is used other than to load or store an element that is named outright.
@@ -116,6 +116,45 @@ impl Annotator<'_> {
             }
             self.confine_constants(inst);
         }
+    }
+
+    /// The sanitizer lets the position just past an array pass if a struct is copied there, or if it
+    /// is written as a sum. In a static, nothing links that check to the access.
+    pub(super) fn check_constant_elements(&self, body: &Body) {
+        for inst in body.code() {
+            let is_accessed = |index: u32| match inst.opcode() {
+                Opcode::Load => true,
+                Opcode::Store => index == 1,
+                _ if calls(inst, "llvm.memcpy.") => {
+                    inst.operand(2).as_u64().is_some_and(|it| it > 0)
+                }
+                Opcode::Call | Opcode::Invoke => self.has_attribute(inst, index, "byval"),
+                _ => false,
+            };
+            let mut operands = 0..inst.operand_count();
+            if operands.any(|at| self.ends_part_of_static(inst.operand(at)) && is_accessed(at)) {
+                self.editor.mark(inst, "membound.check.constant_index", &[self.editor.int(1, 0)]);
+            }
+        }
+    }
+
+    /// The end of a whole variable is left to the executor, which can say more of it.
+    fn ends_part_of_static(&self, address: Value) -> bool {
+        if !address.is_expression() || address.operation() != Opcode::GetElementPtr {
+            return false;
+        }
+        let (base, last) = (address.operand(0), address.operand_count() - 1);
+        let array = match last {
+            1 => made_by(base, Opcode::GetElementPtr)
+                .and_then(member)
+                .filter(|&array| is_bounded(array) && array.element() == address.gep_type()),
+            _ => Some(type_within(address, last)).filter(|&array| is_bounded(array)),
+        };
+        array.is_some_and(|array| {
+            address.operand(last).as_u64() == Some(array.array_length())
+                && !(base.is_variable()
+                    && self.data.size(base.value_type()) == self.data.size(array))
+        })
     }
 
     /// The address of a part of a static is a constant, and that of its first part is its own.

@@ -14,13 +14,14 @@ mod progress;
 mod read_only;
 mod sanitizers;
 mod scopes;
+mod struct_copies;
 mod unassigned;
 mod variadic;
 
 use membound_ir::{Language, Origin, Style};
 
 use self::body::Body;
-use crate::ffi::{DataLayout, Editor, Opcode, Session, Type, TypeKind, Value};
+use crate::ffi::{Attribute, DataLayout, Editor, Opcode, Session, Type, TypeKind, Value};
 use crate::link::Facts;
 
 /// The markers that the lowering knows, without `llvm.`.
@@ -62,6 +63,8 @@ pub(crate) fn function(session: &Session, data: &DataLayout, facts: Facts, funct
         annotator.mark_scopes(&body, &locals);
         annotator.seal_constants(&body, &locals);
         annotator.align_casts(&body);
+        annotator.align_struct_copies(&body, &locals);
+        annotator.check_constant_elements(&body);
         annotator.confine_to_fields(&body);
         annotator.check_variadic_reads(&body);
         annotator.mark_progress(&body);
@@ -89,10 +92,14 @@ impl Annotator<'_> {
         self.editor.mark(before, &format!("llvm.{marker}"), args);
     }
 
-    /// Whether a call's argument, or a function's parameter, has the attribute.
-    fn has_attribute(&self, holder: Value, position: u32, name: &str) -> bool {
+    /// Of a call's argument, or of a function's parameter.
+    fn attribute(&self, holder: Value, position: u32, name: &str) -> Option<Attribute> {
         let kind = self.session.attribute_kind(name);
-        holder.attributes(position + 1).into_iter().any(|it| !it.is_string() && it.kind() == kind)
+        holder.attributes(position + 1).into_iter().find(|it| !it.is_string() && it.kind() == kind)
+    }
+
+    fn has_attribute(&self, holder: Value, position: u32, name: &str) -> bool {
+        self.attribute(holder, position, name).is_some()
     }
 }
 

@@ -10,7 +10,6 @@ use super::{Metadata, Module, Session, SourceType, Value};
 const SCOPE_OF_VARIABLE: usize = 0;
 const PARENT_OF_BLOCK: usize = 1;
 const TYPE_OF_VARIABLE: usize = 3;
-const BASE_TYPE: usize = 5;
 const RETAINED_TYPES: usize = 5;
 
 /// A block of the source, or the body of a function.
@@ -66,6 +65,11 @@ impl Declaration {
     pub fn ty(&self) -> Option<SourceType> {
         SourceType::at(self.node, TYPE_OF_VARIABLE)
     }
+
+    /// As with `_Alignas`. The C API has that only in the text.
+    pub fn sets_alignment(&self) -> bool {
+        self.node.text().contains(" align: ")
+    }
 }
 
 impl Module {
@@ -74,20 +78,11 @@ impl Module {
         self.named_metadata(c"llvm.dbg.cu").iter().any(|unit| unit.text().contains("C_plus_plus"))
     }
 
-    /// Whether a cast names a `typedef` that sets its own alignment, to fewer bytes than these. Debug
-    /// info retains the type of each cast, but not its place.
-    pub fn casts_to_less_than(self, bytes: u64) -> bool {
+    /// The types that the module's casts name. Debug info retains them, but not their places.
+    pub fn types_of_casts(self) -> impl Iterator<Item = SourceType> {
         let units = self.named_metadata(c"llvm.dbg.cu").into_iter();
-        let casts =
-            units.filter_map(|unit| operand(unit, RETAINED_TYPES)).flat_map(Value::node_operands);
-        let is_derived = |ty: &Value| has_kind(*ty, LLVMDIDerivedTypeMetadataKind);
-        let mut types = casts.flat_map(|cast| {
-            let base = move |&ty: &Value| operand(ty, BASE_TYPE).filter(is_derived);
-            std::iter::successors(cast.filter(is_derived), base)
-        });
-        // SAFETY: the node is live and a type.
-        let bits = |ty| unsafe { LLVMDITypeGetAlignInBits(metadata(ty).0) };
-        types.any(|ty| (1..bytes * 8).contains(&bits(ty).into()))
+        let lists = units.filter_map(|unit| operand(unit, RETAINED_TYPES));
+        lists.flat_map(Value::node_operands).filter_map(|ty| SourceType::new(ty?))
     }
 }
 

@@ -193,7 +193,7 @@ fn kind_of(node: Value) -> u32 {
 }
 
 impl SourceType {
-    fn new(node: Value) -> Option<SourceType> {
+    pub(super) fn new(node: Value) -> Option<SourceType> {
         let kinds = [
             LLVMDIBasicTypeMetadataKind,
             LLVMDIDerivedTypeMetadataKind,
