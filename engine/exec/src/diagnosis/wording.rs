@@ -54,7 +54,7 @@ impl<'a> Wording<'a> {
                 self.signed(window.start)
             ),
             Fault::SpareCapacity(access, len, place, start) => format!(
-                "{} at {} is in the spare capacity of a vector, whose elements end at offset {}",
+                "{} at {} is in the spare capacity of a vector or string, whose elements end at offset {}",
                 self.access(access, len),
                 self.place(place),
                 self.signed(start)

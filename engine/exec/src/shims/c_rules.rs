@@ -47,6 +47,9 @@ pub enum Marker {
     AlignedUnlessPacked,
     /// A C++ vector has a new size. libstdc++ itself makes this call.
     Resized,
+    /// A C++ string may write beyond its length, or has its new length.
+    StringOpens,
+    StringSettles,
     /// So many bytes, at this distance from the pointer, were members of an object that is destroyed.
     Destroyed,
     /// An object, its vtable, and the class that it must be of.
@@ -82,6 +85,8 @@ impl Marker {
             "doubt.aligned" => AlignedUnlessPacked,
             "check.downcast" => Downcast,
             "own_class" => OwnClass,
+            "string.opens" => StringOpens,
+            "string.settles" => StringSettles,
             "destroyed" => Destroyed,
             "confine" => Confine,
             "seal" => Seal,
@@ -128,6 +133,10 @@ impl Marker {
                 }
             }
             (Resized, &[_, end, old, new], []) => gate.move_end_of_elements(end, old, new)?,
+            (StringOpens, &[string], []) => gate.open_string(string)?,
+            (StringSettles, &[string, Value::Known { bits: character_size, .. }], []) => {
+                gate.settle_string(string, character_size)?
+            }
             (Destroyed, &[object, distance, Value::Known { bits: len, .. }], []) => {
                 let start = offset(cx, Flags::NONE, object, distance, 1)?;
                 gate.end_members(start, len)?;

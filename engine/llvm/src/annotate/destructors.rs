@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::{Annotator, Body};
-use crate::ffi::{Opcode, Shape, SourceType, Value};
+use crate::ffi::{Opcode, SourceType, Value};
 
 /// A virtual base has no fixed place, and is left to its own destructor.
 fn collect(ty: SourceType, start: u64, ranges: &mut Vec<Range<u64>>) {
@@ -46,7 +46,6 @@ impl Annotator<'_> {
         let is_plain =
             (name.ends_with("D1Ev") || name.ends_with("D2Ev")) && !name.starts_with("_ZT");
         let source = is_plain.then(|| self.session.source_function(function))??;
-        let this = (*source.signature().get(1)?)?.plain();
-        (source.name().starts_with('~') && this.shape() == Shape::Pointer).then(|| this.base())?
+        source.name().starts_with('~').then(|| self.pointee_of_parameter(function, 0))?
     }
 }

@@ -6,6 +6,7 @@
 
 mod body;
 mod casts;
+mod containers;
 mod destructors;
 mod fields;
 mod own_class;
@@ -21,7 +22,9 @@ mod variadic;
 use membound_ir::{Language, Origin, Style};
 
 use self::body::Body;
-use crate::ffi::{Attribute, DataLayout, Editor, Opcode, Session, Type, TypeKind, Value};
+use crate::ffi::{
+    Attribute, DataLayout, Editor, Opcode, Session, Shape, SourceType, Type, TypeKind, Value,
+};
 use crate::link::Facts;
 
 /// The markers that the lowering knows, without `llvm.`.
@@ -69,6 +72,8 @@ pub(crate) fn function(session: &Session, data: &DataLayout, facts: Facts, funct
         annotator.check_variadic_reads(&body);
         annotator.mark_progress(&body);
         annotator.note_own_class(function, &body);
+        annotator.mark_string_length(function, &body);
+        annotator.mark_destroyed_elements(function, &body);
         annotator.mark_destroyed_members(function, &body);
         annotator.check_assignments(&Body::of(function), &locals);
     }
@@ -90,6 +95,13 @@ fn mark_entry(function: Value, marker: &str) -> Option<Value> {
 impl Annotator<'_> {
     fn mark(&self, before: Value, marker: &str, args: &[Value]) {
         self.editor.mark(before, &format!("llvm.{marker}"), args);
+    }
+
+    /// By debug info, in which `this` is the first parameter of a member function.
+    fn pointee_of_parameter(&self, function: Value, position: usize) -> Option<SourceType> {
+        let signature = self.session.source_function(function)?.signature();
+        let parameter = (*signature.get(position + 1)?)?.plain();
+        parameter.base().filter(|_| parameter.shape() == Shape::Pointer)
     }
 
     /// Of a call's argument, or of a function's parameter.

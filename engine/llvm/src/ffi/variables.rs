@@ -19,6 +19,7 @@ const BASE_TYPE: usize = 5;
 const MEMBERS: usize = 6;
 const TAG_OF_VARIANT: usize = 6;
 const OWNER_OF_VTABLE: usize = 7;
+const PARAMETERS_OF_TYPE: usize = 8;
 const PARAMETERS_OF_FUNCTION: usize = 9;
 const DISCRIMINATOR: usize = 10;
 
@@ -261,6 +262,12 @@ impl SourceType {
     /// Whether it is a struct, a class or a union.
     pub fn has_members(self) -> bool {
         matches!(self.shape(), Shape::Struct | Shape::Union) || self.get(LLVMGetDINodeTag) == CLASS
+    }
+
+    /// The types that a class template was given.
+    pub fn type_arguments(self) -> Vec<SourceType> {
+        let parameters = list_at(self.0, PARAMETERS_OF_TYPE);
+        parameters.filter_map(|it| SourceType::at(it, TYPE_OF_PARAMETER)).collect()
     }
 
     pub fn has_vtable(self) -> bool {
