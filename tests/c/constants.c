@@ -146,3 +146,22 @@ void gaps_between_const_members_are_written(void) {
     memset((char *)rows + 290 * sizeof *rows + 8, 0, 8);
     set(&ledgers[900 + __VERIFIER_nondet_bool()].count), set(&ledgers[999].accounts[1].balance);
 }
+
+struct version { const unsigned major : 4, minor : 8; int count; };
+
+// expect: failed read-only-write
+void bit_fields_are_cleared(void) {
+    struct version version = {1, __VERIFIER_nondet_uchar(), 2};
+    memset(&version, 0, sizeof version); // fails here
+}
+
+// expect: proved
+void neighbours_of_bit_fields_are_written(void) {
+    for (int i = 0; i < 2; i++) {
+        struct version version = {1, __VERIFIER_nondet_uchar()}, last = {.minor = i}, copy = last;
+        struct { const unsigned fixed : 4; unsigned open : 4; } mixed = {1, i};
+        struct { int count; const _Bool set : 1; const unsigned wide : 31; } late = {i, i, i};
+        mixed.open = 3;
+        set(&version.count), set(&last.count), set(&copy.count), set(&late.count);
+    }
+}

@@ -43,6 +43,7 @@ rules! {
     AllocationAlignment: Precondition "the alignment of an allocation is not a power of two",
     ForgedVtable: InvalidValue "a trait object's vtable was not made by the compiler",
     MisalignedCast: Misaligned "an address in a static is not aligned for the type that it is cast to",
+    ConstMember: ReadOnlyWrite "a `const` member is assigned to through a cast",
     Downcast: InvalidValue "a `static_cast` to a derived class is applied to an object of another class",
     InvalidForType: InvalidValue "a value is not valid for its type",
     ImpossibleVariant: InvalidValue "a match meets a value that its type cannot have",

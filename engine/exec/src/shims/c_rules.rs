@@ -75,6 +75,7 @@ impl Marker {
             "check.argument" => Holds(Rule::NonNullArgument),
             "check.constant_index" => Holds(Rule::ConstantIndex),
             "check.assigned" => Holds(Rule::ReadBeforeAssignment),
+            "check.const_member" => Holds(Rule::ConstMember),
             "check.index" => Index(Comparison::ULt, Element::Accessed),
             "check.far_index" => Index(Comparison::ULe, Element::Accessed),
             "check.position" => Index(Comparison::ULe, Element::PointedTo),

@@ -6,6 +6,7 @@
 
 mod body;
 mod casts;
+mod const_members;
 mod containers;
 mod destructors;
 mod fields;
@@ -65,6 +66,7 @@ pub(crate) fn function(session: &Session, data: &DataLayout, facts: Facts, funct
         let locals: Vec<_> = body.code().flat_map(|it| session.declarations_before(it)).collect();
         annotator.mark_scopes(&body, &locals);
         annotator.seal_constants(&body, &locals);
+        annotator.check_member_assignments(function, &body, &locals);
         annotator.align_casts(&body);
         annotator.align_struct_copies(&body, &locals);
         annotator.check_constant_elements(&body);

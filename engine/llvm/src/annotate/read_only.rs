@@ -28,7 +28,7 @@ fn is_aggregate(slot: Value) -> bool {
 
 /// An initializer's store to a scalar member has the source position of that member's address,
 /// where an assignment has that of its `=`. No initializer has a subscript.
-fn is_assignment(store: Value) -> bool {
+pub(super) fn is_assignment(store: Value) -> bool {
     let to = without_casts(store.operand(1));
     if !is(to, Opcode::GetElementPtr) {
         return false;

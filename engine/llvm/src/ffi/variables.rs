@@ -1,5 +1,7 @@
 //! The source's variables and their types, from full debug info.
 
+use std::ops::Range;
+
 use llvm_sys::LLVMDbgRecordKind::LLVMDbgRecordDeclare;
 use llvm_sys::debuginfo::LLVMMetadataKind::*;
 use llvm_sys::debuginfo::{LLVMDIFlagBitField, LLVMDIFlagStaticMember, LLVMDIFlagVirtual};
@@ -251,6 +253,13 @@ impl SourceType {
     pub fn is_field(self) -> bool {
         let others = LLVMDIFlagBitField | LLVMDIFlagStaticMember;
         self.get(LLVMGetDINodeTag) == MEMBER && self.get(LLVMDITypeGetFlags) & others == 0
+    }
+
+    /// The bytes that a bit-field has bits in. None for any other member.
+    pub fn bytes_of_bit_field(self) -> Option<Range<u64>> {
+        let end = self.get(LLVMDITypeGetOffsetInBits) + self.get(LLVMDITypeGetSizeInBits);
+        let is_bit_field = self.get(LLVMDITypeGetFlags) & LLVMDIFlagBitField != 0;
+        is_bit_field.then(|| self.offset()..end.div_ceil(8))
     }
 
     /// Whether it is a base class at a fixed offset.

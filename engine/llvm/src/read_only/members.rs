@@ -10,7 +10,6 @@ pub(crate) fn constant_members(ty: SourceType, module: Module) -> Vec<Ranges> {
     if !ranges.is_empty() && module.is_cxx() { Vec::new() } else { ranges }
 }
 
-/// A bit-field's bytes may be written through its neighbours.
 fn constant_bytes(ty: SourceType) -> Vec<Ranges> {
     let whole = ty.plain();
     let of_member = |member: SourceType| {
@@ -20,7 +19,10 @@ fn constant_bytes(ty: SourceType) -> Vec<Ranges> {
     match whole.shape() {
         _ if whole.size() == 0 => Vec::new(),
         _ if ty.is_const() => vec![Ranges::one(0, whole.size())],
-        Shape::Struct => joined(whole.members().into_iter().flat_map(of_member)),
+        Shape::Struct => {
+            let members = whole.members();
+            joined(members.iter().copied().flat_map(of_member).chain(constant_bit_fields(&members)))
+        }
         // The others may be written through a member that is not `const` there.
         Shape::Union => {
             let members = whole.members().into_iter().map(|it| of_member(it).collect());
@@ -36,6 +38,16 @@ fn constant_bytes(ty: SourceType) -> Vec<Ranges> {
         }
         _ => Vec::new(),
     }
+}
+
+/// A write to a bit-field rewrites its neighbours, so a row of them counts only if all are `const`.
+fn constant_bit_fields(members: &[SourceType]) -> impl Iterator<Item = Ranges> {
+    let rows = members.split(|member| member.bytes_of_bit_field().is_none());
+    let is_const = |member: &SourceType| member.base().is_some_and(SourceType::is_const);
+    rows.filter(move |row| row.iter().all(is_const)).filter_map(|row| {
+        let (first, last) = (row.first()?.bytes_of_bit_field()?, row.last()?.bytes_of_bit_field()?);
+        (first.start < last.end).then(|| Ranges::one(first.start, last.end - first.start))
+    })
 }
 
 fn moved(ranges: Ranges, by: u64) -> Ranges {
