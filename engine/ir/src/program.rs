@@ -151,6 +151,8 @@ pub enum ReadOnlyBy {
     ConstMember,
     /// Rust's declaration has no `mut`, so only the constructors may write it.
     ExternStatic,
+    /// The same, but it is not known whether its type holds an `UnsafeCell`, which anyone may write.
+    ExternStaticUnlessCell,
 }
 
 /// The values that the type of a writable global of the user's allows.

@@ -127,3 +127,51 @@ fn mutable_statics_changed_by_c() {
         assert!(generation == 1 && revision == 1 && edition.get() == 1);
     }
 }
+
+#[repr(C)]
+struct Settings([c_int; 2]);
+
+#[repr(C)]
+struct Limits(c_int, c_int);
+
+#[repr(C)]
+struct Tallies(c_int, std::sync::atomic::AtomicI32);
+
+#[repr(C)]
+struct Count(std::cell::Cell<c_int>);
+
+#[repr(C)]
+struct Gauges(c_int, Count);
+
+extern "C" {
+    static settings: Settings;
+    static limits: Limits;
+    static tallies: Tallies;
+    static gauges: Gauges;
+    fn change_settings();
+    fn change_limits();
+    fn change_cells();
+}
+
+/// expect: failed read-only-write
+#[membound::proof]
+fn immutable_struct_changed_by_c() {
+    let seen = unsafe { &raw const settings };
+    unsafe { change_settings() }; // fails here
+    assert!(unsafe { (*seen).0[0] } == 1);
+}
+
+/// expect: inconclusive unsupported
+#[membound::proof]
+fn struct_without_debug_info_changed_by_c() {
+    unsafe { change_limits() };
+    assert!(unsafe { limits.0 } == 1);
+}
+
+/// expect: proved
+#[membound::proof]
+fn cells_in_structs_changed_by_c() {
+    let seen = unsafe { &gauges };
+    unsafe { change_cells() };
+    assert!(unsafe { tallies.1.load(std::sync::atomic::Ordering::Relaxed) } == seen.1.0.get());
+}

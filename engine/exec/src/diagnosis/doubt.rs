@@ -80,6 +80,7 @@ pub enum Gap {
     FreesOlderBlock,
     /// The alignment of the struct if it is not packed.
     CopyUnlessPacked(u64),
+    WriteUnlessCell,
     StubSignature(String),
     StubOfStub(String),
     AmbiguousStub(String, String),
@@ -269,6 +270,9 @@ impl Gap {
                 "a struct is copied through a cast that is not aligned to {align} bytes, and clang's \
                  output does not say whether it is packed; `memcpy` needs no alignment"
             ),
+            WriteUnlessCell => "a write to an `extern` static without `mut`, whose type is not known \
+                                to hold an `UnsafeCell`; declare it `static mut`"
+                .into(),
             FreesOlderBlock => {
                 "induction does not cover a loop that frees or moves a block made before it".into()
             }

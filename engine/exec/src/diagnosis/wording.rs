@@ -76,7 +76,8 @@ impl<'a> Wording<'a> {
                 self.place(place),
                 match by {
                     ReadOnlyBy::ConstMember => "a `const` member",
-                    ReadOnlyBy::ExternStatic => "a static that Rust declares without `mut`",
+                    ReadOnlyBy::ExternStatic | ReadOnlyBy::ExternStaticUnlessCell =>
+                        "a static that Rust declares without `mut`",
                 }
             ),
             Fault::Misaligned(access, align, place) => self.misaligned(access, align, place),

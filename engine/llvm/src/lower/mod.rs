@@ -33,6 +33,7 @@ use smallvec::{SmallVec, smallvec};
 
 use self::memory::Markers;
 use self::values::Plan;
+pub(crate) use self::values::type_near_uses;
 use crate::ffi::{Block, Linkage, Opcode, Type, TypeKind, Value, Variable};
 use crate::locations::Site;
 use crate::program::Importer;

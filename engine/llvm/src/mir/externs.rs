@@ -1,29 +1,58 @@
 //! The `extern` statics that a crate uses.
 //!
-//! A use is `const {alloc1: *const T}`, with `*mut` for a `static mut`, and the function is followed
-//! by `alloc1 (extern static: path::NAME)`.
+//! A use is `_2 = const {alloc1: *const T}`, with `*mut` for a `static mut`, and the function is
+//! followed by `alloc1 (extern static: path::NAME)`.
 
 use rustc_hash::FxHashSet;
 
-/// The last segment of the path of each that has no `mut`, and surely no `UnsafeCell`.
-pub(super) fn immutable(text: &str) -> Vec<String> {
-    const MARK: &str = " (extern static: ";
-    let mut seen = FxHashSet::default();
-    let name_at = |(at, _): (usize, &str)| {
-        let (before, allocation) = text[..at].rsplit_once('\n').filter(|it| seen.insert(it.1))?;
-        let (_, pointer) = before.rsplit_once(&format!("const {{{allocation}: "))?;
-        let (ty, _) = pointer.strip_prefix("*const ")?.split_once('}')?;
-        let (path, _) = text[at + MARK.len()..].split_once(')').filter(|_| has_no_cell(ty))?;
-        path.rsplit("::").next().map(str::to_owned)
-    };
-    text.match_indices(MARK).filter_map(name_at).collect()
+/// One that is declared without `mut`.
+pub(crate) struct Extern {
+    /// The last segment of its path.
+    pub name: String,
+    /// Its type, or that of its elements.
+    pub ty: String,
+    /// Whether it holds an `UnsafeCell`. The MIR says of a struct only what the fields in use are.
+    pub has_cell: Option<bool>,
 }
 
-/// The MIR does not say what a struct holds.
-fn has_no_cell(ty: &str) -> bool {
+pub(super) fn without_mut(text: &str) -> Vec<Extern> {
+    const MARK: &str = " (extern static: ";
+    let mut seen = FxHashSet::default();
+    let extern_at = |(at, _): (usize, &str)| {
+        let (before, allocation) = text[..at].rsplit_once('\n').filter(|it| seen.insert(it.1))?;
+        let start = format!(" = const {{{allocation}: *const ");
+        let ty = element_of(before.rsplit_once(&start)?.1.split_once('}')?.0);
+        let (path, _) = text[at + MARK.len()..].split_once(')')?;
+        let mut uses = text.match_indices(&start);
+        let has_cell = match is_scalar(ty) {
+            true => Some(false),
+            false => (is_cell(ty) || uses.any(|(at, _)| uses_cell(text, at))).then_some(true),
+        };
+        Some(Extern { name: path.rsplit("::").next()?.to_owned(), ty: ty.to_owned(), has_cell })
+    };
+    text.match_indices(MARK).filter_map(extern_at).collect()
+}
+
+fn element_of(ty: &str) -> &str {
+    super::text::element(ty).map_or(ty, |(element, _)| element_of(element))
+}
+
+fn is_scalar(ty: &str) -> bool {
     const SCALARS: &str = "bool char f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize";
-    match ty.strip_prefix('[').and_then(|array| array.rsplit_once(';')) {
-        Some((element, _)) => has_no_cell(element),
-        None => ty.starts_with(['*', '&']) || SCALARS.split(' ').any(|scalar| scalar == ty),
-    }
+    ty.starts_with(['*', '&']) || SCALARS.split(' ').any(|scalar| scalar == ty)
+}
+
+fn is_cell(ty: &str) -> bool {
+    let name = ty.split('<').next().and_then(|path| path.rsplit("::").next()).unwrap_or(ty);
+    ["Cell", "UnsafeCell"].contains(&name) && ty.contains('<') || name.starts_with("Atomic")
+}
+
+/// Whether the local that is given the static's address here goes on to a field that is a cell.
+fn uses_cell(text: &str, assignment: usize) -> bool {
+    let local = text[..assignment].rsplit(' ').next().unwrap_or_default();
+    let place = format!("(*{local})");
+    let rest = text[assignment..].lines().take_while(|&line| line != "}");
+    let steps = rest.filter_map(|line| line.split_once(&place)?.1.split([';', '=']).next());
+    let types = steps.flat_map(|steps| steps.split(": ").skip(1));
+    types.map(|ty| ty.trim_start_matches('[').split(')').next().unwrap_or(ty)).any(is_cell)
 }

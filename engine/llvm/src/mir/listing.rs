@@ -7,14 +7,14 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Body, externs, parse};
+use super::{Body, Extern, externs, parse};
 
 pub(crate) struct Listing {
     crate_name: String,
     file: Box<dyn AsRef<[u8]>>,
     /// By the last segment of the function's path.
     functions: OnceCell<FxHashMap<String, Vec<Entry>>>,
-    immutable_externs: OnceCell<Vec<String>>,
+    externs: OnceCell<Vec<Extern>>,
 }
 
 struct Entry {
@@ -30,18 +30,18 @@ impl Listing {
         // SAFETY: a build removes this file before it writes a new one, so it never changes.
         let file = Box::new(unsafe { memmap2::Mmap::map(&file) }.ok()?);
         let crate_name = stem.split('-').next()?.to_owned();
-        let (functions, immutable_externs) = Default::default();
-        Some(Listing { crate_name, file, functions, immutable_externs })
+        let (functions, externs) = Default::default();
+        Some(Listing { crate_name, file, functions, externs })
     }
 
     pub fn crate_name(&self) -> &str {
         &self.crate_name
     }
 
-    /// Whether the crate uses an `extern` static of this name that nothing may change.
-    pub fn has_immutable_extern(&self, name: &str) -> bool {
-        let find = || externs::immutable(str::from_utf8((*self.file).as_ref()).unwrap_or_default());
-        self.immutable_externs.get_or_init(find).iter().any(|it| it == name)
+    /// The `extern` static of this name, if the crate uses it and it has no `mut`.
+    pub fn extern_without_mut(&self, name: &str) -> Option<&Extern> {
+        let text = || str::from_utf8((*self.file).as_ref()).unwrap_or_default();
+        self.externs.get_or_init(|| externs::without_mut(text())).iter().find(|it| it.name == name)
     }
 
     /// The functions whose path ends in `name`. If some have code at `position`, then only those.

@@ -9,6 +9,7 @@ mod listing;
 mod parse;
 pub(crate) mod text;
 
+pub(crate) use self::externs::Extern;
 pub(crate) use self::listing::Listing;
 
 /// The `N` of `_N`. Zero is the result, and the parameters follow.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Monitor;
 use crate::context::{Context, Step};
-use crate::diagnosis::{Access, Fault};
+use crate::diagnosis::{Access, Fault, Gap};
 use crate::memory::Storage;
 use crate::semantics::place;
 use crate::value::{ObjectId, Pointee, Region};
@@ -66,11 +66,16 @@ impl Monitor for ReadOnly {
         }
         let place = place(cx, target);
         for &ReadOnlyPart { bytes, by } in &*parts {
-            if by == ReadOnlyBy::ExternStatic && is_in_constructor(cx) {
+            if by != ReadOnlyBy::ConstMember && is_in_constructor(cx) {
                 continue;
             }
             let fails = touches(cx, target, len, bytes);
-            cx.check(fails, || Fault::ReadOnlyPart(len, place, by))?;
+            match by {
+                ReadOnlyBy::ExternStaticUnlessCell => {
+                    cx.give_up_when(fails, Gap::WriteUnlessCell)?
+                }
+                _ => cx.check(fails, || Fault::ReadOnlyPart(len, place, by))?,
+            }
         }
         Ok(())
     }

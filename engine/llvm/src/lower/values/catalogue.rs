@@ -39,6 +39,22 @@ pub(super) fn spelling(ty: SourceType) -> String {
     }
 }
 
+/// Looks in the functions that use a global. That reads all of its module, as only a function that has
+/// been read counts as a user.
+pub(crate) fn type_near_uses(session: &Session, global: Value, ty: &str) -> Option<SourceType> {
+    let all = std::iter::successors(global.module().first_function(), |it| it.next_function());
+    all.for_each(|function| drop(session.materialize(function)));
+    let users = global.users().filter(|user| user.is_instruction());
+    let functions: Vec<Value> = users.map(|user| user.block().function()).collect();
+    functions.into_iter().find_map(|function| {
+        let code = blocks(function).flat_map(instructions);
+        let variables =
+            code.flat_map(|inst| session.variables_before(inst)).filter_map(|it| it.ty());
+        let near = Catalogue::around(session, function, variables).find(ty);
+        near.or_else(|| Catalogue::mentioning(session, function, ty)?.find(ty))
+    })
+}
+
 impl Catalogue {
     /// From the variables and the signature of a function, and the signatures of its callees.
     pub fn around(

@@ -14,6 +14,7 @@ mod types;
 mod validity;
 
 pub(super) use self::body::{blocks, instructions};
+pub(crate) use self::catalogue::type_near_uses;
 use std::rc::Rc;
 
 use membound_ir::{AccessMode, Align, Borrow, Class, Flags, Inst, Location, Reg, Type};
