@@ -94,3 +94,24 @@ void element_ends_under_another_allocator() { last_after_shrinking_to(1); } // f
 
 // expect: proved
 void element_stays_under_another_allocator() { assert(last_after_shrinking_to(2) == 3); }
+
+static std::string greeting(bool is_long) {
+    if (is_long) {
+        std::string text = LONG_TEXT;
+        return text;
+    }
+    return "hello";
+}
+
+// expect: proved
+void local_of_an_inner_block_is_returned() {
+    assert(greeting(__VERIFIER_nondet_bool()).size() >= 5);
+    std::deque<int> numbers{1, 3};
+    assert(*numbers.insert(numbers.begin() + 1, 2) == 2);
+}
+
+// expect: failed use-after-free
+void characters_of_a_returned_string_are_kept() {
+    const char *text = greeting(true).c_str();
+    assert(*text == 't'); // fails here
+}

@@ -63,7 +63,9 @@ pub(crate) fn function(session: &Session, data: &DataLayout, facts: Facts, funct
         annotator.simplify_sanitizer_checks(&Body::of(function));
         annotator.answer_feature_tests(&Body::of(function));
         let body = Body::of(function);
-        let locals: Vec<_> = body.code().flat_map(|it| session.declarations_before(it)).collect();
+        let locals = body.code().flat_map(|it| session.declarations_before(it));
+        // A local that is built in the caller's variable is declared at a slot that points there.
+        let locals: Vec<_> = locals.filter(|local| local.slot.name() != "result.ptr").collect();
         annotator.mark_scopes(&body, &locals);
         annotator.seal_constants(&body, &locals);
         annotator.check_member_assignments(function, &body, &locals);
