@@ -30,7 +30,7 @@ fn unpacked_alignment(ty: SourceType) -> u64 {
     } else {
         Some(ty.size()).filter(|size| size.is_power_of_two())
     };
-    align.filter(|align| ty.size() % align == 0).unwrap_or(1)
+    align.filter(|&align| ty.size().is_multiple_of(align)).unwrap_or(1)
 }
 
 /// The most that a struct of such a size may ask for, of those that the module casts a pointer to.
