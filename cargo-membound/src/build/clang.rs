@@ -33,6 +33,8 @@ const BITCODE_FLAGS: &[&[&str]] = &[
     // A call of libc stays a call, for its model to check.
     &["-fno-builtin", "-U_FORTIFY_SOURCE", "-U__OPTIMIZE__", "-D__NO_INLINE__", "-D__NO_CTYPE"],
     &["-fno-stack-protector"],
+    // Its tags tell a number from a member or a struct. No pass acts on them.
+    &["-fstrict-aliasing"],
     // The destructors of statics then run as `atexit` handlers.
     &["-fno-use-cxa-atexit"],
     // Only their names tell a compound literal from a temporary, or `p - q` from other subtractions.
@@ -48,6 +50,8 @@ const CXX_FLAGS: &[&[&str]] = &[
     &["-D_GLIBCXX_SANITIZE_STD_ALLOCATOR", "-D_GLIBCXX_SANITIZE_VECTOR"],
     // A destructor's file then describes the members of its class, wherever the constructor is.
     &["-fstandalone-debug"],
+    // A destructor that only calls its base's then stays a function of its own.
+    &["-Xclang", "-mno-constructor-aliases"],
     // Vtables then list their classes, and a downcast is checked whatever the visibility of its class.
     &["-Xclang", "-flto-unit", "-Xclang", "-fsanitize-cfi-cross-dso"],
 ];

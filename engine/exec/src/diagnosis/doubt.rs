@@ -78,7 +78,9 @@ pub enum Gap {
     ForgottenAllocation,
     ForgottenInitialization,
     FreesOlderBlock,
-    DowncastDuringConstruction,
+    /// The alignment of the struct if it is not packed.
+    CopyUnlessPacked(u64),
+    WriteUnlessCell,
     StubSignature(String),
     StubOfStub(String),
     AmbiguousStub(String, String),
@@ -264,9 +266,13 @@ impl Gap {
                 "a question about bytes that a loop's summary does not know to be initialized"
                     .into()
             }
-            DowncastDuringConstruction => {
-                "a downcast within a constructor or destructor, which the vtable does not confirm".into()
-            }
+            CopyUnlessPacked(align) => format!(
+                "a struct is copied through a cast that is not aligned to {align} bytes, and clang's \
+                 output does not say whether it is packed; `memcpy` needs no alignment"
+            ),
+            WriteUnlessCell => "a write to an `extern` static without `mut`, whose type is not known \
+                                to hold an `UnsafeCell`; declare it `static mut`"
+                .into(),
             FreesOlderBlock => {
                 "induction does not cover a loop that frees or moves a block made before it".into()
             }

@@ -54,7 +54,7 @@ impl<'a> Wording<'a> {
                 self.signed(window.start)
             ),
             Fault::SpareCapacity(access, len, place, start) => format!(
-                "{} at {} is in the spare capacity of a vector, whose elements end at offset {}",
+                "{} at {} is in the spare capacity of a vector or string, whose elements end at offset {}",
                 self.access(access, len),
                 self.place(place),
                 self.signed(start)
@@ -76,7 +76,8 @@ impl<'a> Wording<'a> {
                 self.place(place),
                 match by {
                     ReadOnlyBy::ConstMember => "a `const` member",
-                    ReadOnlyBy::ExternStatic => "a static that Rust declares without `mut`",
+                    ReadOnlyBy::ExternStatic | ReadOnlyBy::ExternStaticUnlessCell =>
+                        "a static that Rust declares without `mut`",
                 }
             ),
             Fault::Misaligned(access, align, place) => self.misaligned(access, align, place),

@@ -4,13 +4,15 @@ use membound_ir::{Align, Flags, Ranges, ReadOnlyBy, ReadOnlyPart};
 use membound_ops::Comparison;
 
 use super::arguments::Arguments;
-use super::downcasts::check_downcast;
+use super::downcasts::{check_downcast, note_class};
 use crate::access::Gate;
 use crate::context::{Context, Step};
-use crate::diagnosis::{Access, Fault, Rule, Use};
+use crate::diagnosis::{Access, Fault, Gap, Rule, Use};
 use crate::outcome::FindingKind;
 use crate::semantics::offset::offset;
-use crate::semantics::{attached, check_alignment, defined_integer, known, resolve, slots_behind};
+use crate::semantics::{
+    attached, check_alignment, defined_integer, is_misaligned, known, resolve, slots_behind,
+};
 use crate::value::{Region, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,12 +43,19 @@ pub enum Marker {
     SideEffect,
     /// The pointer must be aligned to so many bytes.
     Aligned,
+    /// The same, unless the struct that it points to is packed, which is not known.
+    AlignedUnlessPacked,
     /// A C++ vector has a new size. libstdc++ itself makes this call.
     Resized,
+    /// A C++ string may write beyond its length, or has its new length.
+    StringOpens,
+    StringSettles,
     /// So many bytes, at this distance from the pointer, were members of an object that is destroyed.
     Destroyed,
-    /// A vtable, and the class that its object must be of.
+    /// An object, its vtable, and the class that it must be of.
     Downcast,
+    /// The object of a constructor or destructor, and the vtable of that function's class.
+    OwnClass,
 }
 
 impl Marker {
@@ -66,6 +75,7 @@ impl Marker {
             "check.argument" => Holds(Rule::NonNullArgument),
             "check.constant_index" => Holds(Rule::ConstantIndex),
             "check.assigned" => Holds(Rule::ReadBeforeAssignment),
+            "check.const_member" => Holds(Rule::ConstMember),
             "check.index" => Index(Comparison::ULt, Element::Accessed),
             "check.far_index" => Index(Comparison::ULe, Element::Accessed),
             "check.position" => Index(Comparison::ULe, Element::PointedTo),
@@ -73,7 +83,11 @@ impl Marker {
             "check.backwards" => Backwards,
             "check.cast" => Holds(Rule::MisalignedCast),
             "check.aligned" => Aligned,
+            "doubt.aligned" => AlignedUnlessPacked,
             "check.downcast" => Downcast,
+            "own_class" => OwnClass,
+            "string.opens" => StringOpens,
+            "string.settles" => StringSettles,
             "destroyed" => Destroyed,
             "confine" => Confine,
             "seal" => Seal,
@@ -112,14 +126,26 @@ impl Marker {
                     check_alignment(cx, pointee, Align::from_bytes(bits), Access::Reference)?;
                 }
             }
+            (AlignedUnlessPacked, ..) if cx.allows(FindingKind::Misaligned) => {}
+            (AlignedUnlessPacked, &[pointer, Value::Known { bits, .. }], []) => {
+                for pointee in resolve(cx, pointer, Use::Address)? {
+                    let is_doubtful = is_misaligned(cx, pointee, Align::from_bytes(bits));
+                    cx.give_up_when(is_doubtful, Gap::CopyUnlessPacked(bits))?;
+                }
+            }
             (Resized, &[_, end, old, new], []) => gate.move_end_of_elements(end, old, new)?,
+            (StringOpens, &[string], []) => gate.open_string(string)?,
+            (StringSettles, &[string, Value::Known { bits: character_size, .. }], []) => {
+                gate.settle_string(string, character_size)?
+            }
             (Destroyed, &[object, distance, Value::Known { bits: len, .. }], []) => {
                 let start = offset(cx, Flags::NONE, object, distance, 1)?;
                 gate.end_members(start, len)?;
             }
-            (Downcast, &[vtable, Value::Known { bits: class, .. }], []) => {
-                check_downcast(cx, vtable, class)?
+            (Downcast, &[object, vtable, Value::Known { bits: class, .. }], []) => {
+                check_downcast(cx, object, vtable, class)?
             }
+            (OwnClass, &[this, vtable], []) => note_class(gate, this, vtable)?,
             (RestoreStack, &[saved], []) => gate.restore_stack(saved)?,
             (SideEffect, [], []) => cx.note_side_effect(),
             (Confine, &[start, Value::Known { bits: len, .. }], [_]) => {

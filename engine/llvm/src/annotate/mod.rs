@@ -6,20 +6,26 @@
 
 mod body;
 mod casts;
+mod const_members;
+mod containers;
 mod destructors;
 mod fields;
+mod own_class;
 mod processor;
 mod progress;
 mod read_only;
 mod sanitizers;
 mod scopes;
+mod struct_copies;
 mod unassigned;
 mod variadic;
 
 use membound_ir::{Language, Origin, Style};
 
 use self::body::Body;
-use crate::ffi::{DataLayout, Editor, Opcode, Session, Type, TypeKind, Value};
+use crate::ffi::{
+    Attribute, DataLayout, Editor, Opcode, Session, Shape, SourceType, Type, TypeKind, Value,
+};
 use crate::link::Facts;
 
 /// The markers that the lowering knows, without `llvm.`.
@@ -57,13 +63,21 @@ pub(crate) fn function(session: &Session, data: &DataLayout, facts: Facts, funct
         annotator.simplify_sanitizer_checks(&Body::of(function));
         annotator.answer_feature_tests(&Body::of(function));
         let body = Body::of(function);
-        let locals: Vec<_> = body.code().flat_map(|it| session.declarations_before(it)).collect();
+        let locals = body.code().flat_map(|it| session.declarations_before(it));
+        // A local that is built in the caller's variable is declared at a slot that points there.
+        let locals: Vec<_> = locals.filter(|local| local.slot.name() != "result.ptr").collect();
         annotator.mark_scopes(&body, &locals);
         annotator.seal_constants(&body, &locals);
+        annotator.check_member_assignments(function, &body, &locals);
         annotator.align_casts(&body);
+        annotator.align_struct_copies(&body, &locals);
+        annotator.check_constant_elements(&body);
         annotator.confine_to_fields(&body);
         annotator.check_variadic_reads(&body);
         annotator.mark_progress(&body);
+        annotator.note_own_class(function, &body);
+        annotator.mark_string_length(function, &body);
+        annotator.mark_destroyed_elements(function, &body);
         annotator.mark_destroyed_members(function, &body);
         annotator.check_assignments(&Body::of(function), &locals);
     }
@@ -86,6 +100,29 @@ impl Annotator<'_> {
     fn mark(&self, before: Value, marker: &str, args: &[Value]) {
         self.editor.mark(before, &format!("llvm.{marker}"), args);
     }
+
+    /// By debug info, in which `this` is the first parameter of a member function.
+    fn pointee_of_parameter(&self, function: Value, position: usize) -> Option<SourceType> {
+        let signature = self.session.source_function(function)?.signature();
+        let parameter = (*signature.get(position + 1)?)?.plain();
+        parameter.base().filter(|_| parameter.shape() == Shape::Pointer)
+    }
+
+    /// Of a call's argument, or of a function's parameter.
+    fn attribute(&self, holder: Value, position: u32, name: &str) -> Option<Attribute> {
+        let kind = self.session.attribute_kind(name);
+        holder.attributes(position + 1).into_iter().find(|it| !it.is_string() && it.kind() == kind)
+    }
+
+    fn has_attribute(&self, holder: Value, position: u32, name: &str) -> bool {
+        self.attribute(holder, position, name).is_some()
+    }
+}
+
+/// The value, if an instruction or a constant expression of this kind computes it.
+fn made_by(value: Value, opcode: Opcode) -> Option<Value> {
+    let is_computed = value.is_instruction() || value.is_expression();
+    (is_computed && value.operation() == opcode).then_some(value)
 }
 
 fn is(value: Value, opcode: Opcode) -> bool {

@@ -1,5 +1,7 @@
 //! The source's variables and their types, from full debug info.
 
+use std::ops::Range;
+
 use llvm_sys::LLVMDbgRecordKind::LLVMDbgRecordDeclare;
 use llvm_sys::debuginfo::LLVMMetadataKind::*;
 use llvm_sys::debuginfo::{LLVMDIFlagBitField, LLVMDIFlagStaticMember, LLVMDIFlagVirtual};
@@ -18,6 +20,8 @@ const SIGNATURE: usize = 4;
 const BASE_TYPE: usize = 5;
 const MEMBERS: usize = 6;
 const TAG_OF_VARIANT: usize = 6;
+const OWNER_OF_VTABLE: usize = 7;
+const PARAMETERS_OF_TYPE: usize = 8;
 const PARAMETERS_OF_FUNCTION: usize = 9;
 const DISCRIMINATOR: usize = 10;
 
@@ -192,7 +196,7 @@ fn kind_of(node: Value) -> u32 {
 }
 
 impl SourceType {
-    fn new(node: Value) -> Option<SourceType> {
+    pub(super) fn new(node: Value) -> Option<SourceType> {
         let kinds = [
             LLVMDIBasicTypeMetadataKind,
             LLVMDIDerivedTypeMetadataKind,
@@ -251,6 +255,13 @@ impl SourceType {
         self.get(LLVMGetDINodeTag) == MEMBER && self.get(LLVMDITypeGetFlags) & others == 0
     }
 
+    /// The bytes that a bit-field has bits in. None for any other member.
+    pub fn bytes_of_bit_field(self) -> Option<Range<u64>> {
+        let end = self.get(LLVMDITypeGetOffsetInBits) + self.get(LLVMDITypeGetSizeInBits);
+        let is_bit_field = self.get(LLVMDITypeGetFlags) & LLVMDIFlagBitField != 0;
+        is_bit_field.then(|| self.offset()..end.div_ceil(8))
+    }
+
     /// Whether it is a base class at a fixed offset.
     pub fn is_plain_base(self) -> bool {
         self.get(LLVMGetDINodeTag) == INHERITANCE
@@ -260,6 +271,16 @@ impl SourceType {
     /// Whether it is a struct, a class or a union.
     pub fn has_members(self) -> bool {
         matches!(self.shape(), Shape::Struct | Shape::Union) || self.get(LLVMGetDINodeTag) == CLASS
+    }
+
+    /// The types that a class template was given.
+    pub fn type_arguments(self) -> Vec<SourceType> {
+        let parameters = list_at(self.0, PARAMETERS_OF_TYPE);
+        parameters.filter_map(|it| SourceType::at(it, TYPE_OF_PARAMETER)).collect()
+    }
+
+    pub fn has_vtable(self) -> bool {
+        self.has_members() && operand(self.0, OWNER_OF_VTABLE).is_some()
     }
 
     pub fn name(self) -> String {
