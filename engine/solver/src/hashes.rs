@@ -12,11 +12,14 @@ use crate::query::Query;
 /// Each pair needs a condition. More than this are the states of a generator, and no keys.
 const MOST_HASHES: usize = 32;
 
+/// Of the leaves of choices, for two hashes.
+const MOST_PAIRS: usize = 4096;
+
 #[derive(Default)]
 pub struct Hashes {
     unknowns: FxHashMap<Term, Term>,
-    /// That two hashes are equal if their keys are.
-    congruences: FxHashMap<(Term, Term), Cond>,
+    /// For two terms, a condition under which they are equal.
+    likenesses: FxHashMap<(Term, Term), Cond>,
 }
 
 impl Hashes {
@@ -45,22 +48,48 @@ impl Hashes {
     }
 
     fn congruence(&mut self, terms: &mut Terms, a: Term, b: Term) -> Cond {
-        if let Some(&known) = self.congruences.get(&(a, b)) {
-            return known;
+        let are_alike = self.are_alike(terms, a, b, &mut { MOST_PAIRS });
+        if are_alike == Cond::FALSE {
+            return Cond::TRUE;
         }
-        let mut congruence = Cond::TRUE;
-        if let Some(keys) = self.differences(terms, a, b) {
-            congruence = terms.compare(Comparison::Eq, self.unknowns[&a], self.unknowns[&b]);
-            for (one, other) in keys {
-                let differ = terms.compare(Comparison::Ne, one, other);
-                congruence = terms.or(congruence, differ);
-            }
-        }
-        self.congruences.insert((a, b), congruence);
-        congruence
+        let are_equal = terms.compare(Comparison::Eq, self.unknowns[&a], self.unknowns[&b]);
+        terms.or(!are_alike, are_equal)
     }
 
-    /// The pairs of parts in which alone the two differ, unless those are mixed too.
+    /// When the two are computed in the same way from equal keys, and so are equal.
+    fn are_alike(&mut self, terms: &mut Terms, a: Term, b: Term, pairs: &mut usize) -> Cond {
+        if let Some(&known) = self.likenesses.get(&(a, b)) {
+            return known;
+        }
+        let Some(keys) = self.differences(terms, a, b) else { return Cond::FALSE };
+        let mut are_alike = Cond::TRUE;
+        for (one, other) in keys {
+            let agree = match is_mixed(terms, one) || is_mixed(terms, other) {
+                true => self.choices_are_alike(terms, one, other, pairs),
+                false => terms.compare(Comparison::Eq, one, other),
+            };
+            are_alike = terms.and(are_alike, agree);
+        }
+        self.likenesses.insert((a, b), are_alike);
+        are_alike
+    }
+
+    /// After a string of any length, a hasher's state is a choice between one for each length.
+    fn choices_are_alike(&mut self, terms: &mut Terms, a: Term, b: Term, pairs: &mut usize) -> Cond {
+        let [ours, theirs] = [a, b].map(|it| terms.alternatives(it, Cond::TRUE));
+        let Some(left) = pairs.checked_sub(ours.len() * theirs.len()) else { return Cond::FALSE };
+        *pairs = left;
+        let mut ways = Vec::new();
+        for &(our_case, a) in &ours {
+            for &(their_case, b) in &theirs {
+                let (both, are_alike) = (terms.and(our_case, their_case), self.are_alike(terms, a, b, pairs));
+                ways.push(terms.and(both, are_alike));
+            }
+        }
+        terms.any(&ways)
+    }
+
+    /// The pairs of parts in which alone the two differ. None if one of them is mixed, and neither is a choice.
     fn differences(&self, terms: &Terms, a: Term, b: Term) -> Option<Vec<(Term, Term)>> {
         let (mut pending, mut seen, mut keys) = (vec![(a, b)], FxHashSet::default(), Vec::new());
         while let Some((a, b)) = pending.pop() {
@@ -71,12 +100,26 @@ impl Hashes {
             if has_same_operator(terms, a, b) {
                 pending.extend(paired_operands(terms.node(a), terms.node(b)));
             } else {
-                (terms.rounds(a).max(terms.rounds(b)) <= 1).then_some(())?;
+                let has_choice = [a, b].iter().any(|&it| matches!(terms.node(it), Node::Cases(_)));
+                (has_choice || !is_mixed(terms, a) && !is_mixed(terms, b)).then_some(())?;
                 keys.push((a, b));
             }
         }
         Some(keys)
     }
+}
+
+/// Whether it has been through more than one round, or is a choice with such a leaf.
+fn is_mixed(terms: &Terms, term: Term) -> bool {
+    let (mut pending, mut seen) = (vec![term], FxHashSet::default());
+    while let Some(term) = pending.pop() {
+        match terms.node(term) {
+            Node::Cases(cases) if seen.insert(term) => pending.extend(cases.iter().map(|it| it.1)),
+            _ if terms.rounds(term) > 1 => return true,
+            _ => {}
+        }
+    }
+    false
 }
 
 /// Where the order does not matter it follows the operands' age, so a seed may be first in one term

@@ -50,7 +50,7 @@ static LIMITS: [u32; 400] = {
 /// Whether the root is odd. The last limit must be greater than the number.
 fn has_odd_root(number: u32) -> bool {
     let mut root = 0;
-    while unsafe { *LIMITS.as_ptr().add(root) } <= number { // fails here
+    while unsafe { *LIMITS.as_ptr().add(root) } <= number {
         root += 1;
     }
     root % 2 == 1
@@ -67,7 +67,7 @@ fn the_search_ends_within_the_table() {
 /// merging-only
 #[membound::proof]
 fn the_search_runs_past_the_table() {
-    black_box(has_odd_root(any_where(|it: &u32| *it <= 400 * 400)));
+    black_box(has_odd_root(any_where(|it: &u32| *it <= 400 * 400))); // fails here
 }
 
 static IS_STRICT: AtomicBool = AtomicBool::new(false);

@@ -107,3 +107,23 @@ fn late_squares_are_large() {
 fn last_of_the_late_squares() {
     assert!(SQUARES[between(20_000, 22_000)] < 484_000_000); // fails here
 }
+
+fn is_found(stored: &[u8], sought: &[u8]) -> bool {
+    HashSet::from([stored]).contains(sought)
+}
+
+/// expect: proved
+/// merging-only
+#[membound::proof]
+fn keys_of_any_length_are_found() {
+    let (stored, sought) = (any_vec::<u8, 9>(), any_vec::<u8, 9>());
+    assert_eq!(is_found(&stored, &sought), stored == sought);
+}
+
+/// expect: failed assertion
+/// merging-only
+#[membound::proof]
+fn a_prefix_is_taken_for_the_key() {
+    let (stored, sought) = (any_vec::<u8, 9>(), any_vec::<u8, 9>());
+    assert_eq!(is_found(&stored, &sought), stored.starts_with(&sought)); // fails here
+}

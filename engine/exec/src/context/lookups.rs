@@ -20,11 +20,8 @@ pub struct Lookup {
     reached: Vec<(SymbolId, Vec<Location>)>,
 }
 
-/// Arguments that all give the same results.
-pub struct Row {
-    pub arguments: (u64, u64),
-    pub results: Vec<u64>,
-}
+/// An interval of arguments, and the results that all of them give.
+pub type Row = ((u64, u64), Vec<u64>);
 
 /// By function and the bits of its argument. Absent where there is no such table.
 #[derive(Default)]
@@ -50,13 +47,13 @@ fn append(intervals: &mut Intervals, (low, high): (u64, u64)) {
 impl Lookup {
     /// No two rows may share an argument.
     pub fn new(mut rows: Vec<Row>, reached: Vec<(SymbolId, Vec<Location>)>) -> Option<Lookup> {
-        rows.sort_unstable_by_key(|row| row.arguments);
-        let mut results = vec![BTreeMap::new(); rows.first()?.results.len()];
+        rows.sort_unstable();
+        let mut results = vec![BTreeMap::new(); rows.first()?.1.len()];
         let mut domain = Intervals::new();
-        for row in rows {
-            append(&mut domain, row.arguments);
-            for (values, value) in results.iter_mut().zip(row.results) {
-                append(values.entry(value).or_default(), row.arguments);
+        for (arguments, row) in rows {
+            append(&mut domain, arguments);
+            for (values, value) in results.iter_mut().zip(row) {
+                append(values.entry(value).or_default(), arguments);
             }
         }
         Some(Lookup { domain, results, reached })

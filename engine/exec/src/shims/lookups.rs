@@ -196,7 +196,7 @@ fn rows_of(terms: &mut Terms, input: Term, runs: Cond, results: &[Term]) -> Opti
         model.set(terms, input, arguments.0.into());
         model.holds(terms, runs).then_some(())?;
         let results = results.iter().map(|&it| model.value(terms, it) as u64).collect();
-        Some(Row { arguments, results })
+        Some((arguments, results))
     };
     Some(arguments.into_iter().filter_map(row).collect())
 }

@@ -6,17 +6,22 @@ use membound_ops::{BinaryOp, Comparison};
 use membound_solver::{Answer, Limit, Solver, Work};
 use membound_term::{Cond, Term, Terms};
 
-fn hash(terms: &mut Terms, key: Term, seed: u128) -> Term {
+fn mix(terms: &mut Terms, key: Term, seed: u128, rounds: usize) -> Term {
     let mut state = terms.constant(64, seed);
     let mut other = key;
-    for _ in 0..12 {
+    for _ in 0..rounds {
         state = terms.add(state, other);
         let (high, low) = (terms.extract(other, 0, 51), terms.extract(other, 51, 13));
         let rotated = terms.concat(high, low);
         other = terms.binary(BinaryOp::Xor, rotated, state);
     }
-    assert!(terms.is_hash(other));
-    terms.extract(other, 60, 4)
+    other
+}
+
+fn hash(terms: &mut Terms, key: Term, seed: u128) -> Term {
+    let mixed = mix(terms, key, seed, 12);
+    assert!(terms.is_hash(mixed));
+    terms.extract(mixed, 60, 4)
 }
 
 /// Whether it can hold. No solver can work the hashes out in the work that is allowed.
@@ -91,4 +96,27 @@ fn different_keys_may_collide() {
     let hashes = keys.map(|key| hash(&mut terms, key, 77));
     let [same_key, collide] = [keys, hashes].map(|[a, b]| terms.compare(Comparison::Eq, a, b));
     assert!(ask(&mut terms, &[!same_key, collide]));
+}
+
+/// Each of two texts has one word or two.
+#[test]
+fn equal_texts_of_any_length_have_equal_hashes() {
+    for (has_one_length, may_differ) in [(true, false), (false, true)] {
+        let terms = &mut Terms::new();
+        let texts = [(); 3].map(|()| [(); 3].map(|()| terms.variable(64)));
+        let hashes = [texts[0], texts[2]].map(|[len, first, second]| {
+            let short = mix(terms, first, 5, 6);
+            let fed = terms.binary(BinaryOp::Xor, short, second);
+            let (long, is_long) = (mix(terms, fed, 6, 6), terms.non_zero(len));
+            let state = terms.ite(is_long, long, short);
+            let spread = terms.binary(BinaryOp::Mul, state, len);
+            hash(terms, spread, 7)
+        });
+        let mut conds = vec![terms.compare(Comparison::Ne, hashes[0], hashes[1])];
+        for pair in texts.windows(2) {
+            let words = pair[0].into_iter().zip(pair[1]).skip(usize::from(!has_one_length));
+            conds.extend(words.map(|(a, b)| terms.compare(Comparison::Eq, a, b)));
+        }
+        assert_eq!(ask(terms, &conds), may_differ);
+    }
 }
