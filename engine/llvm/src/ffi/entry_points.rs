@@ -131,6 +131,7 @@ entry_points! {
     LLVMGetInlineAsmConstraintString(
         inline_asm_val: LLVMValueRef, len: *mut usize
     ) -> *const c_char;
+    LLVMGetInlineAsmDialect(inline_asm_val: LLVMValueRef) -> c_uint;
     LLVMGetInstructionCallConv(instr: LLVMValueRef) -> c_uint;
     LLVMGetInstructionOpcode(inst: LLVMValueRef) -> c_uint;
     LLVMGetInstructionParent(inst: LLVMValueRef) -> LLVMBasicBlockRef;

@@ -142,6 +142,7 @@ getters!(Value {
     is_single_threaded() -> bool = LLVMIsAtomicSingleThread;
     has_same_sign() -> bool = LLVMGetICmpSameSign;
     int_predicate() -> u32 = LLVMGetICmpPredicate;
+    asm_dialect() -> u32 = LLVMGetInlineAsmDialect;
     float_predicate() -> u32 = LLVMGetFCmpPredicate;
     atomic_operation() -> u32 = LLVMGetAtomicRMWBinOp;
     allocated_type() -> Type = LLVMGetAllocatedType;

@@ -1,5 +1,6 @@
-//! The inline assembly that has no effect, or only asks what the processor can do.
+//! The inline assembly that has no effect beyond its results.
 
+use llvm_sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectIntel;
 use membound_ir::{self as ir, Class};
 use membound_ops::Signedness::Unsigned;
 use membound_ops::UnaryOp;
@@ -22,22 +23,30 @@ fn statements(text: &str) -> Vec<String> {
 }
 
 /// 0 to 3 for a constraint that asks for `eax`, `ebx`, `ecx` or `edx`.
-fn register_in(constraint: &str) -> Option<usize> {
+pub(super) fn register_in(constraint: &str) -> Option<usize> {
     ["ax}", "bx}", "cx}", "dx}"].iter().position(|name| constraint.ends_with(name))
 }
 
-struct Operands<'a> {
+pub(super) struct Operands<'a> {
     /// The constraint and width of each result.
     outputs: Vec<(&'a str, u32)>,
     inputs: Vec<(&'a str, Value)>,
 }
 
-impl Operands<'_> {
-    fn tied_to(&self, output: usize) -> Option<Value> {
+impl<'a> Operands<'a> {
+    pub fn outputs(&self) -> &[(&'a str, u32)] {
+        &self.outputs
+    }
+
+    pub fn inputs(&self) -> &[(&'a str, Value)] {
+        &self.inputs
+    }
+
+    pub fn tied_to(&self, output: usize) -> Option<Value> {
         self.inputs.iter().find(|input| input.0.parse() == Ok(output)).map(|input| input.1)
     }
 
-    fn input_in(&self, register: usize) -> Option<Value> {
+    pub fn input_in(&self, register: usize) -> Option<Value> {
         let named = self.inputs.iter().find(|input| register_in(input.0) == Some(register));
         let output = self.outputs.iter().position(|output| register_in(output.0) == Some(register));
         named.map(|input| input.1).or_else(|| self.tied_to(output?))
@@ -56,6 +65,9 @@ fn swaps_bytes(statement: &str, operands: &Operands) -> bool {
 impl Lowerer<'_> {
     pub(super) fn inline_asm(&mut self, call: Value, asm: Value) -> Result<Lanes> {
         let (text, constraints) = (asm.asm_text(), asm.asm_constraints());
+        let may_set_flags = constraints.contains("~{flags}");
+        let is_intel_x86_64 = asm.asm_dialect() == LLVMInlineAsmDialectIntel as u32
+            && call.block().function().module().triple().starts_with("x86_64");
         let constraints =
             constraints.split(',').filter(|c| !c.is_empty() && !c.starts_with(['~', '!']));
         // An output through memory takes its address as an argument.
@@ -63,8 +75,14 @@ impl Lowerer<'_> {
             constraints.partition(|c| c.starts_with('=') && !c.contains('*'));
         let parts = self.importer.layouts.parts(call.ty())?;
         let is_plain = parts.len() == outputs.len();
+        // A sole result may be a vector.
+        let widths: Vec<u32> = match outputs.len() {
+            1 => vec![parts.iter().map(|part| part.ty.width).sum()],
+            _ => parts.iter().map(|part| part.ty.width).collect(),
+        };
+        let has_widths = widths.len() == outputs.len();
         let operands = Operands {
-            outputs: outputs.into_iter().zip(parts.iter().map(|part| part.ty.width)).collect(),
+            outputs: outputs.into_iter().zip(widths).collect(),
             inputs: inputs
                 .into_iter()
                 .zip((0..call.arg_count()).map(|i| call.operand(i)))
@@ -92,6 +110,12 @@ impl Lowerer<'_> {
                 let value = self.empty_asm(&operands, 1)?;
                 value.map(|value| smallvec::smallvec![self.unary(UnaryOp::SwapBytes, value[0])])
             }
+            _ if is_intel_x86_64 && has_widths => self
+                .register_asm(&statements, &operands, may_set_flags)
+                .map(|results| match is_plain {
+                    true => results.into(),
+                    false => self.regroup(&results, parts[0].ty.width),
+                }),
             _ => None,
         };
         lanes.ok_or_else(|| format!("the inline assembly `{}`", text.trim().replace('\n', "; ")))
@@ -102,8 +126,9 @@ impl Lowerer<'_> {
         let mut lanes = Lanes::new();
         for (output, &(_, width)) in operands.outputs.iter().enumerate() {
             let Some(input) = operands.tied_to(output) else { return Ok(None) };
-            for lane in self.lanes(input)? {
-                lanes.push(self.resize(Unsigned, lane, width));
+            match self.lanes(input)?[..] {
+                [only] => lanes.push(self.resize(Unsigned, only, width)),
+                ref vector => lanes.extend_from_slice(vector),
             }
         }
         Ok((lanes.len() == results).then_some(lanes))

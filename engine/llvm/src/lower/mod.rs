@@ -4,6 +4,7 @@
 //! in place, so it matters only to the runs that get there.
 
 mod asm;
+mod asm_registers;
 mod atomics;
 mod bit_intrinsics;
 mod borrows;
