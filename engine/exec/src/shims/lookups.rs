@@ -11,6 +11,7 @@ use membound_solver::Work;
 use membound_term::{Cond, Model, Term, Terms};
 
 use super::callees::Callee;
+use super::primitives::Primitive;
 use super::{Shims, Source};
 use crate::access::Gate;
 use crate::context::{Context, Lookup, Purpose, Refinements, Row, Step, survive};
@@ -97,6 +98,7 @@ fn tabulate(interp: &mut Interpreter, function: SymbolId, input: Term) -> Option
 
     let (exits, cx) = (interp.take_exits(), interp.cx());
     let is_pure = !cx.has_loaded_variables()
+        && (cx.polls(), cx.side_effects()) == (0, 0)
         && shims.covers.all().is_empty()
         && cx.ledger().assumptions().len() == assumptions;
     is_pure.then_some(())?;
@@ -144,6 +146,8 @@ fn enter_plain_code(shims: &mut Shims, interp: &mut Interpreter, symbol: SymbolI
     let (caller, pc) = (interp.cx().code().clone(), interp.cx().thread().pc());
     match shims.callee(interp, symbol) {
         Callee::Code(code) => interp.enter_as_called(code, caller.call_at(pc)),
+        // C's rules, which are about the function's own variables.
+        Callee::Primitive(Primitive::Marker(_)) => shims.call(interp, symbol).map(drop),
         _ => {
             let name = interp.cx().name(symbol).to_owned();
             Err(interp.cx().give_up(Gap::Undefined(name)))
