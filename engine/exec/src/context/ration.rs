@@ -36,7 +36,7 @@ pub struct Standing {
     pub waiting_states: usize,
     /// Until a state has forked, all policies for merging do the same.
     pub has_forked: bool,
-    /// The most iterations of one loop that have depended on the inputs.
+    /// The most iterations of one loop that have depended on the inputs. Very many others count too.
     pub longest_loop: u32,
     /// The same for recursion.
     pub deepest_recursion: u32,

@@ -13,6 +13,9 @@ use crate::thread::Progress;
 /// Iterations that the inputs do not decide are cheap, so they get this many times the budget.
 const CONCRETE_ALLOWANCE: u64 = 1 << 16;
 
+/// So many of them make a loop as long as one that the inputs decide, so that induction gets to `loop {}`.
+const AS_ONE_DECIDING: u64 = 1 << 14;
+
 /// A loop with more iterations than this that depend on the inputs seldom ends at all.
 pub const SELDOM_ENDS: u64 = 256;
 
@@ -78,7 +81,8 @@ fn enforce_bounds(cx: &mut Context, plan: Plan, progress: Progress, what: Repeti
                 Repetition::Loop(_) => &mut standing.longest_loop,
                 Repetition::Recursion => &mut standing.deepest_recursion,
             };
-            *longest = progress.deciding().max(*longest);
+            let likened = (iterations / AS_ONE_DECIDING).try_into().unwrap_or(u32::MAX);
+            *longest = progress.deciding().max(likened).max(*longest);
             standing.seems_endless |= deciding > SELDOM_ENDS && plan.budget > SELDOM_ENDS;
         });
     }
