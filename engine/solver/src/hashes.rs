@@ -75,14 +75,21 @@ impl Hashes {
     }
 
     /// After a string of any length, a hasher's state is a choice between one for each length.
-    fn choices_are_alike(&mut self, terms: &mut Terms, a: Term, b: Term, pairs: &mut usize) -> Cond {
+    fn choices_are_alike(
+        &mut self,
+        terms: &mut Terms,
+        a: Term,
+        b: Term,
+        pairs: &mut usize,
+    ) -> Cond {
         let [ours, theirs] = [a, b].map(|it| terms.alternatives(it, Cond::TRUE));
         let Some(left) = pairs.checked_sub(ours.len() * theirs.len()) else { return Cond::FALSE };
         *pairs = left;
         let mut ways = Vec::new();
         for &(our_case, a) in &ours {
             for &(their_case, b) in &theirs {
-                let (both, are_alike) = (terms.and(our_case, their_case), self.are_alike(terms, a, b, pairs));
+                let (both, are_alike) =
+                    (terms.and(our_case, their_case), self.are_alike(terms, a, b, pairs));
                 ways.push(terms.and(both, are_alike));
             }
         }

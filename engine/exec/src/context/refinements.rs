@@ -65,6 +65,11 @@ struct Reception {
     has_refused: bool,
 }
 
+/// Sets it for the next pass.
+fn restart_unless_set(flag: &mut bool) -> Step {
+    if std::mem::replace(flag, true) { Ok(()) } else { Err(Halt::Restart.into()) }
+}
+
 impl Refinements {
     /// The bound that an assumption seems to put on the samples of a place.
     pub fn likely_bound(&self, place: Site) -> Option<u128> {
@@ -207,8 +212,8 @@ impl Refinements {
         self.tracks_lifetimes
     }
 
-    pub fn track_lifetimes(&mut self) {
-        self.tracks_lifetimes = true;
+    pub fn track_lifetimes(&mut self) -> Step {
+        restart_unless_set(&mut self.tracks_lifetimes)
     }
 
     pub fn locks_streams(&self) -> bool {
@@ -216,10 +221,7 @@ impl Refinements {
     }
 
     pub fn lock_streams(&mut self) -> Step {
-        match std::mem::replace(&mut self.locks_streams, true) {
-            true => Ok(()),
-            false => Err(Halt::Restart.into()),
-        }
+        restart_unless_set(&mut self.locks_streams)
     }
 
     pub fn channels_park(&self) -> bool {
@@ -227,10 +229,7 @@ impl Refinements {
     }
 
     pub fn let_channels_park(&mut self) -> Step {
-        match std::mem::replace(&mut self.channels_park, true) {
-            true => Ok(()),
-            false => Err(Halt::Restart.into()),
-        }
+        restart_unless_set(&mut self.channels_park)
     }
 
     #[inline]

@@ -5,7 +5,7 @@ use membound_ops::Comparison;
 use membound_solver::Work;
 use membound_term::{Cond, Model, Term};
 
-use crate::context::{Context, Halt, Reply, Step};
+use crate::context::{Context, Reply, Step};
 use crate::value::{ObjectId, Value};
 
 /// No 64-bit processor has addresses on both sides of this, so programs subtract them as signed numbers.
@@ -39,11 +39,11 @@ fn broken_axioms(cx: &mut Context, cond: Cond, model: &mut Model) -> Step<Cond> 
         let end = start + u128::from(first.room());
         let mut axioms = Vec::new();
         if start < MIDDLE && MIDDLE <= end {
-            need_lifetimes(cx)?;
+            cx.refinements().track_lifetimes()?;
             axioms.push(on_one_side(cx, first));
         }
         for &(_, second) in placed[index + 1..].iter().take_while(|(start, _)| *start < end) {
-            need_lifetimes(cx)?;
+            cx.refinements().track_lifetimes()?;
             axioms.push(separation(cx, first.min(second), first.max(second)));
         }
         for axiom in axioms {
@@ -53,14 +53,6 @@ fn broken_axioms(cx: &mut Context, cond: Cond, model: &mut Model) -> Step<Cond> 
         }
     }
     Ok(broken)
-}
-
-fn need_lifetimes(cx: &mut Context) -> Step {
-    if cx.refinements().tracks_lifetimes() {
-        return Ok(());
-    }
-    cx.refinements().track_lifetimes();
-    Err(Halt::Restart.into())
 }
 
 /// An object that is too large for that keeps all its addresses, so that no size is ruled out.

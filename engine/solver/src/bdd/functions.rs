@@ -17,6 +17,25 @@ pub struct Functions {
 }
 
 impl Functions {
+    /// Of the wires, up to the first that makes it false. No one step may take more than `most`.
+    pub fn conjunction(
+        &mut self,
+        circuit: &Circuit,
+        wires: impl Iterator<Item = Wire>,
+        most: Work,
+        budget: Budget,
+    ) -> Result<Function, Exhausted> {
+        let mut all = Function::TRUE;
+        for wire in wires {
+            let next = self.of(circuit, wire, most, budget)?;
+            all = self.nodes.choose([all, next, Function::FALSE], budget.at_most(most))?;
+            if all == Function::FALSE {
+                break;
+            }
+        }
+        Ok(all)
+    }
+
     pub fn of(
         &mut self,
         circuit: &Circuit,

@@ -122,13 +122,11 @@ impl Built {
         let wires: Vec<Wire> = axioms.into_iter().chain(goals).chain(facts).collect();
         self.place_inputs(terms, query, &order)?;
 
-        let mut all = Function::TRUE;
-        for wire in wires {
-            let next = self.functions.of(&self.blaster.circuit, wire, Work::UNLIMITED, budget)?;
-            all = self.functions.nodes.choose([all, next, Function::FALSE], budget)?;
-            if all == Function::FALSE {
-                return Ok(None);
-            }
+        let circuit = &self.blaster.circuit;
+        let all =
+            self.functions.conjunction(circuit, wires.into_iter(), Work::UNLIMITED, budget)?;
+        if all == Function::FALSE {
+            return Ok(None);
         }
         let set = self.functions.nodes.solution(all);
         let mut values = Vec::<bool>::with_capacity(self.blaster.circuit.gates.len());

@@ -4,7 +4,7 @@
 //! solver would go through the cases again for each. Otherwise one gate soon shows that they are not.
 
 use super::functions::Functions;
-use super::nodes::{Exhausted, Function, Level};
+use super::nodes::{Function, Level};
 use crate::sat::{Blaster, Gate, Wire};
 use crate::work::{Budget, Work};
 
@@ -33,7 +33,7 @@ impl SmallDiagrams {
     pub fn refute(
         &mut self,
         blaster: &Blaster,
-        wires: &[Wire],
+        wires: impl Iterator<Item = Wire>,
         searching: Work,
         budget: Budget,
     ) -> bool {
@@ -46,7 +46,7 @@ impl SmallDiagrams {
             return false;
         }
         let (before, slice) = (budget.spent(), budget.at_most(allowance));
-        let all = self.conjunction(blaster, wires, slice);
+        let all = self.functions.conjunction(&blaster.circuit, wires, DEAR_GATE, slice);
         self.spent += budget.spent() - before;
         if self.spent >= LONGEST || all.is_err() && !slice.is_up() {
             *self = SmallDiagrams { has_given_up: true, ..Self::default() };
@@ -64,25 +64,5 @@ impl SmallDiagrams {
                 self.functions.levels.entry(wire.gate()).or_insert(level);
             }
         }
-    }
-
-    fn conjunction(
-        &mut self,
-        blaster: &Blaster,
-        wires: &[Wire],
-        budget: Budget,
-    ) -> Result<Function, Exhausted> {
-        let mut all = Function::TRUE;
-        for &wire in wires {
-            let next = self.functions.of(&blaster.circuit, wire, DEAR_GATE, budget)?;
-            all = self
-                .functions
-                .nodes
-                .choose([all, next, Function::FALSE], budget.at_most(DEAR_GATE))?;
-            if all == Function::FALSE {
-                break;
-            }
-        }
-        Ok(all)
     }
 }

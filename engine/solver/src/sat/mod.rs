@@ -234,8 +234,8 @@ impl Sat {
     }
 
     fn diagrams_refute(&mut self, goals: &[Wire], axioms: &[Wire], budget: Budget) -> bool {
-        let wires = [axioms, goals].concat();
-        self.diagrams.refute(&self.blaster, &wires, self.searching, budget)
+        let wires = axioms.iter().chain(goals).copied();
+        self.diagrams.refute(&self.blaster, wires, self.searching, budget)
     }
 
     fn attend_to(&mut self, terms: &Terms) {
