@@ -145,3 +145,37 @@ fn without_the_stub() {
     let number = any();
     assert!(!is_listed(number) || number != 24);
 }
+
+/// One number has no result in any table.
+fn is_square_or_lucky(number: u32) -> bool {
+    if number == 0x1234_5677 { any() } else { LIMITS[..6].iter().any(|&it| it == number) }
+}
+
+/// expect: failed assertion
+#[membound::proof]
+fn a_rare_argument_draws_an_input() {
+    let number = any::<u32>().wrapping_mul(0x0101_0301);
+    assert!(!is_square_or_lucky(number) || number <= 36); // fails here
+}
+
+/// expect: proved
+#[membound::proof]
+fn no_argument_draws_an_input() {
+    let number = any::<u32>().wrapping_mul(0x0101_0302);
+    assert!(!is_square_or_lucky(number) || number <= 36);
+}
+
+/// expect: proved
+/// merging-only
+#[membound::proof]
+fn trimmed_text_starts_with_no_space() {
+    assert!(!any_string::<8>().trim().starts_with(' '));
+}
+
+/// expect: failed assertion
+/// merging-only
+#[membound::proof]
+fn only_ascii_spaces_are_taken_to_be_trimmed() {
+    let text = any_string::<4>();
+    assert!(text.trim().len() == text.trim_ascii().len() || text.contains('\x0b')); // fails here
+}

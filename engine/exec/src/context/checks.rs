@@ -93,10 +93,7 @@ impl Context<'_> {
     /// replay finds no fault, the next pass follows the branch.
     pub fn rule_out(&mut self, cond: Cond, target: BlockId, fate: Fate) -> Step<bool> {
         let site = self.thread.site(u64::MAX - u64::from(target.0));
-        if self.is_replay()
-            || self.refinements.follows_branch(site)
-            || self.overlooks(FindingKind::Panic)
-        {
+        if !self.may_rule_out(site) || self.overlooks(FindingKind::Panic) {
             return Ok(false);
         }
         let may_be_survived = self.thread.would_catch() || self.options().panics != Panics::Fail;
@@ -106,6 +103,26 @@ impl Context<'_> {
                 return Ok(false);
             }
         }
+        self.leave_to_obligation(cond, site)
+    }
+
+    /// The same for the runs of the call at hand that a shim cannot stand in for.
+    pub fn rule_out_of_call(&mut self, cond: Cond) -> Step<bool> {
+        if !self.may(cond) {
+            return Ok(true);
+        }
+        let (site, runs) = (self.thread.site(u64::MAX), self.within(cond));
+        if !self.may_rule_out(site) || self.is_plainly_possible(runs) {
+            return Ok(false);
+        }
+        self.leave_to_obligation(cond, site)
+    }
+
+    fn may_rule_out(&self, site: Site) -> bool {
+        !self.is_replay() && !self.refinements.follows_branch(site)
+    }
+
+    fn leave_to_obligation(&mut self, cond: Cond, site: Site) -> Step<bool> {
         self.record(cond, site, Claim::BranchNotTaken);
         self.carry_on_unless(cond)?;
         Ok(true)

@@ -38,7 +38,7 @@ pub struct Obligation {
 
 pub enum Claim {
     Never(Fault),
-    /// A branch that leads only to a panic or abort was not followed.
+    /// A branch that leads only to a panic or abort was not followed, or a call that no table covers.
     BranchNotTaken,
 }
 

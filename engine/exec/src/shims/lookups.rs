@@ -47,8 +47,7 @@ impl Shims {
         }
         let Some(lookup) = lookup_for(cx, code, argument) else { return Ok(false) };
         let is_missing = !lookup.has(cx.terms(), argument);
-        let is_missing = cx.within(is_missing);
-        if cx.is_possible_now(is_missing)? {
+        if !cx.rule_out_of_call(is_missing)? {
             return Ok(false);
         }
         for (index, ty) in signature.results.iter().enumerate() {
@@ -94,7 +93,7 @@ fn tabulate(interp: &mut Interpreter, function: SymbolId, input: Term) -> Option
     let assumptions = interp.cx().ledger().assumptions().len();
     let argument = interp.cx().plain(input);
     shims.start(interp, function, &[argument]).ok()?;
-    run_search(&mut shims, interp, input)?;
+    let has_repeated = run_search(&mut shims, interp, input)?;
 
     let (exits, cx) = (interp.take_exits(), interp.cx());
     let is_pure = !cx.has_loaded_variables()
@@ -113,11 +112,14 @@ fn tabulate(interp: &mut Interpreter, function: SymbolId, input: Term) -> Option
             rows.extend(rows_of(cx.terms(), input, runs, &results)?);
         }
     }
-    Lookup::new(rows, shims.reached())
+    // Without a loop only a test of a wide number gains, which becomes a test of each of its bytes.
+    let is_wide = cx.terms().width(input) > u8::BITS;
+    Lookup::new(rows, shims.reached()).filter(|it| has_repeated || is_wide && it.most_values() <= 2)
 }
 
-/// Runs all paths of the call to their ends. None if it is no short search in a table.
-fn run_search(shims: &mut Shims, interp: &mut Interpreter, input: Term) -> Option<()> {
+/// Runs all paths of the call to their ends, and tells whether any has repeated a loop. None if it is no
+/// short search in a table.
+fn run_search(shims: &mut Shims, interp: &mut Interpreter, input: Term) -> Option<bool> {
     let mut has_repeated = false;
     loop {
         let (event, cx) = (interp.run().ok()?, interp.cx());
@@ -125,7 +127,7 @@ fn run_search(shims: &mut Shims, interp: &mut Interpreter, input: Term) -> Optio
         let has_table = cx.has_loaded_globals();
         (cx.work() <= if has_table { MOST_WORK } else { FIRST_LOOK }).then_some(())?;
         match event {
-            Event::Done => return (has_table && has_repeated).then_some(()),
+            Event::Done => return has_table.then_some(has_repeated),
             Event::Call(symbol) => _ = survive(enter_plain_code(shims, interp, symbol)).ok()?,
             Event::BackEdge(of) => {
                 let guard = cx.guard();
