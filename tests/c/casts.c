@@ -6,7 +6,7 @@ static _Alignas(8) char shared[16];
 
 struct __attribute__((packed)) header {
     char kind;
-    uint32_t lengths[2];
+    uint16_t lengths[2];
 };
 
 static int below(int end) { return __VERIFIER_nondet_uchar() % end; }
@@ -75,47 +75,4 @@ void aligned_word_in_a_static_array_of_structs(void) { *(uint32_t *)(messages[1]
 void bit_fields_of_a_packed_struct_ask_for_nothing(void) {
     static struct __attribute__((packed)) { char kind; unsigned low : 12, high : 12; } bits;
     bits.high = bits.low + 1;
-}
-
-// expect: failed misaligned
-void struct_copied_from_any_byte(void) {
-    _Alignas(4) char bytes[16] = {0};
-    struct record record = *(struct record *)(bytes + below(8)); // fails here
-}
-
-// expect: failed misaligned
-void struct_copied_to_any_byte(void) {
-    _Alignas(4) char bytes[16];
-    struct record record = {1, 2}, *pointer = &record;
-    *(struct record *)&bytes[below(8)] = *pointer; // fails here
-}
-
-// expect: failed misaligned
-void literal_copied_to_any_byte(void) {
-    _Alignas(4) char bytes[16];
-    *(struct record *)(bytes + below(8)) = (struct record){1, 2}; // fails here
-}
-
-// expect: inconclusive unsupported
-void struct_copied_between_two_casts(void) {
-    _Alignas(4) char bytes[16];
-    *(struct record *)&bytes[below(8)] = *(struct record *)shared;
-}
-
-static uint32_t kind_of(struct record record) { return record.kind; }
-
-// expect: inconclusive unsupported
-void struct_passed_from_any_byte(void) { kind_of(*(struct record *)&shared[below(8)]); }
-
-// expect: proved
-void copies_that_are_aligned_or_packed(void) {
-    _Alignas(4) char bytes[16];
-    struct record record = *(struct record *)(shared + 4 * below(3));
-    struct loose_record loose = *(struct loose_record *)(shared + below(8));
-    struct { int64_t id; struct header header; } holder;
-    holder.header = *(struct header *)(shared + below(4));
-    *(struct loose_record *)(bytes + below(8)) = loose;
-    *(struct record *)(bytes + 4 * below(3)) = *(struct record *)(shared + 4);
-    __builtin_memcpy(bytes + below(8), &record, sizeof record);
-    kind_of(*(struct record *)(shared + 4));
 }

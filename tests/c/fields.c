@@ -254,3 +254,15 @@ void structs_copied_within_the_members_of_a_static(void) {
     sketch.boxes[0] = *(sketch.boxes + 1);
     side_of(sketch.boxes[1]);
 }
+
+static struct { unsigned char to[6], from[6]; } link;
+
+// expect: proved
+void bytes_of_a_static_past_its_first_member(void) {
+    unsigned char from[6];
+    ((unsigned char *)&link)[6] = 1;
+    __builtin_memcpy(from, (unsigned char *)&link + 6, sizeof from);
+}
+
+// expect: failed out-of-bounds
+void index_past_the_first_member_of_a_static(void) { link.to[6] = 1; } // fails here

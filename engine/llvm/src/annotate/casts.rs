@@ -6,7 +6,8 @@
 
 use llvm_sys::LLVMAtomicOrdering::LLVMAtomicOrderingNotAtomic;
 
-use super::fields::bytes_into_static;
+use super::cast_targets::{cast_targets, parts_of};
+use super::fields::{bytes_into_static, is_bounded};
 use super::{Annotator, Body, is, made_by, type_within, without_casts};
 use crate::ffi::{Block, Module, Opcode, Shape, SourceType, Type, TypeKind, Value};
 
@@ -19,6 +20,19 @@ fn casts_to_less_than(module: Module, bytes: u64) -> bool {
     let chain = |cast| std::iter::successors(Some(cast), |ty: &SourceType| ty.base());
     let mut types = module.types_of_casts().flat_map(|cast| chain(cast).take_while(is_derived));
     types.any(|ty| (1..bytes).contains(&ty.align()))
+}
+
+/// Whether a number of this size is a member or an element of a part that has this shape.
+fn has_number_in(ty: SourceType, shape: Shape, size: u64) -> bool {
+    let ty = ty.plain();
+    let parts: Vec<_> = match ty.shape() {
+        Shape::Array => ty.base().into_iter().collect(),
+        _ if ty.has_members() => parts_of(ty).map(|(_, part)| part).collect(),
+        _ => return false,
+    };
+    let is_number = |part: SourceType| !part.has_members() && part.size() == size;
+    let mut parts = parts.into_iter().map(SourceType::plain);
+    parts.any(|part| ty.shape() == shape && is_number(part) || has_number_in(part, shape, size))
 }
 
 /// The type that a variable or a part of one was declared with, if the address comes straight from it.
@@ -91,12 +105,18 @@ impl Annotator<'_> {
     }
 
     /// Whether the address comes straight from an array of numbers that are smaller than `size`.
+    /// The constant address of a struct is also that of its first array, which is too short for it.
     pub(super) fn is_cast_of_array(&self, address: Value, size: u64) -> bool {
         let inner = |ty: &Type| (ty.kind() == TypeKind::Array).then(|| ty.element());
-        std::iter::successors(self.array_behind(address), inner).last().is_some_and(|element| {
-            matches!(element.kind(), TypeKind::Integer | TypeKind::IeeeFloat)
-                && self.data.size(element) < size
-        })
+        let has_room = |&array: &Type| {
+            !address.is_constant() || !is_bounded(array) || size <= self.data.size(array)
+        };
+        std::iter::successors(self.array_behind(address).filter(has_room), inner)
+            .last()
+            .is_some_and(|element| {
+                matches!(element.kind(), TypeKind::Integer | TypeKind::IeeeFloat)
+                    && self.data.size(element) < size
+            })
     }
 
     /// Neither a member, whose struct may be packed, nor a bit-field or a struct that is passed in
@@ -109,6 +129,13 @@ impl Annotator<'_> {
         }
     }
 
+    /// A member of a union has the tag of `char`, as has a number that is declared `may_alias`.
+    fn has_tag_of_char(&self, access: Value) -> bool {
+        let tag = access.metadata(self.session.metadata_kind("tbaa"));
+        let ty = tag.and_then(|tag| *tag.node_operands().first()?);
+        ty.is_some_and(|ty| ty.text().contains("!\"omnipotent char\""))
+    }
+
     pub(super) fn align_casts(&self, body: &Body) {
         let module = body.blocks[0].block.function().module();
         // Only clang's own output has the position of each access, and other IR means what it says.
@@ -118,12 +145,23 @@ impl Annotator<'_> {
                 Opcode::Store => (inst.operand(1), inst.operand(0).ty()),
                 _ => continue,
             };
-            let align = self.data.align(ty).bytes();
-            if u64::from(inst.alignment()) < align
-                && self.is_cast_of_array(address, self.data.size(ty))
+            let (size, align) = (self.data.size(ty), self.data.align(ty).bytes());
+            let may_be_packed_in = |shape| {
+                let mut holders = cast_targets(module).filter(|&it| has_number_in(it, shape, size));
+                holders.any(|it| self.alignment_of(module, it).least < align)
+            };
+            let asks_too_little = u64::from(inst.alignment()) < align
+                && self.is_cast_of_array(address, size)
                 && self.is_of_lone_number(inst)
-                && !casts_to_less_than(module, align)
-            {
+                && !casts_to_less_than(module, align);
+            if !asks_too_little || self.has_tag_of_char(inst) && may_be_packed_in(Shape::Union) {
+                continue;
+            }
+            // An element of a member has the tag of a lone number, and this address hides the member.
+            if bytes_into_static(address).is_some() && may_be_packed_in(Shape::Array) {
+                let align = self.editor.int(64, align);
+                self.editor.mark(inst, "membound.doubt.aligned", &[address, align]);
+            } else {
                 self.editor.set_alignment(inst, align);
             }
         }

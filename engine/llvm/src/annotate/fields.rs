@@ -32,7 +32,7 @@ fn takes_strings(call: Value) -> bool {
 }
 
 /// An array of one element at most is the old way to write a flexible member.
-fn is_bounded(ty: Type) -> bool {
+pub(super) fn is_bounded(ty: Type) -> bool {
     ty.kind() == TypeKind::Array && ty.array_length() > 1
 }
 
@@ -148,6 +148,12 @@ impl Annotator<'_> {
             1 => made_by(base, Opcode::GetElementPtr)
                 .and_then(member)
                 .filter(|&array| is_bounded(array) && array.element() == address.gep_type()),
+            // With typed pointers, a struct that is cast to numbers looks like its first array.
+            3.. if address.operand(last - 1).is_zero()
+                && type_within(address, last + 1).kind() != TypeKind::Struct =>
+            {
+                None
+            }
             _ => Some(type_within(address, last)).filter(|&array| is_bounded(array)),
         };
         array.is_some_and(|array| {

@@ -5,6 +5,7 @@
 //! `membound.*`, which the executor defines. None takes a check away.
 
 mod body;
+mod cast_targets;
 mod casts;
 mod const_members;
 mod containers;
@@ -70,7 +71,7 @@ pub(crate) fn function(session: &Session, data: &DataLayout, facts: Facts, funct
         annotator.seal_constants(&body, &locals);
         annotator.check_member_assignments(function, &body, &locals);
         annotator.align_casts(&body);
-        annotator.align_struct_copies(&body, &locals);
+        annotator.align_struct_copies(&body);
         annotator.check_constant_elements(&body);
         annotator.confine_to_fields(&body);
         annotator.check_variadic_reads(&body);
