@@ -2,6 +2,7 @@
 #include <cassert>
 #include <membound.h>
 #include <new>
+#include <utility>
 #include <vector>
 
 struct Account {
@@ -50,4 +51,12 @@ void pointee_is_only_seen_as_const() {
     Account account{1};
     const Account *view = &account;
     const_cast<int &>(view->balance) = 2;
+}
+
+// expect: proved
+void view_is_cast_back_to_the_real_class() {
+    std::pair<int, int> stored{1, 2};
+    auto *view = reinterpret_cast<std::pair<const int, int> *>(&stored);
+    reinterpret_cast<std::pair<int, int> *>(view)->first = 3;
+    reinterpret_cast<std::pair<int, int> &>(*view).first = 4;
 }

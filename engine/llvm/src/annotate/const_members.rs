@@ -3,9 +3,10 @@
 //! Its bytes cannot be made read-only as in C: a new object may be constructed over the old one, and
 //! clang's output does not show that. So it is the assignment that is checked, if it names the member.
 
+use super::cast_targets::cast_targets;
 use super::read_only::is_assignment;
 use super::{Annotator, Body, is, made_by, without_casts};
-use crate::ffi::{Declaration, Opcode, Shape, SourceType, TypeKind, Value};
+use crate::ffi::{Declaration, Module, Opcode, Shape, SourceType, TypeKind, Value};
 
 /// That of a base class too. clang names the address of a member after it, and may add a number.
 fn member_named(class: SourceType, name: &str, offset: u64) -> Option<SourceType> {
@@ -37,10 +38,22 @@ impl Annotator<'_> {
             member.is_some_and(|it| it.is_const() && !it.plain().has_members())
         };
         for store in to_members.filter(is_to_constant) {
-            if function.module().is_cxx() && !self.is_constructor(function) {
+            if function.module().is_cxx()
+                && !self.is_constructor(function)
+                && !self.may_be_of_other_class(function.module(), store.operand(1))
+            {
                 self.editor.mark(store, "membound.check.const_member", &[self.editor.int(1, 0)]);
             }
         }
+    }
+
+    /// A cast leaves no trace in the code. So if the module casts to a class in which such a member is
+    /// not `const`, the pointer that was declared otherwise may have been a mere view.
+    fn may_be_of_other_class(&self, module: Module, address: Value) -> bool {
+        let Some(offset) = self.member_offset(address) else { return false };
+        let address = without_casts(address);
+        let member = |class| member_named(class, &address.name(), offset);
+        cast_targets(module).filter_map(member).any(|it| !it.is_const())
     }
 
     /// `const` does not apply to an object under construction (C++17 15.1p3).
