@@ -95,6 +95,21 @@ void element_ends_under_another_allocator() { last_after_shrinking_to(1); } // f
 // expect: proved
 void element_stays_under_another_allocator() { assert(last_after_shrinking_to(2) == 3); }
 
+template <class T> struct Borrowed {
+    using value_type = T;
+    T *buffer;
+    T *allocate(std::size_t) { return buffer; }
+    void deallocate(T *, std::size_t) {}
+    template <class U> void destroy(U *) {}
+};
+
+// expect: proved
+void allocator_keeps_its_elements() {
+    int buffer[1];
+    std::vector<int, Borrowed<int>>(Borrowed<int>{buffer}).push_back(7);
+    assert(buffer[0] == 7);
+}
+
 static std::string greeting(bool is_long) {
     if (is_long) {
         std::string text = LONG_TEXT;

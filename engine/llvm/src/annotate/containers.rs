@@ -10,6 +10,7 @@ const READS_STRING: &str = "_ZNKSt7__cxx1112basic_stringI";
 const CHANGES_DEQUE: &str = "_ZNSt5dequeI";
 const ALLOCATOR_TRAITS: &str = "_ZNSt16allocator_traitsI";
 const STANDARD_ALLOCATOR_TRAITS: &str = "_ZNSt16allocator_traitsISaI";
+const OF_LIBRARY: [&str; 3] = ["_ZNSt", "_ZSt", "_ZN9__gnu_cxx"];
 
 fn calls_member(inst: Value, class: &str, member: &str) -> bool {
     calls(inst, class) && inst.callee().name().contains(&format!("E{}{member}", member.len()))
@@ -61,10 +62,27 @@ impl Annotator<'_> {
             let Some(element) = callee.and_then(|it| self.pointee_of_parameter(it, 1)) else {
                 continue;
             };
+            if self.leaves_it_to_allocator(call.callee()) {
+                continue;
+            }
             let width = self.data.target().pointer_width;
             let [start, len] = [0, element.plain().size()].map(|it| self.editor.int(width, it));
             let next = call.next().expect("a block ends with a terminator");
             self.editor.mark(next, "membound.destroyed", &[call.operand(1), start, len]);
         }
+    }
+
+    /// Whether the traits' `destroy` calls the program's own, directly or through `_S_destroy`. That
+    /// may keep the element, and a trivial destructor's call leaves no code to tell by.
+    fn leaves_it_to_allocator(&self, destroy: Value) -> bool {
+        self.session.materialize(destroy).is_ok()
+            && Body::of(destroy).code().any(|call| {
+                let is_of_library = OF_LIBRARY.iter().any(|start| calls(call, start));
+                calls_member(call, ALLOCATOR_TRAITS, "_S_destroy")
+                    && self.leaves_it_to_allocator(call.callee())
+                    || !is_of_library
+                        && calls(call, "_Z")
+                        && call.callee().name().contains("7destroy")
+            })
     }
 }
