@@ -15,9 +15,10 @@ use crate::memory::{Contents, Storage};
 use crate::semantics::{place, resolve, spare_capacity};
 use crate::value::{ObjectId, Pointee, Region, Value};
 
-/// Such a block has just the size that the container asked for.
+/// Such a block has just the size that the container asked for. One from aligned `new` may instead be
+/// the arena of the program's own `operator new`.
 fn is_of_plain_new(storage: Storage) -> bool {
-    matches!(storage, Storage::Heap(Allocator::New | Allocator::AlignedNew))
+    matches!(storage, Storage::Heap(Allocator::New))
 }
 
 impl Gate<'_> {
