@@ -175,3 +175,32 @@ fn cells_in_structs_changed_by_c() {
     unsafe { change_cells() };
     assert!(unsafe { tallies.1.load(std::sync::atomic::Ordering::Relaxed) } == seen.1.0.get());
 }
+
+#[repr(C)]
+struct AtomicMass(c_int, c_int);
+
+#[repr(C)]
+struct Watches(*const std::sync::atomic::AtomicI32, c_int);
+
+extern "C" {
+    static masses: AtomicMass;
+    static watches: Watches;
+    fn change_masses();
+    fn change_watches();
+}
+
+/// expect: failed read-only-write
+#[membound::proof]
+fn struct_named_like_an_atomic_changed_by_c() {
+    let seen = unsafe { &raw const masses };
+    unsafe { change_masses() }; // fails here
+    assert!(unsafe { (*seen).0 } == 1);
+}
+
+/// expect: failed read-only-write
+#[membound::proof]
+fn struct_that_points_to_an_atomic_changed_by_c() {
+    let _seen = unsafe { &raw const watches };
+    unsafe { change_watches() }; // fails here
+    assert!(unsafe { watches.0.is_null() });
+}

@@ -5,6 +5,8 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::std_items::is_std;
+
 /// One that is declared without `mut`.
 pub(crate) struct Extern {
     /// The last segment of its path.
@@ -26,7 +28,7 @@ pub(super) fn without_mut(text: &str) -> Vec<Extern> {
         let mut uses = text.match_indices(&start);
         let has_cell = match is_scalar(ty) {
             true => Some(false),
-            false => (is_cell(ty) || uses.any(|(at, _)| uses_cell(text, at))).then_some(true),
+            false => uses.any(|(at, _)| uses_cell(text, at)).then_some(true),
         };
         Some(Extern { name: path.rsplit("::").next()?.to_owned(), ty: ty.to_owned(), has_cell })
     };
@@ -42,17 +44,21 @@ fn is_scalar(ty: &str) -> bool {
     ty.starts_with(['*', '&']) || SCALARS.split(' ').any(|scalar| scalar == ty)
 }
 
+/// Whether the text starts with the full path of one of the library's cells, or an array of those.
 fn is_cell(ty: &str) -> bool {
-    let name = ty.split('<').next().and_then(|path| path.rsplit("::").next()).unwrap_or(ty);
-    ["Cell", "UnsafeCell"].contains(&name) && ty.contains('<') || name.starts_with("Atomic")
+    const CELLS: [&str; 3] = ["cell::Cell<", "cell::UnsafeCell<", "sync::atomic::Atomic"];
+    let path = ty.trim_start_matches('[').split_once("::");
+    path.is_some_and(|(root, rest)| is_std(root) && CELLS.iter().any(|it| rest.starts_with(it)))
 }
 
-/// Whether the local that is given the static's address here goes on to a field that is a cell.
+/// Whether the local that is given the static's address here points to a cell, or goes on to a field
+/// that is one. The types of locals and fields have full paths, which that of a constant may lack.
 fn uses_cell(text: &str, assignment: usize) -> bool {
     let local = text[..assignment].rsplit(' ').next().unwrap_or_default();
+    let declared = text[..assignment].rsplit_once(&format!(" {local}: *const ")).map(|it| it.1);
     let place = format!("(*{local})");
     let rest = text[assignment..].lines().take_while(|&line| line != "}");
     let steps = rest.filter_map(|line| line.split_once(&place)?.1.split([';', '=']).next());
     let types = steps.flat_map(|steps| steps.split(": ").skip(1));
-    types.map(|ty| ty.trim_start_matches('[').split(')').next().unwrap_or(ty)).any(is_cell)
+    declared.into_iter().chain(types).any(is_cell)
 }
