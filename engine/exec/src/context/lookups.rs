@@ -23,16 +23,15 @@ pub struct Lookup {
 /// An interval of arguments, and the results that all of them give.
 pub type Row = ((u64, u64), Vec<u64>);
 
-/// By function and the bits of its argument. Absent where there is no such table.
+/// A function, and the bits of its argument.
+type Key = (SymbolId, u32);
+
+/// Absent where there is no such table.
 #[derive(Default)]
-pub struct Lookups(RefCell<FxHashMap<(SymbolId, u32), Option<Rc<Lookup>>>>);
+pub struct Lookups(RefCell<FxHashMap<Key, Option<Rc<Lookup>>>>);
 
 impl Lookups {
-    pub fn get(
-        &self,
-        key: (SymbolId, u32),
-        make: impl FnOnce() -> Option<Lookup>,
-    ) -> Option<Rc<Lookup>> {
+    pub fn get(&self, key: Key, make: impl FnOnce() -> Option<Lookup>) -> Option<Rc<Lookup>> {
         self.0.borrow_mut().entry(key).or_insert_with(|| make().map(Rc::new)).clone()
     }
 }

@@ -267,8 +267,8 @@ impl Gap {
                     .into()
             }
             CopyUnlessPacked(align) => format!(
-                "a struct is copied through a cast that is not aligned to {align} bytes, and clang's \
-                 output does not say whether it is packed; `memcpy` needs no alignment"
+                "a cast is not aligned to {align} bytes, and clang's output does not say whether it \
+                 is to a packed struct; `memcpy` needs no alignment"
             ),
             WriteUnlessCell => "a write to an `extern` static without `mut`, whose type is not known \
                                 to hold an `UnsafeCell`; declare it `static mut`"
