@@ -30,7 +30,7 @@ const fn feature(
 }
 
 /// Each comes after those that it implies.
-pub const FEATURES: [Feature; 62] = [
+pub const FEATURES: [Feature; 63] = [
     feature("sse", &[], [1, 0, EDX], 25),
     feature("sse2", &["sse"], [1, 0, EDX], 26),
     feature("fxsr", &[], [1, 0, EDX], 24),
@@ -93,6 +93,7 @@ pub const FEATURES: [Feature; 62] = [
     feature("avx512vp2intersect", &["avx512f"], [7, 0, EDX], 8),
     feature("avx512fp16", &["avx512bw"], [7, 0, EDX], 23),
     feature("avx512bf16", &["avx512bw"], [7, 1, EAX], 5),
+    feature("fma4", &["avx", "sse4a"], [EXTENDED, 0, ECX], 16),
 ];
 
 /// For each feature, the bits of which any one gives a processor that feature.

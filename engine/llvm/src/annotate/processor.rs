@@ -10,9 +10,9 @@ use crate::ffi::{Opcode, Value};
 
 /// The 32 bits of `__cpu_model`'s last member, and then those of `__cpu_features2`.
 #[rustfmt::skip]
-const BITS: [(u64, &str); 56] = [
+const BITS: [(u64, &str); 57] = [
     (1, "mmx"), (2, "popcnt"), (3, "sse"), (4, "sse2"), (5, "sse3"), (6, "ssse3"), (7, "sse4.1"),
-    (8, "sse4.2"), (9, "avx"), (10, "avx2"), (11, "sse4a"), (14, "fma"), (15, "avx512f"),
+    (8, "sse4.2"), (9, "avx"), (10, "avx2"), (11, "sse4a"), (12, "fma4"), (14, "fma"), (15, "avx512f"),
     (16, "bmi1"), (17, "bmi2"), (18, "aes"), (19, "pclmulqdq"), (20, "avx512vl"), (21, "avx512bw"),
     (22, "avx512dq"), (23, "avx512cd"), (26, "avx512vbmi"), (27, "avx512ifma"),
     (30, "avx512vpopcntdq"), (31, "avx512vbmi2"), (32, "gfni"), (33, "vpclmulqdq"),

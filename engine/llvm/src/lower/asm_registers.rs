@@ -1,8 +1,9 @@
 //! Inline assembly for x86-64, in Intel's syntax, that only computes in its operands' registers. Crates
-//! write it to hide a choice from the optimiser, or to divide two words by one.
+//! write it to hide a choice from the optimiser, to divide two words by one, or for a square root.
 
+use membound_ir::x86_features;
 use membound_ops::Signedness::{Signed, Unsigned};
-use membound_ops::{BinaryOp, Comparison};
+use membound_ops::{BinaryOp, Comparison, FloatOp};
 
 use super::asm::{Operands, register_in};
 use super::{Lanes, Lowerer, Scalar};
@@ -23,6 +24,12 @@ fn place(text: &str) -> Option<Place> {
     let (number, modifier) = text.split_once(':').unwrap_or((text, "b"));
     let widths = [("b", 8), ("w", 16), ("k", 32), ("q", WORD), ("x", VECTOR)];
     Some(Place(number.parse().ok()?, widths.into_iter().find(|it| it.0 == modifier)?.1))
+}
+
+/// What a known instruction needs beyond the first x86-64.
+fn extension_of(mnemonic: &str) -> Option<&'static str> {
+    let by_start = [("vfmadd213", "fma"), ("vfmadd", "fma4"), ("v", "avx")];
+    by_start.into_iter().find(|it| mnemonic.starts_with(it.0)).map(|it| it.1)
 }
 
 struct Registers<'a> {
@@ -101,7 +108,8 @@ impl Lowerer<'_> {
         let class = constraint.trim_start_matches(['=', '&']);
         let is_general = matches!(class, "r" | "q") || register_in(class).is_some();
         let width = match value.width {
-            VECTOR if class == "x" || class.parse::<usize>().is_ok() => VECTOR,
+            32 | WORD | VECTOR if class == "x" => VECTOR,
+            VECTOR if class.parse::<usize>().is_ok() => VECTOR,
             8 | 16 | 32 | WORD if is_general || class.parse::<usize>().is_ok() => WORD,
             _ => return None,
         };
@@ -133,6 +141,9 @@ impl Lowerer<'_> {
                 self.resize(Unsigned, signs[0], mask.width)
             }
             (_, &[.., a, b]) if a.width != b.width => return None,
+            _ if is_packed && (mnemonic.ends_with("ss") || mnemonic.ends_with("sd")) => {
+                self.scalar_float(mnemonic, &values)?
+            }
             ("pxor" | "vpxor" | "pcmpeqb" | "vpcmpeqb", _) if matches!(places, [.., a, b] if a.0 == b.0) =>
             {
                 return None;
@@ -162,7 +173,27 @@ impl Lowerer<'_> {
             }
             _ => return None,
         };
+        self.require_processor(x86_features::processor(extension_of(mnemonic)));
         self.write_register(registers, places[0], result)
+    }
+
+    /// On the first lanes of the vectors.
+    fn scalar_float(&mut self, mnemonic: &str, vectors: &[Scalar]) -> Option<Scalar> {
+        let (name, format) = mnemonic.split_at(mnemonic.len() - 2);
+        let width = if format == "ss" { 32 } else { WORD };
+        let floats: Lanes = vectors.iter().map(|&it| self.slice(it, 0, width)).collect();
+        let mut lanes = self.regroup(&vectors[..1], width);
+        lanes[0] = match (name, &floats[..]) {
+            ("sqrt", &[_, source]) => self.float(FloatOp::Sqrt, &[source]),
+            ("vfmadd213", &[_, _, _]) => self.float(FloatOp::MulAdd, &floats),
+            // AMD's form with four operands clears the other lanes.
+            ("vfmadd", &[_, a, b, c]) => {
+                lanes.fill(self.int(width, 0));
+                self.float(FloatOp::MulAdd, &[a, b, c])
+            }
+            _ => return None,
+        };
+        Some(self.join(&lanes))
     }
 
     fn packed_logic(&mut self, mnemonic: &str, a: Scalar, b: Scalar) -> Option<Scalar> {

@@ -66,7 +66,11 @@ impl Lowerer<'_> {
             Some("i386" | "i586" | "i686") => 0,
             _ => return,
         };
-        for index in x86_features::highest(needed & !granted & !always) {
+        self.require_processor(needed & !granted & !always);
+    }
+
+    pub(super) fn require_processor(&mut self, needed: u64) {
+        for index in x86_features::highest(needed) {
             let index = (Class::Int, self.int(32, index as u128));
             self.call_named("membound.require_feature", &[index], &[]);
         }
