@@ -150,7 +150,8 @@ impl<'p> Interpreter<'p> {
         self.splits_on_tables = true;
     }
 
-    /// From now on, a call of the symbol enters the code without an event, unless it [may be a lookup](may_be_lookup).
+    /// From now on, a call of the symbol enters the code without an event, unless a table
+    /// [may have its results](may_be_lookup).
     pub fn define(&mut self, symbol: SymbolId, code: Rc<Code>) {
         let index = symbol.index();
         if self.defined.len() <= index {

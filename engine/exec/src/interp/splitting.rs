@@ -10,6 +10,7 @@ use crate::value::{Parts, Region, Value};
 
 /// An index with more values than this stays symbolic.
 const MOST_VALUES: usize = 16;
+/// The same where a table is to be read entry by entry.
 const MOST_ENTRIES: usize = 4096;
 
 impl Interpreter<'_> {

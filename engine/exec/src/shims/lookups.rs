@@ -23,7 +23,7 @@ use crate::value::Value;
 /// The sizes of argument for which tables are made. A `char` has 21 bits.
 const ARGUMENT_BITS: [u32; 3] = [21, 32, 64];
 
-/// A function must have read a constant by the first, and end by the second.
+/// A function must have read a constant by the first, and its table be made by the second.
 const FIRST_LOOK: Work = Work::millis(1);
 const MOST_WORK: Work = Work::millis(150);
 
@@ -108,6 +108,7 @@ fn tabulate(interp: &mut Interpreter, function: SymbolId, input: Term) -> Option
     let left_out = cx.any_of(&left_out);
     let mut rows = Vec::new();
     for exit in exits {
+        (cx.work() <= MOST_WORK).then_some(())?;
         for (runs, results) in cases_of(cx, exit, left_out)? {
             rows.extend(rows_of(cx.terms(), input, runs, &results)?);
         }
