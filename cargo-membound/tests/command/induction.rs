@@ -267,3 +267,18 @@ fn registers_declared_in_a_loop_are_not_forgotten() {
     assert_eq!(verdicts[0], "before proved");
     assert!(verdicts[1].starts_with("within inconclusive"), "{verdicts:?}");
 }
+
+#[test]
+fn an_endless_loop_that_no_input_steers_is_left_behind() {
+    let harness = |(name, len)| {
+        format!(
+            "#[membound::proof] fn {name}() {{
+                let index: usize = membound::any();
+                if index >= 4 {{ loop {{}} }}
+                std::hint::black_box([0u8; {len}][index]);
+            }}\n"
+        )
+    };
+    let project = Project::new(&[("a", 4), ("b", 3)].map(harness).concat());
+    assert_eq!(project.verdicts(""), ["a proved", "b failed panic"]);
+}

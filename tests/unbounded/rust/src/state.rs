@@ -251,25 +251,3 @@ fn initialized_late_and_asked_about() {
     }
     assert!(!membound::mem::is_initialized(slot.as_ptr(), 1));
 }
-
-fn halt_unless_small(index: usize) {
-    if index >= 4 {
-        loop {}
-    }
-}
-
-/// expect: proved
-#[membound::proof]
-fn a_bad_index_halts() {
-    let index = membound::any();
-    halt_unless_small(index);
-    std::hint::black_box([0u8; 4][index]);
-}
-
-/// expect: failed panic
-#[membound::proof]
-fn a_bad_index_halts_too_late() {
-    let index = membound::any();
-    halt_unless_small(index);
-    std::hint::black_box([0u8; 3][index]); // fails here
-}
