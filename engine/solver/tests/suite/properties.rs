@@ -336,34 +336,3 @@ fn columns_have_the_values_of_their_rows() {
         assert_eq!(result, column(value.term), "seed {seed}: {node:?}");
     });
 }
-
-/// Two orders of the same bytes make diagrams whose conjunction is over any budget.
-#[test]
-fn a_long_step_stops_trying_large_conjunctions() {
-    let mut terms = Terms::new();
-    terms.set_budgets(Budgets { single: 1 << 15, exact: 1 << 15, ..Budgets::default() });
-    let tests: Vec<Cond> = (0..48)
-        .map(|_| {
-            let byte = terms.variable(8);
-            terms.non_zero(byte)
-        })
-        .collect();
-    let mut any_pair = |shift: usize, first: usize| {
-        let pairs: Vec<Cond> = (first..first + 12)
-            .map(|at| terms.and(tests[at], tests[24 + (at + shift) % 24]))
-            .collect();
-        terms.any(&pairs)
-    };
-    let pairs: Vec<[Cond; 2]> = (0..24)
-        .flat_map(|shift| (1..12).map(move |first| (shift, first)))
-        .map(|(shift, first)| [any_pair(shift, 0), any_pair(shift + 12, first)])
-        .collect();
-    terms.renew_budgets();
-    let mut visits = pairs.into_iter().map(|[a, b]| {
-        let before = terms.visits();
-        terms.and(a, !b);
-        terms.visits() - before
-    });
-    let first = visits.next().unwrap();
-    assert!(visits.last().unwrap() * 4 < first);
-}

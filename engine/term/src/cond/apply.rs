@@ -46,9 +46,6 @@ const COSTLY: u32 = 32;
 /// About a tenth of a second.
 const VISITS_IN_ONE_GO: u64 = 20_000_000;
 
-/// So many more, and conjunctions are only gates until the budgets are renewed.
-const VISITS_OVERDUE: u64 = 4 * VISITS_IN_ONE_GO;
-
 /// Adding to a large table takes as long as so many looks at a node.
 const MEMO_VISITS: u64 = 20;
 
@@ -73,13 +70,7 @@ impl Diagrams {
     fn budgets_now(&self) -> Budgets {
         let has_outgrown =
             self.decisions.len().saturating_sub(self.renewed_at) > self.budgets.growth;
-        // A conjunction that is given up leaves no node, so its visits count too.
-        let is_overdue = self.visits.get().saturating_sub(self.strained_from) > VISITS_OVERDUE;
-        match () {
-            _ if is_overdue => Budgets { single: 8, exact: 4, inexact: 4, ..Budgets::default() },
-            _ if has_outgrown => Budgets::default(),
-            _ => self.budgets,
-        }
+        if has_outgrown { Budgets::default() } else { self.budgets }
     }
 
     /// The conjunction, or none and no trace of the attempt if it is over budget.
