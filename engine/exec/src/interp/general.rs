@@ -117,9 +117,8 @@ impl Interpreter<'_> {
                 if self.gate.plainly_keeps(value, promises) {
                     return Ok(());
                 }
-                // Its flaws would be found again in all that is computed from it.
                 let checked = self.gate.require(value, width, promises)?;
-                if let Some(reg) = src.reg().filter(|_| !value.is_defined()) {
+                if let Some(reg) = src.reg().filter(|_| self.policy.drops_checked_flaws(value)) {
                     self.set(base, reg, checked);
                 }
                 return Ok(());

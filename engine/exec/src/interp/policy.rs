@@ -58,6 +58,13 @@ impl Policy {
         }
     }
 
+    /// Whether a register loses its flaws once it has been checked, so that they are not found again in
+    /// all that is computed from it. By shape they stay: they mark what was read at an open offset, as a
+    /// decoder's lengths are, and keep states that differ in that apart.
+    pub(super) fn drops_checked_flaws(self, value: Value) -> bool {
+        self != Policy::ByShape && !value.is_defined()
+    }
+
     /// Each state comes with the values of its registers.
     pub(super) fn may_merge(
         self,
