@@ -304,6 +304,37 @@ fn optimised_bitcode_may_speculate() {
     assert_eq!(project.verdicts("file unguarded.ll"), ["main failed arithmetic"]);
 }
 
+/// Only the tags tell a number from a struct that is passed in a register, and that may be packed.
+#[test]
+fn a_cast_of_an_array_is_checked_without_tags_for_alias_analysis() {
+    let module = |offset: u32, casts: &str| {
+        format!(
+            r#"@bytes = global [16 x i8] zeroinitializer, align 4
+               define i32 @main() !dbg !3 {{
+                 %at = getelementptr [16 x i8], ptr @bytes, i64 0, i64 {offset}
+                 %word = load i32, ptr %at, align 1, !dbg !DILocation(line: 1, scope: !3)
+                 ret i32 %word
+               }}
+               !llvm.dbg.cu = !{{!0}}
+               !llvm.module.flags = !{{!2}}
+               !0 = distinct !DICompileUnit(language: DW_LANG_C11, file: !1, producer: "clang",
+                 emissionKind: FullDebug, retainedTypes: !{{{casts}}})
+               !1 = !DIFile(filename: "p.c", directory: "")
+               !2 = !{{i32 2, !"Debug Info Version", i32 3}}
+               !3 = distinct !DISubprogram(name: "main", file: !1, unit: !0,
+                 type: !DISubroutineType(types: !{{null}}), spFlags: DISPFlagDefinition)
+               !4 = !DIDerivedType(tag: DW_TAG_pointer_type, baseType: !5, size: 64)
+               !5 = !DICompositeType(tag: DW_TAG_structure_type, name: "s", size: 32)"#
+        )
+    };
+    let project = Project::empty();
+    let verdicts =
+        |offset, casts| project.write("p.ll", &module(offset, casts)).verdicts("file p.ll");
+    assert_eq!(verdicts(1, ""), ["main failed misaligned"]);
+    assert_eq!(verdicts(1, "!4"), ["main inconclusive unsupported"]);
+    assert_eq!([verdicts(4, ""), verdicts(4, "!4")], [["main proved"]; 2]);
+}
+
 #[test]
 fn a_counterexample_has_few_and_short_arguments() {
     let project = Project::empty();

@@ -121,23 +121,32 @@ impl Annotator<'_> {
 
     /// Neither a member, whose struct may be packed, nor a bit-field or a struct that is passed in
     /// registers. The tag for alias analysis names a member's struct and then its own type, and
-    /// the other two have none.
-    fn is_of_lone_number(&self, access: Value) -> bool {
-        match access.metadata(self.session.metadata_kind("tbaa")) {
-            Some(tag) => matches!(tag.node_operands()[..], [outer, own, ..] if outer == own),
-            None => access.ordering() != LLVMAtomicOrderingNotAtomic as u32,
+    /// the other two have none. None if that is in doubt, in code that was compiled without tags.
+    fn is_of_lone_number(&self, access: Value, has_tags: bool) -> Option<bool> {
+        match self.alias_tag(access) {
+            Some(tag) => Some(matches!(tag.node_operands()[..], [outer, own, ..] if outer == own)),
+            None if access.ordering() != LLVMAtomicOrderingNotAtomic as u32 => Some(true),
+            None if has_tags => Some(false),
+            None => {
+                let module = access.block().function().module();
+                cast_targets(module).next().is_none().then_some(true)
+            }
         }
+    }
+
+    fn alias_tag(&self, access: Value) -> Option<Value> {
+        access.metadata(self.session.metadata_kind("tbaa"))
     }
 
     /// A member of a union has the tag of `char`, as has a number that is declared `may_alias`.
     fn has_tag_of_char(&self, access: Value) -> bool {
-        let tag = access.metadata(self.session.metadata_kind("tbaa"));
-        let ty = tag.and_then(|tag| *tag.node_operands().first()?);
+        let ty = self.alias_tag(access).and_then(|tag| *tag.node_operands().first()?);
         ty.is_some_and(|ty| ty.text().contains("!\"omnipotent char\""))
     }
 
     pub(super) fn align_casts(&self, body: &Body) {
         let module = body.blocks[0].block.function().module();
+        let has_tags = body.code().any(|inst| self.alias_tag(inst).is_some());
         // Only clang's own output has the position of each access, and other IR means what it says.
         for inst in body.code().filter(|inst| inst.debug_location().is_some()) {
             let (address, ty) = match inst.opcode() {
@@ -150,15 +159,18 @@ impl Annotator<'_> {
                 let mut holders = cast_targets(module).filter(|&it| has_number_in(it, shape, size));
                 holders.any(|it| self.alignment_of(module, it).least < align)
             };
+            let is_lone = || self.is_of_lone_number(inst, has_tags);
             let asks_too_little = u64::from(inst.alignment()) < align
                 && self.is_cast_of_array(address, size)
-                && self.is_of_lone_number(inst)
+                && is_lone() != Some(false)
                 && !casts_to_less_than(module, align);
             if !asks_too_little || self.has_tag_of_char(inst) && may_be_packed_in(Shape::Union) {
                 continue;
             }
             // An element of a member has the tag of a lone number, and this address hides the member.
-            if bytes_into_static(address).is_some() && may_be_packed_in(Shape::Array) {
+            let may_hide_member =
+                bytes_into_static(address).is_some() && may_be_packed_in(Shape::Array);
+            if may_hide_member || is_lone().is_none() {
                 let align = self.editor.int(64, align);
                 self.editor.mark(inst, "membound.doubt.aligned", &[address, align]);
             } else {

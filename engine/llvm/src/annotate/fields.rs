@@ -122,17 +122,8 @@ impl Annotator<'_> {
     /// is written as a sum. In a static, nothing links that check to the access.
     pub(super) fn check_constant_elements(&self, body: &Body) {
         for inst in body.code() {
-            let is_accessed = |index: u32| match inst.opcode() {
-                Opcode::Load => true,
-                Opcode::Store => index == 1,
-                _ if calls(inst, "llvm.memcpy.") => {
-                    inst.operand(2).as_u64().is_some_and(|it| it > 0)
-                }
-                Opcode::Call | Opcode::Invoke => self.has_attribute(inst, index, "byval"),
-                _ => false,
-            };
-            let mut operands = 0..inst.operand_count();
-            if operands.any(|at| self.ends_part_of_static(inst.operand(at)) && is_accessed(at)) {
+            let is_past = |at| self.ends_part_of_static(inst.operand(at));
+            if (0..inst.operand_count()).any(|at| is_past(at) && self.accesses(inst, at)) {
                 self.editor.mark(inst, "membound.check.constant_index", &[self.editor.int(1, 0)]);
             }
         }

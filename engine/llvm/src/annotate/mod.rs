@@ -115,6 +115,19 @@ impl Annotator<'_> {
         holder.attributes(position + 1).into_iter().find(|it| !it.is_string() && it.kind() == kind)
     }
 
+    /// Whether the instruction itself reads or writes memory through this operand.
+    fn accesses(&self, inst: Value, operand: u32) -> bool {
+        match inst.opcode() {
+            Opcode::Load => true,
+            Opcode::Store => operand == 1,
+            _ if calls(inst, "llvm.memcpy") => inst.operand(2).as_u64().is_some_and(|len| len > 0),
+            Opcode::Call | Opcode::Invoke => {
+                operand < inst.arg_count() && self.has_attribute(inst, operand, "byval")
+            }
+            _ => false,
+        }
+    }
+
     fn has_attribute(&self, holder: Value, position: u32, name: &str) -> bool {
         self.attribute(holder, position, name).is_some()
     }

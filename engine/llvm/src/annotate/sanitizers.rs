@@ -197,23 +197,13 @@ impl Annotator<'_> {
 
     /// As a whole, or in a member.
     fn is_accessed(&self, element: Value) -> bool {
-        let is_passed_by_value = |call: Value, index: u32| {
-            call.operand(index) == element && self.has_attribute(call, index, "byval")
-        };
         element.users().filter(|user| user.is_instruction()).any(|user| match user.opcode() {
-            Opcode::Load => true,
-            Opcode::Store => user.operand(1) == element,
             Opcode::BitCast => self.is_accessed(user),
             Opcode::GetElementPtr => {
                 user.operand_count() > 2 && user.operand(1).is_zero() && self.is_accessed(user)
             }
-            Opcode::Call if calls(user, "llvm.memcpy") => {
-                user.operand(2).as_u64().is_some_and(|len| len > 0)
-            }
-            Opcode::Call | Opcode::Invoke => {
-                (0..user.arg_count()).any(|index| is_passed_by_value(user, index))
-            }
-            _ => false,
+            _ => (0..user.operand_count())
+                .any(|at| user.operand(at) == element && self.accesses(user, at)),
         })
     }
 

@@ -155,7 +155,7 @@ impl Lowerer<'_> {
     }
 
     /// Shifts the `main` half, and fills the gap from the `other` one.
-    fn funnel(
+    pub(super) fn funnel(
         &mut self,
         main: (BinaryOp, Scalar),
         other: (BinaryOp, Scalar),

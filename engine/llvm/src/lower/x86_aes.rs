@@ -1,5 +1,7 @@
 //! The AES instructions of x86, as the steps of FIPS 197.
 
+use std::sync::LazyLock;
+
 use membound_ops::BinaryOp;
 use membound_ops::Signedness::Unsigned;
 
@@ -15,7 +17,7 @@ const UNMIX: [u8; 4] = [14, 11, 13, 9];
 type Substitution = [u8; 256];
 
 /// The S-box and its inverse.
-fn substitutions() -> [Substitution; 2] {
+static SUBSTITUTIONS: LazyLock<[Substitution; 2]> = LazyLock::new(|| {
     // The powers of 3 are all elements but zero, so they give each one's inverse.
     let triple = |&it: &u8| Some(it ^ it << 1 ^ ((it >> 7) * REDUCTION));
     let powers: Vec<u8> = std::iter::successors(Some(1), triple).take(256).collect();
@@ -25,23 +27,22 @@ fn substitutions() -> [Substitution; 2] {
         (forward[usize::from(byte)], backward[usize::from(image)]) = (image, byte);
     }
     [forward, backward]
-}
+});
 
 impl Lowerer<'_> {
     pub(super) fn aes_intrinsic(&mut self, name: &str, args: &[&[Scalar]]) -> Option<Lanes> {
-        let [forward, backward] = substitutions();
+        let [forward, backward] = &*SUBSTITUTIONS;
         let state = self.regroup(args.first()?, 8);
         let bytes = match (name, args) {
-            ("aesenc", [_, key]) => self.aes_round(&state, key, (&forward, 1), Some(MIX)),
-            ("aesenclast", [_, key]) => self.aes_round(&state, key, (&forward, 1), None),
-            ("aesdec", [_, key]) => self.aes_round(&state, key, (&backward, 3), Some(UNMIX)),
-            ("aesdeclast", [_, key]) => self.aes_round(&state, key, (&backward, 3), None),
+            ("aesenc", [_, key]) => self.aes_round(&state, key, (forward, 1), Some(MIX)),
+            ("aesenclast", [_, key]) => self.aes_round(&state, key, (forward, 1), None),
+            ("aesdec", [_, key]) => self.aes_round(&state, key, (backward, 3), Some(UNMIX)),
+            ("aesdeclast", [_, key]) => self.aes_round(&state, key, (backward, 3), None),
             ("aesimc", [_]) => self.mix_columns(&state, UNMIX),
             ("aeskeygenassist", [_, [constant]]) => {
                 let mut bytes = Lanes::new();
                 for word in [&state[4..8], &state[12..]] {
-                    let word: Lanes =
-                        word.iter().map(|&it| self.substitute(it, &forward)).collect();
+                    let word: Lanes = word.iter().map(|&it| self.substitute(it, forward)).collect();
                     let first = self.binary(BinaryOp::Xor, word[1], *constant);
                     bytes.extend(word.iter().copied().chain([first, word[2], word[3], word[0]]));
                 }

@@ -1,6 +1,6 @@
 //! The SHA-1 and SHA-256 instructions of x86, as the steps of FIPS 180.
 
-use membound_ops::BinaryOp::{Add, And, LShr, Or, Shl, Xor};
+use membound_ops::BinaryOp::{Add, And, LShr, Shl, Xor};
 use smallvec::smallvec;
 
 use super::{Lanes, Lowerer, Scalar};
@@ -85,8 +85,8 @@ impl Lowerer<'_> {
     }
 
     fn rotate_right(&mut self, word: Scalar, by: u128) -> Scalar {
-        let parts = [self.binary_with(LShr, word, by), self.binary_with(Shl, word, 32 - by)];
-        self.reduce(Or, &parts)
+        let by = self.int(word.width, by);
+        self.funnel((LShr, word), (Shl, word), by)
     }
 
     /// Bit by bit.
