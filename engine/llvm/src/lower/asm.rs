@@ -1,7 +1,7 @@
 //! The inline assembly that has no effect beyond its results.
 
 use llvm_sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectIntel;
-use membound_ir::{self as ir, Class};
+use membound_ir::{self as ir, AccessMode, Align, Class};
 use membound_ops::Signedness::Unsigned;
 use membound_ops::UnaryOp;
 
@@ -12,7 +12,10 @@ use crate::ffi::Value;
 fn statements(text: &str) -> Vec<String> {
     let mut code = text.to_lowercase();
     while let Some((before, rest)) = code.split_once("/*") {
-        code = format!("{before}{}", rest.split_once("*/").map_or("", |(_, after)| after));
+        let line = before.rsplit('\n').next().unwrap_or(before);
+        let is_in_comment = line.contains("//") || line.contains('#');
+        let (end, kept) = if is_in_comment { ("\n", "\n") } else { ("*/", "") };
+        code = format!("{before}{kept}{}", rest.split_once(end).map_or("", |(_, after)| after));
     }
     let lines = code
         .lines()
@@ -30,7 +33,14 @@ pub(super) fn register_in(constraint: &str) -> Option<usize> {
 pub(super) struct Operands<'a> {
     /// The constraint and width of each result.
     outputs: Vec<(&'a str, u32)>,
+    /// For each result, the number by which an input is tied to it.
+    numbers: Vec<usize>,
+    /// The outputs through memory come first, with their addresses.
     inputs: Vec<(&'a str, Value)>,
+}
+
+fn is_output_through_memory(constraint: &str) -> bool {
+    constraint.starts_with('=') && constraint.contains('*')
 }
 
 impl<'a> Operands<'a> {
@@ -43,7 +53,18 @@ impl<'a> Operands<'a> {
     }
 
     pub fn tied_to(&self, output: usize) -> Option<Value> {
-        self.inputs.iter().find(|input| input.0.parse() == Ok(output)).map(|input| input.1)
+        self.tied_to_number(*self.numbers.get(output)?)
+    }
+
+    fn tied_to_number(&self, number: usize) -> Option<Value> {
+        self.inputs.iter().find(|input| input.0.parse() == Ok(number)).map(|input| input.1)
+    }
+
+    /// The constraint, the address and the tied input of each.
+    fn outputs_through_memory(&self) -> impl Iterator<Item = (&'a str, Value, Option<Value>)> {
+        let numbers = (0..).filter(|number| !self.numbers.contains(number));
+        let outputs = self.inputs.iter().filter(|input| is_output_through_memory(input.0));
+        outputs.zip(numbers).map(|(it, number)| (it.0, it.1, self.tied_to_number(number)))
     }
 
     pub fn input_in(&self, register: usize) -> Option<Value> {
@@ -70,9 +91,9 @@ impl Lowerer<'_> {
             && call.block().function().module().triple().starts_with("x86_64");
         let constraints =
             constraints.split(',').filter(|c| !c.is_empty() && !c.starts_with(['~', '!']));
-        // An output through memory takes its address as an argument.
-        let (outputs, inputs): (Vec<_>, Vec<_>) =
-            constraints.partition(|c| c.starts_with('=') && !c.contains('*'));
+        let is_result = |c: &&str| c.starts_with('=') && !is_output_through_memory(c);
+        let numbers = (0..).zip(constraints.clone()).filter(|it| is_result(&it.1)).map(|it| it.0);
+        let (outputs, inputs): (Vec<_>, Vec<_>) = constraints.partition(is_result);
         let parts = self.importer.layouts.parts(call.ty())?;
         let is_plain = parts.len() == outputs.len();
         // A sole result may be a vector.
@@ -83,6 +104,7 @@ impl Lowerer<'_> {
         let has_widths = widths.len() == outputs.len();
         let operands = Operands {
             outputs: outputs.into_iter().zip(widths).collect(),
+            numbers: numbers.collect(),
             inputs: inputs
                 .into_iter()
                 .zip((0..call.arg_count()).map(|i| call.operand(i)))
@@ -100,13 +122,18 @@ impl Lowerer<'_> {
         };
         let essential: Vec<_> =
             statements.iter().filter(|s| !saves_rbx(s)).map(|s| s.replace(' ', "")).collect();
+        let is_alone = is_plain && statements.len() == 1;
         let lanes = match &essential[..] {
             _ if statements.is_empty() => self.empty_asm(&operands, parts.len())?,
-            [only] if is_plain && only == "cpuid" => self.cpuid_asm(&operands)?,
-            [only] if is_plain && (only == "xgetbv" || only == ".byte0x0f,0x01,0xd0") => {
+            _ if operands.outputs_through_memory().next().is_some() => None,
+            [only] if is_plain && only == "cpuid" => {
+                let moves_rbx_out = statements.last().is_some_and(|it| it.contains('$'));
+                self.cpuid_asm(&operands, moves_rbx_out)?
+            }
+            [only] if is_alone && (only == "xgetbv" || only == ".byte0x0f,0x01,0xd0") => {
                 self.xgetbv_asm(&operands)?
             }
-            [only] if is_plain && swaps_bytes(only, &operands) => {
+            [only] if is_alone && swaps_bytes(only, &operands) => {
                 let value = self.empty_asm(&operands, 1)?;
                 value.map(|value| smallvec::smallvec![self.unary(UnaryOp::SwapBytes, value[0])])
             }
@@ -123,6 +150,20 @@ impl Lowerer<'_> {
 
     /// An output that is tied to no input would be whatever its register held.
     fn empty_asm(&mut self, operands: &Operands, results: usize) -> Result<Option<Lanes>> {
+        for (constraint, address, tied) in operands.outputs_through_memory() {
+            let is_own_input = |it: &(&str, Value)| it.0.starts_with('*') && it.1 == address;
+            match tied {
+                // No register is stored there, or only one that was loaded from there.
+                None if constraint.trim_start_matches(['=', '&', '*']) == "m" => {}
+                None if operands.inputs.iter().any(is_own_input) => {}
+                None => return Ok(None),
+                Some(input) => {
+                    let (value, address) = (self.lanes(input)?, self.scalar(address)?);
+                    let value = self.join(&value);
+                    self.store_as(AccessMode::Plain, value, address, 0, Align(0));
+                }
+            }
+        }
         let mut lanes = Lanes::new();
         for (output, &(_, width)) in operands.outputs.iter().enumerate() {
             let Some(input) = operands.tied_to(output) else { return Ok(None) };
@@ -140,7 +181,12 @@ impl Lowerer<'_> {
         Ok(self.resize(Unsigned, input, 32))
     }
 
-    fn cpuid_asm(&mut self, operands: &Operands) -> Result<Option<Lanes>> {
+    /// One result that names no register may get `ebx` from a move.
+    fn cpuid_asm(&mut self, operands: &Operands, moves_rbx_out: bool) -> Result<Option<Lanes>> {
+        let unnamed = operands.outputs.iter().filter(|output| register_in(output.0).is_none());
+        if unnamed.count() > usize::from(moves_rbx_out) {
+            return Ok(None);
+        }
         let (leaf, subleaf) = (self.asm_input(operands, 0)?, self.asm_input(operands, 2)?);
         let output = |&(constraint, width): &(&str, u32)| {
             let register = self.int(32, register_in(constraint).unwrap_or(1) as u128);
