@@ -122,16 +122,20 @@ impl Annotator<'_> {
     /// Neither a member, whose struct may be packed, nor a bit-field or a struct that is passed in
     /// registers. The tag for alias analysis names a member's struct and then its own type, and
     /// the other two have none. None if that is in doubt, in code that was compiled without tags.
-    fn is_of_lone_number(&self, access: Value, has_tags: bool) -> Option<bool> {
+    fn is_of_lone_number(&self, access: Value) -> Option<bool> {
+        let module = access.block().function().module();
         match self.alias_tag(access) {
             Some(tag) => Some(matches!(tag.node_operands()[..], [outer, own, ..] if outer == own)),
             None if access.ordering() != LLVMAtomicOrderingNotAtomic as u32 => Some(true),
-            None if has_tags => Some(false),
-            None => {
-                let module = access.block().function().module();
-                cast_targets(module).next().is_none().then_some(true)
-            }
+            None if self.has_alias_tags(module) => Some(false),
+            None => cast_targets(module).next().is_none().then_some(true),
         }
+    }
+
+    fn has_alias_tags(&self, module: Module) -> bool {
+        let functions = std::iter::successors(module.first_function(), |it| it.next_function());
+        let mut bodies = functions.filter(|&it| self.session.materialize(it).is_ok()).map(Body::of);
+        bodies.any(|body| body.code().any(|inst| self.alias_tag(inst).is_some()))
     }
 
     fn alias_tag(&self, access: Value) -> Option<Value> {
@@ -146,7 +150,6 @@ impl Annotator<'_> {
 
     pub(super) fn align_casts(&self, body: &Body) {
         let module = body.blocks[0].block.function().module();
-        let has_tags = body.code().any(|inst| self.alias_tag(inst).is_some());
         // Only clang's own output has the position of each access, and other IR means what it says.
         for inst in body.code().filter(|inst| inst.debug_location().is_some()) {
             let (address, ty) = match inst.opcode() {
@@ -159,7 +162,7 @@ impl Annotator<'_> {
                 let mut holders = cast_targets(module).filter(|&it| has_number_in(it, shape, size));
                 holders.any(|it| self.alignment_of(module, it).least < align)
             };
-            let is_lone = || self.is_of_lone_number(inst, has_tags);
+            let is_lone = || self.is_of_lone_number(inst);
             let asks_too_little = u64::from(inst.alignment()) < align
                 && self.is_cast_of_array(address, size)
                 && is_lone() != Some(false)
