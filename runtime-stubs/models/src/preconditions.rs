@@ -41,13 +41,14 @@ models! {
         fail("precondition", format_args!("the length of a copy or fill in bytes overflows a `usize`"))
     }
 
-    /// The bytes of a reference whose size is known only at run time.
+    /// The bytes of a reference whose size is known only at run time, with the padding up to `align`.
     "membound.require_referent" =>
-    pub unsafe extern "C" fn require_referent(start: *const u8, head: usize, count: usize, each: usize) {
+    pub unsafe extern "C" fn require_referent(start: *const u8, head: usize, count: usize, each: usize, align: usize) {
         if each != 0 && count > (isize::MAX as usize - head) / each {
             fail("invalid-value", format_args!("a reference is to more than `isize::MAX` bytes"));
         }
-        membound_require_readable(start, head + count * each);
+        let size = head + count * each;
+        membound_require_readable(start, if align == 1 { size } else { (size + (align - 1)) & !(align - 1) });
     }
 
     /// The alignment of a reference to a trait object.

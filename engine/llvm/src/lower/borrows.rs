@@ -76,7 +76,7 @@ impl Lowerer<'_> {
             Site::Memory => Some(call.operand(0)),
         };
         let Some((slot, offset)) = place.map(slot_and_offset) else { return Ok(fixed) };
-        let Some(element) = self.element_size_at(slot, offset) else { return Ok(fixed) };
+        let Some([head, element]) = self.slice_sizes_at(slot, offset) else { return Ok(fixed) };
         let count = match store {
             None => {
                 let place = self.scalar(call.operand(0))?;
@@ -95,17 +95,19 @@ impl Lowerer<'_> {
                 }
             }
         };
-        let element = self.int(width, element.into());
+        let [head, element] = [head, element].map(|size| self.int(width, size.into()));
         let tail = self.flagged(BinaryOp::Mul, Flags::NONE, count, element);
-        Ok(self.flagged(BinaryOp::Add, Flags::NONE, fixed, tail))
+        Ok(self.flagged(BinaryOp::Add, Flags::NONE, head, tail))
     }
 
-    fn element_size_at(&mut self, slot: Value, offset: u64) -> Option<u64> {
-        let variable = self.variable_in(slot)?;
+    /// Of what comes before the slice, and of one element. rustc's own size is rounded up.
+    fn slice_sizes_at(&mut self, slot: Value, offset: u64) -> Option<[u64; 2]> {
+        let variable = self.variable_in(slot).filter(|it| it.fills_slot())?;
         let ty = self.importer.layouts.value_types.of(variable.ty()?);
-        match target_at(&ty, offset)?.tail {
-            Some(Tail::Slice(size)) => variable.fills_slot().then_some(size),
-            Some(Tail::Str) => variable.fills_slot().then_some(1),
+        let target = target_at(&ty, offset)?;
+        match target.tail {
+            Some(Tail::Slice(size)) => Some([target.size, size]),
+            Some(Tail::Str) => Some([0, 1]),
             _ => None,
         }
     }

@@ -9,6 +9,8 @@ mod listing;
 mod parse;
 pub(crate) mod text;
 
+use rustc_hash::FxHashSet;
+
 pub(crate) use self::externs::Extern;
 pub(crate) use self::listing::Listing;
 
@@ -74,6 +76,7 @@ pub(crate) enum Source {
     Read(Place),
     Reference(Place),
     RawPointer(Place),
+    Discriminant(Place),
     Cast(Cast, Operand),
     /// The fields of a tuple, struct, variant or array. An operator has the same form.
     Aggregate(Vec<Operand>),
@@ -172,6 +175,21 @@ impl Body {
 
     pub fn is_moved_temporary(&self, local: Local) -> bool {
         self.locals.get(local).is_some_and(|it| it.is_moved_to && it.name.is_none())
+    }
+
+    /// The locals that can be written through a pointer.
+    pub fn lent_locals(&self) -> FxHashSet<Local> {
+        let lent = |statement: &Statement| match &statement.action {
+            Action::Assign(to, Source::Reference(place) | Source::RawPointer(place)) => {
+                let is_shared = self
+                    .type_of(to.local)
+                    .strip_prefix('&')
+                    .is_some_and(|rest| !rest.starts_with("mut "));
+                (!is_shared && !place.is_indirect()).then_some(place.local)
+            }
+            _ => None,
+        };
+        self.statements().filter_map(lent).collect()
     }
 
     /// Whether the address of the local or of a part of it is taken.

@@ -199,6 +199,9 @@ fn source(text: &str) -> Option<Source> {
     if let Some(borrowed) = text.strip_prefix("&mut ").or_else(|| text.strip_prefix('&')) {
         return whole_place(borrowed).map(Source::Reference);
     }
+    if let Some(place) = text.strip_prefix("discriminant(").and_then(|it| it.strip_suffix(')')) {
+        return whole_place(place).map(Source::Discriminant);
+    }
     let text = text.strip_prefix("no_retag ").unwrap_or(text);
     if let Some((place, "")) = moved_place(text) {
         return Some(Source::Read(place));

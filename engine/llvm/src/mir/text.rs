@@ -55,6 +55,11 @@ pub(crate) fn pointee(ty: &str) -> Option<&str> {
     Some(rest.strip_prefix("mut ").unwrap_or(rest))
 }
 
+/// What is left of a type when all pointers have been followed.
+pub(crate) fn innermost_pointee(ty: &str) -> &str {
+    pointee(ty).map_or(ty, innermost_pointee)
+}
+
 /// The element of an array or slice, and the length of an array.
 pub(crate) fn element(ty: &str) -> Option<(&str, Option<&str>)> {
     let mut parts = split(ty.strip_prefix('[')?.strip_suffix(']')?, b';');

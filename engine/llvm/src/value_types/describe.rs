@@ -183,8 +183,18 @@ impl Target {
         let written = text::pointee(&name).or_else(boxed)?;
         if extra.name() == "vtable" {
             let vtable_size = extra.base()?.base()?.size();
-            let tail = Some(Tail::Object { principal: principal(written), vtable_size });
-            return Some(Target { tail, ..Target::default() });
+            // A packed struct cannot drop its tail, and nothing else tells that it is packed.
+            let may_be_packed = last_members(referent)
+                .filter_map(SourceType::base)
+                .any(|it| rule_for(it, &it.name()) == Some(TypeRule::MayDangle));
+            let tail = Tail::Object { principal: principal(written), vtable_size, may_be_packed };
+            let size = last_members(referent).map(SourceType::offset).sum();
+            return Some(Target {
+                size,
+                align: referent.align(),
+                tail: Some(tail),
+                contents: None,
+            });
         }
         if written == "str" {
             return Some(Target { tail: Some(Tail::Str), ..Target::default() });
@@ -194,16 +204,28 @@ impl Target {
             let tail = Some(Tail::Slice(referent.size()));
             return Some(Target { size: 0, tail, ..Target::sized(referent) });
         }
-        let last = *referent.members().last()?;
-        // The slice that ends a struct is an array of no size, or in Rust 1.95 one element. A struct
-        // in that place may be the element, or end in the slice itself.
-        let element = match last.base()? {
-            slice if slice.shape() == Shape::Array && slice.size() == 0 => slice.base(),
-            element => (element.shape() == Shape::Primitive).then_some(element),
-        };
+        let size = last_members(referent).map(SourceType::offset).sum();
+        let element = last_members(referent).last().and_then(element_of);
         let tail = Some(Tail::Slice(element.map_or(0, SourceType::size)));
-        Some(Target { size: last.offset(), align: referent.align(), tail, contents: None })
+        Some(Target { size, align: referent.align(), tail, contents: None })
     }
+}
+
+/// The last member of a struct, the last of that, and so on to the slice or object that ends them all.
+fn last_members(ty: SourceType) -> impl Iterator<Item = SourceType> {
+    let last_of = |ty: SourceType| (ty.shape() == Shape::Struct).then(|| ty.members().pop())?;
+    std::iter::successors(last_of(ty), move |&member| {
+        element_of(member).is_none().then(|| last_of(member.base()?))?
+    })
+}
+
+/// A member that is a slice has no size. Its type is an array without a length, or in Rust 1.95 one element.
+fn element_of(member: SourceType) -> Option<SourceType> {
+    let ty = member.base().filter(|_| member.size() == 0)?;
+    if ty.shape() == Shape::Array && ty.length() == Some(u64::MAX) {
+        return ty.base();
+    }
+    (ty.size() > 0).then_some(ty)
 }
 
 /// Of `dyn A` or `(dyn A + Send)`. None for any other type.

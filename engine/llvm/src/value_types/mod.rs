@@ -89,7 +89,7 @@ pub(crate) enum Contents {
 
 #[derive(Clone)]
 pub(crate) enum Tail {
-    /// The size of an element, which is zero if it is not known.
+    /// The size of an element.
     Slice(u64),
     Str,
     Object {
@@ -97,6 +97,8 @@ pub(crate) enum Tail {
         /// the object ends a struct.
         principal: Option<Option<String>>,
         vtable_size: u64,
+        /// Whether it ends a struct that need not have the object's alignment.
+        may_be_packed: bool,
     },
 }
 
@@ -140,6 +142,26 @@ impl ValueType {
                     && fields.iter().map(|field| field.ty.size).sum::<u64>() == self.size
             }
             _ => false,
+        }
+    }
+
+    /// Whether some number in it has invalid values between valid ones. A load promises only one range.
+    pub fn has_gaps(&self) -> bool {
+        let any = |fields: &[Field]| fields.iter().any(|field| field.ty.has_gaps());
+        match &self.kind {
+            Kind::Number(ranges) => ranges.len() > 1,
+            Kind::Array(element, _) => element.has_gaps(),
+            Kind::Enum(it) => it.tag_ranges().len() > 1 || it.variants.iter().any(|it| any(&it.1)),
+            _ => any(self.fields()),
+        }
+    }
+
+    /// The number that tells an enum's variant, and its offset.
+    pub fn tag(self: Rc<Self>) -> Option<(u64, Rc<ValueType>)> {
+        match &self.kind {
+            Kind::Number(_) => Some((0, self)),
+            Kind::Enum(it) => Some((it.tag.0, Self::new(it.tag.1, Kind::Number(it.tag_ranges())))),
+            _ => None,
         }
     }
 

@@ -13,6 +13,21 @@ const MOST_FUNCTIONS: usize = 16;
 /// By their simplified names.
 pub(super) struct Catalogue(FxHashMap<String, Vec<SourceType>>);
 
+/// Where the name of a type is from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Naming {
+    /// It leaves out the crate that it is of, and may name a type by a public path, or by none.
+    Mir,
+    DebugInfo,
+}
+
+/// The path to the type, or to the one that pointers lead to from it.
+fn path_in(ty: &str) -> Option<&str> {
+    let is_path = |path: &&str| path.chars().all(|c| c.is_alphanumeric() || "_:".contains(c));
+    let name = text::innermost_pointee(ty).split('<').next()?;
+    name.rsplit_once("::").map(|(path, _)| path).filter(is_path)
+}
+
 /// Reads the function's body if it has one, as its debug info comes with that.
 pub(super) fn describe(session: &Session, function: Value) -> Option<SourceFunction> {
     function.is_function().then(|| session.materialize(function))?.ok()?;
@@ -50,8 +65,8 @@ pub(crate) fn type_near_uses(session: &Session, global: Value, ty: &str) -> Opti
         let code = blocks(function).flat_map(instructions);
         let variables =
             code.flat_map(|inst| session.variables_before(inst)).filter_map(|it| it.ty());
-        let near = Catalogue::around(session, function, variables).find(ty);
-        near.or_else(|| Catalogue::mentioning(session, function, ty)?.find(ty))
+        let near = Catalogue::around(session, function, variables).find(ty, Naming::Mir);
+        near.or_else(|| Catalogue::mentioning(session, function, ty)?.find(ty, Naming::Mir))
     })
 }
 
@@ -103,12 +118,15 @@ impl Catalogue {
     }
 
     /// None if several may be meant.
-    pub fn find(&self, ty: &str) -> Option<SourceType> {
+    pub fn find(&self, ty: &str, naming: Naming) -> Option<SourceType> {
         let namesakes = self.0.get(&text::simplify(ty))?;
-        // MIR leaves out the crate that it is of, and may name a type by a public path, or by none.
-        let is_path = |path: &&str| path.chars().all(|c| c.is_alphanumeric() || "_:".contains(c));
-        let path = ty.split('<').next()?.rsplit_once("::").map(|(path, _)| path).filter(is_path);
-        let is_meant = |ty: &&SourceType| match (path, ty.scope()) {
+        let is_pointer = text::pointee(ty).is_some();
+        let scope_of = |it: &SourceType| match is_pointer {
+            true => path_in(&it.name()).unwrap_or_default().to_owned(),
+            false => it.scope(),
+        };
+        let is_meant = |it: &&SourceType| match (path_in(ty), scope_of(it)) {
+            (Some(path), scope) if naming == Naming::DebugInfo => scope == path,
             (Some(path), scope) if is_std(path) => is_std(&scope),
             (Some(path), scope) => {
                 scope.ends_with(path) || scope.split(':').next() == path.split(':').next()

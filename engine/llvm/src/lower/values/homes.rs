@@ -165,7 +165,7 @@ impl<'a> Homes<'a> {
                     _ => None,
                 }
             }
-            Source::ResultOf(_) | Source::Other => None,
+            Source::Discriminant(_) | Source::ResultOf(_) | Source::Other => None,
         }
     }
 

@@ -43,6 +43,8 @@ enum Check {
     Valid(Home, Rc<ValueType>, Demands),
     /// The target of the value's first pointer is vouched to be initialized.
     ValidTarget(Home, Rc<ValueType>),
+    /// A value is read at this offset from the pointer.
+    ValidAt(Base, u64, Rc<ValueType>),
     /// A value has been written at this offset from the pointer, which leaves its padding undefined.
     ResetPadding(Base, u64, Rc<ValueType>),
     /// The word at this offset from the pointer was transmuted from or to an integer.
@@ -130,6 +132,10 @@ impl Lowerer<'_> {
             Check::ValidTarget(home, ty) => {
                 let subject = self.subject(&home)?;
                 self.require_valid_target(&subject, &ty);
+            }
+            Check::ValidAt(base, offset, ty) => {
+                let start = self.base(base)?;
+                self.check_value(&Subject::Memory { start, offset }, &ty, Demands::LEAST);
             }
             Check::ResetPadding(base, offset, ty) => {
                 let start = self.base(base)?;

@@ -10,7 +10,7 @@ use membound_ir::std_name::BOX;
 use rustc_hash::FxHashMap;
 
 use super::alignment::Alignment;
-use super::catalogue::{Catalogue, variants_of};
+use super::catalogue::{Catalogue, Naming, variants_of};
 use crate::ffi::{Session, Shape, SourceType, Value};
 use crate::mir::{Body, Place, Step, text};
 use crate::value_types::{Contents, Kind, Pointer, Role, Tail, Target, ValueType, ValueTypes};
@@ -199,10 +199,12 @@ impl<'a> Types<'a> {
             let variables = self.alignment.variables.values().filter_map(|it| it.ty());
             Catalogue::around(self.session, self.function, variables)
         });
-        near.find(&instance).or_else(|| {
+        let is_parameter = self.arguments.iter().any(|it| it.0 == text::innermost_pointee(written));
+        let naming = if is_parameter { Naming::DebugInfo } else { Naming::Mir };
+        near.find(&instance, naming).or_else(|| {
             let mut far = self.far.borrow_mut();
             let mentioning = || Catalogue::mentioning(self.session, self.function, &instance);
-            *far.entry(instance.clone()).or_insert_with(|| mentioning()?.find(&instance))
+            *far.entry(instance.clone()).or_insert_with(|| mentioning()?.find(&instance, naming))
         })
     }
 

@@ -213,19 +213,24 @@ impl Lowerer<'_> {
         };
         let extra = self.read_word(subject, self.word_size())?;
         self.require(&[extra], &defined());
+        let mut align = self.int(start.width, target.align.max(1).into());
         let (count, each) = match *tail {
             Tail::Slice(each) => (extra, each),
             Tail::Str => (extra, 1),
-            Tail::Object { ref principal, vtable_size } => {
+            Tail::Object { vtable_size, may_be_packed, .. } => {
                 let table = Promises { non_null: true, dereferenceable: vtable_size, ..defined() };
                 self.require(&[extra], &table);
                 self.call_named("membound.require_vtable", &[(Class::Pointer, extra)], &[]);
-                // A struct that ends in a trait object may be packed.
-                principal.as_ref().filter(|_| is_live)?;
+                is_live.then_some(())?;
                 // A vtable has the destructor, the size and the alignment first.
                 let (table, word) = (Subject::behind(extra), self.word_size());
-                let args = [(Class::Int, start), (Class::Int, self.read_word(&table, 2 * word)?)];
-                self.call_named("membound.require_aligned", &args, &[]);
+                if !may_be_packed {
+                    let own = self.read_word(&table, 2 * word)?;
+                    let args = [(Class::Int, start), (Class::Int, own)];
+                    self.call_named("membound.require_aligned", &args, &[]);
+                    let is_greater = self.compare(Comparison::ULt, align, own);
+                    align = self.select(is_greater, own, align);
+                }
                 (self.read_word(&table, word)?, 1)
             }
         };
@@ -235,8 +240,12 @@ impl Lowerer<'_> {
                 role => role == Role::Box && demands.strings == Strings::All,
             };
         if (is_live || is_text) && each > 0 {
+            // A slice by itself has no padding.
+            if target.size == 0 && each.is_multiple_of(target.align.max(1)) {
+                align = self.int(start.width, 1);
+            }
             let [head, each] = [target.size, each].map(|bytes| self.int(start.width, bytes.into()));
-            let sizes = [head, count, each].map(|size| (Class::Int, size));
+            let sizes = [head, count, each, align].map(|size| (Class::Int, size));
             let args = [&[(Class::Pointer, start)], &sizes[..]].concat();
             self.inspect("membound.require_referent", &args);
             if is_text {

@@ -5,10 +5,10 @@ use crate::ffi::Value;
 use crate::link::demangle;
 use crate::lower::values::Check;
 use crate::lower::values::catalogue::describe;
-use crate::lower::values::validity::Strings;
+use crate::lower::values::validity::{Demands, Strings};
 use crate::mir::{Action, Call, Local, Place, text};
 use crate::std_items::{self, StringUse};
-use crate::value_types::Contents;
+use crate::value_types::{Contents, Kind, Pointer, Role};
 
 impl Planner<'_> {
     /// The path of the function that `inst` calls, if that is std's and the one that MIR names.
@@ -76,6 +76,17 @@ impl Planner<'_> {
         Some(())
     }
 
+    /// `drop_in_place` asks for a live target even where that needs no drop, and nothing is called.
+    pub(super) fn dropped_target(&mut self, call: &Call) -> Option<()> {
+        let [argument] = &call.arguments[..] else { return None };
+        (call.is_unsafe && std_items::DROP_GLUE.contains(&&*call.function)).then_some(())?;
+        let (home, ty) = self.value(argument.as_local()?)?;
+        let Kind::Pointer(pointer) = &ty.kind else { return None };
+        let reference = Pointer { role: Role::Reference, ..pointer.clone() }.into_type(self.word);
+        self.checks.push(Check::Valid(home, reference, Demands::LEAST));
+        Some(())
+    }
+
     /// The argument points to one or more `MaybeUninit<T>` that are taken for a `T`.
     fn vouched_argument(&mut self, call: &Call, inst: Value) -> Option<()> {
         self.std_callee(call, inst)?;
@@ -90,11 +101,9 @@ impl Planner<'_> {
     /// Whether the local is a string, or pointers lead from it to one.
     pub(super) fn is_string(&self, local: Local) -> bool {
         let instance = self.types.instantiate(self.body.type_of(local));
-        let innermost = std::iter::successors(Some(&*instance), |ty| text::pointee(ty)).last();
-        innermost.is_some_and(|ty| {
-            (ty.contains("str") || ty.contains("String"))
-                && matches!(&*text::simplify(ty), "str" | "String" | "Box<str>")
-        })
+        let ty = text::innermost_pointee(&instance);
+        (ty.contains("str") || ty.contains("String"))
+            && matches!(&*text::simplify(ty), "str" | "String" | "Box<str>")
     }
 
     pub(super) fn use_string(&mut self, local: Local) -> Option<()> {

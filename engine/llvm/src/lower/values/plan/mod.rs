@@ -7,6 +7,7 @@ mod transmutes;
 use std::rc::Rc;
 
 use membound_ir::{Origin, SymbolId};
+use rustc_hash::FxHashSet;
 
 use super::alignment::{Alignment, Point, align};
 use super::body::{self, blocks, instructions};
@@ -31,6 +32,7 @@ struct Planner<'a> {
     word: u64,
     /// The functions that are called, only declared, and defined in std.
     precompiled: Vec<Value>,
+    lent: FxHashSet<Local>,
     /// Those of the statement at hand.
     checks: Vec<Check>,
     plan: Plan,
@@ -67,6 +69,7 @@ impl Plan {
             value_types: &mut layouts.value_types,
             word,
             precompiled,
+            lent: body.lent_locals(),
             checks: Vec::new(),
             plan: Plan::default(),
         };
@@ -78,7 +81,7 @@ impl Plan {
                 };
                 let call = match statement.action {
                     Action::Assign(_, Source::ResultOf(block)) => alignment.calls.get(&block),
-                    Action::Call(_) => Some(&before),
+                    Action::Call(_) => alignment.calls.get(&block),
                     _ => None,
                 };
                 let site = match call.and_then(|call| call.debug_location()) {
@@ -105,9 +108,11 @@ impl Planner<'_> {
     /// Adds the statement's checks, and gives the instruction that they come before.
     fn statement(&mut self, point: Point, action: &Action) -> Option<Value> {
         if let Action::Call(call) = action {
-            let inst = *self.alignment.calls.get(&point.0)?;
-            self.call(call, inst);
-            return Some(inst);
+            let inst = self.alignment.calls.get(&point.0).copied();
+            let before = inst.or_else(|| self.alignment.ends.get(&point).copied())?;
+            self.dropped_target(call);
+            inst.inspect(|&inst| _ = self.call(call, inst));
+            return Some(before);
         }
         let end = *self.alignment.ends.get(&point)?;
         match action {
@@ -128,6 +133,7 @@ impl Planner<'_> {
         match source {
             Source::Read(place) => self.read(to, place),
             Source::Reference(place) => self.reference(to, place),
+            Source::Discriminant(place) => self.discriminant(place),
             Source::Cast(Cast::Transmute, from) => self.transmute(to, from),
             Source::Cast(Cast::BoxToPointer, Operand::Place(field)) => {
                 self.followed_box(field.local)
@@ -166,15 +172,39 @@ impl Planner<'_> {
 
     /// What a pointer leads to may have been written as another type, and so may a union.
     fn read(&mut self, to: Local, place: &Place) -> Option<()> {
-        if place.steps.is_empty() || checks_itself(self.body.type_of(to), self.word) {
+        if checks_itself(self.body.type_of(to), self.word) {
             return None;
         }
+        if !place.is_indirect() && self.lent.contains(&place.local) {
+            self.read_of_lent_variable(to, place);
+        }
+        (!place.steps.is_empty()).then_some(())?;
         // Debug info may lack a union that is never a variable.
         let is_named = self.body.type_of(place.local).starts_with(char::is_alphabetic);
         let is_in_union = self.types.locate(place).map_or(is_named, |at| at.is_in_union);
         let is_raw = is_in_union || self.is_behind_raw_pointer(place);
         let strings = if is_raw { Strings::Borrowed } else { Strings::None };
         (is_raw || place.is_indirect()).then(|| self.require_valid(to, strings))?.map(drop)
+    }
+
+    /// It may have been written as bytes. Where it has no gaps, the loads of its parts ask enough.
+    fn read_of_lent_variable(&mut self, to: Local, place: &Place) -> Option<()> {
+        let ty = self.types.of_local(to, self.value_types).filter(|ty| ty.has_gaps())?;
+        match self.homes.base_of(place, &self.types).zip(self.types.locate(place)?.offset) {
+            Some((base, offset)) => self.checks.push(Check::ValidAt(base, offset, ty)),
+            None => _ = self.require_valid(to, Strings::None),
+        }
+        Some(())
+    }
+
+    /// A comparison or a cast reads only the tag, and no value is made.
+    fn discriminant(&mut self, place: &Place) -> Option<()> {
+        (place.is_indirect() || self.lent.contains(&place.local)).then_some(())?;
+        let at = self.types.locate(place)?;
+        let (offset, tag) = self.value_types.of(at.ty?).tag().filter(|it| it.1.has_gaps())?;
+        let base = self.homes.base_of(place, &self.types)?;
+        self.checks.push(Check::ValidAt(base, at.offset? + offset, tag));
+        Some(())
     }
 
     fn reference(&mut self, to: Local, place: &Place) -> Option<()> {
