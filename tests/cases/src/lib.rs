@@ -33,6 +33,7 @@ mod library;
 mod linked;
 mod lookups;
 mod missed;
+mod namesakes;
 mod numbers;
 mod offsets;
 mod opaque;

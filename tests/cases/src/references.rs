@@ -195,6 +195,23 @@ fn transmuted_integer_is_only_an_address() {
     black_box(unsafe { *(transmuted_from(pointer as usize) as usize as *const u8) });
 }
 
+fn transmute_to_reference(offset: usize) {
+    let words = [0u32; 2];
+    let _word: &u32 = unsafe { transmute(words.as_ptr().byte_add(offset)) };
+}
+
+/// expect: failed misaligned (by reasoning)
+#[membound::proof]
+fn transmuted_reference_between_numbers() {
+    transmute_to_reference(upto(4)); // fails here
+}
+
+/// expect: proved
+#[membound::proof]
+fn transmuted_reference_to_a_number() {
+    transmute_to_reference(4 * upto(1));
+}
+
 #[derive(Clone, Copy)]
 #[repr(C)]
 struct Entry(u8, u16);

@@ -77,26 +77,19 @@ fn an_object_needs_more_alignment_than_the_head() {
     borrow(20, |block| at(block) as *mut Headed<dyn Send>); // fails here
 }
 
+/// expect: failed misaligned (by reasoning)
+#[membound::proof]
+fn an_object_that_is_not_dropped_is_still_aligned() {
+    let at = |block: *mut u8| block.wrapping_add(4).cast::<ManuallyDrop<u64>>();
+    borrow(12, |block| at(block) as *mut ManuallyDrop<dyn Send>); // fails here
+}
+
 /// expect: proved
 #[membound::proof]
 fn all_objects_fit() {
     borrow(16, |block| block.cast::<Headed<u64>>() as *mut Headed<dyn Send>);
+    borrow(8, |block| block.cast::<ManuallyDrop<u64>>() as *mut ManuallyDrop<dyn Send>);
     borrow(10, |block| block.wrapping_add(1).cast::<Packed<u64>>() as *mut Packed<dyn Send>);
-}
-
-mod other {
-    pub struct Table(pub [u32; 5]);
-
-    pub fn first(table: &mut Table) -> u32 {
-        table.0[0]
-    }
-}
-
-/// expect: proved
-#[membound::proof]
-fn a_namesake_does_not_lend_its_size() {
-    other::first(&mut other::Table([0; 5]));
-    borrow(8, |block| slice_at(block, 1) as *mut Table);
 }
 
 fn drop_plain_bytes(length: usize) {

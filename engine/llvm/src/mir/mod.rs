@@ -9,8 +9,6 @@ mod listing;
 mod parse;
 pub(crate) mod text;
 
-use rustc_hash::FxHashSet;
-
 pub(crate) use self::externs::Extern;
 pub(crate) use self::listing::Listing;
 
@@ -165,6 +163,11 @@ impl Body {
         self.blocks.iter().flat_map(|block| &block.statements)
     }
 
+    pub fn call_ending(&self, block: usize) -> Option<&Call> {
+        let mut actions = self.blocks.get(block)?.statements.iter().rev().map(|it| &it.action);
+        actions.find_map(|it| if let Action::Call(call) = it { Some(call) } else { None })
+    }
+
     pub fn type_of(&self, local: Local) -> &str {
         self.locals.get(local).map_or("", |declaration| &declaration.ty)
     }
@@ -175,21 +178,6 @@ impl Body {
 
     pub fn is_moved_temporary(&self, local: Local) -> bool {
         self.locals.get(local).is_some_and(|it| it.is_moved_to && it.name.is_none())
-    }
-
-    /// The locals that can be written through a pointer.
-    pub fn lent_locals(&self) -> FxHashSet<Local> {
-        let lent = |statement: &Statement| match &statement.action {
-            Action::Assign(to, Source::Reference(place) | Source::RawPointer(place)) => {
-                let is_shared = self
-                    .type_of(to.local)
-                    .strip_prefix('&')
-                    .is_some_and(|rest| !rest.starts_with("mut "));
-                (!is_shared && !place.is_indirect()).then_some(place.local)
-            }
-            _ => None,
-        };
-        self.statements().filter_map(lent).collect()
     }
 
     /// Whether the address of the local or of a part of it is taken.

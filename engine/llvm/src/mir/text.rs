@@ -70,6 +70,22 @@ fn is_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Name<'a> {
+    /// Empty if there is none.
+    pub path: &'a str,
+    pub last: &'a str,
+}
+
+/// Those in a type, from left to right, without lifetimes.
+pub(crate) fn names(ty: &str) -> impl Iterator<Item = Name<'_>> {
+    let words = ty.split(|c| !is_word(c) && !":{}#'".contains(c));
+    words.filter(|word| !word.is_empty() && !word.starts_with('\'')).map(|word| {
+        let (path, last) = word.rsplit_once("::").unwrap_or(("", word));
+        Name { path, last }
+    })
+}
+
 /// Replaces each identifier that stands alone, and not in a path, if `replacement` has one.
 pub(crate) fn substitute<'a>(ty: &str, replacement: impl Fn(&str) -> Option<&'a str>) -> String {
     let (mut result, mut rest) = (String::new(), ty);

@@ -37,7 +37,12 @@ impl ValueTypes {
             // A function item is described as a pointer without bytes.
             Shape::Pointer if ty.size() == 0 => Kind::Struct(Vec::new()),
             Shape::Pointer => Kind::Pointer(Pointer { role: role(&name), target: Target::of(ty)? }),
-            Shape::Array => Kind::Array(self.of(ty.base()?), ty.length()?),
+            Shape::Array => {
+                let (element, count) = (self.of(ty.base()?), ty.length()?);
+                // An enum without fields is described as its tag, however far it is aligned.
+                let stride = ty.size().checked_div(count).filter(|&it| it > element.size);
+                Kind::Array(stride.map_or(element.clone(), |it| element.padded_to(it)), count)
+            }
             Shape::Struct if is_wide_pointer(ty) => {
                 Kind::Pointer(Pointer { role: role(&name), target: Target::of(ty)? })
             }
@@ -163,10 +168,12 @@ fn is_wide_pointer(ty: SourceType) -> bool {
 }
 
 impl Target {
-    pub fn sized(ty: SourceType) -> Target {
+    pub fn sized(ty: SourceType, word: u64) -> Target {
+        // That of a number is not recorded. No target asks less than its size or a word.
+        let is_number = ty.shape() == Shape::Primitive;
         Target {
             size: ty.size(),
-            align: ty.align(),
+            align: if is_number { ty.size().min(word) } else { ty.align() },
             tail: None,
             contents: Some(Contents::Named(ty)),
         }
@@ -175,7 +182,9 @@ impl Target {
     /// Of a thin or a wide pointer.
     fn of(pointer: SourceType) -> Option<Target> {
         if pointer.shape() == Shape::Pointer {
-            return Some(pointer.base().map(Target::sized).unwrap_or_default());
+            return Some(
+                pointer.base().map(|ty| Target::sized(ty, pointer.size())).unwrap_or_default(),
+            );
         }
         let [data, extra] = pointer.members()[..] else { return None };
         let (referent, name) = (data.base()?.base()?, pointer.name());
@@ -184,8 +193,10 @@ impl Target {
         if extra.name() == "vtable" {
             let vtable_size = extra.base()?.base()?.size();
             // A packed struct cannot drop its tail, and nothing else tells that it is packed.
-            let may_be_packed = last_members(referent)
-                .filter_map(SourceType::base)
+            let inner = last_members(referent).filter_map(SourceType::base);
+            let structs = [referent].into_iter().chain(inner);
+            let may_be_packed = structs
+                .skip_while(|it| std_items::is_std(&it.scope()))
                 .any(|it| rule_for(it, &it.name()) == Some(TypeRule::MayDangle));
             let tail = Tail::Object { principal: principal(written), vtable_size, may_be_packed };
             let size = last_members(referent).map(SourceType::offset).sum();
@@ -202,7 +213,7 @@ impl Target {
         // The pointer is described as one to an element.
         if written.starts_with('[') {
             let tail = Some(Tail::Slice(referent.size()));
-            return Some(Target { size: 0, tail, ..Target::sized(referent) });
+            return Some(Target { size: 0, tail, ..Target::sized(referent, data.size()) });
         }
         let size = last_members(referent).map(SourceType::offset).sum();
         let element = last_members(referent).last().and_then(element_of);

@@ -115,6 +115,10 @@ impl ValueType {
         Rc::new(ValueType { size, kind })
     }
 
+    fn padded_to(self: Rc<Self>, size: u64) -> Rc<ValueType> {
+        ValueType::new(size, Kind::Struct(vec![Field { offset: 0, ty: self }]))
+    }
+
     /// The fields that every value has.
     pub fn fields(&self) -> &[Field] {
         match &self.kind {
@@ -156,11 +160,11 @@ impl ValueType {
         }
     }
 
-    /// The number that tells an enum's variant, and its offset.
-    pub fn tag(self: Rc<Self>) -> Option<(u64, Rc<ValueType>)> {
+    /// The number that tells an enum's variant.
+    pub fn tag(self: Rc<Self>) -> Option<Rc<ValueType>> {
         match &self.kind {
-            Kind::Number(_) => Some((0, self)),
-            Kind::Enum(it) => Some((it.tag.0, Self::new(it.tag.1, Kind::Number(it.tag_ranges())))),
+            Kind::Number(_) => Some(self),
+            Kind::Enum(it) => Some(Self::new(it.tag.1, Kind::Number(it.tag_ranges()))),
             _ => None,
         }
     }

@@ -71,11 +71,13 @@ fn effect_of(inst: Value) -> Option<Effect> {
     }
     let callee = inst.callee();
     let name = callee.name();
+    // A symbol has the length of each identifier before it.
+    let is_named = |glue: &&str| name.contains(&format!("{}{glue}", glue.len()));
     Some(match name.strip_prefix("llvm.") {
         Some(name) if name.starts_with("lifetime.start") => Effect::Start(inst.operand(0)),
         Some(name) if name.starts_with("lifetime.end") => Effect::End(inst.operand(0)),
         Some(name) => name.starts_with("mem").then(|| Effect::Write(base_of(inst.operand(0))))?,
-        None if std_items::DROP_GLUE.iter().any(|glue| name.contains(glue)) => Effect::Drop,
+        None if std_items::DROP_GLUE.iter().any(is_named) => Effect::Drop,
         None => Effect::Call,
     })
 }

@@ -3,30 +3,15 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::body::{blocks, instructions};
+use super::spellings::Spellings;
 use crate::ffi::{Opcode, Session, Shape, SourceFunction, SourceType, Value};
 use crate::mir::text;
-use crate::std_items::is_std;
 
 /// Reading a function's body takes time, and the first few that name a type will have it.
 const MOST_FUNCTIONS: usize = 16;
 
 /// By their simplified names.
 pub(super) struct Catalogue(FxHashMap<String, Vec<SourceType>>);
-
-/// Where the name of a type is from.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Naming {
-    /// It leaves out the crate that it is of, and may name a type by a public path, or by none.
-    Mir,
-    DebugInfo,
-}
-
-/// The path to the type, or to the one that pointers lead to from it.
-fn path_in(ty: &str) -> Option<&str> {
-    let is_path = |path: &&str| path.chars().all(|c| c.is_alphanumeric() || "_:".contains(c));
-    let name = text::innermost_pointee(ty).split('<').next()?;
-    name.rsplit_once("::").map(|(path, _)| path).filter(is_path)
-}
 
 /// Reads the function's body if it has one, as its debug info comes with that.
 pub(super) fn describe(session: &Session, function: Value) -> Option<SourceFunction> {
@@ -54,6 +39,14 @@ pub(super) fn spelling(ty: SourceType) -> String {
     }
 }
 
+fn full_name(ty: SourceType) -> String {
+    match (ty.shape(), ty.base(), ty.scope()) {
+        (Shape::Array, Some(element), _) => full_name(element),
+        (.., scope) if scope.is_empty() => ty.name(),
+        (.., scope) => format!("{scope}::{}", ty.name()),
+    }
+}
+
 /// Looks in the functions that use a global. That reads all of its module, as only a function that has
 /// been read counts as a user.
 pub(crate) fn type_near_uses(session: &Session, global: Value, ty: &str) -> Option<SourceType> {
@@ -65,8 +58,10 @@ pub(crate) fn type_near_uses(session: &Session, global: Value, ty: &str) -> Opti
         let code = blocks(function).flat_map(instructions);
         let variables =
             code.flat_map(|inst| session.variables_before(inst)).filter_map(|it| it.ty());
-        let near = Catalogue::around(session, function, variables).find(ty, Naming::Mir);
-        near.or_else(|| Catalogue::mentioning(session, function, ty)?.find(ty, Naming::Mir))
+        let own_crate = session.source_function(function)?.crate_name()?;
+        let spellings = Spellings::new(own_crate, Vec::new(), Vec::new());
+        let near = Catalogue::around(session, function, variables).find(ty, &spellings);
+        near.or_else(|| Catalogue::mentioning(session, function, ty)?.find(ty, &spellings))
     })
 }
 
@@ -118,22 +113,13 @@ impl Catalogue {
     }
 
     /// None if several may be meant.
-    pub fn find(&self, ty: &str, naming: Naming) -> Option<SourceType> {
-        let namesakes = self.0.get(&text::simplify(ty))?;
-        let is_pointer = text::pointee(ty).is_some();
-        let scope_of = |it: &SourceType| match is_pointer {
-            true => path_in(&it.name()).unwrap_or_default().to_owned(),
-            false => it.scope(),
-        };
-        let is_meant = |it: &&SourceType| match (path_in(ty), scope_of(it)) {
-            (Some(path), scope) if naming == Naming::DebugInfo => scope == path,
-            (Some(path), scope) if is_std(path) => is_std(&scope),
-            (Some(path), scope) => {
-                scope.ends_with(path) || scope.split(':').next() == path.split(':').next()
-            }
-            (None, scope) => namesakes.len() == 1 || !scope.contains("::"),
-        };
-        let mut meant = namesakes.iter().filter(is_meant);
-        meant.next().filter(|_| meant.next().is_none()).copied()
+    pub fn find(&self, ty: &str, spellings: &Spellings) -> Option<SourceType> {
+        let namesakes = self.0.get(&text::simplify(ty))?.iter();
+        let mut meant: Vec<_> =
+            namesakes.filter(|&&it| spellings.agree(ty, &full_name(it))).collect();
+        if meant.len() > 1 {
+            meant.retain(|&&it| spellings.are_same(ty, &full_name(it)));
+        }
+        meant.pop().filter(|_| meant.is_empty()).copied()
     }
 }

@@ -137,7 +137,8 @@ impl<'a> Homes<'a> {
     /// The registers of a local that was assigned without any instruction.
     fn operands_of(&self, local: Local, types: &Types, depth: usize) -> Option<Registers> {
         match self.source_of(local)? {
-            Source::Read(place) => self.read(place, types, depth),
+            // A discriminant that needs no instruction is the tag.
+            Source::Read(place) | Source::Discriminant(place) => self.read(place, types, depth),
             Source::Literal(literal) => number(literal, types),
             Source::Cast(Cast::Unsize, from) => {
                 let (old, new) = (self.body.type_of(from.as_local()?), self.body.type_of(local));
@@ -165,7 +166,7 @@ impl<'a> Homes<'a> {
                     _ => None,
                 }
             }
-            Source::Discriminant(_) | Source::ResultOf(_) | Source::Other => None,
+            Source::ResultOf(_) | Source::Other => None,
         }
     }
 

@@ -10,6 +10,7 @@ mod homes;
 mod padding;
 mod plan;
 mod predicate;
+mod spellings;
 mod types;
 mod validity;
 
@@ -20,7 +21,7 @@ use std::rc::Rc;
 use membound_ir::{AccessMode, Align, Borrow, Class, Flags, Inst, Location, Reg, Type};
 use membound_ops::Signedness;
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use self::homes::{Base, Home, Register};
 use self::validity::Demands;
@@ -45,6 +46,8 @@ enum Check {
     ValidTarget(Home, Rc<ValueType>),
     /// A value is read at this offset from the pointer.
     ValidAt(Base, u64, Rc<ValueType>),
+    /// An enum's discriminant is its tag, extended.
+    ValidTag(Home, Rc<ValueType>),
     /// A value has been written at this offset from the pointer, which leaves its padding undefined.
     ResetPadding(Base, u64, Rc<ValueType>),
     /// The word at this offset from the pointer was transmuted from or to an integer.
@@ -136,6 +139,11 @@ impl Lowerer<'_> {
             Check::ValidAt(base, offset, ty) => {
                 let start = self.base(base)?;
                 self.check_value(&Subject::Memory { start, offset }, &ty, Demands::LEAST);
+            }
+            Check::ValidTag(home, ty) => {
+                let Subject::Scalars(scalars) = self.subject(&home)? else { return None };
+                let tag = self.resize(Signedness::Signed, scalars.first()?.1, ty.size as u32 * 8);
+                self.check_value(&Subject::Scalars(smallvec![(0, tag)]), &ty, Demands::LEAST);
             }
             Check::ResetPadding(base, offset, ty) => {
                 let start = self.base(base)?;

@@ -10,7 +10,8 @@ use membound_ir::std_name::BOX;
 use rustc_hash::FxHashMap;
 
 use super::alignment::Alignment;
-use super::catalogue::{Catalogue, Naming, variants_of};
+use super::catalogue::{Catalogue, describe, variants_of};
+use super::spellings::Spellings;
 use crate::ffi::{Session, Shape, SourceType, Value};
 use crate::mir::{Body, Place, Step, text};
 use crate::value_types::{Contents, Kind, Pointer, Role, Tail, Target, ValueType, ValueTypes};
@@ -27,6 +28,7 @@ pub(super) struct Types<'a> {
     constant: Option<u64>,
     /// By their text in MIR. None where two types have the same.
     known: RefCell<FxHashMap<String, Option<SourceType>>>,
+    spellings: Spellings<'a>,
     reachable: OnceCell<Catalogue>,
     /// What was looked for in the rest of the module.
     far: RefCell<FxHashMap<String, Option<SourceType>>>,
@@ -73,6 +75,11 @@ impl<'a> Types<'a> {
             list.into_iter().flat_map(|list| text::split(list, b',')).partition(is_constant);
         let names: Vec<_> = source.type_parameters().into_iter().map(|(name, _)| name).collect();
         let is_paired = names.len() == written.len();
+        let spellings = Spellings::new(
+            source.crate_name()?,
+            body.locals.iter().map(|local| &*local.ty).collect(),
+            written.iter().map(|&it| it.to_owned()).collect(),
+        );
         let arguments = names.into_iter().zip(written.into_iter().map(str::to_owned));
         let types = Types {
             session,
@@ -86,6 +93,7 @@ impl<'a> Types<'a> {
                 .filter(|_| constants.len() == 1)
                 .and_then(|n| n.parse().ok()),
             known: RefCell::default(),
+            spellings,
             reachable: OnceCell::new(),
             far: RefCell::default(),
         };
@@ -165,24 +173,35 @@ impl<'a> Types<'a> {
             return Some(Target { tail: Some(Tail::Str), ..Target::default() });
         }
         if let Some((element, None)) = text::element(written).or(text::element(&instance)) {
-            let element = self.of_text(element, all)?;
+            let (align, element) = (self.alignment_of(element), self.of_text(element, all)?);
             let tail = Some(Tail::Slice(element.size));
             let contents = Some(Contents::Described(element));
-            return Some(Target { tail, contents, ..Target::default() });
+            return Some(Target { size: 0, align, tail, contents });
         }
         if let Some(ty) = self.known(written) {
-            return Some(Target::sized(ty));
+            return Some(Target::sized(ty, self.word));
         }
         if primitive_size(&instance, self.word).is_some() || instance.starts_with(['[', '&', '*']) {
             let ty = self.of_text(written, all).or_else(|| self.of_text(&instance, all))?;
             let (size, contents) = (ty.size, Some(Contents::Described(ty)));
-            return Some(Target { size, contents, ..Target::default() });
+            return Some(Target { size, align: self.alignment_of(written), tail: None, contents });
         }
         match pointers(written).iter().find_map(|it| self.search(it)) {
             Some(pointer) => target_of(pointer, all),
             // If it has no fixed size, this is the least that it can have.
-            None => self.search(written).map(Target::sized),
+            None => self.search(written).map(|ty| Target::sized(ty, self.word)),
         }
+    }
+
+    /// At least. Zero if nothing is known.
+    fn alignment_of(&self, written: &str) -> u64 {
+        let instance = self.instantiate(written);
+        if let Some((element, _)) = text::element(&instance) {
+            return self.alignment_of(element);
+        }
+        let pointer = text::pointee(&instance).map(|_| self.word);
+        let plain = pointer.or(primitive_size(&instance, self.word)).map(|it| it.min(self.word));
+        plain.or_else(|| Some(self.find(written)?.align())).unwrap_or(0)
     }
 
     fn known(&self, written: &str) -> Option<SourceType> {
@@ -193,18 +212,36 @@ impl<'a> Types<'a> {
         self.known(written).or_else(|| self.search(written))
     }
 
+    /// An associated type has no name of its own, but a function may take or give a value of it.
+    fn type_in_calls(&self, written: &str) -> Option<SourceType> {
+        self.alignment.calls.iter().find_map(|(&block, inst)| {
+            let call = self.body.call_ending(block)?;
+            let arguments = call.arguments.iter().map(Place::as_local);
+            let locals: Vec<_> = [call.destination].into_iter().chain(arguments).collect();
+            let is_of_type =
+                |local: &Option<_>| local.is_some_and(|it| self.body.type_of(it) == written);
+            let at = locals.iter().position(is_of_type)?;
+            let signature = describe(self.session, inst.callee())?.signature();
+            // A closure is called with one tuple, and described with its parts.
+            let is_paired = signature.len() == locals.len() && !call.function.starts_with("call");
+            *signature.get(at).filter(|_| is_paired)?
+        })
+    }
+
     fn search(&self, written: &str) -> Option<SourceType> {
+        if written.starts_with('<') {
+            return self.type_in_calls(written);
+        }
         let instance = self.instantiate(written);
         let near = self.reachable.get_or_init(|| {
             let variables = self.alignment.variables.values().filter_map(|it| it.ty());
             Catalogue::around(self.session, self.function, variables)
         });
-        let is_parameter = self.arguments.iter().any(|it| it.0 == text::innermost_pointee(written));
-        let naming = if is_parameter { Naming::DebugInfo } else { Naming::Mir };
-        near.find(&instance, naming).or_else(|| {
+        near.find(&instance, &self.spellings).or_else(|| {
             let mut far = self.far.borrow_mut();
             let mentioning = || Catalogue::mentioning(self.session, self.function, &instance);
-            *far.entry(instance.clone()).or_insert_with(|| mentioning()?.find(&instance, naming))
+            *far.entry(instance.clone())
+                .or_insert_with(|| mentioning()?.find(&instance, &self.spellings))
         })
     }
 

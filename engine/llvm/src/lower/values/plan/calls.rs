@@ -6,7 +6,7 @@ use crate::link::demangle;
 use crate::lower::values::Check;
 use crate::lower::values::catalogue::describe;
 use crate::lower::values::validity::{Demands, Strings};
-use crate::mir::{Action, Call, Local, Place, text};
+use crate::mir::{Call, Local, Place, text};
 use crate::std_items::{self, StringUse};
 use crate::value_types::{Contents, Kind, Pointer, Role};
 
@@ -14,19 +14,20 @@ impl Planner<'_> {
     /// The path of the function that `inst` calls, if that is std's and the one that MIR names.
     fn std_callee(&self, call: &Call, inst: Value) -> Option<String> {
         let callee = inst.callee();
-        let is_std = self.precompiled.contains(&callee)
-            || std_items::is_std(&describe(self.session, inst.callee())?.crate_name()?);
         let name = callee.name();
-        (is_std && name.contains(&call.function)).then(|| demangle(&name))
+        (self.is_of_std(callee) && name.contains(&call.function)).then(|| demangle(&name))
+    }
+
+    fn is_of_std(&self, function: Value) -> bool {
+        let crate_name = || describe(self.session, function)?.crate_name();
+        self.precompiled.contains(&function)
+            || crate_name().is_some_and(|it| std_items::is_std(&it))
     }
 
     /// std's unsafe functions make values from whatever they are given, and a vector from whatever
     /// its length was set over. C knows nothing of what Rust's types ask.
     pub(super) fn result(&mut self, to: Local, block: usize) -> Option<()> {
-        let mut actions = self.body.blocks[block].statements.iter().rev().map(|it| &it.action);
-        let call =
-            actions.find_map(|it| if let Action::Call(call) = it { Some(call) } else { None });
-        let (call, inst) = (call?, *self.alignment.calls.get(&block)?);
+        let (call, inst) = (self.body.call_ending(block)?, *self.alignment.calls.get(&block)?);
         let written = self.body.type_of(to);
         let is_suspect =
             call.is_unsafe || std_items::takes_element(&call.function, &inst.callee().name());
@@ -77,9 +78,10 @@ impl Planner<'_> {
     }
 
     /// `drop_in_place` asks for a live target even where that needs no drop, and nothing is called.
-    pub(super) fn dropped_target(&mut self, call: &Call) -> Option<()> {
+    pub(super) fn dropped_target(&mut self, call: &Call, inst: Option<Value>) -> Option<()> {
         let [argument] = &call.arguments[..] else { return None };
         (call.is_unsafe && std_items::DROP_GLUE.contains(&&*call.function)).then_some(())?;
+        inst.is_none_or(|inst| self.is_of_std(inst.callee())).then_some(())?;
         let (home, ty) = self.value(argument.as_local()?)?;
         let Kind::Pointer(pointer) = &ty.kind else { return None };
         let reference = Pointer { role: Role::Reference, ..pointer.clone() }.into_type(self.word);

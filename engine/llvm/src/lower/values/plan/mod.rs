@@ -2,13 +2,15 @@
 
 mod calls;
 mod owners;
+mod reads;
 mod transmutes;
 
 use std::rc::Rc;
 
 use membound_ir::{Origin, SymbolId};
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
+use self::reads::{Loan, loans};
 use super::alignment::{Alignment, Point, align};
 use super::body::{self, blocks, instructions};
 use super::homes::{Home, Homes, LONGEST_CHAIN};
@@ -32,7 +34,7 @@ struct Planner<'a> {
     word: u64,
     /// The functions that are called, only declared, and defined in std.
     precompiled: Vec<Value>,
-    lent: FxHashSet<Local>,
+    lent: FxHashMap<Local, Loan>,
     /// Those of the statement at hand.
     checks: Vec<Check>,
     plan: Plan,
@@ -60,16 +62,17 @@ impl Plan {
         let precompiled = precompiled.collect();
         let (session, layouts) = (&linker.modules.session, &mut importer.layouts);
         let word = (layouts.target.pointer_width / 8).into();
+        let homes = Homes::new(&body, &alignment, &layouts.data);
         let mut planner = Planner {
             session,
             body: &body,
             alignment: &alignment,
-            homes: Homes::new(&body, &alignment, &layouts.data),
+            lent: loans(&body, &homes),
+            homes,
             types: Types::new(session, function, &body, &alignment, word)?,
             value_types: &mut layouts.value_types,
             word,
             precompiled,
-            lent: body.lent_locals(),
             checks: Vec::new(),
             plan: Plan::default(),
         };
@@ -110,7 +113,7 @@ impl Planner<'_> {
         if let Action::Call(call) = action {
             let inst = self.alignment.calls.get(&point.0).copied();
             let before = inst.or_else(|| self.alignment.ends.get(&point).copied())?;
-            self.dropped_target(call);
+            self.dropped_target(call, inst);
             inst.inspect(|&inst| _ = self.call(call, inst));
             return Some(before);
         }
@@ -119,7 +122,10 @@ impl Planner<'_> {
             Action::Mention(place) => self.mention(place),
             Action::Assign(place, source) => match place.as_local() {
                 Some(local) => self.assignment(local, source),
-                None => self.write(place),
+                None => {
+                    self.read_into_memory(source);
+                    self.write(place)
+                }
             },
             _ => None,
         };
@@ -133,7 +139,7 @@ impl Planner<'_> {
         match source {
             Source::Read(place) => self.read(to, place),
             Source::Reference(place) => self.reference(to, place),
-            Source::Discriminant(place) => self.discriminant(place),
+            Source::Discriminant(place) => self.discriminant(to, place),
             Source::Cast(Cast::Transmute, from) => self.transmute(to, from),
             Source::Cast(Cast::BoxToPointer, Operand::Place(field)) => {
                 self.followed_box(field.local)
@@ -168,43 +174,6 @@ impl Planner<'_> {
         let source = self.homes.source_of(place.local);
         let is_box = matches!(source, Some(Source::Cast(Cast::BoxToPointer, _)));
         place.is_indirect() && self.body.type_of(place.local).starts_with('*') && !is_box
-    }
-
-    /// What a pointer leads to may have been written as another type, and so may a union.
-    fn read(&mut self, to: Local, place: &Place) -> Option<()> {
-        if checks_itself(self.body.type_of(to), self.word) {
-            return None;
-        }
-        if !place.is_indirect() && self.lent.contains(&place.local) {
-            self.read_of_lent_variable(to, place);
-        }
-        (!place.steps.is_empty()).then_some(())?;
-        // Debug info may lack a union that is never a variable.
-        let is_named = self.body.type_of(place.local).starts_with(char::is_alphabetic);
-        let is_in_union = self.types.locate(place).map_or(is_named, |at| at.is_in_union);
-        let is_raw = is_in_union || self.is_behind_raw_pointer(place);
-        let strings = if is_raw { Strings::Borrowed } else { Strings::None };
-        (is_raw || place.is_indirect()).then(|| self.require_valid(to, strings))?.map(drop)
-    }
-
-    /// It may have been written as bytes. Where it has no gaps, the loads of its parts ask enough.
-    fn read_of_lent_variable(&mut self, to: Local, place: &Place) -> Option<()> {
-        let ty = self.types.of_local(to, self.value_types).filter(|ty| ty.has_gaps())?;
-        match self.homes.base_of(place, &self.types).zip(self.types.locate(place)?.offset) {
-            Some((base, offset)) => self.checks.push(Check::ValidAt(base, offset, ty)),
-            None => _ = self.require_valid(to, Strings::None),
-        }
-        Some(())
-    }
-
-    /// A comparison or a cast reads only the tag, and no value is made.
-    fn discriminant(&mut self, place: &Place) -> Option<()> {
-        (place.is_indirect() || self.lent.contains(&place.local)).then_some(())?;
-        let at = self.types.locate(place)?;
-        let (offset, tag) = self.value_types.of(at.ty?).tag().filter(|it| it.1.has_gaps())?;
-        let base = self.homes.base_of(place, &self.types)?;
-        self.checks.push(Check::ValidAt(base, at.offset? + offset, tag));
-        Some(())
     }
 
     fn reference(&mut self, to: Local, place: &Place) -> Option<()> {

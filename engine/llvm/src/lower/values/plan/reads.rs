@@ -1,0 +1,105 @@
+//! Reads of what may have been written as another type: through a pointer, or to a union.
+
+use rustc_hash::FxHashMap;
+
+use super::{Planner, checks_itself};
+use crate::lower::values::Check;
+use crate::lower::values::homes::{Home, Homes};
+use crate::lower::values::validity::Strings;
+use crate::mir::{Action, Body, Local, Place, Source};
+
+/// How a variable can be written by others.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Loan {
+    Reference,
+    RawPointer,
+}
+
+pub(super) fn loans(body: &Body, homes: &Homes) -> FxHashMap<Local, Loan> {
+    let mut loans = FxHashMap::default();
+    for statement in body.statements() {
+        let Action::Assign(to, Source::Reference(place) | Source::RawPointer(place)) =
+            &statement.action
+        else {
+            continue;
+        };
+        let loan = match body.type_of(to.local) {
+            ty if ty.starts_with("&mut ") => Loan::Reference,
+            ty if ty.starts_with("*mut ") => Loan::RawPointer,
+            _ => continue,
+        };
+        // A reference that is coerced to a pointer has a temporary of its own.
+        let place = match homes.source_of(place.local) {
+            Some(Source::Reference(borrowed)) if place.is_indirect() => borrowed,
+            _ => place,
+        };
+        if !place.is_indirect() {
+            loans.entry(place.local).and_modify(|it| *it = loan.max(*it)).or_insert(loan);
+        }
+    }
+    loans
+}
+
+impl Planner<'_> {
+    pub(super) fn read(&mut self, to: Local, place: &Place) -> Option<()> {
+        if checks_itself(self.body.type_of(to), self.word) {
+            return None;
+        }
+        if !place.is_indirect() {
+            self.read_of_lent_variable(to, place);
+        }
+        (!place.steps.is_empty()).then_some(())?;
+        let is_raw = self.is_in_union(place)
+            || self.is_behind_raw_pointer(place)
+            || self.is_in_unchecked_copy(place);
+        let strings = if is_raw { Strings::Borrowed } else { Strings::None };
+        (is_raw || place.is_indirect()).then(|| self.require_valid(to, strings))?.map(drop)
+    }
+
+    /// The variables that a coroutine keeps are fields.
+    pub(super) fn read_into_memory(&mut self, source: &Source) -> Option<()> {
+        let Source::Read(place) = source else { return None };
+        self.is_behind_raw_pointer(place).then_some(())?;
+        let at = self.types.locate(place)?;
+        let (base, ty) = (self.homes.base_of(place, &self.types)?, self.value_types.of(at.ty?));
+        self.checks.push(Check::ValidAt(base, at.offset?, ty));
+        Some(())
+    }
+
+    /// A comparison or a pattern reads only the tag, and no value is made.
+    pub(super) fn discriminant(&mut self, to: Local, place: &Place) -> Option<()> {
+        let is_shared = place.is_indirect() || self.lent.contains_key(&place.local);
+        (is_shared || !place.steps.is_empty() && self.is_in_union(place)).then_some(())?;
+        let ty = self.value_types.of(self.types.locate(place)?.ty?);
+        let tag = ty.tag().filter(|it| it.has_gaps())?;
+        if let (home @ Home::Registers(_), _) = self.value(to)? {
+            self.checks.push(Check::ValidTag(home, tag));
+        }
+        Some(())
+    }
+
+    fn is_in_union(&self, place: &Place) -> bool {
+        // Debug info may lack a union that is never a variable.
+        let is_named = self.body.type_of(place.local).starts_with(char::is_alphabetic);
+        self.types.locate(place).map_or(is_named, |at| at.is_in_union)
+    }
+
+    /// A temporary that was read through a pointer, and whose own type is not described.
+    fn is_in_unchecked_copy(&mut self, place: &Place) -> bool {
+        let source = self.homes.source_of(place.local);
+        matches!(source, Some(Source::Read(from)) if self.is_behind_raw_pointer(from))
+            && self.types.of_local(place.local, self.value_types).is_none()
+    }
+
+    /// Few references end as raw pointers. For those the loads ask enough, unless the type has gaps.
+    fn read_of_lent_variable(&mut self, to: Local, place: &Place) -> Option<()> {
+        let loan = *self.lent.get(&place.local)?;
+        let ty = self.types.of_local(to, self.value_types)?;
+        (loan == Loan::RawPointer || ty.has_gaps()).then_some(())?;
+        match self.homes.base_of(place, &self.types).zip(self.types.locate(place)?.offset) {
+            Some((base, offset)) => self.checks.push(Check::ValidAt(base, offset, ty)),
+            None => _ = self.require_valid(to, Strings::None),
+        }
+        Some(())
+    }
+}
