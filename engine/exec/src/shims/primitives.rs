@@ -157,7 +157,9 @@ impl Shims {
             (Primitive::Marker(marker), _) => marker.apply(gate, &arguments)?,
             (Primitive::Provision(it), _) => it.provide(gate, inputs, &arguments)?,
             (Primitive::Verifier(it), _) => it.call(gate, inputs, &arguments)?,
-            (Primitive::Question(it), _) => it.answer(gate, &self.contracts, inputs, &arguments)?,
+            (Primitive::Question(it), _) => {
+                it.answer(gate, &mut self.contracts, inputs, &arguments)?
+            }
             (Primitive::Contract(it), _) => self.contracts.serve(gate, inputs, it, &arguments)?,
             (Primitive::CheckTerminator, &[text]) => Some(self.terminators.check(gate.cx(), text)?),
             (Primitive::Inexact, &[exact]) => Some(inexact(gate.cx(), exact, width)),

@@ -49,7 +49,7 @@ impl Question {
     pub fn answer(
         self,
         gate: &mut Gate,
-        contracts: &Contracts,
+        contracts: &mut Contracts,
         inputs: &mut Inputs,
         arguments: &Arguments,
     ) -> Step<Option<Value>> {
@@ -79,6 +79,7 @@ impl Question {
         };
         if asked > 0 {
             contracts.distrust_denial(cx, &arguments.values()[..asked], holds)?;
+            contracts.note_question(cx, &arguments.values()[..asked])?;
         }
         let holds = self.with_rights(gate, holds, arguments.values())?;
         let cx = gate.cx();

@@ -83,6 +83,12 @@ pub(super) fn require_valid<T>(start: *const T, count: usize) {
 }
 
 fn borrows<T>(start: *const T, count: usize, is_exclusive: bool) {
+    if (count == 0 || size_of::<T>() == 0)
+        && !membound_is_live(start.cast())
+        && start != core::ptr::dangling()
+    {
+        beyond_proof("a reference to no bytes has an unusual address");
+    }
     membound_contract_borrows(start.cast(), count * size_of::<T>(), is_exclusive, T::ANY_BYTES);
     if is_complete::<Native, T>() {
         require_valid(start, count);
@@ -116,6 +122,11 @@ impl Memory {
 
     fn value<T>(&mut self, is_exclusive: bool) -> Option<*mut T> {
         let make = maker::<Native, T>().filter(|_| is_complete::<Native, T>())?;
+        if size_of::<T>() == 0 && any() {
+            // It ends the run if the type has no value.
+            core::mem::forget(make());
+            return Some(core::ptr::dangling_mut());
+        }
         if is_exclusive || !T::ANY_BYTES {
             self.shared_values += usize::from(!is_exclusive);
             let place = membound_contract_block(size_of::<T>(), true) as *mut T;
@@ -132,6 +143,9 @@ impl Memory {
     }
 
     fn slice<T>(&mut self, is_exclusive: bool) -> *mut [T] {
+        if any() {
+            return core::ptr::slice_from_raw_parts_mut(core::ptr::dangling_mut(), 0);
+        }
         let len = membound_nondet_up_to(tag::ANSWER, LARGEST_BLOCK / size_of::<T>());
         let start = self.place(len * size_of::<T>(), is_exclusive) as *mut T;
         assume(start.is_aligned());

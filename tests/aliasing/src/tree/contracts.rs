@@ -32,3 +32,30 @@ fn given_a_pointer_that_a_write_has_invalidated() {
     value = 1;
     unsafe { fetch(stale) }; // fails here
 }
+
+#[membound::requires(mem::can_write(to, 1) && mem::can_read(from, 1))]
+#[membound::modifies(to)]
+unsafe fn clear_and_fetch(to: *mut u8, from: *const u8) -> u8 {
+    unsafe {
+        *to = 0;
+        *from
+    }
+}
+
+/// expect: failed aliasing
+#[membound::proof]
+#[membound::stub_verified(clear_and_fetch)]
+fn the_body_invalidates_its_other_argument() {
+    let mut value = 1;
+    let to = &raw mut value;
+    unsafe { clear_and_fetch(to, &*to) }; // fails here
+}
+
+/// expect: proved
+#[membound::proof]
+#[membound::stub_verified(clear_and_fetch)]
+fn both_arguments_have_the_same_rights() {
+    let mut value = 1;
+    let to = &raw mut value;
+    unsafe { clear_and_fetch(to, to) };
+}

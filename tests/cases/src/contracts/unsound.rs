@@ -383,6 +383,55 @@ fn flag_is_spoilt() {
     black_box(flag);
 }
 
+// The body reads beyond a reference.
+
+#[membound::requires(mem::can_read(text.as_ptr(), text.len().saturating_add(1)))]
+unsafe fn byte_after(text: &[u8]) -> u8 {
+    *text.as_ptr().add(text.len())
+}
+
+/// expect: failed uninitialized
+#[membound::proof]
+#[membound::stub_verified(byte_after)]
+fn padding_is_spare_capacity() {
+    unsafe { byte_after(&Vec::with_capacity(1)) }; // fails here
+}
+
+/// expect: proved
+#[membound::proof]
+#[membound::stub_verified(byte_after)]
+fn padding_is_initialized() {
+    let bytes = any::<[u8; 2]>();
+    unsafe { byte_after(std::slice::from_raw_parts(bytes.as_ptr(), 1)) };
+}
+
+// An empty slice has no block.
+
+#[membound::ensures(|is_live| *is_live)]
+fn has_block(bytes: &[u8]) -> bool {
+    bytes.as_ptr() as usize > 1
+}
+
+/// expect: failed assertion
+#[membound::proof]
+#[membound::stub_verified(has_block)]
+fn empty_vector_dangles() {
+    assert!(has_block(&Vec::new())); // fails here
+}
+
+#[membound::requires(true)]
+fn byte_after_start(bytes: &[u8]) -> usize {
+    bytes.as_ptr() as usize + 1
+}
+
+/// expect: failed panic
+#[membound::proof]
+#[membound::stub_verified(byte_after_start)]
+fn empty_slice_at_the_last_address() {
+    let last = std::ptr::without_provenance(usize::MAX);
+    byte_after_start(unsafe { std::slice::from_raw_parts(last, 0) }); // fails here
+}
+
 // Two instances have one name.
 
 #[membound::ensures(|size| *size == 1)]

@@ -7,6 +7,7 @@
 
 mod alone;
 mod clauses;
+mod covered;
 mod hooks;
 mod shell;
 mod statics;
@@ -73,6 +74,8 @@ struct Scope {
     borrowed: Vec<(Pointee, Term, bool)>,
     /// What its raw pointers point to.
     pointed: Vec<Pointee>,
+    /// What its clauses have asked about, until that is found to lie around a reference.
+    asked: Vec<Pointee>,
 }
 
 pub enum Epilogue {
@@ -156,6 +159,7 @@ impl Shims {
             outer,
             borrowed: Vec::new(),
             pointed: Vec::new(),
+            asked: Vec::new(),
         });
         self.contracts.count_clauses(interp.cx());
         interp.gate().monitors().footprints().push(fence);

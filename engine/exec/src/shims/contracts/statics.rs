@@ -57,14 +57,14 @@ impl Contracts {
             let start = Value::pointer(object, 0);
             for place in allocations_of(gate.cx(), start)? {
                 let cx = gate.cx();
-                let has_gap = super::alone::has_gap(cx, place);
+                let has_gap = super::covered::has_gap(cx, place);
                 if has_gap != Cond::FALSE && cx.may(has_gap) {
                     self.note_beyond_proof(cx, "a static is not initialized".into())?;
                 }
                 if cx.holds(object) == Holds::Bool && may_be_no_bool(cx, object)? {
                     self.note_beyond_proof(cx, "a static holds no valid `bool`".into())?;
                 }
-                super::alone::read_whole(gate, place)?;
+                super::covered::read_whole(gate, place)?;
             }
         }
         Ok(())
