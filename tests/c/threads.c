@@ -1,4 +1,5 @@
 /* POSIX and C11 threads. The labels are model-labelled. */
+#define _GNU_SOURCE
 #include <assert.h>
 #include <errno.h>
 #include <membound.h>
@@ -341,6 +342,23 @@ static void *wake_and_destroy(void *unused) {
 
 // expect: failed precondition
 void destroyed_under_a_waiter(void) { both(destroy_condition, await_count); } // fails here
+
+static void *renew_condition(void *unused) {
+    pthread_mutex_lock(&lock);
+    count = 1;
+    pthread_cond_init(&changed, NULL);
+    pthread_cond_broadcast(&changed);
+    return unlock(unused);
+}
+
+// expect: failed precondition
+void initialized_under_a_waiter(void) { both(renew_condition, await_count); } // fails here
+
+// expect: inconclusive unsupported
+void a_lock_that_prefers_writers(void) {
+    pthread_rwlock_t prefers_writers = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+    pthread_rwlock_rdlock(&prefers_writers);
+}
 
 // expect: proved
 void destroyed_after_waking(void) { both(wake_and_destroy, await_count); }

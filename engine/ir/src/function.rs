@@ -1,5 +1,7 @@
 //! Functions, their blocks and their loops.
 
+use membound_ops::Signedness;
+
 use crate::{BlockId, Inst, Location, LoopId, Promises, Reg, SymbolId};
 
 #[derive(Clone, Debug)]
@@ -121,13 +123,15 @@ pub struct Param {
     pub is_exclusive: bool,
     /// `readonly`: the call writes nothing through this pointer.
     pub is_read_only: bool,
+    /// How the caller fills the register of a narrow integer, which the callee may rely on.
+    pub extension: Option<Signedness>,
 }
 
 impl Param {
     /// One that promises nothing.
     pub fn plain(ty: Type) -> Param {
         let (passing, promises) = (Passing::Direct, Promises::default());
-        Param { ty, passing, promises, is_exclusive: false, is_read_only: false }
+        Param { ty, passing, promises, is_exclusive: false, is_read_only: false, extension: None }
     }
 }
 

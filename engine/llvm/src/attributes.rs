@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use membound_ir::{Align, Constant, Passing, Promises};
+use membound_ops::Signedness;
 use rustc_hash::FxHashMap;
 
 use crate::constants;
@@ -17,6 +18,7 @@ pub(crate) struct Traits {
     pub excluded_classes: u64,
     pub is_exclusive: bool,
     pub is_read_only: bool,
+    pub extension: Option<Signedness>,
 }
 
 /// The attributes of a function.
@@ -57,6 +59,7 @@ pub(crate) struct Attributes {
     no_class: u32,
     no_alias: u32,
     read_only: u32,
+    extensions: [(u32, Signedness); 2],
     ranges: FxHashMap<Attribute, Ranges>,
     functions: FxHashMap<Value, Rc<Declared>>,
 }
@@ -74,6 +77,8 @@ impl Attributes {
             no_class: session.attribute_kind("nofpclass"),
             no_alias: session.attribute_kind("noalias"),
             read_only: session.attribute_kind("readonly"),
+            extensions: [("signext", Signedness::Signed), ("zeroext", Signedness::Unsigned)]
+                .map(|(name, signedness)| (session.attribute_kind(name), signedness)),
             ranges: FxHashMap::default(),
             functions: FxHashMap::default(),
         }
@@ -116,6 +121,7 @@ impl Attributes {
             excluded_classes: 0,
             is_exclusive: false,
             is_read_only: false,
+            extension: None,
         };
         for attribute in holder.attributes(index).into_iter().filter(|a| !a.is_string()) {
             let id = attribute.kind();
@@ -127,6 +133,8 @@ impl Attributes {
                 traits.is_exclusive = true;
             } else if id == self.read_only {
                 traits.is_read_only = true;
+            } else if let Some(extension) = self.extensions.iter().find(|it| it.0 == id) {
+                traits.extension = Some(extension.1);
             } else if id == self.no_class {
                 traits.excluded_classes = attribute.number();
             } else if let Some(&(_, kind)) = self.attribute_kinds.iter().find(|kind| kind.0 == id) {

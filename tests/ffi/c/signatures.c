@@ -5,6 +5,11 @@ uint8_t last_byte(const uint8_t *bytes, int len) {
     return bytes[len - 1];
 }
 
+int is_letter(unsigned char byte) {
+    static const int letters[256] = {['a'] = 1};
+    return letters[byte];
+}
+
 struct slice { const uint8_t *start; size_t len; };
 struct tagged { uint64_t value; uint8_t tag; };
 struct point { float x, y, z; };

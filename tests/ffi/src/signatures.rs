@@ -17,6 +17,8 @@ extern "C" {
     fn tagged_swap(tagged: Tagged) -> Tagged;
     fn point_rotate(point: Point) -> Point;
     fn colour_rotate(colour: Colour) -> Colour;
+    /// C has `unsigned char`.
+    fn is_letter(byte: i8) -> c_int;
     fn was_constructed() -> c_int;
     fn double_limit() -> u32;
     fn halve_limit() -> u32;
@@ -97,4 +99,34 @@ fn static_declared_too_long() {
 #[membound::proof]
 fn c_declares_a_rust_function_wrongly() {
     unsafe { halve_limit() }; // fails here
+}
+
+/// expect: failed invalid-call
+#[membound::proof]
+fn negative_byte_for_an_unsigned_parameter() {
+    unsafe { is_letter(membound::any()) }; // fails here
+}
+
+/// expect: proved
+#[membound::proof]
+fn ascii_is_passed_alike_with_either_sign() {
+    unsafe { is_letter(membound::any::<i8>() & 0x7F) };
+}
+
+extern "win64" fn same_on_windows(number: u32) -> u32 {
+    number
+}
+
+/// expect: failed invalid-call
+#[membound::proof]
+fn direct_call_with_another_convention() {
+    let function: extern "C" fn(u32) -> u32 =
+        unsafe { std::mem::transmute(same_on_windows as extern "win64" fn(u32) -> u32) };
+    function(1); // fails here
+}
+
+/// expect: proved
+#[membound::proof]
+fn direct_call_with_its_own_convention() {
+    assert!(same_on_windows(1) == 1);
 }

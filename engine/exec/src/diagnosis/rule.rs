@@ -44,6 +44,7 @@ rules! {
     ForgedVtable: InvalidValue "a trait object's vtable was not made by the compiler",
     MisalignedCast: Misaligned "an address in a static is not aligned for the type that it is cast to",
     ConstMember: ReadOnlyWrite "a `const` member is assigned to through a cast",
+    Extension: InvalidCall "a narrow integer with its top bit set is passed to a parameter that is signed on only one side",
     Downcast: InvalidValue "a `static_cast` to a derived class is applied to an object of another class",
     InvalidForType: InvalidValue "a value is not valid for its type",
     ImpossibleVariant: InvalidValue "a match meets a value that its type cannot have",

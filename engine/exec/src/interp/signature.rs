@@ -7,13 +7,14 @@ use std::rc::Rc;
 
 use membound_ir::Callee;
 use membound_ir::{Call, Class, Language, Origin, Param, Passing, Type};
+use membound_ops::Comparison;
 use membound_term::Cond;
 use smallvec::SmallVec;
 
 use super::Interpreter;
 use super::variadic::lay_out_variadic;
 use crate::context::{Context, Step};
-use crate::diagnosis::Fault;
+use crate::diagnosis::{Fault, Rule};
 use crate::thread::Code;
 use crate::value::Value;
 
@@ -26,7 +27,19 @@ pub fn is_plain(caller: &Code, call: &Call, callee: &Code) -> bool {
     matches!(call.callee, Callee::Direct(_))
         && caller.function().language == callee.function().language
         && !callee.function().signature.variadic
+        && have_same_convention(call, callee)
         && have_same_types(call, callee)
+}
+
+#[inline]
+fn have_same_convention(call: &Call, callee: &Code) -> bool {
+    call.signature.convention == callee.function().signature.convention
+        || callee.origin() == Origin::Model
+}
+
+#[inline]
+fn extend_differently(ours: &Param, theirs: &Param) -> bool {
+    ours.extension.zip(theirs.extension).is_some_and(|(a, b)| a != b)
 }
 
 #[inline]
@@ -37,7 +50,7 @@ fn have_same_types(call: &Call, callee: &Code) -> bool {
             .params
             .iter()
             .zip(&theirs.params)
-            .all(|(a, b)| a.ty == b.ty && a.passing == b.passing)
+            .all(|(a, b)| a.ty == b.ty && a.passing == b.passing && !extend_differently(a, b))
         && ours.results == theirs.results
         && !ours.variadic
 }
@@ -112,8 +125,7 @@ impl Interpreter<'_> {
     #[inline(never)]
     pub fn enter_checked(&mut self, code: Rc<Code>, call: &Call) -> Step {
         let (ours, theirs) = (&call.signature, &code.function().signature);
-        let same_convention =
-            ours.convention == theirs.convention || code.origin() == Origin::Model;
+        let same_convention = have_same_convention(call, &code);
         if have_same_types(call, &code) && !theirs.variadic && same_convention {
             self.require_parameters(&theirs.params)?;
             self.enter(code);
@@ -154,11 +166,27 @@ impl Interpreter<'_> {
         self.cx().thread_mut().set_arguments(&received);
         if types(&params) == types(&theirs.params) {
             self.require_parameters(&theirs.params)?;
+            self.check_extensions(&params, &theirs.params)?;
         }
         self.enter(code);
         let frame = self.cx().thread_mut().frame_mut();
         frame.set_variadic(variadic);
         frame.on_return_mut().reshapes = true;
+        Ok(())
+    }
+
+    /// Optimised code uses the whole register, so the two sides must agree on what is in it.
+    fn check_extensions(&mut self, ours: &[Param], theirs: &[Param]) -> Step {
+        for (index, (our, their)) in ours.iter().zip(theirs).enumerate() {
+            if extend_differently(our, their) {
+                let (cx, width) = (self.cx(), our.ty.width);
+                let bits = cx.integer(cx.thread().arguments()[index], width).bits;
+                let zero = cx.terms().constant(width, 0);
+                let has_top_bit = cx.terms().compare(Comparison::SLt, bits, zero);
+                let fails = if width > 1 { has_top_bit } else { Cond::FALSE };
+                cx.check(fails, || Fault::Breaks(Rule::Extension))?;
+            }
+        }
         Ok(())
     }
 

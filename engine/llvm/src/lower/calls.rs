@@ -12,13 +12,14 @@ use crate::retags::Site;
 
 pub(super) fn param(ty: ir::Type, traits: &Traits, style: Style) -> Param {
     let promises = Some(&traits.promises).filter(|promises| binds(promises, style));
-    let Traits { passing, is_exclusive, is_read_only, .. } = *traits;
+    let Traits { passing, is_exclusive, is_read_only, extension, .. } = *traits;
     Param {
         ty,
         passing,
         promises: promises.cloned().unwrap_or_default(),
         is_exclusive,
         is_read_only,
+        extension,
     }
 }
 

@@ -73,6 +73,9 @@ unsafe fn notify(condition: *mut Condition, most: u32) -> c_int {
 models! {
     "pthread_cond_init" =>
     pub unsafe extern "C" fn cond_init(condition: *mut Condition, _attributes: *const u8) -> c_int {
+        if membound_has_threads() {
+            futex::destroy(membound_futex_queue(condition as *const u8).as_ptr() as *const u8);
+        }
         core::ptr::write_bytes(condition as *mut u8, 0, CONDITION_SIZE);
         0
     }

@@ -47,7 +47,9 @@ pub unsafe fn wait(word: *const AtomicU32, expected: u32, is_timed: bool) -> Wak
         if sleepers & own == 0 {
             return Waking::Woken;
         } else if sleepers & DESTROYED != 0 {
-            misuse("a condition variable is destroyed while this thread waits on it");
+            misuse(
+                "a condition variable is destroyed or initialized while this thread waits on it",
+            );
         } else if is_timed {
             membound_could_time_out();
         } else {

@@ -13,6 +13,10 @@ const WRITER: u32 = 1 << 31;
 
 const LOCK_SIZE: usize = if size_of::<usize>() == 8 { 56 } else { 32 };
 
+/// Where glibc's static initializers put the kind, and the only one that it treats differently.
+const KIND_OFFSET: usize = if size_of::<usize>() == 8 { 48 } else { 24 };
+const PREFERS_WRITERS: u8 = 2;
+
 /// For each thread: how often it holds any lock for reading.
 static mut READINGS: u32 = 0;
 
@@ -25,6 +29,9 @@ pub struct Lock {
 unsafe fn state<'a>(lock: *mut Lock) -> &'a AtomicU32 {
     if (*lock).is_destroyed {
         misuse("a lock is used after `pthread_rwlock_destroy`");
+    }
+    if *(at!(lock, KIND_OFFSET) as *const u8) == PREFERS_WRITERS {
+        unsupported("a read-write lock that prefers writers");
     }
     &(*lock).state
 }
