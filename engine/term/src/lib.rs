@@ -22,6 +22,7 @@ mod walk;
 
 pub use columns::{Column, ROWS};
 pub use cond::{Budgets, Cond, Edge, Order};
+pub use guarded::Link;
 pub use manager::{ManagerId, Terms};
 pub use model::Model;
 pub use node::{Array, Node, Term};

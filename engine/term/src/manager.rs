@@ -76,6 +76,10 @@ pub(crate) struct Info {
     pub extreme: Option<Extreme>,
     /// It is an extreme, or cases with one among their leaves.
     pub has_extreme: bool,
+    /// It is the position of an extreme.
+    pub is_position: bool,
+    /// It is one in a chain, or cases with such among their leaves.
+    pub has_chained_position: bool,
     /// It or an operand is over 128 bits wide; its facts then say nothing.
     pub wide: bool,
     /// Its place in the order of subjects, or 0 while no condition has tested it.
@@ -389,6 +393,9 @@ impl Terms {
         let cases = if let Node::Cases(cases) = &node { &cases[..] } else { &[] };
         let extreme = self.extreme_of(cases);
         let has_extreme = extreme.is_some() || cases.iter().any(|it| self.info(it.1).has_extreme);
+        let is_position = self.is_position(cases);
+        let has_chained_position = is_position && shape != Shape::ConstantCases
+            || cases.iter().any(|it| self.info(it.1).has_chained_position);
         self.infos.push(Info {
             node,
             width,
@@ -398,6 +405,8 @@ impl Terms {
             rounds,
             extreme,
             has_extreme,
+            is_position,
+            has_chained_position,
             wide,
             rank: 0,
         });

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use membound_ops::Comparison;
-use membound_term::{Array, Cond, Term};
+use membound_term::{Array, Cond, Link, Term};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -14,6 +14,9 @@ use crate::value::{Parts, Value, Values};
 
 /// Up to this many possible offsets, a read is a choice between concrete reads.
 pub(super) const FEW_OFFSETS: usize = 64;
+
+/// Of all chains that lead to one offset.
+const MOST_LINKS: usize = 1 << 12;
 
 /// A read of so many bytes is taken to be one of lanes.
 const VECTOR_BYTES: u32 = 8;
@@ -135,6 +138,9 @@ impl<'a> Reader<'a> {
         if let Some(offset) = self.values.as_word(offset) {
             return self.read_known(contents, offset, size);
         }
+        if let Some(extreme) = self.read_at_position(contents, offset, size, &mut { MOST_LINKS }) {
+            return extreme;
+        }
         if contents.values().next().is_none() {
             return self.background(&contents.background, offset, size);
         }
@@ -151,6 +157,31 @@ impl<'a> Reader<'a> {
         let starts = self.each_equal(offset, starts);
         let elsewhere = self.background(&contents.background, offset, size);
         self.read_each(contents, starts, size, Some(elsewhere))
+    }
+
+    /// Link by link, if the offset is the position of an extreme.
+    fn read_at_position(
+        &mut self,
+        contents: &Contents,
+        offset: Term,
+        size: u32,
+        budget: &mut usize,
+    ) -> Option<Value> {
+        let mut arms = Vec::new();
+        for Link { when, offset, is_by_order } in self.values.terms().links_of_position(offset)? {
+            *budget = budget.checked_sub(1)?;
+            let terms = self.values.terms();
+            let guard = if is_by_order { self.guard } else { terms.and(self.guard, when) };
+            let (is_chained, mut reader) =
+                (terms.position_in(offset).is_some(), Reader::new(self.values, guard));
+            let value = match is_chained {
+                _ if guard == Cond::FALSE => continue,
+                true => reader.read_at_position(contents, offset, size, budget)?,
+                false => reader.read(contents, offset, size),
+            };
+            arms.push((when, value));
+        }
+        Some(self.values.choose_among(&arms, size * 8))
     }
 
     pub(super) fn read_each(

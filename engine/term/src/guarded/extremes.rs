@@ -28,21 +28,50 @@ struct Question {
     shown: FxHashSet<(Term, Term)>,
 }
 
+impl Question {
+    fn less(&self) -> Comparison {
+        match self.signedness {
+            Signedness::Signed => Comparison::SLt,
+            Signedness::Unsigned => Comparison::ULt,
+        }
+    }
+}
+
 impl Terms {
     /// For cases that choose between two plain numbers by comparing just those.
     pub(crate) fn extreme_of(&self, cases: &[(Cond, Term)]) -> Option<Extreme> {
         let [(takes_first, first), (_, second)] = *cases else { return None };
-        let Node::Order(signedness, a, b) = *self.node(self.subject(takes_first)?) else {
-            return None;
-        };
-        let [if_less, if_greater] = [LESS, GREATER].map(|it| self.follow(takes_first, it as u64));
-        let is_extreme = ([a, b] == [first, second] || [b, a] == [first, second])
-            && if_less.is_constant()
-            && if_less == !if_greater
-            && self.is_sample(a)
-            && self.is_sample(b);
-        let is_greater = (if_greater == Cond::TRUE) == (a == first);
-        is_extreme.then_some(Extreme { signedness, is_greater })
+        let ([a, b], signedness, if_greater) = self.order_tested_by(takes_first)?;
+        let is_extreme = [a, b] == [first, second] || [b, a] == [first, second];
+        is_extreme.then_some(Extreme { signedness, is_greater: if_greater == (a == first) })
+    }
+
+    /// The two plain numbers, if the condition only says which is greater, and whether it holds if the first is.
+    pub(super) fn order_tested_by(&self, cond: Cond) -> Option<([Term; 2], Signedness, bool)> {
+        let Node::Order(_, a, b) = *self.node(self.subject(cond)?) else { return None };
+        (self.is_sample(a) && self.is_sample(b)).then_some(())?;
+        [Signedness::Unsigned, Signedness::Signed].into_iter().find_map(|signedness| {
+            let outcome = |outcome| self.outcome_of(cond, (signedness, a, b), outcome);
+            let if_greater = outcome(GREATER)?;
+            (outcome(LESS)? != if_greater).then_some(([a, b], signedness, if_greater))
+        })
+    }
+
+    /// Of two numbers that differ. A three-way comparison of signed ones tests their equality as unsigned.
+    fn outcome_of(
+        &self,
+        cond: Cond,
+        order: (Signedness, Term, Term),
+        outcome: u128,
+    ) -> Option<bool> {
+        let Some(subject) = self.subject(cond) else { return Some(cond == Cond::TRUE) };
+        let Node::Order(signedness, a, b) = *self.node(subject) else { return None };
+        let after = |own: u128| self.outcome_of(self.follow(cond, own as u64), order, outcome);
+        if (signedness, a, b) == order {
+            return after(outcome);
+        }
+        ((a, b) == (order.1, order.2)).then_some(())?;
+        after(LESS).filter(|&it| Some(it) == after(GREATER))
     }
 
     /// Whether the term is a wide input, or the extreme of such.
@@ -97,7 +126,11 @@ impl Terms {
     ) -> bool {
         let is_choice = |&term: &Term| self.info(term).has_extreme && !self.is_extreme(term);
         let Some(choice) = [low, high].into_iter().find(is_choice) else {
-            return self.is_at_most(question, low, high);
+            return self.is_at_most(question, low, high) || {
+                // The first link of a chain of positions is flattened, and its comparison is in the guard.
+                let is_greater = self.compare(question.less(), high, low);
+                !self.intersects(guard, is_greater)
+            };
         };
         self.own_cases(choice).into_iter().all(|(cond, leaf)| {
             !self.intersects(guard, cond)

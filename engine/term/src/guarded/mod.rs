@@ -5,7 +5,9 @@ mod enumerate;
 mod equality;
 mod extremes;
 mod narrow;
+mod positions;
 mod range;
 mod slack;
 
 pub(crate) use extremes::Extreme;
+pub use positions::Link;

@@ -137,6 +137,7 @@ impl Terms {
         if self.is_constant_set(term)
             || self.shape(term) == Shape::NestedConstantCases
             || width > 128
+            || self.position_in(term).is_some()
         {
             return None;
         }

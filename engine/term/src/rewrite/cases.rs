@@ -79,8 +79,13 @@ impl Terms {
     }
 
     fn flatten(&mut self, list: &[(Cond, Term)]) -> Option<CaseList> {
-        let opens = |terms: &Self, leaf| terms.case_count(leaf) > 1 && !terms.is_extreme(leaf);
+        let opens = |terms: &Self, leaf| {
+            terms.case_count(leaf) > 1
+                && !terms.is_extreme(leaf)
+                && !terms.is_chained_position(leaf)
+        };
         list.iter().find(|&&(_, leaf)| opens(self, leaf))?;
+        (!self.chains_position(list)).then_some(())?;
         let mut reached: SmallVec<[(Cond, Cond, Term); 16]> = SmallVec::new();
         for &(outer, term) in list {
             let cases = if opens(self, term) {
