@@ -1,6 +1,6 @@
 //! Verdicts kept between runs, one file for each harness and way of building.
 //!
-//! An entry is used at once if its bitcode is the same. Otherwise a worker compares its footprint
+//! An entry is used at once if its bitcode and MIR are the same. Otherwise a worker compares its footprint
 //! with the new program. The cache is only ever a short cut, so none of its failures is an error.
 
 use std::collections::HashMap;
@@ -110,7 +110,11 @@ fn digest(module: &Module) -> Option<String> {
     let digest = match module.origin {
         // Too large to read each time. A toolchain's files are replaced, never edited.
         Origin::Std => format!("{module:?} {}", module.path.metadata().ok()?.len()),
-        Origin::User | Origin::Model => sha256([fs::read(&module.path).ok()?]),
+        // The checks of values come from the MIR, which can change where the bitcode does not.
+        Origin::User | Origin::Model => {
+            let mir = fs::read(module.path.with_extension("mir")).unwrap_or_default();
+            sha256([fs::read(&module.path).ok()?, mir])
+        }
     };
     // Another run's build may have replaced it since this run's.
     module.is_unchanged().then_some(digest)

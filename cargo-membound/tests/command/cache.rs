@@ -32,6 +32,19 @@ fn with_callee(callee: &str) -> Project {
 }
 
 #[test]
+fn an_edit_that_shows_only_in_the_mir_is_seen() {
+    let project = Project::new(
+        "mod sizes;
+         #[membound::proof]
+         fn first() { unsafe { (&*([0u8; 4].as_ptr() as *const [u8; sizes::BLOCK]))[0] }; }",
+    );
+    for (block, verdict) in [(4, "first proved"), (8, "first failed")] {
+        project.write("src/sizes.rs", &format!("pub const BLOCK: usize = {block};"));
+        assert_eq!(states(project.json("")), [verdict]);
+    }
+}
+
+#[test]
 fn every_kind_of_edit_is_seen_and_costs_no_other_harness() {
     let project = with_callee("pub fn limit() -> u8 { 9 }");
     assert_eq!(states(project.json("")), FRESH);
