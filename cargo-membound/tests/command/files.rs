@@ -335,6 +335,22 @@ fn a_cast_of_an_array_is_checked_without_tags_for_alias_analysis() {
     assert_eq!([verdicts(4, ""), verdicts(4, "!4")], [["main proved"]; 2]);
 }
 
+/// MIR names a type at the root as it does one whose name is unique.
+#[test]
+fn a_type_at_the_root_is_not_taken_for_its_namesake() {
+    let source = "
+        #[derive(Clone, Copy)] enum Class { Space, Letter, Digit }
+        mod wire {
+            #[derive(Clone, Copy)] pub enum Class { Low = 1, High = 7 }
+            pub struct Link { pub class: Class }
+        }
+        static TABLE: [Class; 3] = [Class::Space, Class::Letter, Class::Digit];
+        fn is_digit(_: &mut wire::Link, at: usize) -> bool { matches!(TABLE[at], Class::Digit) }
+        #[membound::proof]
+        fn digit() { assert!(is_digit(&mut wire::Link { class: wire::Class::Low }, 2)); }";
+    assert_eq!(Project::empty().write("p.rs", source).verdicts("file p.rs"), ["digit proved"]);
+}
+
 #[test]
 fn a_counterexample_has_few_and_short_arguments() {
     let project = Project::empty();

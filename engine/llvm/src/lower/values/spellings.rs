@@ -3,21 +3,29 @@
 //! MIR leaves out the crate that it is of. It may name a type of another crate by a public path, and one
 //! whose name is unique by none. Within one function it spells a type in one way.
 
+use crate::ffi::Session;
+use crate::mir::Listing;
 use crate::mir::text::{self, Name};
 use crate::std_items::is_std;
 
-#[derive(Default)]
 pub(super) struct Spellings<'a> {
     own_crate: String,
     /// The types of the function's locals.
     written: Vec<&'a str>,
     /// Its generic arguments, which are as debug info spells them.
     arguments: Vec<String>,
+    listings: Vec<&'a Listing>,
 }
 
 impl<'a> Spellings<'a> {
-    pub fn new(own_crate: String, written: Vec<&'a str>, arguments: Vec<String>) -> Self {
-        Spellings { own_crate, written, arguments }
+    pub fn new(
+        session: &'a Session,
+        own_crate: String,
+        written: Vec<&'a str>,
+        arguments: Vec<String>,
+    ) -> Self {
+        let listings = session.listings_of(&own_crate).collect();
+        Spellings { own_crate, written, arguments, listings }
     }
 
     /// For two types that are the same but for their paths.
@@ -33,11 +41,20 @@ impl<'a> Spellings<'a> {
         text::names(written).zip(text::names(described)).all(|it| self.is_exact(it.0, it.1))
     }
 
+    fn within_own_crate<'p>(&self, path: &'p str) -> Option<&'p str> {
+        let rest = path.strip_prefix(&self.own_crate)?;
+        if rest.is_empty() { Some(rest) } else { rest.strip_prefix("::") }
+    }
+
     fn is_exact(&self, ours: Name, theirs: Name) -> bool {
-        let within = theirs.path.strip_prefix(&self.own_crate);
-        let within =
-            within.and_then(|it| if it.is_empty() { Some(it) } else { it.strip_prefix("::") });
-        theirs.path == ours.path || within == Some(ours.path)
+        theirs.path == ours.path || self.within_own_crate(theirs.path) == Some(ours.path)
+    }
+
+    /// If so its name is not unique, and by itself means a type at the crate's root.
+    fn needs_its_path(&self, name: Name) -> bool {
+        self.within_own_crate(name.path).is_some_and(|path| {
+            self.listings.iter().any(|it| it.mentions(&format!("{path}::{}", name.last)))
+        })
     }
 
     fn may_mean(&self, ours: Name, theirs: Name) -> bool {
@@ -51,7 +68,8 @@ impl<'a> Spellings<'a> {
         let is_of_one_crate = ours.path.split(':').next() == theirs.path.split(':').next()
             || is_std(ours.path) && is_std(theirs.path);
         // The two have no common way to name an `impl` or a closure.
-        let is_open = ours.path.is_empty() || theirs.path.contains('{');
+        let is_open =
+            theirs.path.contains('{') || ours.path.is_empty() && !self.needs_its_path(theirs);
         !is_argument && !is_spelled_otherwise && (is_of_one_crate || is_open)
     }
 }
@@ -63,7 +81,12 @@ mod tests {
     #[test]
     fn a_namesake_is_not_meant() {
         let written = vec!["wire::Header", "&elf::elf64::Row"];
-        let spellings = Spellings::new("own".into(), written, vec!["user::a::Item".into()]);
+        let spellings = Spellings {
+            own_crate: "own".into(),
+            written,
+            arguments: vec!["user::a::Item".into()],
+            listings: Vec::new(),
+        };
         for (ours, meant, other) in [
             ("Header", "own::Header", "own::wire::Header"),
             ("raw::Addr", "own::raw::Addr", "own::ip::raw::Addr"),
