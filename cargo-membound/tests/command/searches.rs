@@ -114,3 +114,22 @@ fn a_fault_far_into_a_loop_is_found_for_common_inputs_and_for_rare_ones() {
         assert_eq!(project.verdicts("file p.c"), [expected]);
     }
 }
+
+#[test]
+fn the_position_of_an_extreme_needs_no_solver() {
+    let project = Project::new(
+        "#[membound::proof] fn by_index() {
+             let samples: [u32; 40] = membound::any();
+             let best = (0..40).fold(0, |best, at| if samples[at] > samples[best] { at } else { best });
+             assert!(samples.iter().all(|&sample| sample <= samples[best]));
+         }
+         #[membound::proof] fn by_reference() {
+             let samples: [i64; 40] = membound::any();
+             let least = samples.iter().min().unwrap();
+             assert!(samples.iter().all(|sample| sample >= least));
+         }",
+    );
+    let finished = project.json("--merging always --stats");
+    assert_eq!(finished.verdicts(), ["by_index proved", "by_reference proved"]);
+    assert!(finished.harnesses().iter().all(|it| it["stats"]["solver_calls"] == 0));
+}

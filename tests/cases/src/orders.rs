@@ -90,3 +90,38 @@ fn rounded_down_to_any_small_alignment() {
     let (size, align) = (upto(1024), 1usize << upto(6));
     assert!(size & !(align - 1) >= size); // fails here
 }
+
+fn index_of_greatest(samples: &[u32], first: usize) -> usize {
+    (first..samples.len()).fold(first, |best, at| if samples[at] > samples[best] { at } else { best })
+}
+
+/// expect: proved
+#[membound::proof]
+fn the_index_of_the_greatest_bounds_all() {
+    let samples: [u32; 5] = any();
+    let best = index_of_greatest(&samples, 0);
+    assert!(samples.iter().all(|&sample| sample <= samples[best]));
+}
+
+/// expect: failed assertion
+#[membound::proof]
+fn the_first_sample_is_skipped() {
+    let samples: [u32; 5] = any();
+    let best = index_of_greatest(&samples, 1);
+    assert!(samples.iter().all(|&sample| sample <= samples[best])); // fails here
+}
+
+/// expect: proved
+#[membound::proof]
+fn the_least_by_reference_bounds_all() {
+    let samples = membound::any_vec::<i64, 5>();
+    assert!(samples.iter().all(|sample| samples.iter().min() <= Some(sample)));
+}
+
+/// expect: failed assertion
+#[membound::proof]
+fn the_least_is_not_the_least_as_unsigned() {
+    let samples = membound::any_vec::<i64, 5>();
+    let least = samples.iter().min().map_or(0, |&least| least as u64);
+    assert!(samples.iter().all(|&sample| least <= sample as u64)); // fails here
+}

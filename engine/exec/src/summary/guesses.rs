@@ -1,5 +1,7 @@
 //! Guesses at an invariant, and dropping those that do not hold.
 
+use std::collections::BTreeSet;
+
 use membound_ir::Location;
 use membound_ops::{Comparison, word_mask};
 use membound_term::Part;
@@ -13,6 +15,7 @@ use crate::context::{Context, Step};
 
 /// Later guesses are less likely to be needed, and each costs queries.
 const MOST_GUESSES: usize = 240;
+const MOST_STATES: usize = 32;
 const MOST_STRIDE_BITS: u32 = 4;
 
 /// A condition on the variables of a summary.
@@ -27,6 +30,8 @@ pub(super) enum Statement {
     Order(Comparison, Term, Term),
     /// The two agree in this many low bits.
     Stride(Term, Term, u32),
+    /// It is one of the constants that either of the other two can be.
+    Among(Term, [Term; 2]),
     Hint(Location),
 }
 
@@ -121,6 +126,16 @@ impl Guesser<'_> {
         }
     }
 
+    /// The states of a machine, which no bounds describe if they have gaps.
+    fn among(&mut self, term: Term, sources: [Term; 2]) {
+        let values = constants_of(self.terms, sources).unwrap_or_default();
+        if values.windows(2).any(|pair| pair[1] - pair[0] > 1) {
+            let intervals: Vec<(u64, u64)> = values.iter().map(|&it| (it, it)).collect();
+            let holds = self.terms.among(term, &intervals);
+            self.add(holds, Statement::Among(term, sources));
+        }
+    }
+
     /// Constant bounds, from which ranges settle many checks without the solver.
     fn at_most(&mut self, term: Term, high: u128) {
         let width = self.terms.width(term);
@@ -129,6 +144,16 @@ impl Guesser<'_> {
             self.order(Comparison::ULe, term, high);
         }
     }
+}
+
+/// Ascending. None unless each is a choice between a few.
+pub(super) fn constants_of(terms: &mut Terms, sources: [Term; 2]) -> Option<Vec<u64>> {
+    let mut values = BTreeSet::new();
+    for source in sources {
+        terms.is_constant_set(source).then_some(())?;
+        values.extend(terms.enumerate(source, Cond::TRUE, MOST_STATES)?.iter().map(|it| it.1));
+    }
+    Some(values.into_iter().collect())
 }
 
 fn orders_like(op: Comparison) -> (Comparison, Comparison) {
@@ -188,6 +213,7 @@ pub(super) fn guesses(
             let highs = [(first, guard), (following, arrival.state().guard())];
             let highs = highs.map(|(term, guard)| guesser.terms.range(term, guard).1);
             guesser.at_most(bits, highs[0].max(highs[1]));
+            guesser.among(bits, [first, following]);
             for (_, bound) in bounds {
                 let high = guesser.terms.range(bound, guard).1;
                 guesser.at_most(bits, high);

@@ -73,7 +73,7 @@ async fn partial_measure(
 fn measures(cx: &mut Context, summary: &Summary, guesses: &[Guess]) -> Vec<Measure> {
     let gap = |guess: &Guess| match guess.statement {
         Statement::Order(_, low, high) => Some((low, high)),
-        Statement::Stride(..) | Statement::Hint(_) => None,
+        Statement::Stride(..) | Statement::Among(..) | Statement::Hint(_) => None,
     };
     let mut measures: Vec<Measure> = guesses.iter().filter_map(gap).collect();
     for scalar in summary.scalars.iter().filter(|scalar| scalar.width <= 64) {

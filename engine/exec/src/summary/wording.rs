@@ -3,7 +3,7 @@
 use membound_ops::{Comparison, sign_extend};
 use membound_term::{Node, Term, Terms};
 
-use super::guesses::{Guess, Statement, all_of};
+use super::guesses::{Guess, Statement, all_of, constants_of};
 use super::ranking::Measure;
 use super::shape::*;
 use super::{Subject, may_happen};
@@ -148,6 +148,10 @@ fn statement_in_words(cx: &mut Context, statement: Statement, names: &Names) -> 
         Statement::Stride(term, first, bits) => {
             let rest = terms.extract(first, 0, bits);
             format!("{} % {} == {}", names.word(terms, term)?, 1 << bits, terms.as_u128(rest)?)
+        }
+        Statement::Among(term, sources) => {
+            let values: Vec<_> = constants_of(terms, sources)?.iter().map(u64::to_string).collect();
+            format!("{} is one of {}", names.word(terms, term)?, values.join(", "))
         }
         Statement::Hint(location) => {
             format!("invariant!(..) at line {}", cx.program().frames(location).last()?.line)

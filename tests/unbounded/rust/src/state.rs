@@ -251,3 +251,27 @@ fn initialized_late_and_asked_about() {
     }
     assert!(!membound::mem::is_initialized(slot.as_ptr(), 1));
 }
+
+fn cycle_states(last: u8) {
+    let mut state = 1;
+    for _ in 0..any::<u64>() {
+        state = match state {
+            1 => 5,
+            5 if any() => 20,
+            5 | 20 => last,
+            _ => unreachable!(),
+        };
+    }
+}
+
+/// expect: proved
+#[membound::proof]
+fn states_have_gaps() {
+    cycle_states(1);
+}
+
+/// expect: not-proved
+#[membound::proof]
+fn a_state_falls_into_a_gap() {
+    cycle_states(2);
+}
