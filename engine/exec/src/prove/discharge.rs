@@ -98,8 +98,13 @@ impl Discharge {
         }
         if let Together::Uncounted = self.together {
             let open = self.open(cx);
-            let fails = failing_together(cx, &open);
-            self.together = cx.cost_of_all_inputs(fails).map_or(Together::No, Together::Costs);
+            let mut cost_of = |obligations: &[usize]| {
+                let fails = failing_together(cx, obligations);
+                cx.cost_of_all_inputs(fails)
+            };
+            // Joining many is dear, and the last alone mostly shows that the inputs are too many.
+            let cost = cost_of(&open[open.len() - 1..]).and_then(|_| cost_of(&open));
+            self.together = cost.map_or(Together::No, Together::Costs);
         }
         match self.together {
             Together::Costs(cost) if cost <= spent * 2 => Some(cost),
