@@ -27,7 +27,7 @@ impl Site {
 }
 
 pub(crate) struct Retag {
-    /// Of the part of the target that has a fixed size.
+    /// Of the part of the target that has a fixed size, rounded up. So it may reach into the rest.
     pub size: u64,
     pub is_protected: bool,
     pub is_mutable: bool,
@@ -53,10 +53,10 @@ impl Retag {
         (flags < 16).then_some(Retag { size, is_protected, is_mutable, is_box, is_freeze, cells })
     }
 
-    /// The start and end of each range of a target that is not `Freeze`.
-    pub fn outside_cells(&self) -> Vec<(u64, u64)> {
+    /// The start and end of each range of a target that is not `Freeze`, up to the last cell or to `end`.
+    pub fn outside_cells(&self, end: u64) -> Vec<(u64, u64)> {
         let ends = self.cells.iter().map(|&(offset, size)| offset + size);
-        let starts = self.cells.iter().map(|&(offset, _)| offset).chain([self.size]);
+        let starts = self.cells.iter().map(|&(offset, _)| offset).chain([end]);
         let gaps = [0].into_iter().chain(ends).zip(starts);
         gaps.filter(|(start, end)| start < end && !self.cells.is_empty()).collect()
     }

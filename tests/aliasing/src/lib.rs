@@ -22,4 +22,5 @@ mod tree {
     mod kept;
     mod loops;
     mod pairs;
+    mod tails;
 }

@@ -15,6 +15,8 @@ struct tagged { uint64_t value; uint8_t tag; };
 struct point { float x, y, z; };
 struct colour { uint8_t red, green, blue; };
 
+int after_point(struct point p, signed char shift) { return shift; }
+
 struct slice slice_tail(struct slice s) {
     return (struct slice){s.start + 1, s.len - 1};
 }

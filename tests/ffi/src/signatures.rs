@@ -19,6 +19,8 @@ extern "C" {
     fn colour_rotate(colour: Colour) -> Colour;
     /// C has `unsigned char`.
     fn is_letter(byte: i8) -> c_int;
+    /// C has `signed char`.
+    fn after_point(point: Point, shift: u8) -> c_int;
     fn was_constructed() -> c_int;
     fn double_limit() -> u32;
     fn halve_limit() -> u32;
@@ -107,9 +109,16 @@ fn negative_byte_for_an_unsigned_parameter() {
     unsafe { is_letter(membound::any()) }; // fails here
 }
 
+/// expect: failed invalid-call
+#[membound::proof]
+fn large_byte_after_a_struct_in_registers() {
+    unsafe { after_point(Point(0.0, 0.0, 0.0), 200) }; // fails here
+}
+
 /// expect: proved
 #[membound::proof]
 fn ascii_is_passed_alike_with_either_sign() {
+    unsafe { after_point(Point(0.0, 0.0, 0.0), 100) };
     unsafe { is_letter(membound::any::<i8>() & 0x7F) };
 }
 

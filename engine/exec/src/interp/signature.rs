@@ -166,8 +166,8 @@ impl Interpreter<'_> {
         self.cx().thread_mut().set_arguments(&received);
         if types(&params) == types(&theirs.params) {
             self.require_parameters(&theirs.params)?;
-            self.check_extensions(&params, &theirs.params)?;
         }
+        self.check_extensions(&passed, &params, &theirs.params)?;
         self.enter(code);
         let frame = self.cx().thread_mut().frame_mut();
         frame.set_variadic(variadic);
@@ -176,15 +176,18 @@ impl Interpreter<'_> {
     }
 
     /// Optimised code uses the whole register, so the two sides must agree on what is in it.
-    fn check_extensions(&mut self, ours: &[Param], theirs: &[Param]) -> Step {
-        for (index, (our, their)) in ours.iter().zip(theirs).enumerate() {
-            if extend_differently(our, their) {
+    fn check_extensions(&mut self, passed: &[Value], ours: &[Param], theirs: &[Param]) -> Step {
+        // The two sides may pass a struct in different parts, but none of those is extended.
+        let is_narrow = |it: &&Param| it.extension.is_some() && it.ty.width < 32;
+        let ours = passed.iter().zip(ours).filter(|it| is_narrow(&it.1));
+        let theirs: Vec<&Param> = theirs.iter().filter(is_narrow).collect();
+        let is_paired = ours.clone().count() == theirs.len();
+        for ((&value, our), their) in ours.zip(theirs) {
+            if is_paired && extend_differently(our, their) && our.ty.width > 1 {
                 let (cx, width) = (self.cx(), our.ty.width);
-                let bits = cx.integer(cx.thread().arguments()[index], width).bits;
-                let zero = cx.terms().constant(width, 0);
+                let (bits, zero) = (cx.integer(value, width).bits, cx.terms().constant(width, 0));
                 let has_top_bit = cx.terms().compare(Comparison::SLt, bits, zero);
-                let fails = if width > 1 { has_top_bit } else { Cond::FALSE };
-                cx.check(fails, || Fault::Breaks(Rule::Extension))?;
+                cx.check(has_top_bit, || Fault::Breaks(Rule::Extension))?;
             }
         }
         Ok(())

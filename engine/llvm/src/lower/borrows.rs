@@ -3,17 +3,13 @@
 
 use std::sync::Arc;
 
-use membound_ir::{
-    AccessMode, Align, Borrow, Flags, Inst, Origin, Passing, Reference, Style, std_name,
-};
-use membound_ops::BinaryOp;
+use membound_ir::{AccessMode, Align, Borrow, Inst, Origin, Passing, Reference, Style, std_name};
 use smallvec::smallvec;
 
 use super::{Lanes, Lowerer, Result, Scalar};
 use crate::attributes::Traits;
 use crate::ffi::{Block, Opcode, Value};
 use crate::retags::{self, Retag, Site};
-use crate::value_types::{Kind, Tail, Target, ValueType};
 
 impl Lowerer<'_> {
     /// What LLVM has inferred to be `readonly` is so, and the room for a result is the compiler's.
@@ -52,9 +48,9 @@ impl Lowerer<'_> {
             (false, true) => Reference::Mutable,
             (false, false) => Reference::Shared,
         };
-        let outside_cells = (!retag.is_freeze).then(|| Arc::new(retag.outside_cells()));
+        let (fixed, len) = self.extent_of_target(call, site, retag.size)?;
+        let outside_cells = (!retag.is_freeze).then(|| Arc::new(retag.outside_cells(fixed)));
         let borrow = Borrow::Reference { kind, is_protected: retag.is_protected, outside_cells };
-        let len = self.borrowed_len(call, site, retag.size)?;
         if site == Site::Register {
             return Ok(smallvec![self.derive(borrow, operand, len)]);
         }
@@ -63,53 +59,6 @@ impl Lowerer<'_> {
         let new = self.derive(borrow, old, len);
         self.store_as(AccessMode::Inspection, new, operand, 0, Align(0));
         Ok(Lanes::new())
-    }
-
-    /// rustc gives only the size of the part that has a fixed one. That of a slice is found where
-    /// the pointer is kept in a variable, as each parameter is.
-    fn borrowed_len(&mut self, call: Value, site: Site, fixed: u64) -> Result<Scalar> {
-        let width = self.pointer_width();
-        let (fixed, word) = (self.int(width, fixed.into()), u64::from(width / 8));
-        let store = call.users().find(|it| it.opcode() == Opcode::Store && it.operand(0) == call);
-        let place = match site {
-            Site::Register => store.map(|store| store.operand(1)),
-            Site::Memory => Some(call.operand(0)),
-        };
-        let Some((slot, offset)) = place.map(slot_and_offset) else { return Ok(fixed) };
-        let Some([head, element]) = self.slice_sizes_at(slot, offset) else { return Ok(fixed) };
-        let count = match store {
-            None => {
-                let place = self.scalar(call.operand(0))?;
-                self.load_as(AccessMode::Inspection, width, place, word as u32, Align(0))
-            }
-            Some(store) => {
-                let following = std::iter::successors(store.next(), |inst| inst.next());
-                let second = following.take(2).find(|it| {
-                    it.opcode() == Opcode::Store
-                        && slot_and_offset(it.operand(1)) == (slot, offset + word)
-                });
-                // What has been lowered, and is used below this call, is defined above it.
-                match second.map(|it| self.scalar(it.operand(0))) {
-                    Some(Ok(count)) if count.width == width => count,
-                    _ => return Ok(fixed),
-                }
-            }
-        };
-        let [head, element] = [head, element].map(|size| self.int(width, size.into()));
-        let tail = self.flagged(BinaryOp::Mul, Flags::NONE, count, element);
-        Ok(self.flagged(BinaryOp::Add, Flags::NONE, head, tail))
-    }
-
-    /// Of what comes before the slice, and of one element. rustc's own size is rounded up.
-    fn slice_sizes_at(&mut self, slot: Value, offset: u64) -> Option<[u64; 2]> {
-        let variable = self.variable_in(slot).filter(|it| it.fills_slot())?;
-        let ty = self.importer.layouts.value_types.of(variable.ty()?);
-        let target = target_at(&ty, offset)?;
-        match target.tail {
-            Some(Tail::Slice(size)) => Some([target.size, size]),
-            Some(Tail::Str) => Some([0, 1]),
-            _ => None,
-        }
     }
 
     /// Where a `switch` goes on, if all that it chooses among is retags that do not count.
@@ -135,29 +84,4 @@ impl Lowerer<'_> {
             self.push(Inst::Expose { src: pointer.operand });
         }
     }
-}
-
-fn slot_and_offset(place: Value) -> (Value, u64) {
-    let is_field = place.is_instruction()
-        && place.opcode() == Opcode::GetElementPtr
-        && place.operand_count() == 2
-        && place.gep_type().int_width() == Some(8);
-    match is_field.then(|| place.operand(1).as_u64()).flatten() {
-        Some(step) => {
-            let (slot, offset) = slot_and_offset(place.operand(0));
-            (slot, offset.wrapping_add(step))
-        }
-        None => (place, 0),
-    }
-}
-
-/// What the pointer at this offset of every value of the type points to.
-fn target_at(ty: &ValueType, offset: u64) -> Option<&Target> {
-    if let (Kind::Pointer(pointer), 0) = (&ty.kind, offset) {
-        return Some(&pointer.target);
-    }
-    ty.fields().iter().find_map(|field| {
-        let within = offset.checked_sub(field.offset).filter(|&it| it < field.ty.size)?;
-        target_at(&field.ty, within)
-    })
 }

@@ -17,6 +17,7 @@ mod floats;
 mod integers;
 mod intrinsics;
 mod memory;
+mod retag_targets;
 mod rust;
 mod values;
 mod variables;

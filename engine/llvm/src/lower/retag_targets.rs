@@ -1,0 +1,110 @@
+//! How large the target of a retag is. rustc gives only the size of the part that has a fixed one. The
+//! rest is found where the pointer is kept in a variable, as each parameter is.
+
+use membound_ir::{AccessMode, Align, Flags};
+use membound_ops::BinaryOp;
+
+use super::{Lowerer, Result, Scalar};
+use crate::ffi::{Opcode, Value};
+use crate::retags::Site;
+use crate::value_types::{Field, Kind, Tail, Target, ValueType};
+
+impl Lowerer<'_> {
+    /// How many bytes are known to come before any slice or trait object, and how many there are in all.
+    pub(super) fn extent_of_target(
+        &mut self,
+        call: Value,
+        site: Site,
+        rounded: u64,
+    ) -> Result<(u64, Scalar)> {
+        let width = self.pointer_width();
+        let as_given = self.int(width, rounded.into());
+        let store = store_of(call);
+        let place = match site {
+            Site::Register => store.map(|store| store.operand(1)),
+            Site::Memory => Some(call.operand(0)),
+        };
+        let Some(target) = place.and_then(|place| self.target_kept_at(place)) else {
+            // rustc names the two halves of a wide pointer.
+            let is_thin = site == Site::Register && !call.name().contains(".0");
+            return Ok((if is_thin { rounded } else { 0 }, as_given));
+        };
+        let Some(tail) = target.tail else { return Ok((rounded, as_given)) };
+        let extra = match store {
+            Some(store) => self.stored_after(store),
+            None => {
+                let place = self.scalar(call.operand(0))?;
+                Some(self.load_as(AccessMode::Inspection, width, place, width / 8, Align(0)))
+            }
+        };
+        let Some(extra) = extra else { return Ok((target.size, as_given)) };
+        let rest = match tail {
+            Tail::Slice(each) => self.binary_with(BinaryOp::Mul, extra, each.into()),
+            Tail::Str => extra,
+            // A vtable has the size after the destructor.
+            Tail::Object { .. } => {
+                self.load_as(AccessMode::Inspection, width, extra, width / 8, Align(0))
+            }
+        };
+        let head = self.int(width, target.size.into());
+        Ok((target.size, self.flagged(BinaryOp::Add, Flags::NONE, head, rest)))
+    }
+
+    /// The second half of the pointer whose first half this stores.
+    fn stored_after(&mut self, first: Value) -> Option<Scalar> {
+        let (slot, offset) = slot_and_offset(first.operand(1));
+        let place = (slot, offset + u64::from(self.pointer_width() / 8));
+        let following = std::iter::successors(first.next(), |inst| inst.next());
+        let second = following
+            .take(2)
+            .find(|it| it.opcode() == Opcode::Store && slot_and_offset(it.operand(1)) == place)?;
+        // What has been lowered, and is used below this call, is defined above it.
+        self.scalar(second.operand(0)).ok().filter(|it| it.width == self.pointer_width())
+    }
+
+    /// An enum in registers is retagged in a slot of its own, and gets to its variable from there.
+    fn target_kept_at(&mut self, place: Value) -> Option<Target> {
+        let loads = place.users().filter(|it| it.is_instruction() && it.opcode() == Opcode::Load);
+        let is_unnamed_slot =
+            place.is_instruction() && place.opcode() == Opcode::Alloca && place.name().is_empty();
+        let copy = is_unnamed_slot.then(|| loads.filter_map(store_of).next()).flatten();
+        let (slot, offset) = slot_and_offset(copy.map_or(place, |store| store.operand(1)));
+        let variable = self.variable_in(slot).filter(|it| it.fills_slot())?;
+        target_at(&self.importer.layouts.value_types.of(variable.ty()?), offset).cloned()
+    }
+}
+
+fn store_of(value: Value) -> Option<Value> {
+    value.users().find(|it| it.opcode() == Opcode::Store && it.operand(0) == value)
+}
+
+fn slot_and_offset(place: Value) -> (Value, u64) {
+    let is_field = place.is_instruction()
+        && place.opcode() == Opcode::GetElementPtr
+        && place.operand_count() == 2
+        && place.gep_type().int_width() == Some(8);
+    match is_field.then(|| place.operand(1).as_u64()).flatten() {
+        Some(step) => {
+            let (slot, offset) = slot_and_offset(place.operand(0));
+            (slot, offset.wrapping_add(step))
+        }
+        None => (place, 0),
+    }
+}
+
+/// What a pointer at this offset of the type points to, unless that depends on the variant.
+fn target_at(ty: &ValueType, offset: u64) -> Option<&Target> {
+    match &ty.kind {
+        Kind::Pointer(pointer) => (offset == 0).then_some(&pointer.target),
+        Kind::Enum(described) => {
+            let mut holders = described.variants.iter().filter_map(|it| field_at(&it.1, offset));
+            let only = holders.next().filter(|_| holders.next().is_none())?;
+            target_at(&only.ty, offset - only.offset)
+        }
+        _ => field_at(ty.fields(), offset).and_then(|it| target_at(&it.ty, offset - it.offset)),
+    }
+}
+
+fn field_at(fields: &[Field], offset: u64) -> Option<&Field> {
+    fields.iter().find(|field| (field.offset..field.offset + field.ty.size).contains(&offset))
+}

@@ -1,0 +1,66 @@
+//! Targets that end in a slice or a trait object.
+
+use std::sync::{Arc, Mutex};
+
+trait Counter {
+    fn bump(&mut self);
+}
+
+impl Counter for u8 {
+    fn bump(&mut self) {
+        *self += 1;
+    }
+}
+
+/// expect: proved
+#[membound::proof]
+fn a_tail_starts_within_the_padding_of_a_mutex() {
+    let bytes: &Mutex<[u8]> = &Mutex::new([0; 3]);
+    bytes.lock().unwrap()[2] = 1;
+    let counter: Arc<Mutex<dyn Counter>> = Arc::new(Mutex::new(0u8));
+    counter.lock().unwrap().bump();
+}
+
+fn write_beside_slice(_held: Option<&mut [u8]>, other: *mut u8) {
+    unsafe { *other = 1 };
+}
+
+fn hold_prefix(len: usize) {
+    let mut bytes = [0u8; 4];
+    let start = bytes.as_mut_ptr();
+    unsafe { write_beside_slice(Some(std::slice::from_raw_parts_mut(start, len)), start.add(3)) };
+}
+
+/// expect: failed aliasing
+#[membound::proof]
+fn an_optional_slice_is_held_whole() {
+    hold_prefix(4); // fails here
+}
+
+/// expect: proved
+#[membound::proof]
+fn an_optional_slice_is_held_to_its_end() {
+    hold_prefix(3);
+}
+
+fn write_beside_object(_held: &mut (dyn Counter + Unpin), other: *mut u8) {
+    unsafe { *other = 1 };
+}
+
+fn hold_first(written: usize) {
+    let mut bytes = [0u8; 2];
+    let start = bytes.as_mut_ptr();
+    unsafe { write_beside_object(&mut *start, start.add(written)) };
+}
+
+/// expect: failed aliasing
+#[membound::proof]
+fn a_trait_object_is_held() {
+    hold_first(0); // fails here
+}
+
+/// expect: proved
+#[membound::proof]
+fn a_trait_object_is_held_to_its_size() {
+    hold_first(1);
+}
