@@ -29,23 +29,22 @@ impl Lowerer<'_> {
             let is_thin = site == Site::Register && !call.name().contains(".0");
             return Ok((if is_thin { rounded } else { 0 }, as_given));
         };
-        let Some(tail) = target.tail else { return Ok((rounded, as_given)) };
-        let extra = match store {
+        let each = match target.tail {
+            None => return Ok((rounded, as_given)),
+            // Only shared ones are retagged, and they count as cells.
+            Some(Tail::Object { .. }) => return Ok((target.size, as_given)),
+            Some(Tail::Slice(each)) => each,
+            Some(Tail::Str) => 1,
+        };
+        let count = match store {
             Some(store) => self.stored_after(store),
             None => {
                 let place = self.scalar(call.operand(0))?;
                 Some(self.load_as(AccessMode::Inspection, width, place, width / 8, Align(0)))
             }
         };
-        let Some(extra) = extra else { return Ok((target.size, as_given)) };
-        let rest = match tail {
-            Tail::Slice(each) => self.binary_with(BinaryOp::Mul, extra, each.into()),
-            Tail::Str => extra,
-            // A vtable has the size after the destructor.
-            Tail::Object { .. } => {
-                self.load_as(AccessMode::Inspection, width, extra, width / 8, Align(0))
-            }
-        };
+        let Some(count) = count else { return Ok((target.size, as_given)) };
+        let rest = self.binary_with(BinaryOp::Mul, count, each.into());
         let head = self.int(width, target.size.into());
         Ok((target.size, self.flagged(BinaryOp::Add, Flags::NONE, head, rest)))
     }

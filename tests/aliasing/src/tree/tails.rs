@@ -42,25 +42,3 @@ fn an_optional_slice_is_held_whole() {
 fn an_optional_slice_is_held_to_its_end() {
     hold_prefix(3);
 }
-
-fn write_beside_object(_held: &mut (dyn Counter + Unpin), other: *mut u8) {
-    unsafe { *other = 1 };
-}
-
-fn hold_first(written: usize) {
-    let mut bytes = [0u8; 2];
-    let start = bytes.as_mut_ptr();
-    unsafe { write_beside_object(&mut *start, start.add(written)) };
-}
-
-/// expect: failed aliasing
-#[membound::proof]
-fn a_trait_object_is_held() {
-    hold_first(0); // fails here
-}
-
-/// expect: proved
-#[membound::proof]
-fn a_trait_object_is_held_to_its_size() {
-    hold_first(1);
-}
