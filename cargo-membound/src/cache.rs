@@ -1,7 +1,7 @@
 //! Verdicts kept between runs, one file for each harness and way of building.
 //!
-//! An entry is used at once if its bitcode and MIR are the same. Otherwise a worker compares its footprint
-//! with the new program. The cache is only ever a short cut, so none of its failures is an error.
+//! An entry is used at once if its bitcode and MIR are the same. Otherwise a worker compares its
+//! footprint with the new program. The cache is only a short cut, so none of its failures is an error.
 
 use std::collections::HashMap;
 use std::fs::{self, File};

@@ -33,8 +33,9 @@ const ALWAYS: [&str; 12] = [
 ];
 
 /// The MIR shows transmutes and references that compile to nothing, and level 2 of debug
-/// information has the layouts of their types.
-const TYPES: [&str; 3] = ["-Cdebuginfo=2", "--emit=mir", "-Zmir-include-spans=on"];
+/// information has the layouts of their types. Only whole paths tell a type from its namesakes.
+const TYPES: [&str; 4] =
+    ["-Cdebuginfo=2", "--emit=mir", "-Zmir-include-spans=on", "-Ztrim-diagnostic-paths=no"];
 
 /// They need a nightly compiler or `RUSTC_BOOTSTRAP`.
 pub fn bitcode(semantics: Semantics) -> Vec<String> {

@@ -335,7 +335,6 @@ fn a_cast_of_an_array_is_checked_without_tags_for_alias_analysis() {
     assert_eq!([verdicts(4, ""), verdicts(4, "!4")], [["main proved"]; 2]);
 }
 
-/// MIR names a type at the root as it does one whose name is unique.
 #[test]
 fn a_type_at_the_root_is_not_taken_for_its_namesake() {
     let source = "

@@ -1,13 +1,12 @@
 //! The file of one crate's MIR. Nothing of it is read until a function of that crate is imported.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::OnceCell;
 use std::ops::Range;
 use std::path::Path;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::text::is_word;
 use super::{Body, Extern, externs, parse};
 
 pub(crate) struct Listing {
@@ -16,8 +15,6 @@ pub(crate) struct Listing {
     /// By the last segment of the function's path.
     functions: OnceCell<FxHashMap<String, Vec<Entry>>>,
     externs: OnceCell<Vec<Extern>>,
-    /// The paths that have been looked for.
-    mentions: RefCell<FxHashMap<String, bool>>,
 }
 
 struct Entry {
@@ -33,8 +30,8 @@ impl Listing {
         // SAFETY: a build removes this file before it writes a new one, so it never changes.
         let file = Box::new(unsafe { memmap2::Mmap::map(&file) }.ok()?);
         let crate_name = stem.split('-').next()?.to_owned();
-        let (functions, externs, mentions) = Default::default();
-        Some(Listing { crate_name, file, functions, externs, mentions })
+        let (functions, externs) = Default::default();
+        Some(Listing { crate_name, file, functions, externs })
     }
 
     pub fn crate_name(&self) -> &str {
@@ -43,20 +40,8 @@ impl Listing {
 
     /// The `extern` static of this name, if the crate uses it and it has no `mut`.
     pub fn extern_without_mut(&self, name: &str) -> Option<&Extern> {
-        let externs = self.externs.get_or_init(|| externs::without_mut(self.text()));
-        externs.iter().find(|it| it.name == name)
-    }
-
-    /// Whether some function spells this path out.
-    pub fn mentions(&self, path: &str) -> bool {
-        *self.mentions.borrow_mut().entry(path.to_owned()).or_insert_with(|| {
-            let text = self.text();
-            text.match_indices(path).any(|(at, _)| !text[at + path.len()..].starts_with(is_word))
-        })
-    }
-
-    fn text(&self) -> &str {
-        str::from_utf8((*self.file).as_ref()).unwrap_or_default()
+        let text = || str::from_utf8((*self.file).as_ref()).unwrap_or_default();
+        self.externs.get_or_init(|| externs::without_mut(text())).iter().find(|it| it.name == name)
     }
 
     /// The functions whose path ends in `name`. If some have code at `position`, then only those.

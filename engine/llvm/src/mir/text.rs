@@ -66,7 +66,7 @@ pub(crate) fn element(ty: &str) -> Option<(&str, Option<&str>)> {
     Some((parts.next()?, parts.next()))
 }
 
-pub(super) fn is_word(c: char) -> bool {
+fn is_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 

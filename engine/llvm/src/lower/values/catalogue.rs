@@ -59,7 +59,7 @@ pub(crate) fn type_near_uses(session: &Session, global: Value, ty: &str) -> Opti
         let variables =
             code.flat_map(|inst| session.variables_before(inst)).filter_map(|it| it.ty());
         let own_crate = session.source_function(function)?.crate_name()?;
-        let spellings = Spellings::new(session, own_crate, Vec::new(), Vec::new());
+        let spellings = Spellings::new(own_crate, Vec::new(), Vec::new());
         let near = Catalogue::around(session, function, variables).find(ty, &spellings);
         near.or_else(|| Catalogue::mentioning(session, function, ty)?.find(ty, &spellings))
     })

@@ -1,10 +1,8 @@
 //! Whether a path in MIR and one in debug info may lead to the same type.
 //!
-//! MIR leaves out the crate that it is of. It may name a type of another crate by a public path, and one
-//! whose name is unique by none. Within one function it spells a type in one way.
+//! MIR leaves out the crate that it is of. It may name a type of another crate by a public path.
+//! Within one function it spells a type in one way.
 
-use crate::ffi::Session;
-use crate::mir::Listing;
 use crate::mir::text::{self, Name};
 use crate::std_items::is_std;
 
@@ -14,18 +12,11 @@ pub(super) struct Spellings<'a> {
     written: Vec<&'a str>,
     /// Its generic arguments, which are as debug info spells them.
     arguments: Vec<String>,
-    listings: Vec<&'a Listing>,
 }
 
 impl<'a> Spellings<'a> {
-    pub fn new(
-        session: &'a Session,
-        own_crate: String,
-        written: Vec<&'a str>,
-        arguments: Vec<String>,
-    ) -> Self {
-        let listings = session.listings_of(&own_crate).collect();
-        Spellings { own_crate, written, arguments, listings }
+    pub fn new(own_crate: String, written: Vec<&'a str>, arguments: Vec<String>) -> Self {
+        Spellings { own_crate, written, arguments }
     }
 
     /// For two types that are the same but for their paths.
@@ -50,13 +41,6 @@ impl<'a> Spellings<'a> {
         theirs.path == ours.path || self.within_own_crate(theirs.path) == Some(ours.path)
     }
 
-    /// If so its name is not unique, and by itself means a type at the crate's root.
-    fn needs_its_path(&self, name: Name) -> bool {
-        self.within_own_crate(name.path).is_some_and(|path| {
-            self.listings.iter().any(|it| it.mentions(&format!("{path}::{}", name.last)))
-        })
-    }
-
     fn may_mean(&self, ours: Name, theirs: Name) -> bool {
         if self.is_exact(ours, theirs) {
             return true;
@@ -68,8 +52,7 @@ impl<'a> Spellings<'a> {
         let is_of_one_crate = ours.path.split(':').next() == theirs.path.split(':').next()
             || is_std(ours.path) && is_std(theirs.path);
         // The two have no common way to name an `impl` or a closure.
-        let is_open =
-            theirs.path.contains('{') || ours.path.is_empty() && !self.needs_its_path(theirs);
+        let is_open = theirs.path.contains('{');
         !is_argument && !is_spelled_otherwise && (is_of_one_crate || is_open)
     }
 }
@@ -80,13 +63,8 @@ mod tests {
 
     #[test]
     fn a_namesake_is_not_meant() {
-        let written = vec!["wire::Header", "&elf::elf64::Row"];
-        let spellings = Spellings {
-            own_crate: "own".into(),
-            written,
-            arguments: vec!["user::a::Item".into()],
-            listings: Vec::new(),
-        };
+        let written = vec!["&elf::elf64::Row"];
+        let spellings = Spellings::new("own".into(), written, vec!["user::a::Item".into()]);
         for (ours, meant, other) in [
             ("Header", "own::Header", "own::wire::Header"),
             ("raw::Addr", "own::raw::Addr", "own::ip::raw::Addr"),

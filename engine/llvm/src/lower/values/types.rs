@@ -76,7 +76,6 @@ impl<'a> Types<'a> {
         let names: Vec<_> = source.type_parameters().into_iter().map(|(name, _)| name).collect();
         let is_paired = names.len() == written.len();
         let spellings = Spellings::new(
-            session,
             source.crate_name()?,
             body.locals.iter().map(|local| &*local.ty).collect(),
             written.iter().map(|&it| it.to_owned()).collect(),
