@@ -69,7 +69,7 @@ mod tests {
             ("Header", "own::Header", "own::wire::Header"),
             ("raw::Addr", "own::raw::Addr", "own::ip::raw::Addr"),
             ("&elf::Row", "&elf::private::Row", "&elf::elf64::Row"),
-            ("Packet<v1::Body>", "own::net::Packet<own::v1::Body>", "own::Packet<own::v2::Body>"),
+            ("Packet<v1::Body>", "own::Packet<own::v1::Body>", "own::Packet<own::v2::Body>"),
             ("&mut user::a::Item", "&mut user::a::Item", "&mut user::b::Item"),
             ("std::cell::Cell<u8>", "core::cell::Cell<u8>", "own::Cell<u8>"),
         ] {
