@@ -63,11 +63,12 @@ impl Lowerer<'_> {
 
     /// An enum in registers is retagged in a slot of its own, and gets to its variable from there.
     fn target_kept_at(&mut self, place: Value) -> Option<Target> {
-        let loads = place.users().filter(|it| it.is_instruction() && it.opcode() == Opcode::Load);
+        let (slot, offset) = slot_and_offset(place);
+        let loads = slot.users().filter(|it| it.is_instruction() && it.opcode() == Opcode::Load);
         let is_unnamed_slot =
-            place.is_instruction() && place.opcode() == Opcode::Alloca && place.name().is_empty();
+            slot.is_instruction() && slot.opcode() == Opcode::Alloca && slot.name().is_empty();
         let copy = is_unnamed_slot.then(|| loads.filter_map(store_of).next()).flatten();
-        let (slot, offset) = slot_and_offset(copy.map_or(place, |store| store.operand(1)));
+        let slot = copy.map_or(slot, |store| store.operand(1));
         let variable = self.variable_in(slot).filter(|it| it.fills_slot())?;
         target_at(&self.importer.layouts.value_types.of(variable.ty()?), offset).cloned()
     }
@@ -96,14 +97,26 @@ fn target_at(ty: &ValueType, offset: u64) -> Option<&Target> {
     match &ty.kind {
         Kind::Pointer(pointer) => (offset == 0).then_some(&pointer.target),
         Kind::Enum(described) => {
-            let mut holders = described.variants.iter().filter_map(|it| field_at(&it.1, offset));
-            let only = holders.next().filter(|_| holders.next().is_none())?;
-            target_at(&only.ty, offset - only.offset)
+            let mut targets = described.variants.iter().filter_map(|it| target_in(&it.1, offset));
+            let first = targets.next()?;
+            targets.all(|other| end_alike(first, other)).then_some(first)
         }
-        _ => field_at(ty.fields(), offset).and_then(|it| target_at(&it.ty, offset - it.offset)),
+        Kind::Array(element, _) => target_at(element, offset.checked_rem(element.size)?),
+        _ => target_in(ty.fields(), offset),
     }
 }
 
-fn field_at(fields: &[Field], offset: u64) -> Option<&Field> {
-    fields.iter().find(|field| (field.offset..field.offset + field.ty.size).contains(&offset))
+fn target_in(fields: &[Field], offset: u64) -> Option<&Target> {
+    let field = fields.iter().find(|it| (it.offset..it.offset + it.ty.size).contains(&offset))?;
+    target_at(&field.ty, offset - field.offset)
+}
+
+/// rustc gives the size of a target without a tail, so any two of those do.
+fn end_alike(a: &Target, b: &Target) -> bool {
+    match (&a.tail, &b.tail) {
+        (None, None) | (Some(Tail::Str), Some(Tail::Str)) => true,
+        (Some(Tail::Slice(x)), Some(Tail::Slice(y))) => (a.size, x) == (b.size, y),
+        (Some(Tail::Object { .. }), Some(Tail::Object { .. })) => a.size == b.size,
+        _ => false,
+    }
 }

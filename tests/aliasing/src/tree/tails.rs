@@ -42,3 +42,35 @@ fn an_optional_slice_is_held_whole() {
 fn an_optional_slice_is_held_to_its_end() {
     hold_prefix(3);
 }
+
+#[repr(C)]
+struct Tally(std::cell::Cell<u32>, u32);
+
+fn write_beside_tally<T>(_held: T, word: *mut u32) {
+    unsafe { *word = 1 };
+}
+
+fn hold_tally<T>(wrap: fn(&'static Tally) -> T, word: usize) {
+    let mut tally = Tally(0.into(), 0);
+    let whole = &raw mut tally;
+    unsafe { write_beside_tally(wrap(&*whole), whole.cast::<u32>().add(word)) };
+}
+
+/// expect: failed aliasing
+#[membound::proof]
+fn a_field_after_the_last_cell_is_held_in_an_array() {
+    hold_tally(|it| [it], 1); // fails here
+}
+
+/// expect: failed aliasing
+#[membound::proof]
+fn a_field_after_the_last_cell_is_held_in_either_variant() {
+    hold_tally(Ok::<_, &Tally>, 1); // fails here
+}
+
+/// expect: proved
+#[membound::proof]
+fn the_cell_itself_is_not_held() {
+    hold_tally(|it| [it], 0);
+    hold_tally(Ok::<_, &Tally>, 0);
+}
