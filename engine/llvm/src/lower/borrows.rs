@@ -48,7 +48,7 @@ impl Lowerer<'_> {
             (false, true) => Reference::Mutable,
             (false, false) => Reference::Shared,
         };
-        let (fixed, len) = self.extent_of_target(call, site, retag.size)?;
+        let (fixed, len) = self.extent_of_target(call, site, &retag)?;
         let outside_cells = (!retag.is_freeze).then(|| Arc::new(retag.outside_cells(fixed)));
         let borrow = Borrow::Reference { kind, is_protected: retag.is_protected, outside_cells };
         if site == Site::Register {

@@ -6,7 +6,7 @@ use membound_ops::BinaryOp;
 
 use super::{Lowerer, Result, Scalar};
 use crate::ffi::{Opcode, Value};
-use crate::retags::Site;
+use crate::retags::{Retag, Site};
 use crate::value_types::{Field, Kind, Tail, Target, ValueType};
 
 impl Lowerer<'_> {
@@ -15,9 +15,9 @@ impl Lowerer<'_> {
         &mut self,
         call: Value,
         site: Site,
-        rounded: u64,
+        retag: &Retag,
     ) -> Result<(u64, Scalar)> {
-        let width = self.pointer_width();
+        let (width, rounded) = (self.pointer_width(), retag.size);
         let as_given = self.int(width, rounded.into());
         let store = store_of(call);
         let place = match site {
@@ -27,7 +27,8 @@ impl Lowerer<'_> {
         let Some(target) = place.and_then(|place| self.target_kept_at(place)) else {
             // rustc names the two halves of a wide pointer.
             let is_thin = site == Site::Register && !call.name().contains(".0");
-            return Ok((if is_thin { rounded } else { 0 }, as_given));
+            let is_whole = is_thin || retag.is_protected && !self.may_take_struct_with_tail();
+            return Ok((if is_whole { rounded } else { 0 }, as_given));
         };
         let each = match target.tail {
             None => return Ok((rounded, as_given)),
@@ -47,6 +48,14 @@ impl Lowerer<'_> {
         let rest = self.binary_with(BinaryOp::Mul, count, each.into());
         let head = self.int(width, target.size.into());
         Ok((target.size, self.flagged(BinaryOp::Add, Flags::NONE, head, rest)))
+    }
+
+    /// Only for such a struct does the rounded size reach into the tail.
+    fn may_take_struct_with_tail(&mut self) -> bool {
+        let session = &self.importer.linker.modules.session;
+        let Some(function) = session.source_function(self.function) else { return true };
+        let mut parameters = function.signature().into_iter().skip(1).flatten();
+        parameters.any(|ty| points_to_struct_with_tail(&self.importer.layouts.value_types.of(ty)))
     }
 
     /// The second half of the pointer whose first half this stores.
@@ -89,6 +98,16 @@ fn slot_and_offset(place: Value) -> (Value, u64) {
             (slot, offset.wrapping_add(step))
         }
         None => (place, 0),
+    }
+}
+
+fn points_to_struct_with_tail(ty: &ValueType) -> bool {
+    let any = |fields: &[Field]| fields.iter().any(|it| points_to_struct_with_tail(&it.ty));
+    match &ty.kind {
+        Kind::Pointer(pointer) => pointer.target.tail.is_some() && pointer.target.size > 0,
+        Kind::Enum(described) => described.variants.iter().any(|it| any(&it.1)),
+        Kind::Array(element, _) => points_to_struct_with_tail(element),
+        _ => any(ty.fields()),
     }
 }
 

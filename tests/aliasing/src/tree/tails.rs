@@ -68,9 +68,16 @@ fn a_field_after_the_last_cell_is_held_in_either_variant() {
     hold_tally(Ok::<_, &Tally>, 1); // fails here
 }
 
+/// expect: failed aliasing
+#[membound::proof]
+fn a_field_after_the_last_cell_is_held_beside_a_slice() {
+    hold_tally(|it| Ok::<_, &[u8]>((it, 0usize)), 1); // fails here
+}
+
 /// expect: proved
 #[membound::proof]
 fn the_cell_itself_is_not_held() {
     hold_tally(|it| [it], 0);
     hold_tally(Ok::<_, &Tally>, 0);
+    hold_tally(|it| Ok::<_, &[u8]>((it, 0usize)), 0);
 }

@@ -21,9 +21,10 @@ impl<'a> Spellings<'a> {
 
     /// For two types that are the same but for their paths.
     pub fn agree(&self, written: &str, described: &str) -> bool {
-        text::names(written).all(|ours| {
+        let outer = written.split('<').next().map_or(0, |it| text::names(it).count());
+        text::names(written).enumerate().all(|(at, ours)| {
             let mut namesakes = text::names(described).filter(|it| it.last == ours.last).peekable();
-            namesakes.peek().is_none() || namesakes.any(|theirs| self.may_mean(ours, theirs))
+            namesakes.peek().is_none() || namesakes.any(|it| self.may_mean(ours, it, at >= outer))
         })
     }
 
@@ -41,7 +42,7 @@ impl<'a> Spellings<'a> {
         theirs.path == ours.path || self.within_own_crate(theirs.path) == Some(ours.path)
     }
 
-    fn may_mean(&self, ours: Name, theirs: Name) -> bool {
+    fn may_mean(&self, ours: Name, theirs: Name, is_nested: bool) -> bool {
         if self.is_exact(ours, theirs) {
             return true;
         }
@@ -53,7 +54,14 @@ impl<'a> Spellings<'a> {
             || is_std(ours.path) && is_std(theirs.path);
         // The two have no common way to name an `impl` or a closure.
         let is_open = theirs.path.contains('{');
-        !is_argument && !is_spelled_otherwise && (is_of_one_crate || is_open)
+        // Crates often have namesakes, but seldom as arguments of one type.
+        let may_be_exported =
+            is_nested && self.may_be_of_dependency(ours) && self.may_be_of_dependency(theirs);
+        !is_argument && !is_spelled_otherwise && (is_of_one_crate || is_open || may_be_exported)
+    }
+
+    fn may_be_of_dependency(&self, name: Name) -> bool {
+        !name.path.is_empty() && !is_std(name.path) && self.within_own_crate(name.path).is_none()
     }
 }
 
@@ -70,6 +78,8 @@ mod tests {
             ("raw::Addr", "own::raw::Addr", "own::ip::raw::Addr"),
             ("&elf::Row", "&elf::private::Row", "&elf::elf64::Row"),
             ("Packet<v1::Body>", "own::Packet<own::v1::Body>", "own::Packet<own::v2::Body>"),
+            ("Packet<facade::Body>", "own::Packet<inner::Body>", "own::Packet<own::Body>"),
+            ("facade::Error", "facade::error::Error", "inner::Error"),
             ("&mut user::a::Item", "&mut user::a::Item", "&mut user::b::Item"),
             ("std::cell::Cell<u8>", "core::cell::Cell<u8>", "own::Cell<u8>"),
         ] {
