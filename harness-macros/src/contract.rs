@@ -20,7 +20,7 @@ pub fn add_clause(kind: &str, arguments: TokenStream, item: TokenStream) -> Toke
 
 fn with_clause(kind: &str, arguments: TokenStream, item: TokenStream) -> Result<TokenStream> {
     let here = |message: String| Error::new(Span::call_site(), message);
-    let mut function = Function::parse(item)
+    let function = Function::parse(item)
         .ok_or_else(|| here(format!("`{kind}` belongs on a function that has a body")))?;
     if function.declaration().iter().take(3).any(|word| is_word(word, "async")) {
         return Err(here("an `async` function cannot have a contract".to_owned()));
@@ -33,14 +33,15 @@ fn with_clause(kind: &str, arguments: TokenStream, item: TokenStream) -> Result<
         };
         return Err(here(format!("`{kind}` needs an argument, as in `{kind}({example})`")));
     }
-    let earlier = take_clauses(&mut function);
+    let earlier = split_clauses(&function.statements());
     let attribute = earlier.is_none().then(|| code("#[::membound::__always_generated]"));
-    let earlier =
-        earlier.unwrap_or_else(|| group(Delimiter::Bracket, [stream(function.declaration())]));
+    let (earlier, body) = earlier.unwrap_or_else(|| {
+        (group(Delimiter::Bracket, [stream(function.declaration())]), function.block())
+    });
     let clauses = [earlier, code(kind), group(Delimiter::Parenthesis, [arguments])];
-    function
-        .prepend([code(MACRO), group(Delimiter::Brace, clauses), code(";")].into_iter().collect());
-    Ok(attribute.into_iter().chain([function.into_tokens()]).collect())
+    let statements = [code(MACRO), group(Delimiter::Brace, clauses), code(";"), body];
+    let function = function.with_statements(statements.into_iter().collect());
+    Ok(attribute.into_iter().chain([function]).collect())
 }
 
 /// A `#[used]` pointer would do for a free function, but a macro cannot tell how to name a method.
@@ -62,15 +63,14 @@ fn is_attribute(attribute: &[TokenTree], name: &str) -> bool {
     inside.is_some_and(|it| flatten(it.stream()).first().is_some_and(|word| is_word(word, name)))
 }
 
-fn take_clauses(function: &mut Function) -> Option<TokenStream> {
+/// The clauses that earlier attributes have left, and what follows them.
+fn split_clauses(statements: &[TokenTree]) -> Option<(TokenStream, TokenStream)> {
     let length = code(MACRO).into_iter().count();
-    let [path @ .., clauses, _semicolon] = function.statements.get(..length + 2)? else {
-        return None;
-    };
+    let (call, body) = statements.split_at_checked(length + 2)?;
+    let [path @ .., clauses, _semicolon] = call else { return None };
     let spelling: String = path.iter().map(TokenTree::to_string).collect();
     let clauses = as_group(clauses, Delimiter::Brace).filter(|_| spelling == MACRO)?.stream();
-    function.statements.drain(..length + 2);
-    Some(clauses)
+    Some((clauses, stream(body)))
 }
 
 #[derive(Default)]
@@ -98,6 +98,8 @@ pub fn expand(input: TokenStream) -> Result<TokenStream> {
     }
 
     let calls = format!("{RUNTIME}::{}", convention(signature.qualifiers));
+    // Kani checks a contract only where a harness asks for that.
+    let record = clauses.values.is_none().then(|| code("::membound::__record_contract!();"));
     let values = clauses.values.unwrap_or_else(|| code(&format!("{RUNTIME}::Native")));
     let for_each_parameter = |before: &str, after: &str| -> TokenStream {
         let each = |(attributes, name): &(TokenStream, TokenTree)| {
@@ -133,7 +135,7 @@ pub fn expand(input: TokenStream) -> Result<TokenStream> {
         [code("&mut ||"), group(Delimiter::Brace, closure), code(&format!(", {calls}::evaluate"))];
     let shell = [
         // It comes first, as rustc leaves out all that follows a result of type `!`.
-        code("::membound::__record_contract!();"),
+        record.unwrap_or_default(),
         bind(
             "result",
             [code(&format!("{calls}::enter")), group(Delimiter::Parenthesis, arguments)],
@@ -205,7 +207,8 @@ impl Clauses {
         tokens.pop_if(|last| is_punct(last, ','));
         let (place, comma) =
             (tokens.first().map_or_else(Span::call_site, TokenTree::span), code(","));
-        let (arguments, text) = (stream(&tokens), TokenTree::from(Literal::string(&text)).into());
+        let arguments = stream(&with_visible_groups(&tokens));
+        let text = TokenTree::from(Literal::string(&text)).into();
         match kind {
             "requires" => self.requires.extend([call_at(place, kind, [arguments, comma, text])]),
             "ensures" => {
@@ -222,7 +225,7 @@ impl Clauses {
     /// Puts a variable in the place of each `old(..)` that is neither a method nor the end of a path.
     fn replace_olds(&mut self, expression: TokenStream) -> TokenStream {
         let mut done: Vec<TokenTree> = Vec::new();
-        for token in expression {
+        for token in with_visible_groups(&Vec::from_iter(expression)) {
             let TokenTree::Group(outer) = token else {
                 done.push(token);
                 continue;

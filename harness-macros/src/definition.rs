@@ -18,6 +18,9 @@ pub struct Variant {
     name: TokenTree,
     /// As an expression or a pattern names it.
     pub path: TokenStream,
+    /// Those of a variant. A struct's are with its definition.
+    #[allow(dead_code, reason = "only Kani's derives have attributes")]
+    pub attributes: Vec<TokenTree>,
     pub delimiter: Option<Delimiter>,
     pub fields: Vec<Field>,
 }
@@ -50,9 +53,12 @@ impl<'a> Definition<'a> {
         }
         let body = self.body.and_then(|body| as_group(body, Delimiter::Brace));
         let tokens = body.map(|body| flatten(body.stream())).unwrap_or_default();
-        let variant = |tokens: &[TokenTree]| {
+        let variant = |(attributes, tokens): (&[TokenTree], &[TokenTree])| {
             let path = TokenStream::from_iter([code("Self::"), stream(&tokens[..1])]);
-            Variant::new(path, &tokens[0], tokens.get(1))
+            Variant {
+                attributes: attributes.to_vec(),
+                ..Variant::new(path, &tokens[0], tokens.get(1))
+            }
         };
         split_variants(&tokens).into_iter().map(variant).collect()
     }
@@ -99,7 +105,8 @@ impl<'a> Definition<'a> {
 
 impl Variant {
     fn new(path: TokenStream, name: &TokenTree, fields: Option<&TokenTree>) -> Variant {
-        let mut variant = Variant { name: name.clone(), path, delimiter: None, fields: Vec::new() };
+        let (name, attributes) = (name.clone(), Vec::new());
+        let mut variant = Variant { name, path, attributes, delimiter: None, fields: Vec::new() };
         if let Some(TokenTree::Group(fields)) = fields {
             let is_named = fields.delimiter() == Delimiter::Brace;
             let field = |tokens: &[TokenTree]| Field {
@@ -193,8 +200,8 @@ impl Generics {
     }
 }
 
-/// Each variant from its name on. In a discriminant `<` is an operator unless it follows `::`.
-fn split_variants(mut tokens: &[TokenTree]) -> Vec<&[TokenTree]> {
+/// The attributes and the rest of each variant. In a discriminant `<` is an operator unless it follows `::`.
+fn split_variants(mut tokens: &[TokenTree]) -> Vec<(&[TokenTree], &[TokenTree])> {
     let mut variants = Vec::new();
     while let variant @ [_, ..] = after_modifiers(tokens) {
         let mut end = 1;
@@ -204,7 +211,7 @@ fn split_variants(mut tokens: &[TokenTree]) -> Vec<&[TokenTree]> {
             }
             end += 1;
         }
-        variants.push(&variant[..end]);
+        variants.push((&tokens[..tokens.len() - variant.len()], &variant[..end]));
         tokens = variant.get(end + 1..).unwrap_or_default();
     }
     variants

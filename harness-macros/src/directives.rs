@@ -53,9 +53,8 @@ fn annotate(name: &str, statement: Result<TokenStream>, item: TokenStream) -> To
         Ok(statement) => (statement, Attribute::bare(name, TokenStream::new())),
         Err(error) => (TokenStream::new(), Err(error)),
     };
-    let item = Function::parse(item.clone()).map_or(item, |mut function| {
-        function.prepend(statement);
-        function.into_tokens()
+    let item = Function::parse(item.clone()).map_or(item, |function| {
+        function.with_statements(TokenStream::from_iter([statement, function.block()]))
     });
     harness::annotate(attribute, item)
 }

@@ -8,7 +8,8 @@ pub struct Function {
     /// All that comes before the body.
     head: Vec<TokenTree>,
     inner_attributes: Vec<TokenTree>,
-    pub statements: Vec<TokenTree>,
+    /// With the inner attributes.
+    body: TokenStream,
     braces: Span,
 }
 
@@ -27,11 +28,12 @@ impl Function {
     pub fn parse(item: TokenStream) -> Option<Function> {
         let mut head = flatten(item);
         let body = as_group(&head.pop()?, Delimiter::Brace)?.clone();
-        let mut inner_attributes: Vec<TokenTree> = body.stream().into_iter().collect();
+        let (braces, body) = (body.span(), body.stream());
+        let mut inner_attributes: Vec<TokenTree> = body.clone().into_iter().collect();
         let is_inner = |it: &&[TokenTree]| matches!(it, [hash, bang, _] if is_punct(hash, '#') && is_punct(bang, '!'));
         let count = inner_attributes.chunks(3).take_while(is_inner).count();
-        let statements = inner_attributes.split_off(count * 3);
-        let function = Function { head, inner_attributes, statements, braces: body.span() };
+        inner_attributes.truncate(count * 3);
+        let function = Function { head, inner_attributes, body, braces };
         function.signature().is_some().then_some(function)
     }
 
@@ -44,15 +46,32 @@ impl Function {
         Signature::parse(self.declaration())
     }
 
-    pub fn prepend(&mut self, statement: TokenStream) {
-        self.statements.splice(..0, statement);
+    pub fn statements(&self) -> Vec<TokenTree> {
+        self.body.clone().into_iter().skip(self.inner_attributes.len()).collect()
     }
 
-    pub fn into_tokens(self) -> TokenStream {
-        let inside = self.inner_attributes.into_iter().chain(self.statements);
-        let mut body = Group::new(Delimiter::Brace, inside.collect());
-        body.set_span(self.braces);
-        self.head.into_iter().chain([body.into()]).collect()
+    /// The statements as one expression. Token by token they would [lose their groups](with_visible_groups).
+    pub fn block(&self) -> TokenStream {
+        let mut statements = self.body.clone();
+        if !self.inner_attributes.is_empty() {
+            let arguments = group(Delimiter::Brace, [statements]);
+            statements =
+                [code("::membound::__without_inner_attributes!"), arguments].into_iter().collect();
+        }
+        // With an empty statement the braces draw no warning.
+        self.in_braces([code(";"), statements]).into()
+    }
+
+    pub fn with_statements(&self, statements: TokenStream) -> TokenStream {
+        let body = self.in_braces([stream(&self.inner_attributes), statements]);
+        self.head.iter().cloned().chain([body]).collect()
+    }
+
+    /// Reports show drops and leaks at the closing one.
+    fn in_braces(&self, parts: [TokenStream; 2]) -> TokenTree {
+        let mut block = Group::new(Delimiter::Brace, parts.into_iter().collect());
+        block.set_span(self.braces);
+        block.into()
     }
 }
 

@@ -46,6 +46,25 @@ pub fn flatten(stream: TokenStream) -> Vec<TokenTree> {
     stream.into_iter().flat_map(open).collect()
 }
 
+/// Puts parentheses in the place of the invisible groups that an expression needs. rustc ignores such a
+/// group once a macro has taken it out of its stream, so `$n * 2` would become `1 + 1 * 2`.
+pub fn with_visible_groups(tokens: &[TokenTree]) -> Vec<TokenTree> {
+    let is_operator = |token: TokenTree| match &token {
+        TokenTree::Punct(punct) => !matches!(punct.as_char(), ':' | '\''),
+        word => is_word(word, "as"),
+    };
+    let shown = |(index, token): (usize, &TokenTree)| {
+        let starts_path = tokens.get(index + 1).is_some_and(|next| is_punct(next, ':'));
+        match as_group(token, Delimiter::None) {
+            Some(group) if !starts_path && flatten(group.stream()).into_iter().any(is_operator) => {
+                Group::new(Delimiter::Parenthesis, group.stream()).into()
+            }
+            _ => token.clone(),
+        }
+    };
+    tokens.iter().enumerate().map(shown).collect()
+}
+
 pub fn is_word(token: &TokenTree, word: &str) -> bool {
     matches!(token, TokenTree::Ident(ident) if ident.to_string() == word)
 }

@@ -74,10 +74,7 @@ pub fn discover(build: &Build, launcher: &Launcher) -> Result<Vec<Harness>> {
         let records = worker.load(&unit.modules[..1])?;
         proved.extend(vet(&mut worker, &records)?);
         harnesses.extend(attributes::gather(&records, index)?);
-        // Kani checks a contract only where a harness asks for that.
-        if !build.kani {
-            contracts.push(contracts::read(&mut worker, unit)?);
-        }
+        contracts.push(contracts::read(&mut worker, unit)?);
     }
     harnesses.extend(contracts::proofs(&build.units, &contracts, &proved));
     if harnesses.is_empty() && !build.kani {

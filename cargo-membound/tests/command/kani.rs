@@ -130,3 +130,12 @@ fn a_private_stub_replaces_no_namesake() {
     assert_eq!(finished.verdicts(), expected);
     assert!(finished.stdout.contains("fits both `demo::port::read` and"), "{}", finished.stdout);
 }
+
+#[test]
+fn only_membounds_contracts_are_checked_unasked() {
+    let project = Project::new(
+        "#[membound::ensures(|result| *result == 1)] pub fn ours() -> u8 { 2 }
+         #[kani::ensures(|result| *result == 1)] pub fn theirs() -> u8 { 2 }",
+    );
+    assert_eq!(project.verdicts("--kani"), ["contract:ours failed contract"]);
+}

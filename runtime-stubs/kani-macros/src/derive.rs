@@ -77,10 +77,14 @@ fn bindings(variant: &Variant) -> impl Iterator<Item = TokenStream> {
     })
 }
 
-/// Those of the whole type, then those of the fields.
+/// Those of the whole type, the variant and its fields.
 fn constraints(item: &[TokenTree], variant: &Variant) -> Vec<TokenStream> {
     let fields = variant.fields.iter().map(|field| &field.tokens[..]);
-    [item].into_iter().chain(fields).flat_map(|tokens| attributes(tokens, CONSTRAINT)).collect()
+    [item, &variant.attributes]
+        .into_iter()
+        .chain(fields)
+        .flat_map(|tokens| attributes(tokens, CONSTRAINT))
+        .collect()
 }
 
 /// The arguments of each leading attribute of this name.

@@ -95,7 +95,8 @@ impl Harness {
         {
             return;
         }
-        let mut call = code(&format!("harness({})", "::kani::any(),".repeat(count)));
+        // Under its own name it hides no other function from its body.
+        let mut call = code(&format!("{}({})", self.name, "::kani::any(),".repeat(count)));
         if is_unsafe {
             call = TokenStream::from_iter([code("unsafe"), group(Delimiter::Brace, [call])]);
         }
@@ -109,7 +110,7 @@ impl Harness {
         }
         let statements = [
             stream(&std::mem::take(&mut self.qualifiers)),
-            code("fn harness"),
+            code(&format!("fn {}", self.name)),
             parameters.into(),
             stream(&std::mem::take(&mut self.result)),
             TokenTree::from(self.body.clone()).into(),

@@ -18,7 +18,7 @@ pub fn invariant(condition: TokenStream, item: TokenStream) -> TokenStream {
         // This form suits `while let` too.
         TokenStream::from_iter([
             code("if"),
-            stream(test),
+            stream(&with_visible_groups(test)),
             body.clone().into(),
             code("else { break }"),
         ])

@@ -210,6 +210,13 @@ macro_rules! __contract {
     ($($clauses:tt)*) => {};
 }
 
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __without_inner_attributes {
+    (#!$attribute:tt $($rest:tt)*) => { $crate::__without_inner_attributes! { $($rest)* } };
+    ($($statements:tt)*) => { $($statements)* };
+}
+
 /// What the macros expand to. It may change in any release.
 #[doc(hidden)]
 pub mod __private {

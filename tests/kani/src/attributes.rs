@@ -123,3 +123,13 @@ fn quantifiers() {
 fn quantifier_without_a_range() {
     kani::assume(!kani::forall!(|i| i > 3));
 }
+
+fn harness(number: u8) {
+    assert!(number != 7);
+}
+
+/// expect: failed assertion
+#[kani::proof]
+async fn no_function_is_hidden_from_a_harness(number: u8) {
+    harness(number); // fails here
+}

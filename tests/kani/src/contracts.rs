@@ -119,3 +119,44 @@ fn footprint_holds_inside_a_called_contract() {
 /// expect: inconclusive unsupported
 #[kani::proof_for_contract(u8::count_ones)]
 fn function_without_a_contract() {}
+
+mod narrow {
+    pub struct Slot<T>(pub T);
+
+    impl<T> Slot<T> {
+        #[kani::requires(index < 5)]
+        pub fn pick(&self, index: u8) {}
+    }
+
+    #[kani::requires(index < 5)]
+    pub fn choose<T>(_: T, index: u8) {}
+}
+
+#[kani::requires(index < 9)]
+fn pick<T>(value: T, index: u8) {
+    narrow::Slot(value).pick(index);
+}
+
+#[kani::requires(index < 9)]
+fn choose<T>(value: T, index: u8) {
+    narrow::choose(value, index);
+}
+
+/// expect: failed contract
+#[kani::proof_for_contract(pick)]
+fn a_method_is_not_taken_for_a_function() {
+    pick((), kani::any()); // fails here
+}
+
+/// expect: inconclusive unsupported
+#[kani::proof_for_contract(choose)]
+fn a_path_fits_two_contracts() {
+    choose((), kani::any());
+}
+
+/// expect: proved
+#[kani::proof_for_contract(narrow::choose)]
+fn a_path_fits_two_instances() {
+    narrow::choose(0u8, kani::any());
+    narrow::choose((), kani::any());
+}

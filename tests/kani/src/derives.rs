@@ -62,3 +62,22 @@ fn other_fields_are_unbounded() {
     let queue = kani::bounded_any::<Queue<bool>, 2>();
     assert!(queue.items.len() < 2 || queue.head < 1000); // fails here
 }
+
+#[derive(kani::Arbitrary, kani::Invariant)]
+enum Level {
+    #[safety_constraint(*percent <= 100)]
+    Known { percent: u8 },
+}
+
+/// expect: proved
+#[kani::proof]
+fn a_variant_has_its_constraint() {
+    let Level::Known { percent } = kani::any();
+    assert!(percent <= 100);
+}
+
+/// expect: failed assertion
+#[kani::proof]
+fn a_value_breaks_the_constraint_of_its_variant() {
+    assert!(kani::Invariant::is_safe(&Level::Known { percent: 101 })); // fails here
+}

@@ -65,3 +65,20 @@ fn too_long_to_unroll() {
     }
     assert_eq!(triple, single.wrapping_mul(3));
 }
+
+macro_rules! count_to_twice {
+    ($half:expr) => {{
+        let mut count = 0;
+        #[kani::loop_invariant(count <= $half * 2)]
+        while count < $half * 2 {
+            count += 1;
+        }
+        count
+    }};
+}
+
+/// expect: proved
+#[kani::proof]
+fn a_fragment_keeps_its_grouping_in_a_condition() {
+    assert!(count_to_twice!(1 + 1) == 4);
+}

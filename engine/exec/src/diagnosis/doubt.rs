@@ -83,7 +83,7 @@ pub enum Gap {
     WriteUnlessCell,
     StubSignature(String),
     StubOfStub(String),
-    AmbiguousStub(String, String),
+    AmbiguousPath(String, String),
     InlinedStub(String),
     InstanceWithoutStub(String),
     ContractSignature(String),
@@ -280,7 +280,7 @@ impl Gap {
                 format!("a call of `{name}` whose signature is not that of its stub")
             }
             StubOfStub(name) => format!("`{name}` is a stub and has a stub"),
-            AmbiguousStub(one, other) => format!("the path of a stub fits both `{one}` and `{other}`"),
+            AmbiguousPath(one, other) => format!("the path in an attribute fits both `{one}` and `{other}`"),
             InlinedStub(name) => {
                 format!("an inlined copy of `{name}`, which its stub cannot replace")
             }

@@ -8,6 +8,7 @@ mod shells;
 
 use membound_ir::{Callee, Constant, Function, Inst, Operand, OperandKind, Program, SymbolId};
 
+pub(crate) use paths::differ_only_in_arguments;
 pub use paths::names;
 pub(crate) use shells::{ENSURES_FUNCTION, hide_shells, library_function};
 

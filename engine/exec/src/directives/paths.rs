@@ -39,6 +39,27 @@ pub fn is_namesake(path: &str, demangled: &str) -> bool {
     names(path, demangled) || may_be_meant && Path::parse(path).rest.last() == theirs.rest.last()
 }
 
+/// Whether the two are instances of one function.
+pub fn differ_only_in_arguments(one: &str, other: &str) -> bool {
+    without_arguments(one) == without_arguments(other)
+}
+
+/// What is between the leading angle brackets, and what follows them.
+fn without_arguments(text: &str) -> (String, String) {
+    let qualifier_depth = i32::from(text.starts_with('<'));
+    let (mut qualifier, mut rest, mut depth) = (String::new(), String::new(), 0);
+    for character in text.replace("->", "").chars() {
+        match character {
+            '<' => depth += 1,
+            '>' => depth -= 1,
+            _ if depth == 0 => rest.push(character),
+            _ if depth == qualifier_depth && rest.is_empty() => qualifier.push(character),
+            _ => {}
+        }
+    }
+    (qualifier, rest)
+}
+
 /// `<OWNER as TRAIT>::REST`, with only the last segment of the first two, since they may be imported.
 struct Path {
     owner: Option<String>,
@@ -48,17 +69,7 @@ struct Path {
 
 impl Path {
     fn parse(text: &str) -> Path {
-        let qualifier_depth = i32::from(text.starts_with('<'));
-        let (mut qualifier, mut rest, mut depth) = (String::new(), String::new(), 0);
-        for character in text.replace("->", "").chars() {
-            match character {
-                '<' => depth += 1,
-                '>' => depth -= 1,
-                _ if depth == 0 => rest.push(character),
-                _ if depth == qualifier_depth && rest.is_empty() => qualifier.push(character),
-                _ => {}
-            }
-        }
+        let (qualifier, rest) = without_arguments(text);
         let mut qualifiers = qualifier.split(" as ").map(|part| segments(part).pop());
         Path {
             owner: qualifiers.next().flatten(),
@@ -73,7 +84,8 @@ impl Path {
                 && (self.of_trait.is_none() || self.of_trait == function.of_trait);
         }
         let before_rest = self.rest.strip_suffix(&function.rest[..]).and_then(<[String]>::last);
-        !self.rest.is_empty() && function.rest.ends_with(&self.rest)
+        let lacks_owner = function.owner.is_some() && function.rest == self.rest;
+        !self.rest.is_empty() && function.rest.ends_with(&self.rest) && !lacks_owner
             || before_rest.is_some()
                 && [&function.owner, &function.of_trait].iter().any(|it| it.as_ref() == before_rest)
     }
@@ -103,6 +115,7 @@ mod tests {
             ("< Stack < _ > as Push >::push", "<demo::Stack<u8> as demo::Push>::push", true),
             ("<Stack as Other>::push", "<demo::Stack as demo::Push>::push", false),
             ("<Stack<_>>::push", "demo::push", false),
+            ("push", "<demo::Stack<u8>>::push", false),
             ("", "demo::push", false),
         ] {
             assert_eq!(names(&tidy(path), function), is_named, "{path} and {function}");

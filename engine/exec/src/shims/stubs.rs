@@ -11,7 +11,7 @@ use super::callees::Callee;
 use super::{Shims, inlined};
 use crate::context::{Context, Step, Subject};
 use crate::diagnosis::{Assumption, Gap};
-use crate::directives::{Directive, Effect, Target, directives};
+use crate::directives::{Directive, Effect, Target, differ_only_in_arguments, directives};
 use crate::interp::Interpreter;
 use crate::options::UnnamedContracts;
 use crate::outcome::ContractRole;
@@ -21,7 +21,7 @@ pub(super) struct Stubs {
     directives: Rc<[Directive]>,
     /// The replaced functions that a run has called.
     reached: Vec<String>,
-    /// For each stub that goes by a path, the first function that has fitted it.
+    /// For each directive that goes by a path, the first function that has fitted it.
     fitted: FxHashMap<String, String>,
 }
 
@@ -94,13 +94,18 @@ impl Shims {
         };
         Some(match directive.effect() {
             Effect::Contract(role) => {
-                self.prepare_contracted(cx, symbol, directive.target(), Some(role))
+                let callee = self.prepare_contracted(cx, symbol, directive.target(), Some(role));
+                // The precondition of a namesake would be assumed too.
+                let is_proved =
+                    role == ContractRole::Checked && matches!(callee, Callee::Contracted(_));
+                let gap = is_proved.then(|| self.stubs.ambiguity(directive, cx.name(symbol)));
+                gap.flatten().map_or(callee, |gap| Callee::Unavailable(gap.into()))
             }
             Effect::Unstubbed => {
                 Callee::Unavailable(Gap::InstanceWithoutStub(cx.name(symbol).to_owned()).into())
             }
             Effect::Stub { .. }
-                if let Some(gap) = self.stubs.ambiguity(directive.target(), cx.name(symbol)) =>
+                if let Some(gap) = self.stubs.ambiguity(directive, cx.name(symbol)) =>
             {
                 Callee::Unavailable(gap.into())
             }
@@ -155,10 +160,14 @@ impl Shims {
 
 impl Stubs {
     /// A path is matched by its end, so it may fit a function that the user does not mean.
-    fn ambiguity(&mut self, target: &Target, function: &str) -> Option<Gap> {
-        let Target::Path(path) = target else { return None };
+    fn ambiguity(&mut self, directive: &Directive, function: &str) -> Option<Gap> {
+        let Target::Path(path) = directive.target() else { return None };
         let first = self.fitted.entry(path.clone()).or_insert_with(|| function.to_owned());
-        (first != function).then(|| Gap::AmbiguousStub(first.clone(), function.to_owned()))
+        let is_meant = match directive.effect() {
+            Effect::Contract(_) => differ_only_in_arguments(first, function),
+            _ => first == function,
+        };
+        (!is_meant).then(|| Gap::AmbiguousPath(first.clone(), function.to_owned()))
     }
 
     pub fn replace_inlined_copies(&self, cx: &Context, function: Arc<Function>) -> Arc<Function> {

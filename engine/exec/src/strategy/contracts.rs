@@ -70,6 +70,9 @@ fn confirm(
                     Some("a reference leads to a value that is not valid".to_owned())
                 }
                 _ if may_overread => Some("aliasing depends on what it reads".to_owned()),
+                _ if setup.options().panics == Panics::Expected => {
+                    Some("a run that panics must be a real one".to_owned())
+                }
                 None if proved.contains(&contract.symbol) => continue,
                 None => prove_alone(&setup, contract, for_contract, &mut remarks, &mut stats).err(),
                 Some(why) => Some(why.clone()),

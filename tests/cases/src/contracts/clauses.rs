@@ -157,3 +157,42 @@ fn negate(value: i8) -> i8 {
 fn clause_calls_its_own_function() {
     negate(any());
 }
+
+macro_rules! doubled {
+    ($half:expr) => {
+        #[membound::requires(index < $half * 2)]
+        #[membound::ensures(|result| (*result == $half * 2))]
+        fn length_after_reading(bytes: &[u8], index: usize) -> usize {
+            let _byte = unsafe { *bytes.as_ptr().add(index) };
+            $half * 2
+        }
+
+        #[membound::requires(true)]
+        fn length_after_an_attribute() -> usize {
+            #![allow(unused)]
+            $half * 2
+        }
+
+        /// expect: proved
+        #[membound::proof]
+        #[membound::stub_verified(length_after_reading)]
+        fn a_fragment_keeps_its_grouping_in_a_body() {
+            let length = $half * 2;
+            assert!(length == 4 && length_after_an_attribute() == 4);
+        }
+    };
+}
+
+doubled!(1 + 1);
+
+/// expect: failed out-of-bounds
+#[membound::proof_for_contract(length_after_reading)]
+fn a_fragment_keeps_its_grouping_in_a_precondition() {
+    length_after_reading(&[0; 3], any()); // fails here
+}
+
+/// expect: proved
+#[membound::proof_for_contract(length_after_reading)]
+fn a_fragment_keeps_its_grouping_in_a_postcondition() {
+    assert!(length_after_reading(&[0; 4], any()) == 4);
+}

@@ -103,3 +103,24 @@ fn recursive_call_may_unwind() {
 fn recursion_unwinds_within_the_footprint() {
     descend::<0>(&mut any(), any());
 }
+
+#[membound::ensures(|result| *result < 10)]
+fn digit() -> u8 {
+    1
+}
+
+/// expect: failed missing-panic
+#[membound::proof]
+#[membound::should_panic]
+#[membound::stub_verified(digit)]
+fn only_the_contract_allows_the_panic() { // fails here
+    assert!(digit() != 5);
+}
+
+/// expect: proved
+#[membound::proof]
+#[membound::should_panic]
+#[membound::stub_verified(digit)]
+fn the_body_leads_to_the_panic() {
+    assert!(digit() != 1);
+}
