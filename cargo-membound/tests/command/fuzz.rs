@@ -31,3 +31,12 @@ fn a_failing_input_is_saved_for_the_fuzzer() {
     assert_eq!(short.verdicts(), ["careless proved"]);
     assert!(short.stdout.contains("the input has at most 1 bytes"));
 }
+
+#[test]
+fn a_target_must_not_exit() {
+    let project = Project::new("");
+    project.package("fuzz", "demo-fuzz", "[workspace]");
+    let exiting = target(3).replace("else { 0 }", "else { std::process::exit(0) }");
+    project.write("fuzz/src/bin/exiting.rs", &exiting);
+    assert_eq!(project.verdicts("fuzz --max-len 4"), ["exiting failed assertion"]);
+}

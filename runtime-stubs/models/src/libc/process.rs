@@ -28,6 +28,10 @@ fn end_with(status: c_int) -> ! {
     if membound_is_test() && status as u8 != 0 {
         fail("assertion", format_args!("the test ends the process with status {status}"));
     }
+    // libFuzzer takes any exit for a crash.
+    if membound_input_lengths() != 0 {
+        fail("assertion", format_args!("the fuzz target ends the process with status {status}"));
+    }
     membound_exit()
 }
 
