@@ -204,3 +204,66 @@ fn struct_that_points_to_an_atomic_changed_by_c() {
     unsafe { change_watches() }; // fails here
     assert!(unsafe { watches.0.is_null() });
 }
+
+#[repr(C)]
+struct Event(bool, c_int);
+
+#[repr(C)]
+struct History(bool, [std::ffi::c_long; 3]);
+
+#[repr(C)]
+enum Parity {
+    Odd = 1,
+    Even = 4,
+}
+
+extern "C" {
+    fn send_event(handle: extern "C" fn(Event), flag: u8);
+    fn send_record(handle: extern "C-unwind" fn(History), flag: u8);
+    fn send_number(handle: extern "C" fn(char), number: u32);
+    fn same_number(number: u32) -> Parity;
+    static mut depth: c_int;
+}
+
+extern "C" fn ignore_event(_event: Event) {}
+extern "C-unwind" fn ignore_record(_: History) {}
+extern "C" fn ignore_letter(_letter: char) {}
+
+/// expect: failed invalid-value
+#[membound::proof]
+fn invalid_field_is_passed_by_c() {
+    unsafe { send_event(ignore_event, 2) }; // fails here
+}
+
+/// expect: failed invalid-value
+#[membound::proof]
+fn invalid_field_is_passed_in_memory() {
+    unsafe { send_record(ignore_record, 2) }; // fails here
+}
+
+/// expect: failed invalid-value
+#[membound::proof]
+fn surrogate_is_passed_by_c() {
+    unsafe { send_number(ignore_letter, 0xd800) }; // fails here
+}
+
+/// expect: failed invalid-value
+#[membound::proof]
+fn temporary_from_c_is_in_a_gap() {
+    let _number = unsafe { same_number(2) } as u32; // fails here
+}
+
+/// expect: proved
+#[membound::proof]
+fn valid_values_come_from_c() {
+    unsafe { send_event(ignore_event, 1) };
+    unsafe { send_record(ignore_record, 1) };
+    unsafe { send_number(ignore_letter, 0xd7ff) };
+    let _parity = unsafe { same_number(4) };
+}
+
+/// expect: inconclusive unsupported
+#[membound::proof]
+fn thread_local_of_c_is_declared_as_a_static() {
+    unsafe { depth = 1 };
+}

@@ -17,6 +17,8 @@ const NAME_OF_VARIABLE: usize = 1;
 const NAME: usize = 2;
 const TYPE_OF_VARIABLE: usize = 3;
 const SIGNATURE: usize = 4;
+const ENUMS_OF_UNIT: usize = 4;
+const UNIT: usize = 5;
 const BASE_TYPE: usize = 5;
 const MEMBERS: usize = 6;
 const TAG_OF_VARIANT: usize = 6;
@@ -101,6 +103,12 @@ impl SourceFunction {
         let types = operand(self.0, SIGNATURE).and_then(|ty| *ty.node_operands().last()?);
         let types = types.filter(|&list| is_list(list)).map(Value::node_operands);
         types.into_iter().flatten().map(|ty| SourceType::new(ty?)).collect()
+    }
+
+    /// The enums without fields that anything in its module has needed described.
+    pub fn enums_of_module(self) -> impl Iterator<Item = SourceType> {
+        let unit = operand(self.0, UNIT).into_iter();
+        unit.flat_map(|unit| list_at(unit, ENUMS_OF_UNIT)).filter_map(SourceType::new)
     }
 
     /// A slice or `str` is described as one element.

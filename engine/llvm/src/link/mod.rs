@@ -99,6 +99,18 @@ impl Linker {
     /// Like [`Linker::resolve`], for a use whose outcome may depend on the address.
     pub fn address(&mut self, global: Value) -> Result<Option<SymbolId>, String> {
         let id = self.resolve(global);
+        if let Some(Entry { symbol, definition: Some(defined), .. }) =
+            id.map(|id| &self.entries[id.index()])
+            && [global, *defined]
+                .iter()
+                .all(|&it| it.is_variable() && self.origin(it) == Origin::User)
+            && global.is_thread_local() != defined.is_thread_local()
+        {
+            return Err(format!(
+                "`{}`, which is thread-local in one file and not in another",
+                symbol.name
+            ));
+        }
         if let Some(Entry { symbol, link_name, .. }) = id.map(|id| &self.entries[id.index()])
             && symbol.kind == SymbolKind::Missing
         {

@@ -90,6 +90,10 @@ impl Modules {
         self.facts[&module]
     }
 
+    pub fn has_c(&self) -> bool {
+        self.facts.values().any(|it| it.language == Language::C && it.origin == Origin::User)
+    }
+
     fn add(&mut self, source: usize) -> Result<(), String> {
         let modules = match self.sources[source].read()? {
             Contents::Text(text) => vec![self.session.read_text(&text)?],

@@ -1,4 +1,4 @@
-//! Finds a type by its name. Debug info has no list of types: each hangs on a function or variable.
+//! Finds a type by its name. Debug info lists only plain enums: other types hang on a function or variable.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -79,7 +79,8 @@ impl Catalogue {
         Catalogue::reached_from(described.flat_map(types_of).chain(variables).collect())
     }
 
-    /// From the functions in the same module that have the type in their names, as its methods do.
+    /// From the functions in the same module that have the type in their names, as its methods do, and
+    /// from the module's list of enums.
     pub fn mentioning(session: &Session, function: Value, ty: &str) -> Option<Catalogue> {
         let name = ty.split('<').next()?.rsplit("::").next()?;
         name.chars().all(|c| c.is_alphanumeric() || c == '_').then_some(())?;
@@ -89,7 +90,9 @@ impl Catalogue {
             std::iter::successors(function.module().first_function(), |it| it.next_function());
         let functions = all.filter(|it| !it.is_declaration() && it.name().contains(&mangled));
         let described = functions.take(MOST_FUNCTIONS).filter_map(|it| describe(session, it));
-        Some(Catalogue::reached_from(described.flat_map(types_of).collect()))
+        let enums =
+            session.source_function(function)?.enums_of_module().filter(|it| it.name() == name);
+        Some(Catalogue::reached_from(described.flat_map(types_of).chain(enums).collect()))
     }
 
     fn reached_from(mut pending: Vec<SourceType>) -> Catalogue {

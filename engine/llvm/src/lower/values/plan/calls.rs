@@ -1,16 +1,40 @@
-//! What passes between code that is checked and std: results, and the strings that std relies on.
+//! What passes between code that is checked and std or C: results, parameters, and the strings that std
+//! relies on.
 
 use super::{Planner, checks_itself};
-use crate::ffi::Value;
+use crate::ffi::{Opcode, Value};
 use crate::link::demangle;
 use crate::lower::values::Check;
 use crate::lower::values::catalogue::describe;
 use crate::lower::values::validity::{Demands, Strings};
 use crate::mir::{Call, Local, Place, text};
+use crate::program::Importer;
 use crate::std_items::{self, StringUse};
 use crate::value_types::{Contents, Kind, Pointer, Role};
 
+/// Neither MIR nor debug info has the ABI. With C's, a function does not unwind, is exported or is passed on.
+pub(super) fn may_be_called_by_c(importer: &Importer, function: Value) -> bool {
+    let passes_on = |user: Value| {
+        let is_call = || matches!(user.opcode(), Opcode::Call | Opcode::Invoke);
+        user.is_instruction() && !(is_call() && user.callee() == function)
+    };
+    importer.linker.modules.has_c()
+        && (importer.attributes.never_unwinds(function)
+            || demangle(&function.name()) == function.name()
+            || function.users().any(passes_on))
+}
+
 impl Planner<'_> {
+    /// The attributes of a reference have all that it asks.
+    pub(super) fn parameters(&mut self) {
+        for local in 1..=self.body.parameters {
+            let written = self.body.type_of(local);
+            if !checks_itself(written, self.word) && !written.starts_with('&') {
+                self.require_valid(local, Strings::None);
+            }
+        }
+    }
+
     /// The path of the function that `inst` calls, if that is std's and the one that MIR names.
     fn std_callee(&self, call: &Call, inst: Value) -> Option<String> {
         let callee = inst.callee();

@@ -10,6 +10,7 @@ use std::rc::Rc;
 use membound_ir::{Origin, SymbolId};
 use rustc_hash::FxHashMap;
 
+use self::calls::may_be_called_by_c;
 use self::reads::{Loan, loans};
 use super::alignment::{Alignment, Point, align};
 use super::body::{self, blocks, instructions};
@@ -50,6 +51,7 @@ impl Plan {
         let body = body::choose(&importer.linker.modules, function, &variables, candidates)?;
         let alignment = align(function, &body, &variables)?;
 
+        let takes_from_c = may_be_called_by_c(importer, function);
         let linker = &mut importer.linker;
         let callees = alignment.calls.values().map(|call| call.callee());
         let precompiled = callees.filter(|&callee| {
@@ -77,6 +79,14 @@ impl Plan {
             plan: Plan::default(),
         };
         let subprogram = function.subprogram()?;
+        // The code that receives the parameters has no location.
+        let start = instructions(function.first_block()?).find(|it| it.debug_location().is_some());
+        if let Some(start) = start.filter(|_| takes_from_c) {
+            planner.parameters();
+            let location = importer.locations.intern(Site::Function(symbol, Some(subprogram)));
+            let checks = planner.checks.drain(..).map(|check| (check, Some(location)));
+            planner.plan.checks.insert(start, checks.collect());
+        }
         for (block, statements) in body.blocks.iter().map(|it| &it.statements).enumerate() {
             for (index, statement) in statements.iter().enumerate() {
                 let Some(before) = planner.statement((block, index), &statement.action) else {
