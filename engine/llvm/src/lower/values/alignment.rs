@@ -24,6 +24,8 @@ pub(super) struct Alignment {
     pub variables: FxHashMap<Local, Variable>,
     /// The slots and values that are named after temporaries, with which half of a pair they are.
     pub named: FxHashMap<(Local, Option<u8>), Value>,
+    /// The parameters that point to their values.
+    pub indirect: Vec<Value>,
 }
 
 /// What an instruction does that a statement can be known by.
@@ -123,6 +125,9 @@ impl Aligner<'_> {
             let name = variable.name();
             // LLVM would have added digits to the name of a block.
             number_after("bb", &name).is_none().then_some(())?;
+            self.found.indirect.extend(
+                Some(variable.slot).filter(|it| !it.is_instruction() && variable.fills_slot()),
+            );
             // A variable that a closure captures is declared in the slot of the closure.
             if name.is_empty() || !variable.slot.name().starts_with(&name) {
                 continue;

@@ -107,6 +107,9 @@ impl<'a> Homes<'a> {
             (Some(slot), ..) if is_slot(slot) || local == 0 && !slot.is_instruction() => {
                 return Some(Home::Memory(slot));
             }
+            (Some(slot), ..) if self.alignment.indirect.contains(&slot) => {
+                return Some(Home::Memory(slot));
+            }
             (Some(whole), ..) => smallvec![(0, Register::Value(whole))],
             (_, Some(a), Some(b)) => self.pair(Register::Value(a), Register::Value(b)),
             // A value that has a name already, or is a constant, is that of the operand.
