@@ -8,7 +8,7 @@ const SMALL_SIZES: [&str; 5] = ["0", "1", "2", "3", "4"];
 /// Those that are repeated come up more often in a concrete run.
 const SIZES: [&str; 12] =
     ["0", "1", "2", "3", "4", "5", "0", "1", "2", "33", "usize::MAX / 2 + 1", "usize::MAX"];
-const BYTE_COUNTS: [&str; 9] = ["0", "1", "2", "3", "4", "8", "9", "16", "33"];
+const BYTE_COUNTS: [&str; 10] = ["0", "1", "2", "3", "4", "5", "8", "9", "16", "33"];
 const TEXTS: [&str; 5] = [
     r#""""#,
     r#""a""#,
@@ -100,11 +100,11 @@ pub trait Maker {
                 format!("({}{})", parts.join(", "), if parts.len() == 1 { "," } else { "" })
             }
             (Head::Array, _) => format!(
-                "std::array::from_fn::<_, {}, _>(|_| {})",
+                "std::array::from_fn::<_, {}, _>({})",
                 ty.arguments[1],
                 self.element(&inner, manner)
             ),
-            (Head::Closure, _) => self.closure(&ty.arguments),
+            (Head::Closure, _) => self.closure(&ty.arguments, manner),
             (_, LIAR) => {
                 let count = self.one_of(manner, &SMALL_SIZES);
                 let claimed = if manner == Manner::Hostile {
@@ -114,7 +114,7 @@ pub trait Maker {
                 };
                 format!(
                     "Liar {{ left: {count}, claimed: {claimed}, make: || {} }}",
-                    self.value(&inner, Manner::Fixed)
+                    self.answer(&inner, manner)
                 )
             }
             (_, "Vec") => self.vector(&inner, manner),
@@ -189,9 +189,29 @@ pub trait Maker {
         }
     }
 
-    /// One that can be evaluated again and again.
+    /// A closure from an index to an element. Hostile numbers take two values in turn.
     fn element(&mut self, ty: &Type, manner: Manner) -> String {
-        self.value(ty, if ty.is_scalar() { manner } else { Manner::Fixed })
+        if ty.is_scalar() && manner == Manner::Hostile {
+            return format!(
+                "|at| [{}, {}][at % 2]",
+                self.value(ty, manner),
+                self.value(ty, manner)
+            );
+        }
+        format!("|_| {}", self.value(ty, if ty.is_scalar() { manner } else { Manner::Fixed }))
+    }
+
+    /// What a closure or an iterator gives. It captures nothing, so it can differ only by `flip`.
+    fn answer(&mut self, ty: &Type, manner: Manner) -> String {
+        match (manner, ty.std_name()) {
+            (Manner::Hostile, "Option") => {
+                format!("flip().then(|| {})", self.answer(&ty.arguments[0], manner))
+            }
+            (Manner::Hostile, _) if ty.is_integer() => {
+                format!("[0, 1, 2, {ty}::MAX][2 * usize::from(flip()) + usize::from(flip())]")
+            }
+            _ => self.value(ty, Manner::Fixed),
+        }
     }
 
     /// With no room to spare, so that a read past its end is seen.
@@ -208,11 +228,11 @@ pub trait Maker {
                 keys.join(", ")
             );
         }
-        format!("(0..{len}).map(|_| {}).collect::<Vec<{element}>>()", self.element(element, manner))
+        format!("(0..{len}).map({}).collect::<Vec<{element}>>()", self.element(element, manner))
     }
 
     /// It reads the elements that it is lent, and may panic.
-    fn closure(&mut self, signature: &[Type]) -> String {
+    fn closure(&mut self, signature: &[Type], manner: Manner) -> String {
         let Some((output, inputs)) = signature.split_last() else { return String::new() };
         let (mut parameters, mut body) = (Vec::new(), String::new());
         for (index, input) in inputs.iter().enumerate() {
@@ -221,10 +241,6 @@ pub trait Maker {
             body.extend(is_read.then(|| format!("{name}.read(); ")));
             parameters.push(format!("{name}: {input}"));
         }
-        format!(
-            "|{}| {{ {body}tick(); {} }}",
-            parameters.join(", "),
-            self.value(output, Manner::Fixed)
-        )
+        format!("|{}| {{ {body}tick(); {} }}", parameters.join(", "), self.answer(output, manner))
     }
 }

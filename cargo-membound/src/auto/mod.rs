@@ -143,7 +143,7 @@ impl<'a> Generator<'a> {
             uncalled: uncalled.map(describe).collect(),
             bounds: format!(
                 "in a release build, on one thread, one call or {} in a row, on values made by up to 7 \
-                 calls; sizes up to 5, 33 and the two largest; one panic in the caller's code",
+                 calls; sizes up to 5, 33 and the two largest; a few values of any other type but an integer; one panic in the caller's code",
                 suite::STEPS
             ),
         }

@@ -1,5 +1,6 @@
 //! Writing one script: making the arguments of calls, and values of the crate's types for them.
 
+use super::api::Form;
 use super::catalogue::{Catalogue, Source};
 use super::expressions::{Maker, Manner, owned_form};
 use super::instances::Call;
@@ -8,6 +9,7 @@ use super::script::{Hole, Holes, Script, Statement};
 use super::types::{Head, Type};
 
 const MOST_CONSTRUCTORS: usize = 3;
+const MOST_VARIANTS: usize = 16;
 
 /// How often a value is filled at most, and how often it is changed after that.
 const FILLS: usize = 5;
@@ -198,7 +200,11 @@ impl<'a> Writer<'a> {
             self.scope.body.extend(filling);
         } else {
             sources.retain(|source| source.reference.is_none());
-            sources.truncate(if self.depth > DEEPEST_FILLED + 1 { 1 } else { MOST_CONSTRUCTORS });
+            // A variant without fields costs next to nothing.
+            let plain =
+                sources.iter().take_while(|it| self.is_literal(it) && it.call.inputs.is_empty());
+            let most = MOST_CONSTRUCTORS + plain.count().min(MOST_VARIANTS);
+            sources.truncate(if self.depth > DEEPEST_FILLED + 1 { 1 } else { most });
             let arm = |source: &&Source| {
                 self.block(|it| {
                     let making = it.bind(&variable, source);
@@ -218,8 +224,15 @@ impl<'a> Writer<'a> {
         format!("{}{}{variable}", borrow(&wanted.head), if is_lent { "*" } else { "" })
     }
 
+    fn is_literal(&self, source: &Source) -> bool {
+        matches!(self.catalogue.traits.api.functions[source.call.function].form, Form::Literal(..))
+    }
+
     fn bind(&mut self, variable: &str, source: &Source) -> Statement {
-        let value = self.call(&source.call, None, Manner::Mild);
+        // No constructor stands between a caller and public fields.
+        let is_open = self.is_literal(source) && source.call.inputs.iter().all(Type::is_scalar);
+        let value =
+            self.call(&source.call, None, if is_open { Manner::Hostile } else { Manner::Mild });
         let pattern = source.pattern.replace('$', &format!("mut {variable}"));
         let otherwise = if source.pattern == "$" { "" } else { " else { return }" };
         Statement::Line(format!("let {pattern} = {value}{otherwise};"), Some(source.call.function))

@@ -22,6 +22,10 @@ impl<T> Stack<T> {
 }
 ";
 
+fn corrected(library: &str) -> String {
+    library.lines().map(|line| line.rsplit("// BUG").next().unwrap()).collect::<Vec<_>>().join("\n")
+}
+
 #[test]
 fn finds_bugs_with_reproducers_and_proves_their_corrections() {
     let project = Project::new(LIBRARY);
@@ -59,8 +63,7 @@ fn finds_bugs_with_reproducers_and_proves_their_corrections() {
     let native = finish(cargo.current_dir(project.path("."))).stderr;
     assert!(native.contains("unsafe precondition"), "{native}");
 
-    let corrected = LIBRARY.lines().map(|line| line.rsplit("// BUG").next().unwrap());
-    project.write("src/lib.rs", &corrected.collect::<Vec<_>>().join("\n"));
+    project.write("src/lib.rs", &corrected(LIBRARY));
     let verdicts = project.verdicts(&format!("{only} --emit kept"));
     assert!(
         verdicts.len() >= 2 && verdicts.iter().all(|it| it.ends_with(" proved")),
@@ -93,4 +96,32 @@ fn constants_that_the_library_refuses_stop_no_audit() {
     assert!(finished.stdout.contains("assertion failed: N > 99"), "{}", finished.stdout);
     project.write("src/lib.rs", &library.replace("index & N", "index % N"));
     assert_eq!(project.verdicts(only), ["try_Ring_at proved"]);
+}
+
+const TRUSTING: &str = "
+fn entry(index: usize) -> u8 {
+    let table = [0; 8];
+    unsafe { *table.get_unchecked(index) } // BUG table[index]
+}
+pub struct Open { pub index: u8 }
+pub enum Many { A, B, C, D, E }
+pub fn answer(ask: impl Fn() -> usize) -> u8 { entry(ask()) }
+pub fn absent(ask: impl Fn() -> Option<bool>) -> u8 { entry(ask().map_or(8, usize::from)) }
+pub fn items(all: impl Iterator<Item = u8>) -> Option<u8> { all.last().map(|it| entry(it.into())) }
+pub fn unequal(pair: [u16; 2]) -> u8 { entry(8 * usize::from(pair[0] != pair[1])) }
+pub fn field(open: Open) -> u8 { entry(open.index.into()) }
+pub fn variant(many: Many) -> u8 { entry(2 * many as usize) }
+";
+
+#[test]
+fn answers_elements_fields_and_variants_vary() {
+    let project = Project::new(TRUSTING);
+    let verdicts = project.verdicts("auto --budget 600 -v");
+    for name in ["answer", "absent", "items", "unequal", "field", "variant"] {
+        let fails = |it: &String| it.contains(name) && it.contains(" failed");
+        assert!(verdicts.iter().any(fails), "{name}: {verdicts:?}");
+    }
+    project.write("src/lib.rs", &corrected(TRUSTING));
+    let verdicts = project.verdicts("auto --budget 600");
+    assert!(verdicts.iter().all(|it| it.ends_with(" proved")), "{verdicts:?}");
 }
