@@ -467,7 +467,7 @@ void semaphore_in_the_room_of_a_pointer(void) { sem_init(malloc(sizeof(sem_t *))
 // expect: failed out-of-bounds
 void attributes_in_the_room_of_a_pointer(void) { pthread_attr_init(malloc(sizeof(void *))); } // fails here
 
-// expect: failed uninitialized
+// expect: failed precondition
 void semaphore_destroyed_twice(void) {
     sem_t count;
     sem_init(&count, 0, 1), sem_destroy(&count);
@@ -502,3 +502,25 @@ void local_of_the_first_thread_after_its_exit(void) { leave_to_reader(&(int){1})
 
 // expect: proved
 void static_after_the_exit_of_the_first_thread(void) { leave_to_reader(&count); }
+
+static void lock_and_move(int is_moved_first) {
+    pthread_mutex_t first = PTHREAD_MUTEX_INITIALIZER, second;
+    if (is_moved_first) second = first;
+    pthread_mutex_lock(is_moved_first ? &second : &first);
+    if (!is_moved_first) second = first;
+    pthread_mutex_unlock(&second);
+}
+
+// expect: failed precondition
+void moved_while_locked(void) { lock_and_move(0); } // fails here
+
+// expect: proved
+void moved_before_it_is_locked(void) { lock_and_move(1); }
+
+static sem_t zeroed;
+
+// expect: failed precondition
+void semaphore_without_init(void) { sem_post(&zeroed); } // fails here
+
+// expect: proved
+void semaphore_with_init(void) { sem_init(&zeroed, 0, 0), sem_post(&zeroed); }

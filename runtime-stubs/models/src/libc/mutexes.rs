@@ -40,6 +40,10 @@ unsafe fn kind_of(mutex: *mut Mutex) -> c_int {
     }
 }
 
+unsafe fn was_locked_here(mutex: *mut Mutex) -> bool {
+    membound_points_to_itself(at!(mutex, offset_of!(Mutex, locked_at)))
+}
+
 unsafe fn check_attributes(attributes: *const c_int) {
     if !matches!(*attributes, NORMAL..=ADAPTIVE) {
         misuse("a `pthread_mutexattr_t` is used that is not initialized");
@@ -60,7 +64,7 @@ unsafe fn attempt(mutex: *mut Mutex, kind: c_int) -> Result<(), bool> {
 models! {
     "pthread_mutex_init" =>
     pub unsafe extern "C" fn mutex_init(mutex: *mut Mutex, attributes: *const c_int) -> c_int {
-        if membound_points_to_itself(at!(mutex, offset_of!(Mutex, locked_at))) && *(mutex as *const u32) != 0 {
+        if was_locked_here(mutex) && *(mutex as *const u32) != 0 {
             misuse("a mutex is initialized while it is locked");
         }
         core::ptr::write_bytes(mutex as *mut u8, 0, MUTEX_SIZE);
@@ -117,7 +121,9 @@ models! {
             (*mutex).depth -= 1;
             return 0;
         }
+        let is_in_place = was_locked_here(mutex);
         match (*mutex).holder.compare_exchange(own, 0, Release, Relaxed) {
+            Ok(_) if !is_in_place => misuse("a mutex is unlocked that was copied or moved while locked"),
             // The next thread to lock it may be writing there already.
             Ok(_) if membound_has_threads() => 0,
             // A node that points to itself cannot be folded into a list.
