@@ -385,3 +385,32 @@ fn an_earlier_reference_is_exposed_beside_its_owner() {
 fn a_skipped_iteration_exposes_what_another_has_borrowed() {
     expose_an_earlier_reference(Exposed::None); // fails here
 }
+
+struct Held<'a>(&'a u8, [u64; 2]);
+
+fn write_beside(_held: Held, byte: *mut u8) {
+    unsafe { *byte = 1 };
+}
+
+fn hold_from_a_late_round(is_written: bool) {
+    let (first, mut second, mut third) = (0, 0, 0);
+    let (second, mut held) = (&raw mut second, Held(&first, [0; 2]));
+    for round in 0..any::<u8>() {
+        if round == 200 {
+            held.0 = unsafe { &*second };
+        }
+    }
+    write_beside(held, if is_written { second } else { &raw mut third });
+}
+
+/// expect: failed aliasing
+#[membound::proof]
+fn a_field_that_a_late_iteration_sets_is_held() {
+    hold_from_a_late_round(true); // fails here
+}
+
+/// expect: proved
+#[membound::proof]
+fn a_field_that_is_set_late_is_left_alone() {
+    hold_from_a_late_round(false);
+}

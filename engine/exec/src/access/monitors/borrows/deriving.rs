@@ -13,7 +13,7 @@ use crate::diagnosis::Deed;
 use crate::memory::{Manner, Span};
 use crate::options;
 use crate::outcome::FindingKind;
-use crate::semantics::attached;
+use crate::semantics::{attached, checkable};
 use crate::value::{ObjectId, Parts, Rights, Tag, Value};
 
 /// One of the places that the pointer may point to.
@@ -92,6 +92,7 @@ impl Borrows {
     ) -> Step<Value> {
         let (width, guard, pointer, len) =
             (cx.pointer_width(), cx.guard(), cx.narrow(pointer), cx.narrow(len));
+        let (pointer, len) = (checkable(cx, pointer, width)?, checkable(cx, len, width)?);
         let (parts, len) = (cx.expand(pointer, width), cx.integer(len, width).bits);
         // An address that is made a reference stays with the object that it points into.
         let parts = attached(cx, parts);
