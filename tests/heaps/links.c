@@ -203,3 +203,14 @@ void row_on_the_stack_is_lost(void) {
     __VERIFIER_assume(1000 <= size && size <= 2000);
     fill_row(__builtin_alloca(size * sizeof(int *)), 0, size);
 }
+
+static int gets_deep(unsigned depth) {
+    return depth == 1000 || (more() && gets_deep(depth + 1));
+}
+
+// expect: not-proved
+void address_outlasts_a_recursion(void) {
+    char block[8];
+    size_t guess = __VERIFIER_nondet_size_t();
+    if (guess == (size_t)block && gets_deep(0)) assert(guess != (size_t)block);
+}

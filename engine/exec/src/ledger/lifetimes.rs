@@ -6,13 +6,15 @@ use membound_term::{Cond, Model, Terms};
 use rustc_hash::FxHashMap;
 
 use crate::thread::Trace;
-use crate::value::{ObjectId, Value};
+use crate::value::{ObjectId, Region, Value};
 
 #[derive(Default)]
 pub struct Lifetimes {
     objects: FxHashMap<ObjectId, Lifetime>,
     /// The objects whose ends belong to the execution at hand, in the order of those.
     ended: Vec<ObjectId>,
+    /// The next serial numbers of slots and of blocks, at each state that was built from a general one.
+    rebuilds: Vec<[u32; 2]>,
     /// Where the object that a replay watches began, and where it ended in which runs.
     allocated: Trace,
     freed: Vec<(Cond, Trace)>,
@@ -61,6 +63,19 @@ impl Lifetimes {
         let lifetime = self.objects.get(&older).filter(|_| older.region == newer.region);
         let deaths = lifetime.into_iter().flat_map(|lifetime| &lifetime.deaths);
         deaths.filter(|(_, later)| later.contains(&newer.serial)).map(|(runs, _)| *runs).collect()
+    }
+
+    pub fn note_rebuild(&mut self, next_serials: [u32; 2]) {
+        self.rebuilds.push(next_serials);
+    }
+
+    /// Whether one was made before a state was built and the other after, so that both may stand for one.
+    pub fn are_across_rebuild(&self, one: ObjectId, other: ObjectId) -> bool {
+        let era = |id: ObjectId| {
+            let region = usize::from(id.region == Region::Heap);
+            self.rebuilds.partition_point(|next| next[region] <= id.serial)
+        };
+        one.is_allocated() && other.is_allocated() && era(one) != era(other)
     }
 
     pub fn note_watched_birth(&mut self, trace: Trace) {

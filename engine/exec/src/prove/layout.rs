@@ -67,6 +67,9 @@ fn on_one_side(cx: &mut Context, id: ObjectId) -> Cond {
 
 /// `older` was made before `newer`, if they are of one region.
 fn separation(cx: &mut Context, older: ObjectId, newer: ObjectId) -> Cond {
+    if cx.ledger().lifetimes().are_across_rebuild(older, newer) {
+        return Cond::TRUE;
+    }
     let mut excused = cx.ledger().lifetimes().ends_before(older, newer);
     for (one, other) in [(older, newer), (newer, older)] {
         let (born, size) = birth(cx, one);

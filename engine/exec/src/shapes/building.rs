@@ -22,6 +22,8 @@ struct Builder<'b, 'p> {
 /// Makes it the current state, in the frames from `floor` on, and gives the values of its roots.
 pub(super) fn build(gate: &mut Gate, graph: &Graph, guard: Cond, floor: usize) -> Step<Vec<Value>> {
     gate.forget_borrows();
+    let next_serials = [Region::Stack, Region::Heap].map(|it| gate.serials().next(it));
+    gate.cx().ledger().lifetimes().note_rebuild(next_serials);
     gate.cx().resume(State::blank(guard));
     gate.cx().state().set_own_panic(graph.is_own_panic.into());
     // They come first, so that any other object may have the address of one.
