@@ -16,11 +16,11 @@ pub fn find(text: &str) -> Vec<Region> {
         match (character, &mut open) {
             ('\n', _) => line += 1,
             ('{', None) if follows_parameters(&code[..offset]) => {
-                open = Some((Region { lines: BTreeSet::new(), function: line..=line }, 1));
+                open = Some((Region { lines: BTreeSet::new(), scope: line..=line }, 1));
             }
             ('{', Some((_, depth))) => *depth += 1,
             ('}', Some((region, 1))) => {
-                region.function = *region.function.start()..=line;
+                region.scope = *region.scope.start()..=line;
                 regions.extend(open.take().map(|(region, _)| region));
             }
             ('}', Some((_, depth))) => *depth -= 1,

@@ -88,7 +88,7 @@ impl UnsafeCode {
 fn classify(regions: &[regions::Region], known: &BTreeMap<u32, bool>) -> FileCoverage {
     let mut coverage = FileCoverage::default();
     for region in regions {
-        let was_entered = known.range(region.function.clone()).next().is_some();
+        let was_entered = known.range(region.scope.clone()).next().is_some();
         for &line in &region.lines {
             match known.get(&line) {
                 Some(true) => coverage.reached.insert(line),

@@ -1,7 +1,7 @@
 //! Finds `unsafe` blocks and the bodies of `unsafe` functions. It reads tokens, not syntax, so it
 //! sees into macros too.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
@@ -9,15 +9,26 @@ use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 pub struct Region {
     /// Those that hold more than brackets and punctuation.
     pub lines: BTreeSet<u32>,
-    /// The lines of the innermost function around it, or else its own.
-    pub function: RangeInclusive<u32>,
+    /// The lines of the innermost function, closure or branch around it, or else its own. If no code
+    /// is known for any, it has not run.
+    pub scope: RangeInclusive<u32>,
 }
 
 /// Tests and harnesses are left out.
 pub fn find(file: &TokenStream) -> Vec<Region> {
-    let mut regions = Vec::new();
-    search(file.clone(), None, &mut regions);
-    regions
+    let mut scopes = Scopes::new();
+    search(file.clone(), Place { scope: None, is_unsafe: false }, &mut scopes);
+    let region = |((first, last), lines)| Region { lines, scope: first..=last };
+    scopes.into_iter().map(region).collect()
+}
+
+/// The unsafe lines, by the first and the last line of their scope.
+type Scopes = BTreeMap<(u32, u32), BTreeSet<u32>>;
+
+#[derive(Clone, Copy)]
+struct Place {
+    scope: Option<(u32, u32)>,
+    is_unsafe: bool,
 }
 
 /// What the tokens so far say of the next pair of braces.
@@ -25,56 +36,112 @@ pub fn find(file: &TokenStream) -> Vec<Region> {
 struct Pending {
     is_function: bool,
     is_unsafe_function: bool,
+    is_branch: bool,
+    is_async: bool,
+    /// Commas may come before its braces.
+    is_item: bool,
     is_left_out: bool,
 }
 
-fn search(stream: TokenStream, function: Option<&Group>, regions: &mut Vec<Region>) {
+fn is_among(token: &TokenTree, words: &[&str]) -> bool {
+    match token {
+        TokenTree::Ident(it) => words.iter().any(|word| it == word),
+        TokenTree::Punct(it) => words.iter().any(|word| word.chars().eq([it.as_char()])),
+        _ => false,
+    }
+}
+
+fn ends_with(tokens: &[TokenTree], words: &[&str]) -> bool {
+    tokens.last().is_some_and(|it| is_among(it, words))
+}
+
+fn search(stream: TokenStream, place: Place, scopes: &mut Scopes) {
     let tokens: Vec<_> = stream.into_iter().collect();
-    let is_word = |token: &TokenTree, word| matches!(token, TokenTree::Ident(it) if it == word);
     let mut pending = Pending::default();
     for (index, token) in tokens.iter().enumerate() {
-        let (before, after) = (&tokens[..index], &tokens[index + 1..]);
+        let (before, next) = (&tokens[..index], tokens.get(index + 1));
         match token {
-            // A function has a name, which a function pointer's type has not.
-            _ if is_word(token, "fn") && !matches!(after.first(), Some(TokenTree::Group(_))) => {
-                let is_abi = |token: &&TokenTree| {
-                    is_word(token, "extern") || matches!(token, TokenTree::Literal(_))
-                };
-                let qualifier = before.iter().rfind(|token| !is_abi(token));
-                pending.is_function = true;
-                pending.is_unsafe_function = qualifier.is_some_and(|it| is_word(it, "unsafe"));
+            TokenTree::Group(attribute) if ends_with(before, &["#"]) => {
+                pending.is_left_out |= is_for_checking(attribute);
             }
-            TokenTree::Punct(mark) if mark.as_char() == ';' => pending = Pending::default(),
-            TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => {
-                let Pending { is_function, is_unsafe_function, is_left_out } =
-                    std::mem::take(&mut pending);
-                if is_left_out {
-                    continue;
-                }
-                let function = if is_function { Some(group) } else { function };
-                if is_unsafe_function || before.last().is_some_and(|it| is_word(it, "unsafe")) {
-                    let around = function.unwrap_or(group).span();
-                    let function = around.start().line as u32..=around.end().line as u32;
-                    let mut lines = BTreeSet::new();
-                    add_lines(group.stream(), &mut lines);
-                    regions.push(Region { lines, function });
-                } else {
-                    search(group.stream(), function, regions);
-                }
-            }
-            TokenTree::Group(group) => match before {
-                [.., TokenTree::Punct(hash)] if hash.as_char() == '#' => {
-                    pending.is_left_out |= is_for_checking(group);
-                }
-                [.., TokenTree::Punct(hash), _]
-                    if hash.as_char() == '#' && is_for_checking(group) =>
-                {
+            TokenTree::Group(attribute)
+                if ends_with(before, &["!"]) && ends_with(&before[..index - 1], &["#"]) =>
+            {
+                if is_for_checking(attribute) {
                     return;
                 }
-                _ => search(group.stream(), function, regions),
-            },
-            _ => {}
+            }
+            TokenTree::Group(group) => {
+                let is_argument = pending.is_function
+                    && (ends_with(before, &["<"]) || next.is_some_and(|it| is_among(it, &[">"])));
+                if group.delimiter() != Delimiter::Brace || is_argument {
+                    search(group.stream(), place, scopes);
+                    continue;
+                }
+                // Such a block may be in the condition of a branch.
+                let is_operand = pending.is_branch && ends_with(before, &["const", "unsafe"]);
+                let inside = std::mem::take(&mut pending).within(group, before, place);
+                pending.is_branch = is_operand;
+                inside.into_iter().for_each(|inside| search(group.stream(), inside, scopes));
+            }
+            TokenTree::Punct(_) => pending.read(token, before, next),
+            TokenTree::Ident(_) | TokenTree::Literal(_) => {
+                pending.read(token, before, next);
+                if let Some(scope) = place.scope.filter(|_| place.is_unsafe) {
+                    scopes.entry(scope).or_default().insert(token.span().start().line as u32);
+                }
+            }
         }
+    }
+}
+
+impl Pending {
+    fn read(&mut self, token: &TokenTree, before: &[TokenTree], next: Option<&TokenTree>) {
+        // A function has a name, which a function pointer's type has not.
+        if is_among(token, &["fn"]) && !matches!(next, Some(TokenTree::Group(_))) {
+            let is_abi =
+                |it: &&TokenTree| is_among(it, &["extern"]) || matches!(it, TokenTree::Literal(_));
+            let qualifier = before.iter().rfind(|it| !is_abi(it));
+            (self.is_function, self.is_item) = (true, true);
+            self.is_unsafe_function = qualifier.is_some_and(|it| is_among(it, &["unsafe"]));
+        } else if is_among(token, &[";"]) || is_among(token, &[","]) && !self.is_item {
+            *self = Pending::default();
+        } else if is_among(token, &[">"]) && ends_with(before, &["="]) {
+            // That `if` was the guard of an arm.
+            self.is_branch = false;
+        }
+        self.is_branch |= is_among(token, &["if", "while", "for"]);
+        self.is_async |= is_among(token, &["async"]);
+        self.is_item |=
+            is_among(token, &["impl", "trait", "struct", "enum", "static", "const", "let"]);
+    }
+
+    /// The place within the braces, unless they are left out.
+    fn within(self, braces: &Group, before: &[TokenTree], outer: Place) -> Option<Place> {
+        (!self.is_left_out).then_some(())?;
+        let is_unsafe_block = ends_with(before, &["unsafe"]);
+        let lead = &before[..before.len() - usize::from(is_unsafe_block)];
+        let is_arm = matches!(lead, [.., equals, arrow] if is_among(equals, &["="]) && is_among(arrow, &[">"]));
+        let may_not_run = self.is_branch && !ends_with(before, &["const", "unsafe"])
+            || is_arm
+            || ends_with(lead, &["|", "else"])
+            || self.is_async;
+        let whole = (braces.span().start().line as u32, braces.span().end().line as u32);
+        // The lines of the braces themselves may have code of what is around them.
+        let inside = || {
+            let (first, last) =
+                (braces.stream().into_iter().next()?, braces.stream().into_iter().last()?);
+            Some((first.span().start().line as u32, last.span().end().line as u32))
+        };
+        let scope = match () {
+            _ if self.is_function && !self.is_async => Some(whole),
+            _ if may_not_run => inside(),
+            _ => outer.scope.or(is_unsafe_block.then_some(whole)),
+        };
+        Some(Place {
+            scope,
+            is_unsafe: outer.is_unsafe || is_unsafe_block || self.is_unsafe_function,
+        })
     }
 }
 
@@ -87,20 +154,6 @@ fn is_for_checking(attribute: &Group) -> bool {
     };
     let mut words = condition.split(['(', ')', ',']).filter(|word| !word.is_empty());
     words.all(|word| ["any", "all", "test", "membound", "kani"].contains(&word))
-}
-
-fn add_lines(stream: TokenStream, lines: &mut BTreeSet<u32>) {
-    let mut after_hash = false;
-    for token in stream {
-        match &token {
-            // An attribute, which a doc comment also becomes.
-            TokenTree::Group(_) if after_hash => {}
-            TokenTree::Group(group) => add_lines(group.stream(), lines),
-            TokenTree::Punct(_) => {}
-            _ => drop(lines.insert(token.span().start().line as u32)),
-        }
-        after_hash = matches!(token, TokenTree::Punct(mark) if mark.as_char() == '#');
-    }
 }
 
 #[cfg(test)]
@@ -129,12 +182,17 @@ mod tests {
             macro_rules! m { ($name:ident) => { unsafe fn $name() { one() } } } //!!
             #[cfg(not(test))] fn real() { unsafe { one() } } //!!
             #[cfg(any(test, membound))] mod proofs { fn f() { unsafe { one() } } }
+            fn g() -> S { S { #[cfg(test)] n: 0, v: unsafe { one() } } } //!!
+            #[cfg(test)] fn h<A, B>() { unsafe { one() } }
+            unsafe fn sized() -> N<{ 1 + 1 }> {
+                one() //!!
+            }
             mod more { #![cfg(membound)] fn f() { unsafe { one() } } }
         "#;
         let marked = text.lines().zip(1..).filter(|(line, _)| line.ends_with("//!!"));
         let regions = find(&text.replace("//!!", "").parse().unwrap());
         let found: Vec<_> = regions.iter().flat_map(|region| region.lines.clone()).collect();
         assert_eq!(found, marked.map(|(_, number)| number).collect::<Vec<u32>>());
-        assert_eq!(regions[0].function, 4..=12);
+        assert_eq!(regions[0].scope, 4..=12);
     }
 }

@@ -14,6 +14,15 @@ pub fn merge(mut reports: Vec<(String, Report)>) -> Result<Report> {
         return Ok(reports.remove(0).1);
     }
     let suite = complete_suite(&reports)?;
+    let has_new_code =
+        |report: &Report| report.coverage.iter().flatten().any(|it| !it.new.is_empty());
+    if let Some((gated, _)) = reports.iter().find(|it| has_new_code(&it.1))
+        && let Some((other, _)) = reports.iter().find(|it| it.1.coverage.is_none())
+    {
+        bail!(
+            "{gated} was made with --require-coverage-since, but {other} was not\nhelp: give it to every partition"
+        );
+    }
     let parts: Vec<_> = reports.iter_mut().map(|(_, report)| report.coverage.take()).collect();
     let (_, mut whole) = reports.remove(0);
     for (_, part) in reports {

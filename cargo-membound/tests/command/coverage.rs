@@ -143,3 +143,41 @@ fn a_submodule_is_compared_with_the_commit_that_it_was_at() {
     git(&project, "-C vendor commit -qam more");
     assert_eq!(status(), Some(3));
 }
+
+const DEFERRED: &str = "
+pub fn closure(pointer: Option<*const u8>) -> Option<u8> {
+    pointer.map(|it| unsafe {
+        *it
+    })
+}
+pub fn branch<T>(pointer: *const u8) -> u8 {
+    if const { size_of::<T>() == 0 } {
+        return unsafe { *pointer };
+    }
+    0
+}
+";
+
+#[test]
+fn a_closure_or_a_branch_without_code_is_not_reached() {
+    let project = Project::new("");
+    project.write(".gitignore", "target\n*.json");
+    ["init -q", "add .", "commit -qm base"].iter().for_each(|it| git(&project, it));
+    let gate = |calls: &str, flags: &str| {
+        project
+            .write("src/lib.rs", &format!("{DEFERRED} #[membound::proof] fn both() {{ {calls} }}"));
+        project.run(&format!("--require-coverage-since HEAD {flags}"))
+    };
+    assert_eq!(gate("closure(Some(&0)); branch::<()>(&0);", "").status, Some(0));
+    let missed = "closure(None); branch::<u8>(&0);";
+    let finished = gate(missed, "--format github");
+    assert_eq!(finished.status, Some(3));
+    for line in [4, 9] {
+        let annotation = format!("::error file=src/lib.rs,line={line},");
+        assert!(finished.stdout.contains(&annotation), "{}", finished.stdout);
+    }
+
+    gate(missed, "--partition 1/2 --format json --output 1.json");
+    project.run("--partition 2/2 --format json --output 2.json");
+    project.run("merge 1.json 2.json").assert_refused("but 2.json was not");
+}
