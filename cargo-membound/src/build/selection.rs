@@ -5,8 +5,8 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use cargo_metadata::{Artifact, PackageId, Target};
+use anyhow::{Context, Result, ensure};
+use cargo_metadata::{Artifact, Dependency, DependencyKind, PackageId, Target};
 use membound_exec::Package;
 use membound_ir::Origin;
 
@@ -27,6 +27,9 @@ pub fn units(
     Compiled { artifacts, scripts }: &Compiled,
 ) -> Result<Vec<(Unit, NativeCode)>> {
     let packages = selected_packages(cargo)?;
+    if !cargo.args.is_for_tests() {
+        refuse_harnesses_of_macros(cargo, &packages)?;
+    }
     let mut roots: Vec<_> = artifacts
         .iter()
         .filter(|artifact| packages.contains(&artifact.package_id))
@@ -44,6 +47,22 @@ pub fn units(
         }
     }
     Ok(units)
+}
+
+/// A procedural macro is built for the compiler alone, so its harnesses would go unchecked.
+fn refuse_harnesses_of_macros(cargo: &Cargo, selected: &HashSet<PackageId>) -> Result<()> {
+    for package in cargo.metadata.packages.iter().filter(|it| selected.contains(&it.id)) {
+        let name = &package.name;
+        let uses_library =
+            |it: &Dependency| it.name == LIBRARY && it.kind == DependencyKind::Normal;
+        ensure!(
+            !(package.targets.iter().any(Target::is_proc_macro)
+                && package.dependencies.iter().any(uses_library)),
+            "`{name}` is a procedural macro, whose harnesses cannot be checked\n\
+             help: move that code to a library, or pass --exclude {name}"
+        );
+    }
+    Ok(())
 }
 
 pub fn selected_packages(cargo: &Cargo) -> Result<HashSet<PackageId>> {

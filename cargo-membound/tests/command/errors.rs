@@ -102,3 +102,15 @@ fn closed_standard_output() {
         finish(project.command(arguments).stdout(writer)).assert_refused("");
     }
 }
+
+#[test]
+fn harnesses_of_a_procedural_macro_are_not_skipped_in_silence() {
+    let project = Project::new("#[membound::proof] fn own() {}");
+    let library = repository().join("runtime-stubs/library");
+    let tables = format!("[lib]\nproc-macro = true\n[dependencies]\nmembound.path = {library:?}");
+    project.package(".", "demo", "[workspace]\nmembers = ['macros']");
+    project.package("macros", "macros", &tables);
+    project.write("macros/src/lib.rs", "#[membound::proof] fn skipped() { panic!() }");
+    project.run("--workspace").assert_refused("`macros` is a procedural macro");
+    assert_eq!(project.verdicts("--workspace --exclude macros"), ["own proved"]);
+}
