@@ -36,7 +36,7 @@ fn with_clause(kind: &str, arguments: TokenStream, item: TokenStream) -> Result<
     let earlier = split_clauses(&function.statements());
     let attribute = earlier.is_none().then(|| code("#[::membound::__always_generated]"));
     let (earlier, body) = earlier.unwrap_or_else(|| {
-        (group(Delimiter::Bracket, [stream(function.declaration())]), function.block())
+        (group(Delimiter::Bracket, [stream(function.declaration())]), function.body())
     });
     let clauses = [earlier, code(kind), group(Delimiter::Parenthesis, [arguments])];
     let statements = [code(MACRO), group(Delimiter::Brace, clauses), code(";"), body];
@@ -47,20 +47,12 @@ fn with_clause(kind: &str, arguments: TokenStream, item: TokenStream) -> Result<
 /// A `#[used]` pointer would do for a free function, but a macro cannot tell how to name a method.
 pub fn with_external_linkage(item: TokenStream) -> TokenStream {
     let item = flatten(item);
-    let count = item.chunks(2).take_while(|pair| is_punct(&pair[0], '#')).count();
-    let (attributes, rest) = item.split_at(2 * count);
+    // `inline` would keep even an exported function from being generated, or else draw a warning.
+    let (attributes, rest) = without_attributes(&item, &["inline", "linkage"]);
     // From Rust 1.99 on it is an error on a `const fn`. That is then generated if it is exported or called.
     let is_const = after_modifiers(rest).first().is_some_and(|word| is_word(word, "const"));
     let linkage = (!is_const).then(|| code(r#"#[linkage = "external"]"#));
-    // `inline` would keep even an exported function from being generated, or else draw a warning.
-    let is_kept = |it: &&[TokenTree]| !is_attribute(it, "inline") && !is_attribute(it, "linkage");
-    let kept = attributes.chunks(2).filter(is_kept).map(stream);
-    kept.chain(linkage).chain([stream(rest)]).collect()
-}
-
-fn is_attribute(attribute: &[TokenTree], name: &str) -> bool {
-    let inside = attribute.last().and_then(|it| as_group(it, Delimiter::Bracket));
-    inside.is_some_and(|it| flatten(it.stream()).first().is_some_and(|word| is_word(word, name)))
+    [attributes].into_iter().chain(linkage).chain([stream(rest)]).collect()
 }
 
 /// The clauses that earlier attributes have left, and what follows them.
@@ -187,7 +179,7 @@ fn proof_alone(signature: &Signature) -> Option<TokenStream> {
     ];
     let itself = [code(&format!("{RUNTIME}::itself::<"))].into_iter().chain(pointer).collect();
     let body = call(
-        "discard",
+        "keep",
         vec![ty(names.len()), code(","), itself, group(Delimiter::Parenthesis, arguments)],
     );
     let closure = vec![

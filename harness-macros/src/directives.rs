@@ -54,7 +54,7 @@ fn annotate(name: &str, statement: Result<TokenStream>, item: TokenStream) -> To
         Err(error) => (TokenStream::new(), Err(error)),
     };
     let item = Function::parse(item.clone()).map_or(item, |function| {
-        function.with_statements(TokenStream::from_iter([statement, function.block()]))
+        function.with_statements(TokenStream::from_iter([statement, function.body()]))
     });
     harness::annotate(attribute, item)
 }

@@ -50,28 +50,17 @@ impl Function {
         self.body.clone().into_iter().skip(self.inner_attributes.len()).collect()
     }
 
-    /// The statements as one expression. Token by token they would [lose their groups](with_visible_groups).
-    pub fn block(&self) -> TokenStream {
-        let mut statements = self.body.clone();
-        if !self.inner_attributes.is_empty() {
-            let arguments = group(Delimiter::Brace, [statements]);
-            statements =
-                [code("::membound::__without_inner_attributes!"), arguments].into_iter().collect();
-        }
-        // With an empty statement the braces draw no warning.
-        self.in_braces([code(";"), statements]).into()
+    /// A macro that gives the statements back. Token by token they would [lose their groups](with_visible_groups).
+    pub fn body(&self) -> TokenStream {
+        let arguments = group(Delimiter::Brace, [self.body.clone()]);
+        TokenStream::from_iter([code("::membound::__statements!"), arguments])
     }
 
     pub fn with_statements(&self, statements: TokenStream) -> TokenStream {
-        let body = self.in_braces([stream(&self.inner_attributes), statements]);
-        self.head.iter().cloned().chain([body]).collect()
-    }
-
-    /// Reports show drops and leaks at the closing one.
-    fn in_braces(&self, parts: [TokenStream; 2]) -> TokenTree {
-        let mut block = Group::new(Delimiter::Brace, parts.into_iter().collect());
-        block.set_span(self.braces);
-        block.into()
+        let inside = TokenStream::from_iter([stream(&self.inner_attributes), statements]);
+        let mut body = Group::new(Delimiter::Brace, inside);
+        body.set_span(self.braces);
+        self.head.iter().cloned().chain([body.into()]).collect()
     }
 }
 

@@ -51,14 +51,15 @@ impl Attribute {
 }
 
 pub fn annotate(attribute: Result<Attribute>, item: TokenStream) -> TokenStream {
+    let item = flatten(item);
     let record = attribute.and_then(|Attribute { words, number }| {
-        let function = harness_name(&flatten(item.clone()))?;
+        let function = harness_name(&item)?;
         let words = code(&format!(", {},", Literal::string(&words)));
         let arguments = group(Delimiter::Brace, [function.into(), words, number]);
         Ok(TokenStream::from_iter([code("::membound::__record!"), arguments]))
     });
     // The item stays after an error too, or each use of it would be one more.
-    TokenStream::from_iter([item, record.unwrap_or_else(Error::into_tokens)])
+    TokenStream::from_iter([without_track_caller(&item), record.unwrap_or_else(Error::into_tokens)])
 }
 
 /// The function's name, if it has the signature of a harness.

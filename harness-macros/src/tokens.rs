@@ -53,16 +53,27 @@ pub fn with_visible_groups(tokens: &[TokenTree]) -> Vec<TokenTree> {
         TokenTree::Punct(punct) => !matches!(punct.as_char(), ':' | '\''),
         word => is_word(word, "as"),
     };
+    let spelled = |tokens: &[TokenTree]| -> String {
+        tokens
+            .iter()
+            .map(|it| if let TokenTree::Punct(it) = it { it.as_char() } else { ' ' })
+            .collect()
+    };
     let shown = |(index, token): (usize, &TokenTree)| {
-        let starts_path = tokens.get(index + 1).is_some_and(|next| is_punct(next, ':'));
-        match as_group(token, Delimiter::None) {
-            Some(group) if !starts_path && flatten(group.stream()).into_iter().any(is_operator) => {
-                Group::new(Delimiter::Parenthesis, group.stream()).into()
-            }
-            _ => token.clone(),
+        let compound = as_group(token, Delimiter::None)
+            .filter(|group| flatten(group.stream()).into_iter().any(is_operator));
+        let Some(inside) = compound.map(Group::stream) else { return token.clone().into() };
+        let (before, after) = (spelled(&tokens[..index]), spelled(&tokens[index + 1..]));
+        if after.starts_with("::") {
+            TokenStream::from_iter([code("<"), inside, code(">")])
+        } else if after.starts_with("..") || before.trim_end_matches('=').ends_with("..") {
+            // A pattern allows none there, and few operators bind less than a range.
+            inside
+        } else {
+            group(Delimiter::Parenthesis, [inside])
         }
     };
-    tokens.iter().enumerate().map(shown).collect()
+    tokens.iter().enumerate().flat_map(shown).collect()
 }
 
 pub fn is_word(token: &TokenTree, word: &str) -> bool {
@@ -93,6 +104,26 @@ pub fn after_modifiers(mut tokens: &[TokenTree]) -> &[TokenTree] {
         [word, rest @ ..] if is_word(word, "pub") => rest,
         _ => tokens,
     }
+}
+
+/// The attributes but those of these names, and the rest of the item.
+pub fn without_attributes<'a>(
+    item: &'a [TokenTree],
+    names: &[&str],
+) -> (TokenStream, &'a [TokenTree]) {
+    let count = item.chunks(2).take_while(|pair| is_punct(&pair[0], '#')).count();
+    let (attributes, rest) = item.split_at(2 * count);
+    let is_kept = |attribute: &&[TokenTree]| {
+        let inside = as_group(&attribute[1], Delimiter::Bracket).map(|it| flatten(it.stream()));
+        !inside.iter().flatten().take(1).any(|word| names.iter().any(|name| is_word(word, name)))
+    };
+    (attributes.chunks(2).filter(is_kept).map(stream).collect(), rest)
+}
+
+/// A record would point to the shim of such a harness, and it has no caller to track.
+pub fn without_track_caller(item: &[TokenTree]) -> TokenStream {
+    let (attributes, rest) = without_attributes(item, &["track_caller"]);
+    TokenStream::from_iter([attributes, stream(rest)])
 }
 
 /// As in `pub(crate)`, and not a tuple type after `pub`.

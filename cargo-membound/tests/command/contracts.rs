@@ -365,3 +365,14 @@ fn a_proof_without_a_harness_has_the_features_that_its_function_enables() {
     ];
     assert_eq!(project.verdicts(""), expected);
 }
+
+#[test]
+fn what_a_result_owns_is_no_leak() {
+    let project = Project::new(
+        "#[membound::requires(true)] pub fn boxed(x: u8) -> Box<u8> { Box::new(x) }
+         #[membound::requires(true)] pub fn raw(x: u8) -> *mut u8 { Box::into_raw(Box::new(x)) }
+         #[membound::requires(true)] pub fn lost(x: u8) -> Box<u8> { Box::leak(Box::new(x)); Box::new(x) }",
+    );
+    let expected = ["contract:boxed proved", "contract:lost failed leak", "contract:raw proved"];
+    assert_eq!(project.verdicts(""), expected);
+}

@@ -40,7 +40,7 @@ impl Harness {
             return Err(Error::new(parameters.span(), "a harness cannot be generic"));
         }
         Ok(Harness {
-            modifiers: stream(&item[..item.len() - rest.len()]),
+            modifiers: without_track_caller(&item[..item.len() - rest.len()]),
             qualifiers: qualifiers.to_vec(),
             keyword: keyword.clone(),
             name: name.clone(),

@@ -210,10 +210,11 @@ macro_rules! __contract {
     ($($clauses:tt)*) => {};
 }
 
+/// Those of a function's body, without its inner attributes.
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __without_inner_attributes {
-    (#!$attribute:tt $($rest:tt)*) => { $crate::__without_inner_attributes! { $($rest)* } };
+macro_rules! __statements {
+    (#!$attribute:tt $($rest:tt)*) => { $crate::__statements! { $($rest)* } };
     ($($statements:tt)*) => { $($statements)* };
 }
 

@@ -287,3 +287,40 @@ fn resumed_panic_is_the_earlier_own_one() {
     let _library = std::panic::catch_unwind(|| halve(1)); // fails here
     std::panic::resume_unwind(own.unwrap_err());
 }
+
+trait Small {
+    fn check(self);
+}
+
+impl Small for u16 {
+    fn check(self) {
+        assert!(self < 10);
+    }
+}
+
+/// expect: failed assertion
+#[membound::proof]
+#[membound::may_panic]
+fn assertion_in_a_nested_method_of_an_outer_type() {
+    impl Small for u8 {
+        fn check(self) {
+            assert!(self < 10);
+        }
+    }
+    any::<u8>().check(); // fails here
+}
+
+/// expect: proved
+#[membound::proof]
+#[membound::may_panic]
+fn assertion_in_an_outer_method_of_an_outer_type() {
+    any::<u16>().check();
+}
+
+/// expect: failed assertion
+#[membound::proof]
+#[membound::may_panic]
+#[track_caller]
+fn own_assertion_under_track_caller() {
+    assert!(any::<u8>() < 10); // fails here
+}

@@ -1,7 +1,7 @@
 //! Which panics are failures, and gathering the text of one in a replay.
 
-use membound_ir::Origin;
 use membound_ir::std_name::{self, PANIC_MACHINERY, StdName, is_among};
+use membound_ir::{Function, Inst, Origin};
 use membound_term::Cond;
 use rustc_hash::FxHashMap;
 
@@ -71,24 +71,39 @@ fn is_own_panic(cx: &Context) -> bool {
     if cx.options().panics != options::Panics::Accepted || cx.overlooks(FindingKind::Panic) {
         return false;
     }
-    let codes = cx.thread().callers();
-    let callers =
-        codes.filter(|code| code.origin() != Origin::Model).map(|code| cx.name(code.symbol()));
+    let callers = cx.thread().callers().filter(|code| code.origin() != Origin::Model);
     let is_within = |name: &str, path: &str| {
         name.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with("::"))
     };
     let (harness, mut called) = (cx.name(cx.setup().entry()), "");
-    for name in callers {
+    for code in callers {
+        let name = cx.name(code.symbol());
         if is_among(PANIC_MACHINERY, name) && !is_among(NOT_MACROS, name) {
             called = name;
             continue;
         }
         // A type of the harness's own may panic on purpose, in `clone` or `drop`, to try the
         // code that is checked.
-        let is_own_method = name.strip_prefix('<').is_some_and(|it| is_within(it, harness));
-        return is_within(name, harness) || is_own_method && is_among(ASSERTIONS, called);
+        let is_nested = is_within(name.strip_prefix('<').unwrap_or(name), harness)
+            || is_on_lines_of_harness(cx, code.function()) == Some(true);
+        return is_nested && (!name.starts_with('<') || is_among(ASSERTIONS, called));
     }
     false
+}
+
+/// An exported function and a method of an outer type have no path that tells where they are written.
+fn is_on_lines_of_harness(cx: &Context, function: &Function) -> Option<bool> {
+    let harness = cx.program().function(cx.setup().entry()).ok()?;
+    let last = harness.code.iter().rposition(|inst| matches!(inst, Inst::Return { .. }))?;
+    let [start, own, end] = [harness.location, function.location, harness.locations[last]]
+        .map(|location| cx.program().frames(location).pop());
+    let (start, own, end) = (start?, own?, end?);
+    Some(
+        start.file == own.file
+            && own.file == end.file
+            && start.line < own.line
+            && own.line < end.line,
+    )
 }
 
 /// Whether the panic that is starting is how std reports the misuse of an unsafe function. Its only

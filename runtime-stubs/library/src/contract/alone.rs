@@ -62,8 +62,15 @@ pub fn argument<T>(_: PhantomData<T>, memory: &mut Memory) -> T {
     argument
 }
 
-pub fn discard<R>(_: PhantomData<R>, result: R) {
-    core::mem::forget(result);
+/// What the result points to is the caller's, and so no leak.
+pub fn keep<R>(_: PhantomData<R>, result: R) {
+    static mut KEPT: *mut () = core::ptr::null_mut();
+    if is_complete::<Native, R>() {
+        return core::mem::forget(result);
+    }
+    let kept = alloc::boxed::Box::into_raw(alloc::boxed::Box::new(result));
+    // SAFETY: nothing else uses it.
+    unsafe { KEPT = kept.cast() };
 }
 
 /// Tells the checker if a call by contract has an argument that the proof does not try. It takes a

@@ -21,7 +21,7 @@ mod region;
 mod stand_in;
 mod values;
 
-pub use alone::{Memory, alone, argument, covered, discard, itself, run, type_of};
+pub use alone::{Memory, alone, argument, covered, itself, keep, run, type_of};
 pub use region::Region;
 pub use values::Native;
 

@@ -159,7 +159,7 @@ fn clause_calls_its_own_function() {
 }
 
 macro_rules! doubled {
-    ($half:expr) => {
+    ($half:expr, $least:expr, $maybe:ty) => {
         #[membound::requires(index < $half * 2)]
         #[membound::ensures(|result| (*result == $half * 2))]
         fn length_after_reading(bytes: &[u8], index: usize) -> usize {
@@ -167,7 +167,7 @@ macro_rules! doubled {
             $half * 2
         }
 
-        #[membound::requires(true)]
+        #[membound::requires(matches!(-1, $least..=0) && $maybe::default().is_none())]
         fn length_after_an_attribute() -> usize {
             #![allow(unused)]
             $half * 2
@@ -183,7 +183,7 @@ macro_rules! doubled {
     };
 }
 
-doubled!(1 + 1);
+doubled!(1 + 1, -2, Option<u8>);
 
 /// expect: failed out-of-bounds
 #[membound::proof_for_contract(length_after_reading)]
