@@ -237,3 +237,29 @@ fn fields_written_over_bytes() {
     byte_under_an_entry(0);
     byte_under_an_entry(between(2, 3));
 }
+
+struct Cursor<'a>(&'a u8, [usize; 2]);
+
+fn position(cursor: Cursor) -> usize {
+    cursor.1[0]
+}
+
+fn pass_cursor(is_freed_first: bool) {
+    let block = Box::into_raw(Box::new(0));
+    let (cursor, free) = (Cursor(unsafe { &*block }, [0; 2]), || drop(unsafe { Box::from_raw(block) }));
+    is_freed_first.then(free);
+    position(cursor);
+    (!is_freed_first).then(free);
+}
+
+/// expect: failed use-after-free
+#[membound::proof]
+fn struct_with_a_dangling_reference_is_passed() {
+    pass_cursor(true); // fails here
+}
+
+/// expect: proved
+#[membound::proof]
+fn struct_with_a_live_reference_is_passed() {
+    pass_cursor(false);
+}

@@ -160,6 +160,15 @@ impl ValueType {
         }
     }
 
+    /// Among the fields that every value has.
+    pub fn has_reference(&self) -> bool {
+        match &self.kind {
+            Kind::Pointer(pointer) => pointer.role == Role::Reference,
+            Kind::Struct(fields) => fields.iter().any(|field| field.ty.has_reference()),
+            _ => false,
+        }
+    }
+
     /// The number that tells an enum's variant.
     pub fn tag(self: Rc<Self>) -> Option<Rc<ValueType>> {
         match &self.kind {

@@ -25,14 +25,14 @@ pub(super) fn may_be_called_by_c(importer: &Importer, function: Value) -> bool {
 }
 
 impl Planner<'_> {
-    /// The attributes of a reference have all that it asks.
-    pub(super) fn parameters(&mut self) {
-        for local in 1..=self.body.parameters {
-            let written = self.body.type_of(local);
-            if !checks_itself(written, self.word) && !written.starts_with('&') {
-                self.require_valid(local, Strings::None);
-            }
-        }
+    /// The attributes of a reference have all that it asks, unless it is passed within a struct in memory.
+    pub(super) fn parameter(&mut self, local: Local, may_be_from_c: bool) -> Option<()> {
+        let written = self.body.type_of(local);
+        (!checks_itself(written, self.word) && !written.starts_with('&')).then_some(())?;
+        let is_in_memory =
+            matches!(self.alignment.variables.get(&local), Some(it) if !it.slot.is_instruction());
+        let is_suspect = may_be_from_c || is_in_memory && self.value(local)?.1.has_reference();
+        is_suspect.then(|| self.require_valid(local, Strings::None))?.map(drop)
     }
 
     /// The path of the function that `inst` calls, if that is std's and the one that MIR names.

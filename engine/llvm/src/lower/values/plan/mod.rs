@@ -81,8 +81,8 @@ impl Plan {
         let subprogram = function.subprogram()?;
         // The code that receives the parameters has no location.
         let start = instructions(function.first_block()?).find(|it| it.debug_location().is_some());
-        if let Some(start) = start.filter(|_| takes_from_c) {
-            planner.parameters();
+        if let Some(start) = start {
+            (1..=body.parameters).for_each(|local| _ = planner.parameter(local, takes_from_c));
             let location = importer.locations.intern(Site::Function(symbol, Some(subprogram)));
             let checks = planner.checks.drain(..).map(|check| (check, Some(location)));
             planner.plan.checks.insert(start, checks.collect());
