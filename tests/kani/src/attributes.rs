@@ -129,7 +129,7 @@ fn harness(number: u8) {
 }
 
 /// expect: failed assertion
-#[kani::proof]
+#[kani::proof] // fails here
 async fn no_function_is_hidden_from_a_harness(number: u8) {
-    harness(number); // fails here
+    harness(number);
 }
