@@ -238,7 +238,7 @@ fn fields_written_over_bytes() {
     byte_under_an_entry(between(2, 3));
 }
 
-struct Cursor<'a>(&'a u8, [usize; 2]);
+struct Cursor<'a>([Option<&'a u8>; 1], [usize; 2]);
 
 fn position(cursor: Cursor) -> usize {
     cursor.1[0]
@@ -246,7 +246,7 @@ fn position(cursor: Cursor) -> usize {
 
 fn pass_cursor(is_freed_first: bool) {
     let block = Box::into_raw(Box::new(0));
-    let (cursor, free) = (Cursor(unsafe { &*block }, [0; 2]), || drop(unsafe { Box::from_raw(block) }));
+    let (cursor, free) = (Cursor([unsafe { block.as_ref() }], [0; 2]), || drop(unsafe { Box::from_raw(block) }));
     is_freed_first.then(free);
     position(cursor);
     (!is_freed_first).then(free);

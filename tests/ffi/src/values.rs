@@ -218,14 +218,14 @@ enum Parity {
 }
 
 extern "C" {
-    fn send_event(handle: extern "C" fn(Event), flag: u8);
+    fn send_event(handle: extern "C" fn(Option<&u8>, Event), flag: u8);
     fn send_record(handle: extern "C-unwind" fn(History), flag: u8);
     fn send_number(handle: extern "C" fn(char), number: u32);
     fn same_number(number: u32) -> Parity;
     static mut depth: c_int;
 }
 
-extern "C" fn ignore_event(_event: Event) {}
+extern "C" fn ignore_event(_context: Option<&u8>, _event: Event) {}
 extern "C-unwind" fn ignore_record(_: History) {}
 extern "C" fn ignore_letter(_letter: char) {}
 

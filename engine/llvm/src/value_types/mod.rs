@@ -160,11 +160,14 @@ impl ValueType {
         }
     }
 
-    /// Among the fields that every value has.
+    /// Outside any part that may dangle.
     pub fn has_reference(&self) -> bool {
+        let any = |fields: &[Field]| fields.iter().any(|field| field.ty.has_reference());
         match &self.kind {
             Kind::Pointer(pointer) => pointer.role == Role::Reference,
-            Kind::Struct(fields) => fields.iter().any(|field| field.ty.has_reference()),
+            Kind::Struct(fields) => any(fields),
+            Kind::Array(element, _) => element.has_reference(),
+            Kind::Enum(it) => it.variants.iter().any(|it| any(&it.1)),
             _ => false,
         }
     }

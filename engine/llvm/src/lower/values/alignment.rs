@@ -86,7 +86,7 @@ fn effect_of(inst: Value) -> Option<Effect> {
 
 /// The instructions of a block, and of those that the loop of an `[x; N]` or the retag of an enum
 /// splits it into.
-fn code_from(block: Block) -> impl Iterator<Item = Value> {
+pub(super) fn code_from(block: Block) -> impl Iterator<Item = Value> {
     let rest = |block: &Block| {
         let last = instructions(*block).last()?;
         let mut successors = (0..last.successor_count()).map(|index| last.successor(index));

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use self::calls::may_be_called_by_c;
 use self::reads::{Loan, loans};
-use super::alignment::{Alignment, Point, align};
+use super::alignment::{Alignment, Point, align, code_from};
 use super::body::{self, blocks, instructions};
 use super::homes::{Home, Homes, LONGEST_CHAIN};
 use super::padding::has_padding;
@@ -80,7 +80,7 @@ impl Plan {
         };
         let subprogram = function.subprogram()?;
         // The code that receives the parameters has no location.
-        let start = instructions(function.first_block()?).find(|it| it.debug_location().is_some());
+        let start = code_from(function.first_block()?).find(|it| it.debug_location().is_some());
         if let Some(start) = start {
             (1..=body.parameters).for_each(|local| _ = planner.parameter(local, takes_from_c));
             let location = importer.locations.intern(Site::Function(symbol, Some(subprogram)));
