@@ -9,7 +9,7 @@ use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 pub struct Region {
     /// Those that hold more than brackets and punctuation.
     pub lines: BTreeSet<u32>,
-    /// The lines of the innermost function, closure or branch around it, or else its own. If no code
+    /// The lines of the innermost function, closure or branch on a constant around it, or else its own. If no code
     /// is known for any, it has not run.
     pub scope: RangeInclusive<u32>,
 }
@@ -37,6 +37,8 @@ struct Pending {
     is_function: bool,
     is_unsafe_function: bool,
     is_branch: bool,
+    /// rustc may make no code for one side.
+    tests_constant: bool,
     is_async: bool,
     /// Commas may come before its braces.
     is_item: bool,
@@ -78,16 +80,26 @@ fn search(stream: TokenStream, place: Place, scopes: &mut Scopes) {
                     search(group.stream(), place, scopes);
                     continue;
                 }
-                // Such a block may be in the condition of a branch.
-                let is_operand = pending.is_branch && ends_with(before, &["const", "unsafe"]);
-                let inside = std::mem::take(&mut pending).within(group, before, place);
-                pending.is_branch = is_operand;
+                let goes_on = ends_with(before, &["const", "unsafe"])
+                    || next.is_some_and(|it| is_among(it, &["=", "else"]));
+                let kept = Pending {
+                    is_branch: pending.is_branch,
+                    tests_constant: pending.tests_constant,
+                    ..Pending::default()
+                };
+                let inside = std::mem::replace(
+                    &mut pending,
+                    if goes_on { kept } else { Pending::default() },
+                )
+                .within(group, before, next, place);
                 inside.into_iter().for_each(|inside| search(group.stream(), inside, scopes));
             }
             TokenTree::Punct(_) => pending.read(token, before, next),
             TokenTree::Ident(_) | TokenTree::Literal(_) => {
                 pending.read(token, before, next);
-                if let Some(scope) = place.scope.filter(|_| place.is_unsafe) {
+                if let Some(scope) =
+                    place.scope.filter(|_| place.is_unsafe && tells_of_line(&tokens[index..]))
+                {
                     scopes.entry(scope).or_default().insert(token.span().start().line as u32);
                 }
             }
@@ -108,24 +120,34 @@ impl Pending {
             *self = Pending::default();
         } else if is_among(token, &[">"]) && ends_with(before, &["="]) {
             // That `if` was the guard of an arm.
-            self.is_branch = false;
+            (self.is_branch, self.tests_constant) = (false, false);
         }
-        self.is_branch |= is_among(token, &["if", "while", "for"]);
+        let is_upper_case =
+            matches!(token, TokenTree::Ident(it) if !it.to_string().contains(char::is_lowercase));
+        self.tests_constant |=
+            self.is_branch && (is_upper_case || is_among(token, &["const", "cfg"]));
+        self.is_branch |= is_among(token, &["if"]);
         self.is_async |= is_among(token, &["async"]);
         self.is_item |=
             is_among(token, &["impl", "trait", "struct", "enum", "static", "const", "let"]);
     }
 
     /// The place within the braces, unless they are left out.
-    fn within(self, braces: &Group, before: &[TokenTree], outer: Place) -> Option<Place> {
+    fn within(
+        self,
+        braces: &Group,
+        before: &[TokenTree],
+        next: Option<&TokenTree>,
+        outer: Place,
+    ) -> Option<Place> {
         (!self.is_left_out).then_some(())?;
         let is_unsafe_block = ends_with(before, &["unsafe"]);
-        let lead = &before[..before.len() - usize::from(is_unsafe_block)];
-        let is_arm = matches!(lead, [.., equals, arrow] if is_among(equals, &["="]) && is_among(arrow, &[">"]));
-        let may_not_run = self.is_branch && !ends_with(before, &["const", "unsafe"])
-            || is_arm
-            || ends_with(lead, &["|", "else"])
-            || self.is_async;
+        let is_in_condition =
+            ends_with(before, &["const", "unsafe"]) || next.is_some_and(|it| is_among(it, &["="]));
+        let is_closure = ends_with(&before[..before.len() - usize::from(is_unsafe_block)], &["|"]);
+        let may_lack_code =
+            (self.tests_constant && !is_in_condition || is_closure || self.is_async)
+                && !calls_macro(braces);
         let whole = (braces.span().start().line as u32, braces.span().end().line as u32);
         // The lines of the braces themselves may have code of what is around them.
         let inside = || {
@@ -134,8 +156,8 @@ impl Pending {
             Some((first.span().start().line as u32, last.span().end().line as u32))
         };
         let scope = match () {
-            _ if self.is_function && !self.is_async => Some(whole),
-            _ if may_not_run => inside(),
+            _ if may_lack_code => inside(),
+            _ if self.is_function => Some(whole),
             _ => outer.scope.or(is_unsafe_block.then_some(whole)),
         };
         Some(Place {
@@ -143,6 +165,31 @@ impl Pending {
             is_unsafe: outer.is_unsafe || is_unsafe_block || self.is_unsafe_function,
         })
     }
+}
+
+/// Its code may have the lines of the macro's definition.
+fn calls_macro(group: &Group) -> bool {
+    let tokens = Vec::from_iter(group.stream());
+    (0..tokens.len()).any(|at| match &tokens[at] {
+        TokenTree::Group(inner) => calls_macro(inner),
+        _ => arguments_of_macro(&tokens[at..]).is_some(),
+    })
+}
+
+fn arguments_of_macro(tokens: &[TokenTree]) -> Option<&Group> {
+    match tokens {
+        [TokenTree::Ident(_), bang, TokenTree::Group(group), ..] if is_among(bang, &["!"]) => {
+            Some(group)
+        }
+        _ => None,
+    }
+}
+
+/// A jump may leave no instruction. The first line of a long `assert!` has only its panic.
+fn tells_of_line(tokens: &[TokenTree]) -> bool {
+    let is_long = |it: &Group| it.span().start().line < it.span().end().line;
+    !is_among(&tokens[0], &["break", "continue", "loop"])
+        && !arguments_of_macro(tokens).is_some_and(is_long)
 }
 
 /// Whether an attribute marks code that exists only to test or check the rest.
@@ -186,6 +233,14 @@ mod tests {
             #[cfg(test)] fn h<A, B>() { unsafe { one() } }
             unsafe fn sized() -> N<{ 1 + 1 }> {
                 one() //!!
+            }
+            unsafe fn jumps() {
+                loop {
+                    assert!(
+                        one() //!!
+                    );
+                    break;
+                }
             }
             mod more { #![cfg(membound)] fn f() { unsafe { one() } } }
         "#;
