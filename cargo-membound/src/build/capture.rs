@@ -185,7 +185,7 @@ pub fn run(driver: Driver) -> Result<ExitCode> {
 
     // Before its flags, the command may name a wrapper and a compiler.
     let flags = words.iter().skip_while(|word| !word.starts_with('-')).map(OsString::from);
-    let compilation = Compilation::parse(flags.chain(arguments));
+    let compilation = Compilation::parse(flags.chain(arguments).flat_map(expanded));
     // What a build dependency compiles for the host is in no unit.
     let is_for_target = |out: &PathBuf| out.iter().any(|part| *part == *settings.target);
     let out = env::var_os("OUT_DIR").map(PathBuf::from).filter(is_for_target);
@@ -213,6 +213,15 @@ pub fn run(driver: Driver) -> Result<ExitCode> {
         }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// The words in the file that `@FILE` names. As for a compiler, it stays if that cannot be read.
+fn expanded(argument: OsString) -> Vec<OsString> {
+    let file = argument.to_str().and_then(|it| it.strip_prefix('@'));
+    match file.and_then(|it| shlex::split(&fs::read_to_string(it).ok()?)) {
+        Some(words) => words.into_iter().map(OsString::from).collect(),
+        None => vec![argument],
+    }
 }
 
 /// What clang cannot compile fails no build. It matters only to a harness that calls it.
@@ -291,6 +300,7 @@ impl Compilation {
                 "-E" | "-S" | "-M" | "-MM" | "-fsyntax-only" => return None,
                 "-c" => makes_objects = true,
                 "--" => {}
+                "-Ofast" => parsed.flags.push("-ffast-math".into()),
                 "-o" => parsed.output = Some(arguments.next()?.into()),
                 "-MF" | "-MT" | "-MQ" | "-MJ" => drop(arguments.next()),
                 flag if WITH_VALUE.contains(&flag) => {
@@ -327,6 +337,7 @@ mod tests {
             output: Some("a.o".into()),
         };
         assert_eq!(parse(line), Some(expected));
+        assert_eq!(parse("-Ofast -c a.c").unwrap().flags, ["-ffast-math"]);
     }
 
     #[test]

@@ -100,7 +100,8 @@ impl Listing {
 
     /// A digest of the names, sizes and times. Any write, and any copy, changes it.
     pub fn stamps(&self) -> String {
-        let stamp = |it: &Metadata| (it.len(), it.mtime(), it.mtime_nsec(), Moment::of(it));
+        let stamp =
+            |it: &Metadata| (it.ino(), it.len(), it.mtime(), it.mtime_nsec(), Moment::of(it));
         let line = |file: &Listed| format!("{:?}", (&file.name, file.metadata.as_ref().map(stamp)));
         sha256(self.0.iter().map(line))
     }

@@ -154,7 +154,7 @@ fn unit(
         c_files.extend(reads.flatten().flat_map(|it| it.files));
         let directories = links.directory.into_iter().chain(links.native.out).collect();
         packages.push(Package { name: links.package, directories, allowed: Vec::new() });
-        let dependencies = links.dependencies.into_iter();
+        let dependencies = named_among(links.dependencies, &metadata)?.into_iter();
         pending.extend(dependencies.filter(|dependency| seen.insert(dependency.clone())));
     }
     Ok((
@@ -173,6 +173,18 @@ fn unit(
         },
         native,
     ))
+}
+
+/// rustc links a dependency only if the code names it. Then the crate's metadata has the suffix of its
+/// files, by which rustc finds it again. That of a test is empty.
+fn named_among(mut dependencies: Vec<PathBuf>, metadata: &Path) -> Result<Vec<PathBuf>> {
+    let bytes = std::fs::read(metadata).with_context(|| unreadable(metadata))?;
+    dependencies.retain(|path| {
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        let suffix = stem.rsplit_once('-').filter(|_| !bytes.is_empty());
+        suffix.is_none_or(|(_, suffix)| memchr::memmem::find(&bytes, suffix.as_bytes()).is_some())
+    });
+    Ok(dependencies)
 }
 
 fn read_links(metadata: &Path) -> Result<Links> {

@@ -1,5 +1,7 @@
 //! C and C++ from build scripts: the cases of `tests/ffi`, and the ways of building it.
 
+use std::fs;
+
 use crate::cases::{cases, check};
 use crate::files::path_without_clang;
 use crate::support::*;
@@ -128,6 +130,85 @@ fn the_constructor_of_an_object_that_is_left_out_does_not_run() {
     for (kind, verdict) in [("static", "failed assertion"), ("static:+whole-archive", "proved")] {
         let link = format!("println!(\"cargo::rustc-link-lib={kind}=limit\"); println!(");
         project.write("sys/build.rs", &BUILD_SCRIPT.replace("println!(", &link));
+        assert_eq!(project.verdicts("--harness calls_c"), [format!("calls_c {verdict}")]);
+    }
+}
+
+/// With the library named by the build script, and no harness that calls `other`.
+fn linked_lazily(limit: &str, other: &str) -> Project {
+    let project = project(limit, other);
+    let link = "println!(\"cargo::rustc-link-lib=static=limit\"); println!(";
+    project.write("sys/build.rs", &BUILD_SCRIPT.replace("println!(", link));
+    project.write("sys/src/lib.rs", "extern \"C\" { pub fn limit() -> i32; }");
+    project.write("src/lib.rs", &HARNESSES.replace("unsafe { limit_sys::other() }", ""));
+    project
+}
+
+#[test]
+fn a_name_means_what_the_linker_makes_it() {
+    let project = linked_lazily(FOUR, NOTHING);
+    let four = "int value(void) { return 4; } void other(void) {}";
+    let weak = "__attribute__((weak)) int value(void)";
+    for (limit, other, verdict) in [
+        (
+            format!("{weak} {{ return 1; }} int limit(void) {{ return value(); }}"),
+            four,
+            "failed assertion",
+        ),
+        (
+            format!("{weak}; int limit(void) {{ return value ? value() : 1; }}"),
+            four,
+            "failed assertion",
+        ),
+        (
+            format!(
+                "{weak} {{ return 1; }} void other(void); int limit(void) {{ other(); return value(); }}"
+            ),
+            four,
+            "proved",
+        ),
+        (FOUR.to_owned(), "int limit(void) { return 1; }", "inconclusive unsupported"),
+        (FOUR.to_owned(), "int __wrap_limit(void) { return 1; }", "inconclusive unsupported"),
+    ] {
+        project.write("sys/limit.c", &limit).write("sys/other.c", other);
+        assert_eq!(
+            project.verdicts("--harness calls_c"),
+            [format!("calls_c {verdict}")],
+            "{limit}"
+        );
+    }
+}
+
+#[test]
+fn a_dependency_that_no_code_names_is_not_linked() {
+    let harness = "#[no_mangle] static mut READY: bool = false;
+        #[membound::proof] fn ready() { assert!(unsafe { READY }) }";
+    let project = Project::new(harness);
+    project
+        .package(".", "demo", "[dependencies]\nplugin.path = 'plugin'")
+        .package("plugin", "plugin", "");
+    project.write(
+        "plugin/src/lib.rs",
+        "extern \"C\" { static mut READY: bool; } extern \"C\" fn set() { unsafe { READY = true } }
+         #[used] #[link_section = \".init_array\"] static START: extern \"C\" fn() = set;",
+    );
+    assert_eq!(project.verdicts(""), ["ready failed assertion"]);
+    project.write("src/lib.rs", &format!("use plugin as _; {harness}"));
+    assert_eq!(project.verdicts(""), ["ready proved"]);
+}
+
+#[test]
+fn flags_in_a_response_file_count() {
+    let project = linked_lazily(
+        "int most = __INT_MAX__; int limit(void) { return most + 1 < 0 ? 4 : 0; }",
+        NOTHING,
+    );
+    let script = fs::read_to_string(project.path("sys/build.rs")).unwrap();
+    for (flags, verdict) in [("-fwrapv", "proved"), ("-fno-wrapv", "failed arithmetic")] {
+        let written =
+            format!("std::fs::write(format!(\"{{out}}/flags\"), \"{flags}\").unwrap(); let run");
+        project
+            .write("sys/build.rs", &script.replace("let run", &written).replace("-O2", "@flags"));
         assert_eq!(project.verdicts("--harness calls_c"), [format!("calls_c {verdict}")]);
     }
 }

@@ -124,6 +124,12 @@ impl LinkedProgram {
         if linker.may_be_replaced_by_assembly(id) {
             return Err("assembly at the top level of a file defines it".to_owned());
         }
+        let name = &linker.symbol(id).name;
+        if let Some(rival) =
+            linker.rival_of(name).filter(|_| definition.linkage() != ffi::Linkage::Local)
+        {
+            return Err(format!("it has a name {rival}"));
+        }
         let (facts, session) = (linker.modules.facts(definition.module()), &linker.modules.session);
         definition.keep_local_names(facts.language == Language::C);
         session.materialize(definition).map_err(|it| linker.modules.blame(facts.source, &it))?;

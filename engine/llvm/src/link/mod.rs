@@ -4,6 +4,7 @@
 //! demangles to it, or with `::<*>` every instance of it. Any other NAME is a link name, and gives
 //! way to a definition of the user's. `membound.real:NAME` is what the model has displaced.
 
+mod archives;
 mod modules;
 mod names;
 pub(crate) mod startup;
@@ -76,6 +77,7 @@ impl Linker {
         let name = names::link_name(global);
         let linked = match global.linkage() {
             Linkage::Local => self.path_model(&demangle(&name)),
+            Linkage::ExternWeak if self.is_left_out(&name) => None,
             _ => self.link(&name, Some(kind_of(global))),
         };
         let id = match linked {
@@ -86,6 +88,13 @@ impl Linker {
         };
         self.references.insert(global, id);
         id
+    }
+
+    fn is_left_out(&self, name: &str) -> bool {
+        self.modules
+            .exports
+            .get(name)
+            .is_some_and(|it| self.modules.unlinked.contains(&it.module()))
     }
 
     /// Of a weak reference that no module satisfies. std has other means for each of its own.
@@ -99,6 +108,12 @@ impl Linker {
     /// Like [`Linker::resolve`], for a use whose outcome may depend on the address.
     pub fn address(&mut self, global: Value) -> Result<Option<SymbolId>, String> {
         let id = self.resolve(global);
+        if let Some(name) =
+            id.map(|id| &self.symbol(id).name).filter(|_| global.linkage() != Linkage::Local)
+            && let Some(rival) = self.rival_of(name)
+        {
+            return Err(format!("`{name}`, {rival}"));
+        }
         if let Some(Entry { symbol, definition: Some(defined), .. }) =
             id.map(|id| &self.entries[id.index()])
             && [global, *defined]
@@ -126,6 +141,15 @@ impl Linker {
             }
         }
         Ok(id)
+    }
+
+    /// Why a real link may give the name another meaning.
+    pub fn rival_of(&self, name: &str) -> Option<&'static str> {
+        if self.modules.clashes.iter().any(|it| it.0 == name) {
+            return Some("which two libraries define");
+        }
+        self.user_defines(&format!("__wrap_{name}"))
+            .then_some("which the linker's `--wrap` may replace")
     }
 
     /// Whether assembly at the top level of a module may define the name in the place of `id`.

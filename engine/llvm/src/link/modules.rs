@@ -5,6 +5,7 @@ use llvm_sys::LLVMUnnamedAddr;
 use membound_ir::{Language, Origin, Style};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::archives::{self, is_exported};
 use super::names::{self, MODEL_PREFIX};
 use crate::ffi::{Linkage, Module, Session, Value};
 use crate::sources::{Archive, Contents};
@@ -22,6 +23,8 @@ pub(crate) struct Modules {
     pub(super) exports: FxHashMap<String, Value>,
     /// The names that two of the user's modules define, neither weakly, with their sources.
     pub clashes: Vec<(String, [usize; 2])>,
+    /// The members of the user's archives that a real link leaves out.
+    pub(super) unlinked: FxHashSet<Module>,
     /// By the name of what they stand for.
     pub(super) models: FxHashMap<String, Value>,
     /// The names that the assembly at the top level of the user's modules defines.
@@ -59,6 +62,7 @@ impl Modules {
             facts: FxHashMap::default(),
             exports: FxHashMap::default(),
             clashes: Vec::new(),
+            unlinked: FxHashSet::default(),
             models: FxHashMap::default(),
             labels: FxHashSet::default(),
             archives: FxHashMap::default(),
@@ -68,6 +72,10 @@ impl Modules {
         for source in 0..sources.len() {
             modules.add(source).map_err(|cause| modules.blame(source, &cause))?;
         }
+        modules.unlinked = archives::unlinked(&modules);
+        let (last, first): (Vec<_>, Vec<_>) =
+            modules.read.iter().partition(|it| modules.unlinked.contains(it));
+        first.into_iter().chain(last).for_each(|module| modules.add_exports(module));
         if let Some(&anchor) = modules.exports.get(std_files::ANCHOR) {
             let found = StdFiles::around(anchor, &modules.session);
             modules.std_files = found.ok_or("the models do not show where std's sources are")?;
@@ -114,7 +122,6 @@ impl Modules {
         };
         for module in modules {
             self.register(module, source);
-            self.add_exports(module);
         }
         Ok(())
     }
@@ -150,14 +157,12 @@ impl Modules {
 
     fn add_exports(&mut self, module: Module) {
         let holds_models = self.facts(module).origin == Origin::Model;
-        for global in module.globals() {
-            if global.is_declaration()
-                || matches!(global.linkage(), Linkage::Local | Linkage::Other)
-            {
-                continue;
-            }
+        for global in module.globals().filter(|&it| is_exported(it)) {
             let name = names::link_name(global);
-            if let Some(&old) = self.exports.get(&name)
+            let old = self.exports.get(&name).copied();
+            let is_left_out = self.unlinked.contains(&module);
+            // Which of two members is taken depends on the order of their archives.
+            if let Some(old) = old.filter(|old| !is_left_out || self.is_optional(old.module()))
                 && [old, global].map(|definition| self.rank(definition)) == [(0, 0); 2]
             {
                 let sources = [old.module(), module].map(|module| self.facts(module).source);
@@ -165,8 +170,10 @@ impl Modules {
             }
             if let Some(name) = name.strip_prefix(MODEL_PREFIX).filter(|_| holds_models) {
                 self.models.entry(name.to_owned()).or_insert(global);
-            } else if self.exports.get(&name).is_none_or(|&old| self.rank(global) < self.rank(old))
-            {
+            } else if old.is_none_or(|old| {
+                let is_needless = is_left_out && self.facts(old.module()).origin == Origin::User;
+                !is_needless && self.rank(global) < self.rank(old)
+            }) {
                 self.exports.insert(name, global);
             }
         }
@@ -187,25 +194,8 @@ impl Modules {
         (strength, origin)
     }
 
-    /// Those of the modules read at the start that a real link has: all but the members of archives
-    /// that nothing leads to.
-    pub(super) fn linked(&self) -> FxHashSet<Module> {
-        let is_optional = |module: &Module| self.sources[self.facts(*module).source].is_optional;
-        let mut linked: FxHashSet<_> =
-            self.read.iter().copied().filter(|it| !is_optional(it)).collect();
-        if linked.len() == self.read.len() {
-            return linked;
-        }
-        let is_users = |module: &Module| self.facts(*module).origin == Origin::User;
-        let mut pending: Vec<Module> = linked.iter().copied().filter(is_users).collect();
-        while let Some(module) = pending.pop() {
-            let wanted = module
-                .globals()
-                .filter(|it| it.is_declaration() && it.linkage() != Linkage::ExternWeak);
-            let found = wanted.filter_map(|it| self.exports.get(&names::link_name(it)));
-            pending.extend(found.map(|it| it.module()).filter(|&it| linked.insert(it)));
-        }
-        linked
+    pub(super) fn is_optional(&self, module: Module) -> bool {
+        self.sources[self.facts(module).source].is_optional
     }
 
     pub(super) fn all_members(&self) -> Vec<Member> {

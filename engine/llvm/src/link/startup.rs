@@ -56,8 +56,8 @@ impl Table {
     pub fn entries(&self, importer: &mut Importer) -> Vec<SymbolId> {
         let mut found: Vec<(Option<u64>, SymbolId)> = Vec::new();
         let modules = &importer.linker.modules;
-        let (mut own, linked) = (modules.read.clone(), modules.linked());
-        own.retain(|it| linked.contains(it) && modules.facts(*it).origin != Origin::Std);
+        let mut own = modules.read.clone();
+        own.retain(|it| !modules.unlinked.contains(it) && modules.facts(*it).origin != Origin::Std);
         for module in own {
             // The code generator comes to the special array after all other variables.
             for variable in module.variables().filter(|it| !it.is_declaration()) {
