@@ -1,5 +1,6 @@
 //! Which lines of the checked crates' unsafe code the harnesses reached.
 
+mod braces;
 mod c_functions;
 mod changes;
 mod regions;

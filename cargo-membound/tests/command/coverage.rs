@@ -147,6 +147,7 @@ fn a_submodule_is_compared_with_the_commit_that_it_was_at() {
 const DEFERRED: &str = "
 pub fn closure(pointer: Option<*const u8>) -> Option<u8> {
     pointer.map(|it| unsafe {
+        debug_assert!(!it.is_null());
         *it
     })
 }
@@ -155,6 +156,12 @@ pub fn branch<T>(pointer: *const u8) -> u8 {
         return unsafe { *pointer };
     }
     0
+}
+macro_rules! read { ($pointer:expr) => { *$pointer } }
+pub fn by_macro(pointer: Option<*const u8>) -> Option<u8> {
+    pointer.map(|it| unsafe {
+        read!(it)
+    })
 }
 ";
 
@@ -168,11 +175,14 @@ fn a_closure_or_a_branch_without_code_is_not_reached() {
             .write("src/lib.rs", &format!("{DEFERRED} #[membound::proof] fn both() {{ {calls} }}"));
         project.run(&format!("--require-coverage-since HEAD {flags}"))
     };
-    assert_eq!(gate("closure(Some(&0)); branch::<()>(&0);", "").status, Some(0));
+    assert_eq!(
+        gate("closure(Some(&0)); branch::<()>(&0); by_macro(Some(&0));", "").status,
+        Some(0)
+    );
     let missed = "closure(None); branch::<u8>(&0);";
     let finished = gate(missed, "--format github");
     assert_eq!(finished.status, Some(3));
-    for line in [4, 9] {
+    for line in [5, 10] {
         let annotation = format!("::error file=src/lib.rs,line={line},");
         assert!(finished.stdout.contains(&annotation), "{}", finished.stdout);
     }
