@@ -125,7 +125,9 @@ fn prove_alone(
     *stats += outcome.stats;
     let findings = outcome.findings.iter().map(|it| format!("on some arguments: {}", it.message));
     let reason = |it: &Reason| match it.kind {
-        ReasonKind::Timeout => "its proof for all arguments takes too long".to_owned(),
+        ReasonKind::Timeout => {
+            "its proof for all arguments did not end in its share of the time".to_owned()
+        }
         _ => it.message.clone(),
     };
     let limits = outcome.contracts.iter().filter_map(|it| it.beyond_proof.clone());

@@ -4,6 +4,8 @@
 //! alignment that it knows the array to have. GCC relies on the type's. That of a struct is known only
 //! from the sanitizer's check, as nothing else says whether the struct is packed.
 
+use std::cell::LazyCell;
+
 use llvm_sys::LLVMAtomicOrdering::LLVMAtomicOrderingNotAtomic;
 
 use super::cast_targets::{cast_targets, parts_of};
@@ -162,10 +164,10 @@ impl Annotator<'_> {
                 let mut holders = cast_targets(module).filter(|&it| has_number_in(it, shape, size));
                 holders.any(|it| self.alignment_of(module, it).least < align)
             };
-            let is_lone = || self.is_of_lone_number(inst);
+            let is_lone = LazyCell::new(|| self.is_of_lone_number(inst));
             let asks_too_little = u64::from(inst.alignment()) < align
                 && self.is_cast_of_array(address, size)
-                && is_lone() != Some(false)
+                && *is_lone != Some(false)
                 && !casts_to_less_than(module, align);
             if !asks_too_little || self.has_tag_of_char(inst) && may_be_packed_in(Shape::Union) {
                 continue;
@@ -173,7 +175,7 @@ impl Annotator<'_> {
             // An element of a member has the tag of a lone number, and this address hides the member.
             let may_hide_member =
                 bytes_into_static(address).is_some() && may_be_packed_in(Shape::Array);
-            if may_hide_member || is_lone().is_none() {
+            if may_hide_member || is_lone.is_none() {
                 let align = self.editor.int(64, align);
                 self.editor.mark(inst, "membound.doubt.aligned", &[address, align]);
             } else {
