@@ -77,7 +77,7 @@ impl Linker {
         let name = names::link_name(global);
         let linked = match global.linkage() {
             Linkage::Local => self.path_model(&demangle(&name)),
-            Linkage::ExternWeak if self.is_left_out(&name) => None,
+            Linkage::ExternWeak if self.is_left_out(&name) => self.model(&name),
             _ => self.link(&name, Some(kind_of(global))),
         };
         let id = match linked {
@@ -108,23 +108,12 @@ impl Linker {
     /// Like [`Linker::resolve`], for a use whose outcome may depend on the address.
     pub fn address(&mut self, global: Value) -> Result<Option<SymbolId>, String> {
         let id = self.resolve(global);
-        if let Some(name) =
-            id.map(|id| &self.symbol(id).name).filter(|_| global.linkage() != Linkage::Local)
-            && let Some(rival) = self.rival_of(name)
-        {
-            return Err(format!("`{name}`, {rival}"));
-        }
-        if let Some(Entry { symbol, definition: Some(defined), .. }) =
-            id.map(|id| &self.entries[id.index()])
-            && [global, *defined]
-                .iter()
-                .all(|&it| it.is_variable() && self.origin(it) == Origin::User)
-            && global.is_thread_local() != defined.is_thread_local()
-        {
-            return Err(format!(
-                "`{}`, which is thread-local in one file and not in another",
-                symbol.name
-            ));
+        if let Some(id) = id.filter(|_| global.linkage() != Linkage::Local) {
+            let Entry { symbol: Symbol { name, .. }, definition, .. } = &self.entries[id.index()];
+            let mismatch = || definition.and_then(|it| self.mismatch_of_storage(global, it));
+            if let Some(doubt) = self.rival_of(name).or_else(mismatch) {
+                return Err(format!("`{name}`, {doubt}"));
+            }
         }
         if let Some(Entry { symbol, link_name, .. }) = id.map(|id| &self.entries[id.index()])
             && symbol.kind == SymbolKind::Missing
@@ -141,6 +130,14 @@ impl Linker {
             }
         }
         Ok(id)
+    }
+
+    fn mismatch_of_storage(&self, declared: Value, defined: Value) -> Option<&'static str> {
+        let is_users_variable = |it: Value| it.is_variable() && self.origin(it) == Origin::User;
+        let differs = is_users_variable(declared)
+            && is_users_variable(defined)
+            && declared.is_thread_local() != defined.is_thread_local();
+        differs.then_some("which is thread-local in one file and not in another")
     }
 
     /// Why a real link may give the name another meaning.
