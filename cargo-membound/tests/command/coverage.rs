@@ -182,8 +182,8 @@ fn a_closure_or_a_branch_without_code_is_not_reached() {
     let missed = "closure(None); branch::<u8>(&0);";
     let finished = gate(missed, "--format github");
     assert_eq!(finished.status, Some(3));
-    for line in [5, 10] {
-        let annotation = format!("::error file=src/lib.rs,line={line},");
+    for (first, last) in [(4, 5), (10, 10), (17, 17)] {
+        let annotation = format!("::error file=src/lib.rs,line={first},endLine={last},");
         assert!(finished.stdout.contains(&annotation), "{}", finished.stdout);
     }
 

@@ -124,9 +124,8 @@ impl LinkedProgram {
         if linker.may_be_replaced_by_assembly(id) {
             return Err("assembly at the top level of a file defines it".to_owned());
         }
-        let name = &linker.symbol(id).name;
         if let Some(rival) =
-            linker.rival_of(name).filter(|_| definition.linkage() != ffi::Linkage::Local)
+            linker.rival_of(id).filter(|_| definition.linkage() != ffi::Linkage::Local)
         {
             return Err(format!("it has a name {rival}"));
         }

@@ -10,7 +10,7 @@ mod names;
 pub(crate) mod startup;
 mod system;
 
-use membound_ir::{Origin, Symbol, SymbolId, SymbolKind};
+use membound_ir::{Language, Origin, Symbol, SymbolId, SymbolKind};
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::modules::{Facts, Modules};
@@ -111,7 +111,7 @@ impl Linker {
         if let Some(id) = id.filter(|_| global.linkage() != Linkage::Local) {
             let Entry { symbol: Symbol { name, .. }, definition, .. } = &self.entries[id.index()];
             let mismatch = || definition.and_then(|it| self.mismatch_of_storage(global, it));
-            if let Some(doubt) = self.rival_of(name).or_else(mismatch) {
+            if let Some(doubt) = self.rival_of(id).or_else(mismatch) {
                 return Err(format!("`{name}`, {doubt}"));
             }
         }
@@ -141,8 +141,14 @@ impl Linker {
     }
 
     /// Why a real link may give the name another meaning.
-    pub fn rival_of(&self, name: &str) -> Option<&'static str> {
-        if self.modules.clashes.iter().any(|it| it.0 == name) {
+    pub fn rival_of(&self, id: SymbolId) -> Option<&'static str> {
+        let Entry { symbol: Symbol { name, .. }, link_name, definition } =
+            &self.entries[id.index()];
+        // Each crate that uses an inline or generic function may make its own copy of it.
+        let is_mangled_rust = name != link_name
+            && definition
+                .is_some_and(|it| self.modules.facts(it.module()).language == Language::Rust);
+        if !is_mangled_rust && self.modules.clashes.iter().any(|it| it.0 == *name) {
             return Some("which two libraries define");
         }
         self.user_defines(&format!("__wrap_{name}"))
