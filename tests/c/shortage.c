@@ -45,6 +45,21 @@ void failed_realloc_keeps_the_block(void) {
     free(block);
 }
 
+static void grow_in_vain(size_t offset) {
+    char *block = malloc(2);
+    if (block)
+        assert(!realloc(block + offset, (size_t)-1) && errno == ENOMEM);
+    free(block);
+}
+
+// expect: failed invalid-free
+void refused_realloc_of_an_inner_pointer(void) {
+    grow_in_vain(1); // fails here
+}
+
+// expect: proved
+void refused_realloc_of_a_block(void) { grow_in_vain(0); }
+
 // expect: failed out-of-bounds
 void mmap_compared_with_null(void) {
     char *start = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

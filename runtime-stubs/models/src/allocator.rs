@@ -78,7 +78,7 @@ models! {
 
     HANDLE_ALLOC_ERROR =>
     pub fn handle_alloc_error(layout: Layout) -> ! {
-        membound_accept_refusal(layout.size());
+        membound_accept_refusal(layout.size().max(layout.align()));
         fail("panic", format_args!("memory allocation of {} bytes failed", layout.size()))
     }
 }

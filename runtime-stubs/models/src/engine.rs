@@ -38,8 +38,8 @@ unsafe extern "C" {
     /// A loop that gets here need not end.
     pub safe fn membound_side_effect();
 
-    /// It returns null for 2^47 bytes or more, and under `--malloc-may-fail` at any time. So do
-    /// zeroing and reallocating.
+    /// It returns null for a size or an alignment that no process can have, and under
+    /// `--malloc-may-fail` at any time. So do zeroing and reallocating.
     pub safe fn membound_allocate(size: usize, align: usize, from: Allocator) -> *mut u8;
     pub safe fn membound_allocate_zeroed(size: usize, align: usize, from: Allocator) -> *mut u8;
     pub safe fn membound_allocate_surely(size: usize, align: usize, from: Allocator) -> *mut u8;

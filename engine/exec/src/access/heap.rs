@@ -89,7 +89,7 @@ impl Gate<'_> {
     }
 
     /// Checks that the pointer is the start of a live block, and returns the blocks it may be.
-    fn blocks_to_release(&mut self, pointer: Value, release: &Release) -> Step<Pointees> {
+    pub fn releasable_blocks(&mut self, pointer: Value, release: &Release) -> Step<Pointees> {
         let mut blocks = Pointees::new();
         for pointee in resolve(&mut self.cx, pointer, Use::Address)? {
             let (place, when) = (place(&mut self.cx, pointee), pointee.when);
@@ -135,9 +135,16 @@ impl Gate<'_> {
                     block: place,
                 })?;
             }
-            self.monitors.free(&mut self.cx, pointee)?;
-            self.end_pools_of(pointee.object);
             blocks.push(pointee);
+        }
+        Ok(blocks)
+    }
+
+    fn blocks_to_release(&mut self, pointer: Value, release: &Release) -> Step<Pointees> {
+        let mut blocks = self.releasable_blocks(pointer, release)?;
+        for &block in &blocks {
+            self.monitors.free(&mut self.cx, block)?;
+            self.end_pools_of(block.object);
         }
         if let [only] = &mut *blocks {
             only.when = Cond::TRUE;

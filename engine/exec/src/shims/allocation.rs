@@ -54,15 +54,21 @@ impl Request {
         match (self, arguments.values()) {
             (Allocate | Zeroed | Surely, &[len, align, allocator]) => {
                 let (len, align) = (size(cx, len)?, size(cx, align)?);
-                let fails = if self == Surely { Cond::FALSE } else { refusal(cx, inputs, len)? };
-                allocate_unless(interp, fails, |gate| {
-                    let contents = if self == Zeroed {
-                        Contents::filled(Value::int(0))
-                    } else {
-                        gate.uninitialized()
-                    };
-                    gate.allocate(len, align, allocator_numbered(allocator), contents)
-                })
+                let fails =
+                    if self == Surely { Cond::FALSE } else { refusal(cx, inputs, len, align)? };
+                allocate_unless(
+                    interp,
+                    fails,
+                    |_| Ok(()),
+                    |gate| {
+                        let contents = if self == Zeroed {
+                            Contents::filled(Value::int(0))
+                        } else {
+                            gate.uninitialized()
+                        };
+                        gate.allocate(len, align, allocator_numbered(allocator), contents)
+                    },
+                )
             }
             (Free, &[pointer, len, align, allocator]) => {
                 let release = release(cx, len, align, allocator)?;
@@ -71,8 +77,9 @@ impl Request {
             (Reallocate, &[pointer, len, align, allocator, new_len]) => {
                 let release = release(cx, len, align, allocator)?;
                 let (new_len, align) = (size(cx, new_len)?, size(cx, align)?);
-                let fails = refusal(cx, inputs, new_len)?;
-                allocate_unless(interp, fails, |gate| {
+                let fails = refusal(cx, inputs, new_len, align)?;
+                let check = |gate: &mut Gate| gate.releasable_blocks(pointer, &release).map(drop);
+                allocate_unless(interp, fails, check, |gate| {
                     gate.reallocate(pointer, &release, new_len, align)
                 })
             }
@@ -107,19 +114,18 @@ fn release(cx: &mut Context, len: Value, align: Value, allocator: Value) -> Step
 }
 
 fn is_impossible(cx: &mut Context, size: Term) -> Cond {
-    if cx.pointer_width() <= ADDRESS_BITS {
-        return Cond::FALSE;
-    }
-    let (limit, guard) = (cx.word(1 << ADDRESS_BITS), cx.guard());
+    let bits = ADDRESS_BITS.min(cx.pointer_width() - 1);
+    let (limit, guard) = (cx.word(1 << bits), cx.guard());
     cx.terms().compare_under(Comparison::ULe, limit, size, guard)
 }
 
 /// When a request for `len` bytes is refused.
-fn refusal(cx: &mut Context, inputs: &mut Inputs, len: Term) -> Step<Cond> {
+fn refusal(cx: &mut Context, inputs: &mut Inputs, len: Term, align: Term) -> Step<Cond> {
     if cx.options().allocation == Allocation::Succeeds {
         cx.ledger().assume(Assumption::AllocationsSucceed);
     }
-    let mut fails = is_impossible(cx, len);
+    let [too_large, too_strict] = [len, align].map(|it| is_impossible(cx, it));
+    let mut fails = cx.terms().or(too_large, too_strict);
     // One query costs less than a pointer that may be null in all that follows.
     let runs = cx.within(fails);
     if !cx.is_possible_now(runs)? {
@@ -151,6 +157,7 @@ fn accept_refusal(cx: &mut Context, len: Term) -> Step {
 fn allocate_unless(
     interp: &mut Interpreter,
     fails: Cond,
+    check_refused: impl FnOnce(&mut Gate) -> Step,
     allocate: impl FnOnce(&mut Gate) -> Step<Value>,
 ) -> Step {
     let refused = interp.cx().copy_where(fails);
@@ -160,7 +167,9 @@ fn allocate_unless(
         interp.set_return_aside();
     }
     interp.cx().resume(refused);
-    interp.give(Value::int(0));
-    interp.set_return_aside();
+    if survive(check_refused(interp.gate()))? {
+        interp.give(Value::int(0));
+        interp.set_return_aside();
+    }
     Ok(())
 }

@@ -51,10 +51,11 @@ models! {
             free(block);
             return null_mut();
         }
-        unless_too_large!(
-            size > LARGEST,
-            membound_reallocate(block, 0, ALIGN, Allocator::Malloc, size)
-        )
+        let moved = membound_reallocate(block, 0, ALIGN, Allocator::Malloc, size);
+        if moved as usize == 0 {
+            set_errno(ENOMEM);
+        }
+        moved
     }
 
     "reallocarray" =>
