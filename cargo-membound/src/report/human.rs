@@ -96,7 +96,7 @@ pub fn finish(output: &mut impl Write, report: &Report, style: &Style) -> io::Re
     }
     if let Some(files) = &report.coverage {
         write_coverage(output, files, style)?;
-        for file in files.iter().filter(|_| report.partition.is_none()) {
+        for file in report.with_new_unreached() {
             for line in runs(&file.new).iter().map(|run| *run.start()) {
                 let code = style.sources.line(&file.file, line).unwrap_or_default();
                 let text = printable(&format!("{}:{line}  {code}", file.file));

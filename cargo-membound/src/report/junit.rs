@@ -4,27 +4,34 @@
 
 use super::Style;
 use super::model::*;
-use super::problem::escape;
+use super::problem::{UNREACHED, escape};
 
 pub fn document(report: &Report, style: &Style) -> String {
     let mut text = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n".to_owned();
-    text += &format!("<testsuites name=\"membound\" {}>\n", counts(&report.harnesses));
+    let unreached: String = report.with_new_unreached().map(|it| unreached(it, style)).collect();
+    let files = report.with_new_unreached().count();
+    text += &format!("<testsuites name=\"membound\" {}>\n", counts(&report.harnesses, files));
     for suite in
         report.harnesses.chunk_by(|a, b| (&a.package, &a.target) == (&b.package, &b.target))
     {
         let name = attribute(&format!("{} ({})", suite[0].package, suite[0].target));
-        text += &format!("  <testsuite name=\"{name}\" {}>\n", counts(suite));
+        text += &format!("  <testsuite name=\"{name}\" {}>\n", counts(suite, 0));
         text.extend(suite.iter().map(|harness| case(harness, &name, style)));
         text += "  </testsuite>\n";
+    }
+    if files > 0 {
+        let counts = counts(&[], files);
+        text += &format!("  <testsuite name=\"coverage\" {counts}>\n{unreached}  </testsuite>\n");
     }
     text + "</testsuites>\n"
 }
 
-fn counts(harnesses: &[HarnessReport]) -> String {
+fn counts(harnesses: &[HarnessReport], unreached_files: usize) -> String {
     let count = |verdict| harnesses.iter().filter(|it| it.outcome.verdict == verdict).count();
-    let (failures, errors) = (count(Verdict::Failed), count(Verdict::Inconclusive));
+    let (failures, errors) =
+        (count(Verdict::Failed), count(Verdict::Inconclusive) + unreached_files);
     let seconds = harnesses.iter().fold(0.0, |sum, harness| sum + harness.seconds);
-    let tests = harnesses.len();
+    let tests = harnesses.len() + unreached_files;
     format!("tests=\"{tests}\" failures=\"{failures}\" errors=\"{errors}\" time=\"{seconds:.3}\"")
 }
 
@@ -37,7 +44,7 @@ fn case(harness: &HarnessReport, suite: &str, style: &Style) -> String {
         harness.line,
         harness.seconds
     );
-    let problems = style.problems(harness);
+    let problems = style.all_problems(harness);
     let Some(first) = problems.first() else { return start + "/>\n" };
     // Most readers show one such element for each case.
     let element = if harness.outcome.verdict == Verdict::Failed { "failure" } else { "error" };
@@ -47,6 +54,16 @@ fn case(harness: &HarnessReport, suite: &str, style: &Style) -> String {
     format!(
         "{start}>\n      <{element} type=\"{kind}\" message=\"{message}\">{details}</{element}>\n    \
          </testcase>\n"
+    )
+}
+
+fn unreached(FileCoverage { file, new, .. }: &FileCoverage, style: &Style) -> String {
+    let file = attribute(&style.sources.in_repository(file).unwrap_or_else(|| file.clone()));
+    let lines: Vec<_> = new.iter().map(|line| format!("{file}:{line}")).collect();
+    let ([kind, message], lines) = (UNREACHED, lines.join("\n"));
+    format!(
+        "    <testcase name=\"{file}\" classname=\"coverage\" file=\"{file}\" time=\"0.000\">\n      \
+         <error type=\"{kind}\" message=\"{message}\">{lines}</error>\n    </testcase>\n"
     )
 }
 

@@ -53,8 +53,11 @@ impl Report {
 
     /// None in a partition, as another may reach them.
     pub fn new_unreached_lines(&self) -> usize {
-        let files = self.coverage.iter().flatten().filter(|_| self.partition.is_none());
-        files.map(|file| file.new.len()).sum()
+        self.with_new_unreached().map(|file| file.new.len()).sum()
+    }
+
+    pub fn with_new_unreached(&self) -> impl Iterator<Item = &FileCoverage> {
+        self.coverage.iter().flatten().filter(|it| self.partition.is_none() && !it.new.is_empty())
     }
 }
 

@@ -6,6 +6,9 @@ use super::diagnostic::{Diagnostics, starts_command};
 use super::model::*;
 use super::{Style, printable};
 
+/// The kind and the message of what `--require-coverage-since` finds.
+pub const UNREACHED: [&str; 2] = ["unreached", "No harness reached this new unsafe code."];
+
 pub struct Problem<'a> {
     pub harness: &'a HarnessReport,
     /// The harness's name, with its package and target where they are needed.
@@ -24,8 +27,15 @@ pub enum Subject<'a> {
 }
 
 impl Style<'_> {
-    /// The findings of a failed harness, or else the reasons.
+    /// Those of [`Self::all_problems`] that are worth showing.
     pub(super) fn problems<'a>(&self, harness: &'a HarnessReport) -> Vec<Problem<'a>> {
+        let is_new =
+            |it: &Problem| matches!(it.subject, Subject::Finding(it) if it.same_as.is_none());
+        self.all_problems(harness).into_iter().filter(|it| !self.is_brief || is_new(it)).collect()
+    }
+
+    /// The findings of a failed harness, or else the reasons.
+    pub(super) fn all_problems<'a>(&self, harness: &'a HarnessReport) -> Vec<Problem<'a>> {
         let problem = |kind, message: String, stack: &'a Vec<Frame>, subject| {
             let label = printable(&self.labels.of(harness));
             Problem { harness, label, kind, message, stack, subject }
@@ -37,13 +47,8 @@ impl Style<'_> {
             problem(name_of(it.kind), it.message.clone(), &it.stack, Subject::Reason(it))
         };
         match &harness.outcome.findings[..] {
-            [] if self.is_brief => Vec::new(),
             [] => harness.outcome.reasons.iter().map(reason).collect(),
-            findings => findings
-                .iter()
-                .filter(|it| !self.is_brief || it.same_as.is_none())
-                .map(finding)
-                .collect(),
+            findings => findings.iter().map(finding).collect(),
         }
     }
 

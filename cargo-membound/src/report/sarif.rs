@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
+use super::human::runs;
 use super::model::*;
-use super::problem::{Problem, Subject};
+use super::problem::{Problem, Subject, UNREACHED};
 use super::{Style, advice, printable};
 
 const SCHEMA_URI: &str =
@@ -13,8 +14,13 @@ const SCHEMA_URI: &str =
 
 pub fn log(report: &Report, style: &Style) -> Value {
     let problems: Vec<_> = report.harnesses.iter().flat_map(|it| style.problems(it)).collect();
-    let rules: BTreeMap<_, _> = problems.iter().map(|it| (&it.kind, rule(it))).collect();
-    let results: Vec<_> = problems.iter().map(|problem| result(problem, style)).collect();
+    let mut rules: BTreeMap<_, _> = problems.iter().map(|it| (&*it.kind, rule(it))).collect();
+    let mut results: Vec<_> = problems.iter().map(|problem| result(problem, style)).collect();
+    for file in report.with_new_unreached() {
+        let ([kind, summary], help) = (UNREACHED, "Call it from a harness.");
+        rules.insert(kind, described_rule(kind, "error", summary, help));
+        results.extend(runs(&file.new).iter().map(|it| unreached(&file.file, *it.start(), style)));
+    }
     let driver = json!({
         "name": "membound",
         "semanticVersion": env!("CARGO_PKG_VERSION"),
@@ -41,12 +47,16 @@ fn rule(problem: &Problem) -> Value {
             ("The harness was neither proved nor refuted.", advice::remedy(reason.kind))
         }
     };
+    described_rule(&problem.kind, level(problem), summary, help)
+}
+
+fn described_rule(id: &str, level: &str, summary: &str, help: &str) -> Value {
     json!({
-        "id": problem.kind,
+        "id": id,
         "shortDescription": { "text": summary },
         "fullDescription": { "text": summary },
         "help": { "text": help },
-        "defaultConfiguration": { "level": level(problem) },
+        "defaultConfiguration": { "level": level },
     })
 }
 
@@ -77,6 +87,13 @@ fn result(problem: &Problem, style: &Style) -> Value {
         result["codeFlows"] = json!([{ "threadFlows": [{ "locations": flow }] }]);
     }
     result
+}
+
+fn unreached(file: &str, line: u32, style: &Style) -> Value {
+    let [kind, text] = UNREACHED;
+    let place = Frame { function: String::new(), file: file.to_owned(), line, column: 0 };
+    let location = location(&place, text, style).unwrap_or_else(|| elsewhere(&place, style));
+    json!({ "ruleId": kind, "level": "error", "message": message(text), "locations": [location] })
 }
 
 /// None for a place outside the repository, which no viewer could open.

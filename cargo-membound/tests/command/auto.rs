@@ -44,6 +44,9 @@ fn finds_bugs_with_reproducers_and_proves_their_corrections() {
         "{findings:?}"
     );
     assert!(finished.stdout.contains("no `TcpStream` could be made"), "{}", finished.stdout);
+    let junit = project.run(&format!("{only} --format junit")).stdout;
+    let failed = finished.harnesses().iter().filter(|it| it["verdict"] == "failed").count();
+    assert_eq!(junit.matches("<failure ").count(), failed, "{junit}");
 
     // std reports this one by a panic, which must not pass for an ordinary one.
     let reproducer =

@@ -186,6 +186,11 @@ fn a_closure_or_a_branch_without_code_is_not_reached() {
         let annotation = format!("::error file=src/lib.rs,line={first},endLine={last},");
         assert!(finished.stdout.contains(&annotation), "{}", finished.stdout);
     }
+    let junit = gate(missed, "--format junit").stdout;
+    assert!(junit.contains("errors=\"1\"") && junit.contains("src/lib.rs:10\n"), "{junit}");
+    roxmltree::Document::parse(&junit).unwrap();
+    let sarif = gate(missed, "--format sarif").stdout;
+    assert_eq!(sarif.matches("\"ruleId\": \"unreached\"").count(), 3, "{sarif}");
 
     gate(missed, "--partition 1/2 --format json --output 1.json");
     project.run("--partition 2/2 --format json --output 2.json");
