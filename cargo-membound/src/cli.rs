@@ -483,6 +483,11 @@ impl CargoArgs {
         matches!(self.purpose, Purpose::Tests { .. })
     }
 
+    /// Outside the profile `test`, only `--tests` has cargo check a library or a binary as a test.
+    pub fn builds_all_tests(&self) -> bool {
+        self.release && self.is_for_tests() && (self.lib || self.bins || !self.bin.is_empty())
+    }
+
     pub fn feature_flags(&self) -> Vec<String> {
         let mut flags: Vec<_> = self.features.iter().map(|it| format!("--features={it}")).collect();
         flags.extend(self.all_features.then(|| "--all-features".to_owned()));

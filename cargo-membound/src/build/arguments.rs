@@ -45,8 +45,13 @@ pub fn name_and_value(option: &str) -> (String, &str) {
 }
 
 fn taken_apart(word: OsString) -> Vec<OsString> {
-    let joined =
-        [("-C", "-C"), ("-Z", "-Z"), ("--codegen=", "-C"), ("--cap-lints=", "--cap-lints")];
+    let joined = [
+        ("-C", "-C"),
+        ("-Z", "-Z"),
+        ("--codegen=", "-C"),
+        ("--cap-lints=", "--cap-lints"),
+        ("--remap-path-scope=", "--remap-path-scope"),
+    ];
     let text = word.to_str().unwrap_or_default();
     let split = joined.iter().find_map(|&(start, flag)| Some((flag, text.strip_prefix(start)?)));
     match split {

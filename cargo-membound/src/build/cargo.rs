@@ -139,7 +139,7 @@ impl<'a> Cargo<'a> {
             ("--workspace", args.workspace),
             ("--lib", args.lib),
             ("--bins", args.bins),
-            ("--tests", args.tests || args.release && args.is_for_tests()),
+            ("--tests", args.tests || args.builds_all_tests()),
             ("--all-features", args.all_features),
             ("--no-default-features", args.no_default_features),
         ];

@@ -17,6 +17,7 @@ mod reads;
 pub mod sealed;
 mod selection;
 pub mod toolchain;
+mod unbuilt;
 mod user_flags;
 pub mod wrapper;
 
@@ -63,6 +64,19 @@ pub struct Build {
     pub network: Network,
     /// Whether `cfg(kani)` was set.
     pub kani: bool,
+}
+
+impl Build {
+    /// From the dependency file that rustc leaves beside the bitcode, which has a rule for each.
+    pub fn source_files(&self, module: &Module) -> Vec<String> {
+        let Ok(rules) = std::fs::read_to_string(module.path.with_extension("d")) else {
+            // A file's unit has its path for a package.
+            let units = self.units.iter().filter(|unit| unit.modules[0] == *module);
+            return units.map(|unit| unit.package.clone()).collect();
+        };
+        let files = rules.lines().filter_map(|line| line.strip_suffix(':'));
+        files.map(|file| file.replace("\\ ", " ")).collect()
+    }
 }
 
 /// A crate with everything it links to.

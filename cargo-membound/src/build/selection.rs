@@ -5,8 +5,8 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use cargo_metadata::{Artifact, Dependency, DependencyKind, PackageId, Target};
+use anyhow::{Context, Result};
+use cargo_metadata::{Artifact, PackageId, Target};
 use membound_exec::Package;
 use membound_ir::Origin;
 
@@ -17,7 +17,7 @@ use super::native::NativeCode;
 use super::reads::Reads;
 use super::toolchain::Toolchain;
 use super::wrapper::{LIBRARY, Links, beside_metadata};
-use super::{Module, Unit, unreadable};
+use super::{Module, Unit, unbuilt, unreadable};
 use crate::cli::CargoArgs;
 
 /// The selected crates with their dependencies. A target's plain build precedes its test build.
@@ -27,42 +27,28 @@ pub fn units(
     Compiled { artifacts, scripts }: &Compiled,
 ) -> Result<Vec<(Unit, NativeCode)>> {
     let packages = selected_packages(cargo)?;
-    if !cargo.args.is_for_tests() {
-        refuse_harnesses_of_macros(cargo, &packages)?;
+    for package in cargo.metadata.packages.iter().filter(|it| packages.contains(&it.id)) {
+        unbuilt::refuse(package, &cargo.args)?;
     }
     let mut roots: Vec<_> = artifacts
         .iter()
         .filter(|artifact| packages.contains(&artifact.package_id))
         .filter(|artifact| is_selected(artifact, &cargo.args))
         .collect();
-    roots.sort_by_key(|root| (&root.package_id, label(&root.target), root.profile.test));
+    roots.sort_by_key(|root| &root.package_id);
     let mut units = Vec::new();
     for targets in roots.chunk_by(|one, other| one.package_id == other.package_id) {
         let variables = match cargo.args.is_for_tests() {
             true => environment::of_tests(cargo, targets[0], scripts)?,
             false => Variables::new(),
         };
-        for root in targets {
-            units.push(unit(root, variables.clone(), toolchain)?);
-        }
+        let own = targets.iter().map(|root| unit(root, variables.clone(), toolchain));
+        let mut own: Vec<_> = own.collect::<Result<_>>()?;
+        // A library that ships with `panic = "abort"` is built again for its tests, to unwind.
+        own.sort_by_key(|(unit, _)| (unit.target.clone(), unit.is_test, !unit.aborts));
+        units.append(&mut own);
     }
     Ok(units)
-}
-
-/// A procedural macro is built for the compiler alone, so its harnesses would go unchecked.
-fn refuse_harnesses_of_macros(cargo: &Cargo, selected: &HashSet<PackageId>) -> Result<()> {
-    for package in cargo.metadata.packages.iter().filter(|it| selected.contains(&it.id)) {
-        let name = &package.name;
-        let uses_library =
-            |it: &Dependency| it.name == LIBRARY && it.kind == DependencyKind::Normal;
-        ensure!(
-            !(package.targets.iter().any(Target::is_proc_macro)
-                && package.dependencies.iter().any(uses_library)),
-            "`{name}` is a procedural macro, whose harnesses cannot be checked\n\
-             help: move that code to a library, or pass --exclude {name}"
-        );
-    }
-    Ok(())
 }
 
 pub fn selected_packages(cargo: &Cargo) -> Result<HashSet<PackageId>> {
@@ -104,18 +90,23 @@ fn is_selected(artifact: &Artifact, args: &CargoArgs) -> bool {
     let named = |patterns: &[String]| patterns.iter().any(|pattern| matches(pattern, &target.name));
     let by_default = !args.chooses_targets();
     if args.is_for_tests() {
-        let is_named = match (target.is_test(), target.is_bin()) {
-            (true, _) => named(&args.test),
-            (_, true) => args.bins || named(&args.bin),
-            _ => args.lib,
-        };
-        artifact.profile.test && (args.tests || is_named)
+        artifact.profile.test && (args.tests || is_named(target, args))
     } else if artifact.profile.test || target.is_test() {
         args.tests || named(&args.test)
     } else if target.is_bin() {
         by_default || args.bins || named(&args.bin)
     } else {
         by_default || args.lib
+    }
+}
+
+/// Whether a flag other than `--tests` asks for it.
+pub fn is_named(target: &Target, args: &CargoArgs) -> bool {
+    let named = |patterns: &[String]| patterns.iter().any(|pattern| matches(pattern, &target.name));
+    match (target.is_test(), target.is_bin()) {
+        (true, _) => named(&args.test),
+        (_, true) => args.bins || named(&args.bin),
+        _ => args.lib && !target.is_example() && !target.is_bench() && !target.is_custom_build(),
     }
 }
 

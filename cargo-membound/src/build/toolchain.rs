@@ -161,10 +161,21 @@ impl Toolchain {
         if options.is_empty() {
             return Ok(self.least_processor);
         }
-        let mut print = self.rustc();
-        print.args(["--print=cfg", "--target", &self.target]);
-        print.args(options.iter().map(|option| format!("-C{option}")));
-        Ok(processor_of(subprocess::output(&mut print)?.lines()))
+        let output = |arguments: &[&str]| {
+            let mut rustc = self.rustc();
+            rustc.args(arguments).args(["--target", &self.target]);
+            subprocess::output(rustc.args(options.iter().map(|option| format!("-C{option}"))))
+        };
+        let named = processor_of(output(&["--print=cfg"])?.lines());
+        if !options.iter().any(|option| option.ends_with("=native")) {
+            return Ok(named);
+        }
+        // Each function then lists all of the machine's features, and some have no `cfg`.
+        let scratch = tempfile::tempdir().context("could not make a temporary directory")?;
+        let source = scratch.path().join("plain.rs");
+        fs::write(&source, "#![no_std] #[no_mangle] pub fn plain() {}")?;
+        let code = output(&["--crate-type=lib", "--emit=llvm-ir=-", &source.to_string_lossy()])?;
+        Ok(named | membound_llvm::extensions_in(&code))
     }
 
     /// The same compiler, for the machine that it runs on.

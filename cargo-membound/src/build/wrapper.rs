@@ -21,6 +21,8 @@ use crate::subprocess;
 
 const VARIABLE: &str = "MEMBOUND_WRAPPER";
 
+const REMAP_SCOPE: &str = "--remap-path-scope";
+
 /// The name of the harness library's package and crate.
 pub const LIBRARY: &str = "membound";
 
@@ -210,7 +212,7 @@ fn for_bitcode(given: &Arguments, settings: &Settings) -> Result<Vec<OsString>> 
     while let Some(argument) = arguments.next() {
         let value = arguments.as_slice().first().and_then(|value| value.to_str());
         match (argument.to_str().unwrap_or_default(), value.unwrap_or_default()) {
-            ("--crate-type", _) => drop(arguments.next()),
+            ("--crate-type" | REMAP_SCOPE, _) => drop(arguments.next()),
             (flag, option) if !user_flags::is_kept(flag, option)? => drop(arguments.next()),
             ("--extern", named) if is_library(named) => {
                 let (name, _) = named.split_once('=').unwrap_or_default();
@@ -221,9 +223,10 @@ fn for_bitcode(given: &Arguments, settings: &Settings) -> Result<Vec<OsString>> 
         }
     }
     // Nothing is linked, and a library needs no allocator and can unwind without std.
-    if !given.0.iter().any(|argument| argument == "--test") {
+    // Cargo gives a test no type, with libtest or without.
+    if let Some(kind) = given.value("--crate-type") {
         result.push("--crate-type=lib".into());
-        if given.value("--crate-type").is_none_or(|kind| kind == "bin") {
+        if kind == "bin" {
             // In a library, nothing calls `main`.
             result.push("--allow=dead-code".into());
         }
@@ -232,6 +235,10 @@ fn for_bitcode(given: &Arguments, settings: &Settings) -> Result<Vec<OsString>> 
         result.push("--cap-lints=warn".into());
         result.extend(settings.local_flags.iter().map(OsString::from));
     }
+    // Only the program's own view of its paths may be remapped, as reports have to find the files.
+    let mut scopes = given.value(REMAP_SCOPE).unwrap_or("all").split(',');
+    let is_seen = scopes.any(|scope| ["macro", "object", "all"].contains(&scope));
+    result.push(format!("{REMAP_SCOPE}={}", if is_seen { "macro" } else { "coverage" }).into());
     // Level 0 has them by default, and the level is about to change.
     let is_unoptimised = given.codegen("opt-level").is_none_or(|level| level == "0");
     if is_unoptimised && given.codegen("debug-assertions").is_none() {

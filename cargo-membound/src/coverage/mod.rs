@@ -37,7 +37,7 @@ impl UnsafeCode {
         shell: &Shell,
     ) -> UnsafeCode {
         let mut files = BTreeSet::new();
-        for mut file in modules.flat_map(|module| source_files(module, build)) {
+        for mut file in modules.flat_map(|module| build.source_files(module)) {
             let is_generated = |directory: &Path| Path::new(&file).starts_with(directory);
             if file.ends_with(".rs") && !build.directory.as_deref().is_some_and(is_generated) {
                 sources.shorten(&mut file);
@@ -100,15 +100,4 @@ fn classify(regions: &[regions::Region], known: &BTreeMap<u32, bool>) -> FileCov
         }
     }
     coverage
-}
-
-/// From the dependency file that rustc leaves beside the bitcode, which has a rule for each.
-fn source_files(module: &Module, build: &Build) -> Vec<String> {
-    let Ok(rules) = std::fs::read_to_string(module.path.with_extension("d")) else {
-        // A file's unit has its path for a package.
-        let units = build.units.iter().filter(|unit| unit.modules[0] == *module);
-        return units.map(|unit| unit.package.clone()).collect();
-    };
-    let files = rules.lines().filter_map(|line| line.strip_suffix(':'));
-    files.map(|file| file.replace("\\ ", " ")).collect()
 }

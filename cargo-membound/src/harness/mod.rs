@@ -94,7 +94,7 @@ pub fn discover(build: &Build, launcher: &Launcher) -> Result<Vec<Harness>> {
 /// Every `#[test]` of the build.
 pub fn discover_tests(build: &Build, launcher: &Launcher) -> Result<Vec<Harness>> {
     let (mut worker, mut harnesses) = (Worker::start(launcher)?, Vec::new());
-    for (index, unit) in build.units.iter().enumerate() {
+    for (index, unit) in build.units.iter().enumerate().filter(|(_, unit)| unit.is_test) {
         worker.load(&unit.modules)?;
         let directory = unit.directory.clone().unwrap_or_default();
         let driver = Driver::Test(TestProcess { directory, variables: unit.variables.clone() });

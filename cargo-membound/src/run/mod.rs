@@ -1,6 +1,7 @@
 //! Checking harnesses once there is bitcode, wherever that came from: settings, cache and workers.
 
 mod audit;
+mod debug_only;
 mod release;
 mod reproduction;
 
@@ -166,9 +167,13 @@ impl<'a> Run<'a> {
         mut accept: impl FnMut(HarnessReport) -> Result<()>,
     ) -> Result<()> {
         let (mut in_order, mut held) = (harnesses.iter(), Vec::new());
+        let mut differing = BTreeMap::new();
         self.decide_as_built(harnesses, extras, workers, |report| {
-            let is_open =
-                in_order.next().is_some_and(|harness| self.needs_release(harness, &report));
+            let is_open = in_order.next().is_some_and(|harness| {
+                self.needs_release(harness, &report, |unit| {
+                    *differing.entry(unit).or_insert_with(|| self.differs_in_release(unit))
+                })
+            });
             if held.is_empty() && !is_open {
                 return accept(report);
             }

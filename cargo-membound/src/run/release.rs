@@ -1,17 +1,17 @@
-//! Checking a harness that survives panics in the release build as well.
+//! Checking a harness in the release build as well.
 //!
 //! An overflow check or a `debug_assert!` may be all that keeps a run from undefined behaviour. A
 //! harness that fails on every panic has shown that none fires, but one that accepts or catches
-//! them has not, and what users ship has neither.
+//! them has not, and what users ship has neither. Nor has it what else a debug build does.
 
 use std::num::NonZero;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use membound_exec::Circumstance;
-use membound_exec::{Driver, Panics};
+use membound_exec::{Circumstance, Driver, Panics};
+use membound_ir::Origin;
 
-use super::{Extras, Recipe, Run};
+use super::{Extras, Recipe, Run, debug_only};
 use crate::build::{self, files};
 use crate::cli::{CargoArgs, SourceArgs};
 use crate::coverage;
@@ -21,7 +21,12 @@ use crate::worker::protocol::Entry;
 use crate::worker::{Launcher, Worker};
 
 impl Run<'_> {
-    pub(super) fn needs_release(&self, harness: &Harness, report: &HarnessReport) -> bool {
+    pub(super) fn needs_release(
+        &self,
+        harness: &Harness,
+        report: &HarnessReport,
+        unit_differs: impl FnOnce(usize) -> bool,
+    ) -> bool {
         let is_release = match self.recipe {
             Recipe::Cargo(args) => args.release,
             Recipe::Files(args) => args.release || matches!(harness.entry, Entry::Named(_)),
@@ -30,7 +35,24 @@ impl Run<'_> {
         !is_release
             && matches!(harness.attributes.driver, Driver::Harness | Driver::Contract)
             && report.outcome.verdict == Verdict::Proved
-            && (harness.attributes.panics != Panics::Fail || report.outcome.survives_panics)
+            && (harness.attributes.panics != Panics::Fail
+                || report.outcome.survives_panics
+                || unit_differs(harness.unit))
+    }
+
+    /// Going by those of its sources that are in the user's repository.
+    pub(super) fn differs_in_release(&self, unit: usize) -> bool {
+        let modules = self.build.units[unit].modules.iter().filter(|it| it.origin == Origin::User);
+        let sources: Vec<_> = modules
+            .flat_map(|module| self.build.source_files(module))
+            .filter(|file| file.ends_with(".rs") && self.is_local(file))
+            .filter_map(|file| self.sources.read(&file))
+            .collect();
+        debug_only::has_effects(sources.iter().filter_map(|source| source.tokens()))
+    }
+
+    fn is_local(&self, file: &str) -> bool {
+        matches!(self.recipe, Recipe::Files(_)) || self.sources.in_repository(file).is_some()
     }
 
     /// Brings what the release build says into the reports, which are of proofs.
@@ -43,8 +65,7 @@ impl Run<'_> {
         if reports.is_empty() {
             return Ok(());
         }
-        self.shell
-            .status("Building", "for release, where harnesses that survive panics must hold too");
+        self.shell.status("Building", "for release, where some harnesses must hold too");
         let scratch = tempfile::tempdir().context("could not make a temporary directory")?;
         let extras = Extras { ignores_covers: true, ..extras };
         match self.recipe {

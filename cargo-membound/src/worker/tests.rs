@@ -1,18 +1,31 @@
 //! Reads the descriptions of tests that rustc hands to libtest.
 
-use std::sync::Arc;
-
-use membound_ir::{Constant, Data, Program, SymbolId, SymbolKind};
+use membound_ir::{Callee, Constant, Data, Inst, Program, SymbolId, SymbolKind};
 use membound_llvm::LinkedProgram;
 
+use super::given;
 use super::protocol::Listed;
 
 /// Where a description has its fields (`tests.rs` in the models).
 const FIELDS: &str = "membound.test_fields";
 
-/// Each with its description. A target with `harness = false` has none.
+/// What the `main` that rustc generates calls, with the list of tests.
+const LIBTEST_MAIN: &str = "test::test_main";
+
+/// Each with its description. Under `harness = false` the one test is C's `main`.
 pub fn read(program: &mut LinkedProgram) -> Result<Vec<(SymbolId, Listed)>, String> {
-    let Some(table) = table(program)? else { return Ok(Vec::new()) };
+    let Some(start) = program.own_functions(|name| name == "main").pop() else {
+        return Ok(Vec::new());
+    };
+    let main = first_constant(program, start, SymbolKind::Function)?.unwrap_or(start);
+    if !calls_libtest(program, main)? {
+        let listed = given::describe(program, main).ok_or("`main` cannot be read")?;
+        return Ok(vec![(start, Listed { name: "main".to_owned(), ..listed })]);
+    }
+    let Some(table) = first_constant(program, main, SymbolKind::Data)? else {
+        return Ok(Vec::new());
+    };
+    let table = program.data(table)?;
     let fields = program.lookup(FIELDS).ok_or("the target has no libtest")?;
     let fields = program.data(fields)?;
     let byte = |data: &Data, at: u64| data.bytes.get(at as usize).copied().unwrap_or(0);
@@ -36,17 +49,23 @@ pub fn read(program: &mut LinkedProgram) -> Result<Vec<(SymbolId, Listed)>, Stri
     Ok(tests)
 }
 
-/// C's `main` names the `main` that rustc has generated, whose one constant is the list of tests.
-fn table(program: &mut LinkedProgram) -> Result<Option<Arc<Data>>, String> {
-    let mut found = program.own_functions(|name| name == "main").pop();
-    for kind in [SymbolKind::Function, SymbolKind::Data] {
-        let Some(function) = found else { return Ok(None) };
-        found = program.function(function)?.constants.iter().find_map(|constant| match *constant {
-            Constant::Address { symbol, .. } if program.symbol(symbol).kind == kind => Some(symbol),
-            _ => None,
-        });
-    }
-    found.map(|table| program.data(table)).transpose()
+/// That of C's `main` is Rust's, and that of the one that rustc generates is the list of tests.
+fn first_constant(
+    program: &mut LinkedProgram,
+    function: SymbolId,
+    kind: SymbolKind,
+) -> Result<Option<SymbolId>, String> {
+    Ok(program.function(function)?.constants.iter().find_map(|constant| match *constant {
+        Constant::Address { symbol, .. } if program.symbol(symbol).kind == kind => Some(symbol),
+        _ => None,
+    }))
+}
+
+fn calls_libtest(program: &mut LinkedProgram, function: SymbolId) -> Result<bool, String> {
+    Ok(program.function(function)?.code.iter().any(|inst| {
+        matches!(inst, Inst::Call(call) if matches!(call.callee, Callee::Direct(callee)
+            if program.symbol(callee).name.starts_with(LIBTEST_MAIN)))
+    }))
 }
 
 /// The string that the first pointer from `offset` on leads to, which is a constant of its own.

@@ -113,4 +113,11 @@ fn harnesses_of_a_procedural_macro_are_not_skipped_in_silence() {
     project.write("macros/src/lib.rs", "#[membound::proof] fn skipped() { panic!() }");
     project.run("--workspace").assert_refused("`macros` is a procedural macro");
     assert_eq!(project.verdicts("--workspace --exclude macros"), ["own proved"]);
+
+    project.package("macros", "macros", "[lib]\nproc-macro = true");
+    project.write("macros/src/lib.rs", "#[cfg(membound)]\nmod proofs {}\n#[test] fn unit() {}");
+    project.run("--workspace").assert_refused("whose harnesses cannot be checked");
+    project.run("test --workspace").assert_refused("whose unit tests cannot be checked");
+    project.write("macros/src/lib.rs", "");
+    assert_eq!(project.verdicts("--workspace"), ["own proved"]);
 }

@@ -50,6 +50,32 @@ fn tests_run_as_under_libtest() {
 }
 
 #[test]
+fn a_target_without_libtest_is_one_test() {
+    let project = Project::new("");
+    project.package(".", "demo", "[[test]]\nname = 'own'\nharness = false");
+    project.write("src/main.rs", "fn main() { panic!() }");
+    for (main, expected) in [
+        ("fn main() { unsafe { [1u8].as_ptr().add(1).read() }; }", "main failed out-of-bounds"),
+        ("fn main() -> Result<(), u8> { Err(1) }", "main failed assertion"),
+        ("fn main() { assert_eq!(std::env::args().len(), 2) }", "main failed assertion"),
+        ("fn main() -> Result<(), u8> { println!(\"ok\"); Ok(()) }", "main proved"),
+    ] {
+        assert_eq!(project.write("tests/own.rs", main).verdicts("test"), [expected], "{main}");
+    }
+}
+
+#[test]
+fn a_release_build_has_the_targets_that_are_named() {
+    let project = Project::new("#[test] fn unit() {}");
+    let targets = "[[test]]\nname = 'slow'\ntest = false\n[[example]]\nname = 'shown'\ntest = true";
+    project.package(".", "demo", targets).write("tests/slow.rs", "#[test] fn slow() { panic!() }");
+    project.write("examples/shown.rs", "fn main() {} #[test] fn shown() {}");
+    assert_eq!(project.verdicts("test --release --lib"), ["unit proved"]);
+    assert_eq!(project.verdicts("test --release --test slow"), ["slow failed panic"]);
+    project.run("test --release --lib --test slow").assert_refused("has `test = false`");
+}
+
+#[test]
 fn a_test_reads_its_files_each_time() {
     let project = Project::new("");
     let test =

@@ -181,6 +181,26 @@ fn release_semantics() {
 }
 
 #[test]
+fn what_only_one_build_does_is_checked_in_both() {
+    let project = Project::new("");
+    let verdicts = |statement: &str| {
+        let library = format!(
+            "fn fill(list: &mut Vec<u8>) -> bool {{ list.push(1); true }}
+            #[membound::proof] fn it() {{
+                let mut list = Vec::<u8>::new();
+                {statement}
+                unsafe {{ list.as_ptr().read() }};
+            }}"
+        );
+        project.write("src/lib.rs", &library).verdicts("")
+    };
+    for faulty in ["debug_assert!(fill(&mut list));", "#[cfg(debug_assertions)] fill(&mut list);"] {
+        assert_eq!(verdicts(faulty), ["it failed out-of-bounds"], "{faulty}");
+    }
+    assert_eq!(verdicts("fill(&mut list); debug_assert!(fill(&mut list));"), ["it proved"]);
+}
+
+#[test]
 fn the_users_flags_and_wrapper_are_kept() {
     let project = Project::new(&pair("if cfg!(all(flag, wrapped)) { 4 } else { 0 }"));
     assert_eq!(project.verdicts(""), BOTH_FAIL);

@@ -90,6 +90,8 @@ fn the_strategy_of_panics_is_the_users() {
     project.package(".", "demo", "[profile.dev]\npanic = 'abort'");
     assert_eq!(project.verdicts(""), ["it failed panic"]);
     assert!(project.run("replay it").stderr.contains("the native run crashed"));
+    project.write("tests/empty.rs", "");
+    assert_eq!(project.verdicts("--lib --test empty"), ["it failed panic"]);
 }
 
 #[test]
@@ -146,4 +148,18 @@ fn the_processor_has_what_the_build_is_for() {
     let with = |flags: &str| finish(project.command("--format json").env("RUSTFLAGS", flags));
     assert_eq!(with("-Ctarget-cpu=haswell").verdicts(), ["it proved"]);
     assert_eq!(with("-Ctarget-feature=+avx2").verdicts(), ["it failed invalid-call"]);
+    project.write("src/lib.rs", "#[membound::proof] fn plain() {}");
+    assert_eq!(with("-Ctarget-cpu=native").verdicts(), ["plain proved"]);
+}
+
+#[test]
+fn paths_are_remapped_for_the_program_alone() {
+    let project = Project::new(
+        "#[membound::proof] fn it() { assert!(file!().as_bytes()[0] != b'/', \"remapped\"); }",
+    );
+    let with = |flags: &str| finish(project.command("--format json").env("RUSTFLAGS", flags));
+    let finding = &with("--remap-path-prefix=src=/build").harnesses()[0]["findings"][0];
+    assert_eq!(finding["stack"].as_array().unwrap().last().unwrap()["file"], "src/lib.rs");
+    let of_debug_info = "--remap-path-prefix=src=/build --remap-path-scope=debuginfo";
+    assert_eq!(with(of_debug_info).verdicts(), ["it proved"]);
 }

@@ -82,6 +82,7 @@ std_names! {
     IS_FEATURE_DETECTED = Aid "std_detect::detect::arch::x86::__is_feature_detected::..";
     DETECTED_FEATURES = Aid "std_detect::..";
     REGISTER_DESTRUCTOR = Guard "std::sys::thread_local::destructors::linux_like::register";
+    START = Aid "std::rt::lang_start_internal";
     EXIT = Aid "std::process::exit";
     ARGS = Guard "std::env::args";
     ARGS_OS = Guard "std::env::args_os";

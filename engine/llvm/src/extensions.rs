@@ -18,6 +18,13 @@ fn processor_of(setting: &str) -> u64 {
     )
 }
 
+/// Those of the first function in LLVM's text that has any.
+pub fn extensions_in(code: &str) -> u64 {
+    let setting =
+        code.split_once(&format!("\"{SETTING}\"=\"")).and_then(|it| it.1.split('"').next());
+    setting.map_or(0, processor_of)
+}
+
 pub(crate) fn of_function(function: Value) -> u64 {
     processor_of(&function.function_setting(SETTING))
 }

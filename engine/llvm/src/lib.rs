@@ -25,6 +25,7 @@ mod value_types;
 mod vocabulary;
 mod vtables;
 
+pub use extensions::extensions_in;
 pub use ffi::{LIBRARY_VARIABLE, find_library, load_library};
 pub use program::LinkedProgram;
 pub use sources::{ModuleSource, libtest_sources, std_sources};

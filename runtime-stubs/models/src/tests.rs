@@ -37,6 +37,12 @@ fn check_panic(run: fn() -> Result<(), String>, expected: Option<&str>) {
 }
 
 models! {
+    /// For a target with `harness = false`. The real one also sets up signals and their stack.
+    START =>
+    pub fn start(main: &dyn Fn() -> i32, _count: isize, _arguments: *const *const u8, _sigpipe: u8) -> isize {
+        main() as isize
+    }
+
     "membound.run_test" =>
     pub fn run_test(test: &TestDescAndFn) {
         let TestFn::StaticTestFn(run) = test.testfn else { unsupported("a benchmark") };

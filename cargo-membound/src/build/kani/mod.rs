@@ -3,8 +3,10 @@
 mod instances;
 mod retries;
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::path::Path;
+
+use super::unbuilt::mentions;
 
 use cargo_metadata::{Metadata, Package};
 
@@ -37,18 +39,7 @@ pub fn choose_targets(args: &mut CargoArgs, metadata: &Metadata, selected: &[&Pa
 
 /// Whether this Rust file, or one below this directory, looks as if it had a harness for Kani.
 pub fn has_harnesses(path: &Path) -> bool {
-    if path.extension() == Some(OsStr::new("rs")) {
-        return std::fs::read_to_string(path).is_ok_and(|text| text.contains("kani::proof"));
-    }
-    // Cargo marks its target directories so.
-    if path.join("CACHEDIR.TAG").exists() {
-        return false;
-    }
-    let mut entries = std::fs::read_dir(path).into_iter().flatten().flatten();
-    entries.any(|entry| {
-        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-        !is_hidden && !entry.path().is_symlink() && has_harnesses(&entry.path())
-    })
+    mentions(path, "kani::proof")
 }
 
 /// Takes out cargo's `--extern` for a dependency named `kani`, which some keep for their editors.

@@ -1,6 +1,6 @@
 //! The life of the program around the harness: constructors, the harness, and what follows it.
 
-use membound_ir::SymbolId;
+use membound_ir::{SymbolId, SymbolKind};
 use membound_term::Cond;
 
 use crate::context::{Context, Ending, State, Step, survive};
@@ -17,6 +17,9 @@ const DISCARD_PANIC: &str = "membound.discard_panic";
 
 /// Runs the destructors of thread-locals, and `atexit` handlers.
 const FINISH: &str = "membound.finish";
+
+/// Does the same, and ends the process with a status.
+const EXIT: &str = "exit";
 
 /// Puts a function at the head of those that run after the `atexit` handlers.
 const ADD_DESTRUCTOR: &str = "membound.add_destructor";
@@ -124,7 +127,12 @@ impl Lifecycle {
             }
             Stage::Function(_) => {
                 check_exit_status(cx, &results)?;
-                self.call_model(interp, shims, Stage::Finish { has_panicked: false }, FINISH, &[])
+                // A test that is a `main` of its own is judged by its status.
+                let (model, status) = match results[..] {
+                    [_] if cx.is_test() => (EXIT, &results[..]),
+                    _ => (FINISH, &[][..]),
+                };
+                self.call_model(interp, shims, Stage::Finish { has_panicked: false }, model, status)
             }
             Stage::DiscardPanic => {
                 self.call_model(interp, shims, Stage::Finish { has_panicked: true }, FINISH, &[])
@@ -156,7 +164,7 @@ impl Lifecycle {
         made: Vec<Value>,
     ) -> Step {
         let (symbol, is_entry) = (self.functions[index], index + 1 == self.functions.len());
-        if is_entry && interp.cx().is_test() {
+        if is_entry && interp.cx().program().symbol(symbol).kind == SymbolKind::Data {
             let runner = needed_model(interp.cx(), RUN_TEST, "a test without libtest")?;
             let description = interp.cx().address_of(symbol, 0);
             self.running = Stage::Function(index);
