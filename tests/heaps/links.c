@@ -143,6 +143,35 @@ void vertex_of_a_large_dag_is_freed_first(void) { mark_and_free(FREES_SECOND); }
 // expect: not-proved
 void oldest_of_a_large_dag_is_never_marked(void) { mark_and_free(EXPECTS_NO_MARK); }
 
+// Until a pass has learnt that vertices are shared, it does not get past this.
+static int is_far(struct vertex *at) {
+    struct vertex *right = at->right, *older = at->older;
+    return right && older && older->older && right != older && right != older->older;
+}
+
+enum look { AS_POINTERS, AS_BYTES, BY_EXCHANGE };
+
+static void look_at_edges(enum look look) {
+    unsigned count = 0;
+    struct vertex *at = any_dag(&count), *tag = (struct vertex *)8;
+    if (count == 1000 && at && is_far(at) && is_far(at->older) && is_far(at->older->older)) {
+        if (look == AS_BYTES) assert(((char *)&at->left)[1] == ((char *)&at->right)[1]);
+        if (look == BY_EXCHANGE) __sync_val_compare_and_swap(&at->left, NULL, tag);
+        if (at->left == tag) abort();
+        exit(0);
+    }
+    for (struct vertex *older; at; at = older) older = at->older, free(at);
+}
+
+// expect: proved
+void edges_are_read_as_pointers(void) { look_at_edges(AS_POINTERS); }
+
+// expect: not-proved
+void edges_are_read_as_bytes(void) { look_at_edges(AS_BYTES); }
+
+// expect: not-proved
+void null_edge_is_exchanged(void) { look_at_edges(BY_EXCHANGE); }
+
 struct keyed { struct keyed *next; char *key; };
 
 static void compare_keys(int are_freed) {

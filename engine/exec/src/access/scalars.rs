@@ -44,6 +44,10 @@ impl Gate<'_> {
         } else {
             let mut arms: SmallVec<[(Cond, Value); 2]> = SmallVec::new();
             for target in self.scalar_targets(pointer, skip, size, align, Access::Read)? {
+                if width > self.cx.pointer_width() && self.monitors.folds().is_active() {
+                    let len = self.cx.word(size.into());
+                    self.refuse_pool_words(target, len)?;
+                }
                 let (start, guard) = (self.cx.work(), self.cx.within(target.when));
                 let (mut reader, contents) = self.cx.reader(target.object, guard);
                 let value = reader.read(contents, target.offset, size);
@@ -156,6 +160,7 @@ impl Gate<'_> {
         may_succeed: Cond,
     ) -> Step<Value> {
         let old = self.load(pointer, 0, width, align)?;
+        self.refuse_pooled(old, width)?;
         let is_expected = are_equal(&mut self.cx, width, old, expected)?;
         let succeeds = self.cx.terms().and(is_expected, may_succeed);
         if succeeds != Cond::TRUE {

@@ -41,6 +41,9 @@ impl Gate<'_> {
         let snapshots: Vec<Rc<Object>> =
             pairs.iter().map(|pair| self.snapshot(pair.right)).collect();
         for (pair, object) in pairs.iter().zip(snapshots) {
+            if self.cx.as_word(pair.left.offset).is_none() {
+                self.refuse_pool_words(Pointee { when: pair.when, ..pair.right }, len)?;
+            }
             let source = Source { contents: object.contents(), offset: pair.right.offset };
             let len = self.cx.terms().narrow(len, pair.guard);
             let size = self.cx.expand(object.size(), width).bits;

@@ -130,7 +130,8 @@ impl Monitor for Folds {
         self.is_active
     }
 
-    fn access(&mut self, cx: &mut Context, _: Access, target: Pointee, _: Term) -> Step {
+    fn access(&mut self, cx: &mut Context, _: Access, target: Pointee, len: Term) -> Step {
+        self.refuse_part_of_pool_word(cx, target, len)?;
         self.free(cx, target)
     }
 
