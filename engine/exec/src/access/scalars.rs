@@ -44,10 +44,6 @@ impl Gate<'_> {
         } else {
             let mut arms: SmallVec<[(Cond, Value); 2]> = SmallVec::new();
             for target in self.scalar_targets(pointer, skip, size, align, Access::Read)? {
-                if width > self.cx.pointer_width() && self.monitors.folds().is_active() {
-                    let len = self.cx.word(size.into());
-                    self.refuse_pool_words(target, len)?;
-                }
                 let (start, guard) = (self.cx.work(), self.cx.within(target.when));
                 let (mut reader, contents) = self.cx.reader(target.object, guard);
                 let value = reader.read(contents, target.offset, size);
@@ -56,6 +52,9 @@ impl Gate<'_> {
             }
             self.cx.values().choose_among(&arms, size * 8)
         };
+        if width > self.cx.pointer_width() {
+            self.refuse_stand_ins(value, size * 8)?;
+        }
         if !value.is_defined() && self.cx.allows(FindingKind::Uninitialized) {
             value = self.cx.values().freeze(value, size * 8, guard);
             // Written back, so that the next read of these bytes agrees with this one. What one package
@@ -160,7 +159,7 @@ impl Gate<'_> {
         may_succeed: Cond,
     ) -> Step<Value> {
         let old = self.load(pointer, 0, width, align)?;
-        self.refuse_pooled(old, width)?;
+        self.refuse_stand_ins(old, width)?;
         let is_expected = are_equal(&mut self.cx, width, old, expected)?;
         let succeeds = self.cx.terms().and(is_expected, may_succeed);
         if succeeds != Cond::TRUE {

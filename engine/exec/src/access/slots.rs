@@ -107,7 +107,10 @@ impl Gate<'_> {
         let (guard, frame_start) = (self.cx.guard(), self.cx.thread().frame().first_slot());
         let cases = self.cx.terms().alternatives(saved, guard);
         for &(when, first) in &cases {
-            let Some(first) = self.cx.as_word(first) else {
+            // A frame that was made from a shape has all its slots under new numbers.
+            let may_be_stale = self.monitors.folds().is_active();
+            let is_known = |&first: &u64| !may_be_stale || first >= frame_start.into();
+            let Some(first) = self.cx.as_word(first).filter(is_known) else {
                 return Err(self.cx.give_up(Gap::ForgottenStackPointer));
             };
             let slots = self.cx.memory().slots().iter().map(|entry| entry.id());

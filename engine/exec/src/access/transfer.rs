@@ -42,7 +42,7 @@ impl Gate<'_> {
             pairs.iter().map(|pair| self.snapshot(pair.right)).collect();
         for (pair, object) in pairs.iter().zip(snapshots) {
             if self.cx.as_word(pair.left.offset).is_none() {
-                self.refuse_pool_words(Pointee { when: pair.when, ..pair.right }, len)?;
+                self.refuse_pool_words(Pointee { when: pair.when, ..pair.right })?;
             }
             let source = Source { contents: object.contents(), offset: pair.right.offset };
             let len = self.cx.terms().narrow(len, pair.guard);

@@ -221,8 +221,11 @@ impl Folder<'_> {
     fn adopt(&mut self, mut parent: Piece, child: Piece, from: Target) -> Option<Piece> {
         let (ours, theirs) = (&mut parent.segment, child.segment);
         let back = ours.form.back().map(|offset| Item::pointer(from, offset));
+        // Two pointers that dangle look alike, though they may have had different blocks.
+        let dangles = |it: &Item| matches!(it, Item::Pointer(Target::Dead, ..));
         if theirs.back != back
             || theirs.outers != ours.outers
+            || ours.outers.iter().any(dangles)
             || ours.hole.and(theirs.hole).is_some()
         {
             return None;

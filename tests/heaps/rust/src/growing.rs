@@ -1,5 +1,8 @@
 //! Buffers that are moved to a larger block any number of times.
 
+use std::sync::atomic::AtomicPtr;
+use std::sync::atomic::Ordering::SeqCst;
+
 use membound::{any, any_slice, any_where};
 use std::alloc::{dealloc, realloc, Layout};
 
@@ -115,4 +118,31 @@ fn spare_room_of_a_long_vector_is_read() {
     if items.len() > 1000 && items.len() < items.capacity() {
         std::hint::black_box(unsafe { *items.as_ptr().add(items.len()) });
     }
+}
+
+fn replace_first_box(replace: fn(&AtomicPtr<u8>, *mut u8)) {
+    let mut items = Vec::new();
+    for _ in 0..any::<u32>() {
+        items.push(AtomicPtr::new(Box::into_raw(Box::new(7))));
+    }
+    if items.len() == 1_000_000 {
+        replace(&items[0], items[0].load(SeqCst));
+    }
+    while let Some(item) = items.pop() {
+        drop(unsafe { Box::from_raw(item.into_inner()) });
+    }
+}
+
+/// expect: proved
+#[membound::proof]
+fn box_is_stored_again() {
+    replace_first_box(|item, old| item.store(old, SeqCst));
+}
+
+/// expect: not-proved
+#[membound::proof]
+fn box_is_exchanged_for_a_dangling_pointer() {
+    replace_first_box(|item, old| {
+        let _ = item.compare_exchange(old, std::ptr::dangling_mut(), SeqCst, SeqCst);
+    });
 }

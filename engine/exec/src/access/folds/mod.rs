@@ -6,6 +6,7 @@
 mod form;
 mod owners;
 mod pools;
+mod stand_ins;
 mod unfolding;
 
 use std::rc::Rc;
@@ -131,7 +132,9 @@ impl Monitor for Folds {
     }
 
     fn access(&mut self, cx: &mut Context, _: Access, target: Pointee, len: Term) -> Step {
-        self.refuse_part_of_pool_word(cx, target, len)?;
+        if self.is_active {
+            self.refuse_part_of_stand_in(cx, target, len)?;
+        }
         self.free(cx, target)
     }
 

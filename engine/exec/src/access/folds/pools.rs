@@ -2,17 +2,15 @@
 //!
 //! They point into a *pool*, and loading one tries every such block. Freeing any of those ends the pool.
 
-use std::ops::Range;
-
 use membound_ir::Align;
 use membound_ir::protocol::Allocator;
-use membound_term::{Cond, Term};
+use membound_term::Cond;
 
-use super::{Block, Ends, Folds, Form, Segment, Word};
+use super::{Block, Ends, Form, Segment, Word};
 use crate::access::Gate;
-use crate::context::{Context, State, Step, survive};
+use crate::context::{State, Step, survive};
 use crate::diagnosis::Gap;
-use crate::memory::{Cell, Entry, Storage};
+use crate::memory::{Entry, Storage};
 use crate::outcome::FindingKind;
 use crate::value::{ObjectId, Pointee, Value};
 
@@ -35,67 +33,7 @@ fn owns(form: &Form, block: Block) -> bool {
     )
 }
 
-impl Folds {
-    /// Where the object has pointers into pools. Their bytes mean nothing, so each must be moved whole.
-    fn pool_words(&self, cx: &mut Context, id: ObjectId) -> Vec<Range<u64>> {
-        let Some(entry) = cx.loaded_entry(id).filter(|_| !self.pools.is_empty()) else {
-            return Vec::new();
-        };
-        let mut cells: Vec<Cell> = entry.object().contents().cells().collect();
-        cells.retain(|cell| self.is_pooled(cx, cell.value, cell.size));
-        cells.iter().map(|cell| cell.offset..cell.end()).collect()
-    }
-
-    fn is_pooled(&self, cx: &mut Context, value: Value, size: u32) -> bool {
-        if self.pools.is_empty() || cx.values_ref().tag_of(value).is_none() {
-            return false;
-        }
-        let (parts, guard) = (cx.expand(value, size * 8), cx.guard());
-        cx.values().pointees(parts, guard).iter().any(|it| self.pools.contains_key(&it.object))
-    }
-
-    pub(super) fn refuse_part_of_pool_word(
-        &self,
-        cx: &mut Context,
-        target: Pointee,
-        len: Term,
-    ) -> Step {
-        let words = self.pool_words(cx, target.object);
-        let is_cut = match (cx.as_word(target.offset), cx.as_word(len)) {
-            (Some(start), Some(len)) => {
-                let cuts = |at: u64| words.iter().any(|word| word.start < at && at < word.end);
-                cuts(start) || cuts(start.saturating_add(len))
-            }
-            _ => !words.is_empty(),
-        };
-        if is_cut { cx.give_up_when(target.when, Gap::HiddenLink) } else { Ok(()) }
-    }
-}
-
 impl Gate<'_> {
-    /// For bytes that will not be unfolded, as they are no single word or go to an unknown place.
-    pub(in crate::access) fn refuse_pool_words(&mut self, source: Pointee, len: Term) -> Step {
-        let words = self.monitors.folds().pool_words(&mut self.cx, source.object);
-        let (start, len) = (self.cx.as_word(source.offset), self.cx.as_word(len));
-        let is_met = |word: &Range<u64>| {
-            start.zip(len).is_none_or(|(start, len)| {
-                start < word.end && word.start < start.saturating_add(len)
-            })
-        };
-        match words.iter().any(is_met) {
-            true => self.cx.give_up_when(source.when, Gap::HiddenLink),
-            false => Ok(()),
-        }
-    }
-
-    /// For a value that is looked at before it gets to a register.
-    pub(in crate::access) fn refuse_pooled(&mut self, value: Value, width: u32) -> Step {
-        match self.monitors.folds().is_pooled(&mut self.cx, value, width / 8) {
-            true => Err(self.cx.give_up(Gap::HiddenLink)),
-            false => Ok(()),
-        }
-    }
-
     pub fn new_pool(&mut self, pool: Pool) -> Step<ObjectId> {
         let id = self.new_object(Value::int(0), Align(0), Storage::Heap(Allocator::System))?;
         self.monitors.folds().pools.insert(id, pool);
