@@ -8,7 +8,7 @@ use membound_term::{Cond, Term};
 
 use super::ending::Transition;
 use super::facts::Facts;
-use super::graph::Graph;
+use super::graph::{Graph, Node};
 use super::heads::{Head, Point, Setting};
 use super::reading::{Hitch, read};
 use super::{Caller, Shapes, abandon, calls, folding, loses_block, sharing};
@@ -104,9 +104,13 @@ impl Shapes {
             (machine.cx().thread().frames()[depth - 2].base(), roots.len() - parameters.len());
         let of_caller = end - outer.registers.iter().filter(|it| it.0 == base).count()..end;
         for (state, mut graph) in self.graphs(machine, &roots, &trace).await? {
+            let holds_in_vain =
+                |node: &Node| node.is_vacated && node.items().iter().any(|it| it.node().is_some());
+            let may_hide_leak = graph.nodes.iter().any(holds_in_vain)
+                && machine.interp().gate().monitors().folds().note_vacated_caller();
             let cx = machine.cx();
             sharing::forget_roots(&mut graph, of_caller.clone());
-            if loses_block(cx, &mut graph) {
+            if may_hide_leak || loses_block(cx, &mut graph) {
                 return Err(abandon(cx, Obstacle::LosesBlock, trace));
             }
             self.fold(cx, &mut graph, &trace)?;

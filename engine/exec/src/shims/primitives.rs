@@ -221,6 +221,10 @@ impl Shims {
             }
             (Exit, []) => {
                 self.contracts.note_exit(cx)?;
+                if gate.monitors().folds().note_exit() {
+                    return Err(gate.cx().give_up(Gap::HiddenLink));
+                }
+                let cx = gate.cx();
                 check_leaks(cx)?;
                 return Err(cx.end(Ending::Finished));
             }
@@ -294,7 +298,7 @@ fn serve_memory(gate: &mut Gate, primitive: Memory, arguments: &Arguments) -> St
         {
             variadic::require_variadic(cx, next, read, width as u32).map(|()| None)
         }
-        (PointsToItself, &[place]) => ranges::points_to_itself(cx, place).map(Some),
+        (PointsToItself, &[place]) => ranges::points_to_itself(gate, place).map(Some),
         (SkipPadding, &[next]) => variadic::skip_variadic_padding(cx, next).map(Some),
         (DeclareRegisters, &[start, len]) => registers::declare(gate, start, len).map(|()| None),
         (Vacate, &[slot]) => {

@@ -9,7 +9,7 @@ use super::arguments::size;
 use super::questions::LONGEST_SCAN;
 use crate::access::Gate;
 use crate::context::{Context, Step};
-use crate::diagnosis::{Access, Fault, Use};
+use crate::diagnosis::{Access, Fault, Gap, Use};
 use crate::memory::Storage;
 use crate::outcome::FindingKind;
 use crate::semantics::{Pair, has_undefined_bytes, pairs, ranges_overlap, resolve, unspecified};
@@ -86,9 +86,11 @@ pub fn is_proper_part_of_mapping(cx: &mut Context, start: Value, len: Value) -> 
 }
 
 /// Whether the word at the pointer is a copy of that pointer. This is no access of the program's.
-pub fn points_to_itself(cx: &mut Context, pointer: Value) -> Step<Value> {
-    let (width, mut cases) = (cx.pointer_width(), Vec::new());
-    for place in resolve(cx, pointer, Use::Address)? {
+pub fn points_to_itself(gate: &mut Gate, pointer: Value) -> Step<Value> {
+    let (width, mut cases) = (gate.cx().pointer_width(), Vec::new());
+    for place in resolve(gate.cx(), pointer, Use::Address)? {
+        let may_be_lost = gate.monitors().summaries().may_have_lost_part_of(place.object);
+        let cx = gate.cx();
         if cx.entry(place.object).is_none() {
             continue;
         }
@@ -97,6 +99,10 @@ pub fn points_to_itself(cx: &mut Context, pointer: Value) -> Step<Value> {
         let word = reader.read(contents, place.offset, width / 8);
         let word = cx.expand(word, width);
         let is_flawed = cx.values().is_flawed(&[word]);
+        if may_be_lost && cx.is_generalised() {
+            let is_unknown = cx.terms().and(place.when, is_flawed);
+            cx.give_up_when(is_unknown, Gap::ForgottenInitialization)?;
+        }
         for target in cx.values().pointees(word, guard) {
             if target.object == place.object {
                 let terms = cx.terms();
@@ -106,8 +112,8 @@ pub fn points_to_itself(cx: &mut Context, pointer: Value) -> Step<Value> {
             }
         }
     }
-    let any = cx.any_of(&cases);
-    Ok(cx.flag(any))
+    let any = gate.cx().any_of(&cases);
+    Ok(gate.cx().flag(any))
 }
 
 /// Checks that `len` bytes are there and initialized, at the same cost for any length.

@@ -102,3 +102,29 @@ fn std_linked_list() {
     }
     std::hint::black_box(list.iter().fold(0, |all, value| all ^ value));
 }
+
+fn descend_until_exit(depth: u64, forgets_at: Option<u64>) {
+    if any() {
+        std::process::exit(0)
+    }
+    let mut bytes = vec![1u8];
+    bytes.push(2);
+    if Some(depth) == forgets_at {
+        std::mem::forget(bytes)
+    } else {
+        drop(bytes)
+    }
+    descend_until_exit(depth.wrapping_add(1), forgets_at)
+}
+
+/// expect: proved
+#[membound::proof]
+fn every_caller_drops_before_the_exit() {
+    descend_until_exit(0, None);
+}
+
+/// expect: not-proved
+#[membound::proof]
+fn a_caller_forgets_before_the_exit() {
+    descend_until_exit(0, Some(1_000_000));
+}

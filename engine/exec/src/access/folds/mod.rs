@@ -91,6 +91,10 @@ pub struct Folds {
     resized: FxHashSet<ObjectId>,
     /// Those that no run has allocated, as they stand for older ones.
     made_up: FxHashSet<ObjectId>,
+    /// A summarised call takes all that its callers point to for held, even by a variable that was moved
+    /// out. So the two together could hide a leak.
+    has_exit: bool,
+    has_vacated_caller: bool,
 }
 
 impl Folds {
@@ -113,6 +117,18 @@ impl Folds {
 
     pub(super) fn note_resized(&mut self, id: ObjectId) {
         self.resized.extend(self.is_active.then_some(id));
+    }
+
+    /// Says whether a leak could go unseen.
+    pub fn note_exit(&mut self) -> bool {
+        self.has_exit = true;
+        self.has_vacated_caller
+    }
+
+    /// Likewise.
+    pub fn note_vacated_caller(&mut self) -> bool {
+        self.has_vacated_caller = true;
+        self.has_exit
     }
 
     pub fn is_made_up(&self, id: ObjectId) -> bool {

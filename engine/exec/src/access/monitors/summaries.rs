@@ -6,17 +6,25 @@ use super::Monitor;
 use crate::access::Serials;
 use crate::context::{Context, Step};
 use crate::diagnosis::{Access, Gap};
-use crate::value::Pointee;
+use crate::value::{ObjectId, Pointee};
 
 #[derive(Default)]
 pub struct Summaries {
     /// As they were when each iteration in progress began, innermost last.
     iterations: Vec<Serials>,
+    /// The same for the one that began last, which may have ended.
+    latest: Option<Serials>,
 }
 
 impl Summaries {
     pub fn begin_iteration(&mut self, serials: Serials) {
         self.iterations.push(serials);
+        self.latest = Some(serials);
+    }
+
+    /// Whether undefined bytes of the object may stand for values that a summary has lost.
+    pub fn may_have_lost_part_of(&self, id: ObjectId) -> bool {
+        self.latest.is_some_and(|start| !start.precede(id))
     }
 
     pub fn end_iteration(&mut self) {
