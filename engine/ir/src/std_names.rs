@@ -86,6 +86,8 @@ std_names! {
     EXIT = Aid "std::process::exit";
     ARGS = Guard "std::env::args";
     ARGS_OS = Guard "std::env::args_os";
+    CAPTURE_BACKTRACE = Aid "<std::backtrace::Backtrace>::capture";
+    PARALLELISM = Aid "std::thread::functions::available_parallelism";
     VARS = Aid "std::env::vars";
     VARS_OS = Aid "std::env::vars_os";
     NEXT_VAR = Guard "<std::env::Vars as core::iter::traits::iterator::Iterator>::next";

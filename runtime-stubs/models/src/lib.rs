@@ -55,6 +55,8 @@ macro_rules! own {
 
 pub mod allocator;
 mod anchor;
+#[cfg(any(membound_std, not(membound)))]
+pub mod backtraces;
 mod engine;
 pub mod libc;
 #[cfg(any(membound_std, not(membound)))]

@@ -1,6 +1,7 @@
 //! std's system layer, with nothing outside the process.
 
 use core::fmt::{self, Arguments};
+use core::num::NonZero;
 use std::ffi::{CStr, OsString};
 use std::io::{Stderr, StderrLock, Stdout, StdoutLock};
 use std::thread::{Thread, ThreadId};
@@ -49,6 +50,8 @@ unsafe extern "Rust" {
     safe fn real_lock_stderr(stream: &Stderr) -> StderrLock<'static>;
     #[link_name = concat!("membound.real:", std_name!(PARK))]
     safe fn real_park();
+    #[link_name = concat!("membound.real:", std_name!(PARALLELISM))]
+    safe fn real_parallelism() -> std::io::Result<NonZero<usize>>;
 }
 
 models! {
@@ -90,6 +93,27 @@ models! {
         if !membound_has_threads() || !membound_wakes_spuriously() {
             real_park()
         }
+    }
+
+    /// The real one reads the files of cgroups, which only a test has.
+    PARALLELISM =>
+    pub unsafe fn parallelism() -> std::io::Result<NonZero<usize>> {
+        static mut COUNT: usize = 0;
+        if membound_is_test() {
+            return real_parallelism();
+        }
+        if COUNT == 0 {
+            COUNT = any_processor_count();
+        }
+        Ok(NonZero::new_unchecked(COUNT))
+    }
+
+    /// Linux can be built for at most 8,192.
+    "membound.any_processor_count" =>
+    pub fn any_processor_count() -> usize {
+        let count = membound_nondet_up_to(tag::UNSIGNED, 8192);
+        membound_assume(count != 0);
+        count
     }
 
     /// SipHash under symbolic keys is beyond any solver.

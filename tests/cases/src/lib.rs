@@ -54,6 +54,7 @@ mod stalled;
 mod strings;
 mod structures;
 mod stubs;
+mod surroundings;
 mod system;
 mod tables;
 mod tails;

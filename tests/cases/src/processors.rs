@@ -45,6 +45,19 @@ fn after_asking_cpuid() {
     }
 }
 
+/// expect: proved
+#[membound::proof]
+fn cpuid_through_a_named_register() {
+    let features: u64;
+    unsafe {
+        std::arch::asm!("mov r8, rbx", "cpuid", "xchg r8, rbx", out("r8") features,
+            inout("eax") 7 => _, inout("ecx") 0 => _, out("edx") _);
+    }
+    if features & 1 << 5 != 0 {
+        black_box(unsafe { doubled(any()) });
+    }
+}
+
 /// expect: failed out-of-bounds
 #[membound::proof]
 fn middle_tier_overreads() {

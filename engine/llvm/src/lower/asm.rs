@@ -127,8 +127,7 @@ impl Lowerer<'_> {
             _ if statements.is_empty() => self.empty_asm(&operands, parts.len())?,
             _ if operands.outputs_through_memory().next().is_some() => None,
             [only] if is_plain && only == "cpuid" => {
-                let moves_rbx_out = statements.last().is_some_and(|it| it.contains('$'));
-                self.cpuid_asm(&operands, moves_rbx_out)?
+                self.cpuid_asm(&operands, statements.last().map_or("", |it| it))?
             }
             [only] if is_alone && (only == "xgetbv" || only == ".byte0x0f,0x01,0xd0") => {
                 self.xgetbv_asm(&operands)?
@@ -181,10 +180,14 @@ impl Lowerer<'_> {
         Ok(self.resize(Unsigned, input, 32))
     }
 
-    /// One result that names no register may get `ebx` from a move.
-    fn cpuid_asm(&mut self, operands: &Operands, moves_rbx_out: bool) -> Result<Option<Lanes>> {
-        let unnamed = operands.outputs.iter().filter(|output| register_in(output.0).is_none());
-        if unnamed.count() > usize::from(moves_rbx_out) {
+    /// One result in another register may get `ebx` from the last statement, a move.
+    fn cpuid_asm(&mut self, operands: &Operands, last: &str) -> Result<Option<Lanes>> {
+        let mut others = operands.outputs.iter().filter(|output| register_in(output.0).is_none());
+        let is_moved_to = |constraint: &str| match constraint.split(['{', '}']).nth(1) {
+            Some(register) => last.contains(register),
+            None => last.contains('$'),
+        };
+        if others.next().is_some_and(|output| !is_moved_to(output.0)) || others.next().is_some() {
             return Ok(None);
         }
         let (leaf, subleaf) = (self.asm_input(operands, 0)?, self.asm_input(operands, 2)?);

@@ -15,6 +15,7 @@ pub const EBUSY: c_int = 16;
 pub const EISDIR: c_int = 21;
 pub const EINVAL: c_int = 22;
 pub const EDOM: c_int = 33;
+pub const ENOTTY: c_int = 25;
 pub const ERANGE: c_int = 34;
 pub const EDEADLK: c_int = 35;
 pub const ENOSYS: c_int = 38;

@@ -3,7 +3,7 @@
 use core::ffi::{c_int, c_long};
 
 use super::clocks;
-use super::errno::{EAGAIN, ENOSYS, ETIMEDOUT, failure, set_errno};
+use super::errno::{EAGAIN, ENOSYS, ENOTTY, ETIMEDOUT, failure, set_errno};
 use super::futex::{self, Waking};
 use super::random::getrandom;
 use crate::engine::*;
@@ -91,6 +91,25 @@ models! {
     "membound.any_process_id" =>
     pub fn any_process_id() -> c_int {
         membound_nondet_up_to(tag::UNSIGNED, (1 << 22) - 1) as c_int + 1
+    }
+
+    "isatty" =>
+    pub unsafe extern "C" fn is_terminal(descriptor: c_int) -> c_int {
+        static mut ANSWERS: [Option<bool>; 3] = [None; 3];
+        if !matches!(descriptor, 0..3) {
+            unsupported("`isatty` of anything but a standard stream");
+        }
+        let answer = &raw mut ANSWERS[descriptor as usize];
+        if *(*answer).get_or_insert_with(|| !membound_is_test() && any_is_terminal()) {
+            return 1;
+        }
+        set_errno(ENOTTY);
+        0
+    }
+
+    "membound.any_is_terminal" =>
+    pub fn any_is_terminal() -> bool {
+        membound_nondet_bool(tag::BOOL)
     }
 
     "sched_getaffinity" =>
