@@ -80,3 +80,11 @@ fn pointers_transmuted_to_what_keeps_provenance() {
     let integers: [usize; 3] = unsafe { transmute(pointers) };
     assert!(integers[0] == exposed && unsafe { *(integers[0] as *const u8) } == 1);
 }
+
+/// expect: failed out-of-bounds
+#[membound::proof]
+fn reference_transmuted_from_an_address() {
+    let byte = 1u8;
+    let reference: &u8 = unsafe { std::mem::transmute(&raw const byte as usize) }; // fails here
+    black_box(*reference);
+}

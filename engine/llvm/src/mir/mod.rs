@@ -79,6 +79,8 @@ pub(crate) enum Source {
     /// The fields of a tuple, struct, variant or array. An operator has the same form.
     Aggregate(Vec<Operand>),
     Literal(Literal),
+    /// Any other constant.
+    Constant,
     /// The result of the call that ends this block.
     ResultOf(usize),
     Other,

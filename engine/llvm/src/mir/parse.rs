@@ -212,6 +212,9 @@ fn source(text: &str) -> Option<Source> {
     if moved_place(text).is_none() && !text.starts_with("const ") {
         return fields(text).map(Source::Aggregate);
     }
+    if text.starts_with("const ") && !text.ends_with(')') {
+        return Some(Source::Constant);
+    }
     let from = operand(text);
     let cast = match text.rsplit_once(" (")?.1 {
         "BoxDerefTransmute)" => Cast::BoxToPointer,

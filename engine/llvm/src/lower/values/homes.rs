@@ -169,7 +169,7 @@ impl<'a> Homes<'a> {
                     _ => None,
                 }
             }
-            Source::ResultOf(_) | Source::Other => None,
+            Source::ResultOf(_) | Source::Constant | Source::Other => None,
         }
     }
 

@@ -50,6 +50,8 @@ enum Check {
     ValidTag(Home, Rc<ValueType>),
     /// A value has been written at this offset from the pointer, which leaves its padding undefined.
     ResetPadding(Base, u64, Rc<ValueType>),
+    /// So many uninitialized bytes are written at this offset from the pointer.
+    Undefine(Base, u64, u64),
     /// The word at this offset from the pointer was transmuted from or to an integer.
     DropProvenance(Value, u64),
     /// A field at this offset from the pointer is named.
@@ -148,6 +150,10 @@ impl Lowerer<'_> {
             Check::ResetPadding(base, offset, ty) => {
                 let start = self.base(base)?;
                 self.reset_padding(&Subject::Memory { start, offset }, &ty);
+            }
+            Check::Undefine(base, offset, size) => {
+                let start = self.base(base)?;
+                self.undefine(AccessMode::Plain, &Subject::Memory { start, offset }, size);
             }
             Check::DropProvenance(pointer, offset) => {
                 let start = self.scalar(pointer).ok()?;

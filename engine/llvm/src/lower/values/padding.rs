@@ -93,18 +93,15 @@ impl Lowerer<'_> {
         Some(())
     }
 
+    pub(super) fn undefine(&mut self, mode: AccessMode, subject: &Subject, size: u64) {
+        let Some(to) = self.address(subject) else { return };
+        let (len, byte) = (self.int(to.width, size.into()).operand, self.undefined(8).operand);
+        self.push(Inst::Fill { mode, align: Align(0), to: to.operand, byte, len });
+    }
+
     fn reset_around(&mut self, subject: &Subject, gaps: Vec<Range<u64>>, fields: &[Field]) {
         for gap in gaps {
-            let Some(to) = self.address(&subject.at(gap.start)) else { return };
-            let len = self.int(to.width, (gap.end - gap.start).into()).operand;
-            let byte = self.undefined(8).operand;
-            self.push(Inst::Fill {
-                mode: AccessMode::Inspection,
-                align: Align(0),
-                to: to.operand,
-                byte,
-                len,
-            });
+            self.undefine(AccessMode::Inspection, &subject.at(gap.start), gap.end - gap.start);
         }
         for field in fields {
             self.reset_padding(&subject.at(field.offset), &field.ty);

@@ -1,6 +1,7 @@
 //! Decides which statements of a function are checked, and for what.
 
 mod calls;
+mod constants;
 mod owners;
 mod reads;
 mod transmutes;
@@ -14,12 +15,12 @@ use self::calls::may_be_called_by_c;
 use self::reads::{Loan, loans};
 use super::alignment::{Alignment, Point, align, code_from};
 use super::body::{self, blocks, instructions};
-use super::homes::{Base, Home, Homes, LONGEST_CHAIN};
+use super::homes::{Home, Homes, LONGEST_CHAIN};
 use super::padding::has_padding;
 use super::types::{Types, primitive_size};
 use super::validity::{Demands, MayDangle, Strings};
 use super::{Check, Plan};
-use crate::ffi::{Opcode, Session, Value};
+use crate::ffi::{Session, Value};
 use crate::locations::Site;
 use crate::mir::{Action, Body, Cast, Local, Operand, Place, Source, Step};
 use crate::program::Importer;
@@ -89,6 +90,11 @@ impl Plan {
         }
         for (block, statements) in body.blocks.iter().map(|it| &it.statements).enumerate() {
             for (index, statement) in statements.iter().enumerate() {
+                if let Some((check, before)) = planner.constant(function, (block, index)) {
+                    let site = statement.position.map(|at| Site::Statement(symbol, subprogram, at));
+                    let location = site.map(|site| importer.locations.intern(site));
+                    planner.plan.checks.entry(before).or_default().push((check, location));
+                }
                 let Some(before) = planner.statement((block, index), &statement.action) else {
                     continue;
                 };
@@ -163,7 +169,6 @@ impl Planner<'_> {
             // It can be printed as a trait object.
             Source::Cast(Cast::Unsize, from) => self.use_string(from.as_local()?),
             Source::ResultOf(block) => self.result(to, *block),
-            Source::Aggregate(fields) => self.aggregate(to, fields),
             _ => None,
         }
     }
@@ -201,18 +206,6 @@ impl Planner<'_> {
         let offset = self.types.locate(place)?.offset.filter(|&offset| offset > 0)?;
         self.checks.push(Check::InBounds(self.homes.base_of(place, &self.types)?, offset));
         Some(())
-    }
-
-    /// Rust 1.99 stores a pair of constants as one integer, with zeros for its padding.
-    fn aggregate(&mut self, to: Local, fields: &[Operand]) -> Option<()> {
-        fields.iter().all(|field| !matches!(field, Operand::Place(_))).then_some(())?;
-        let (Home::Memory(slot), ty) = self.value(to)? else { return None };
-        let fills_slot = |user: Value| {
-            let is_store = user.is_instruction() && user.opcode() == Opcode::Store;
-            is_store && user.operand(0).ty().int_width().map(u64::from) == Some(ty.size * 8)
-        };
-        (has_padding(&ty) && slot.users().any(fills_slot))
-            .then(|| self.checks.push(Check::ResetPadding(Base::Is(slot), 0, ty)))
     }
 
     /// Bytes of another type may have been there, and a pair is stored without its padding.

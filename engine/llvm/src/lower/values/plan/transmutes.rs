@@ -1,14 +1,14 @@
 //! What a transmute asks of its result, and takes from it.
 
 use super::Planner;
-use crate::ffi::Opcode;
+use crate::ffi::{Opcode, Value};
 use crate::lower::values::Check;
 use crate::lower::values::homes::{Base, Home, Register};
 use crate::lower::values::padding::has_padding;
 use crate::lower::values::validity::Strings;
 use crate::mir::{Cast, Local, Operand, Source, text};
-use crate::std_items;
 use crate::value_types::{Content, Kind, Tail, ValueType};
+use crate::{retags, std_items};
 
 /// The words of a transmuted value that are looked at for pointers. Each may cost a call.
 const MOST_WORDS: u64 = 128;
@@ -81,6 +81,7 @@ impl Planner<'_> {
                     if let Some(&(_, Register::Value(it))) =
                         registers.iter().find(|it| it.0 == offset)
                         && new == Some(Content::Address)
+                        && let it = without_retag(it)
                         && it.is_instruction()
                         && matches!(it.opcode(), Opcode::IntToPtr | Opcode::Load)
                     {
@@ -90,6 +91,10 @@ impl Planner<'_> {
             }
         }
     }
+}
+
+fn without_retag(value: Value) -> Value {
+    if value.is_instruction() && retags::is_retag(value) { value.operand(0) } else { value }
 }
 
 fn words(ty: &ValueType, word: u64) -> impl Iterator<Item = u64> + use<> {

@@ -1,0 +1,141 @@
+//! Assignments of constants, for which rustc stores more or less than the value has.
+//!
+//! Their instructions are told from those around them by their positions in the source.
+
+use std::rc::Rc;
+
+use super::Planner;
+use crate::ffi::{Opcode, Value};
+use crate::lower::values::Check;
+use crate::lower::values::alignment::Point;
+use crate::lower::values::body::{blocks, instructions};
+use crate::lower::values::homes::{Base, Home, LONGEST_CHAIN};
+use crate::lower::values::padding::has_padding;
+use crate::mir::{Action, Local, Operand, Place, Source, Statement};
+use crate::value_types::{Kind, ValueType};
+
+type Position = (u32, u32);
+
+fn may_be_all_undefined(ty: &ValueType) -> bool {
+    match &ty.kind {
+        Kind::Anything | Kind::Union(_) => true,
+        Kind::Array(element, _) => may_be_all_undefined(element),
+        Kind::Struct(fields) | Kind::MayDangle(fields) => {
+            fields.iter().all(|field| field.ty.size == 0 || may_be_all_undefined(&field.ty))
+        }
+        _ => false,
+    }
+}
+
+fn is_write(inst: Value) -> bool {
+    match inst.opcode() {
+        Opcode::Store => !inst.operand(1).name().contains(".dbg.spill"),
+        Opcode::Call => inst.callee().name().starts_with("llvm.mem"),
+        _ => false,
+    }
+}
+
+impl Planner<'_> {
+    /// Gives a check, and the instruction that it comes before.
+    pub(super) fn constant(&mut self, function: Value, point: Point) -> Option<(Check, Value)> {
+        let statement = &self.body.blocks[point.0].statements[point.1];
+        let (Action::Assign(place, source), Some(at)) = (&statement.action, statement.position)
+        else {
+            return None;
+        };
+        match source {
+            Source::Aggregate(fields) => self.merged_store(place.as_local()?, fields, at),
+            Source::Constant => self.skipped_store(function, place, point, at),
+            _ => None,
+        }
+    }
+
+    /// Rust 1.99 stores a few constants as one integer, with zeros for the padding between them.
+    fn merged_store(
+        &mut self,
+        to: Local,
+        fields: &[Operand],
+        at: Position,
+    ) -> Option<(Check, Value)> {
+        fields.iter().all(|field| !matches!(field, Operand::Place(_))).then_some(())?;
+        let (Home::Memory(slot), ty) = self.value(to)? else { return None };
+        has_padding(&ty).then_some(())?;
+        let distance = |user: Value| {
+            (user.is_instruction() && user.opcode() == Opcode::Store).then_some(())?;
+            let (line, column) = user.source_position()?;
+            let is_whole = u64::from(user.operand(0).ty().int_width()?) == ty.size * 8;
+            // MIR counts characters, and debug info bytes.
+            (is_whole && line == at.0).then(|| (column.abs_diff(at.1), user))
+        };
+        let (_, store) = slot.users().filter_map(distance).min_by_key(|it| it.0)?;
+        Some((Check::ResetPadding(Base::Is(slot), 0, ty), store.next()?))
+    }
+
+    /// rustc stores nothing if all of a constant is uninitialized, and only that shows such a one.
+    fn skipped_store(
+        &mut self,
+        function: Value,
+        place: &Place,
+        point: Point,
+        at: Position,
+    ) -> Option<(Check, Value)> {
+        let (ty, offset) = self.target_of(place)?;
+        (ty.size > 0 && may_be_all_undefined(&ty)).then_some(())?;
+        let end = *self.alignment.ends.get(&point)?;
+        (!self.begins_life_of(place, point) && !self.may_store(function, end, at)).then_some(())?;
+
+        let later = self.positions_after(point);
+        let is_later =
+            |inst: &Value| inst.source_position().is_some_and(|it| it != at && later.contains(&it));
+        let before =
+            std::iter::successors(Some(end), |it| it.previous().filter(is_later)).last()?;
+        // The address is still computed.
+        let address = before.previous().filter(|it| {
+            it.opcode() == Opcode::GetElementPtr
+                && it.source_position() == Some(at)
+                && it.users().next().is_none()
+        });
+        let (base, offset) = match address {
+            Some(address) => (Base::Is(address), 0),
+            None => (self.homes.base_of(place, &self.types)?, offset?),
+        };
+        Some((Check::Undefine(base, offset, ty.size), before))
+    }
+
+    fn target_of(&mut self, place: &Place) -> Option<(Rc<ValueType>, Option<u64>)> {
+        let at = self.types.locate(place)?;
+        Some((self.value_types.of(at.ty?), at.offset))
+    }
+
+    fn begins_life_of(&self, place: &Place, (block, index): Point) -> bool {
+        let previous =
+            index.checked_sub(1).map(|it| &self.body.blocks[block].statements[it].action);
+        place.as_local().is_some_and(|local| {
+            self.body.name_of(local).is_none() || previous == Some(&Action::StorageLive(local))
+        })
+    }
+
+    /// Whether a write on that line, or in the block of `end`, is not known to be another statement's.
+    fn may_store(&self, function: Value, end: Value, at: Position) -> bool {
+        let is_of_another = |position: Position| {
+            let writes =
+                |it: &&Statement| matches!(it.action, Action::Assign(..) | Action::Call(_));
+            position != at
+                && self.body.statements().filter(writes).any(|it| it.position == Some(position))
+        };
+        blocks(function).any(|block| {
+            let is_near = instructions(block).any(|inst| inst == end);
+            let mut positions =
+                instructions(block).filter(|&it| is_write(it)).filter_map(Value::source_position);
+            positions.any(|it| (is_near || it.0 == at.0) && !is_of_another(it))
+        })
+    }
+
+    /// Of the statements that are sure to follow.
+    fn positions_after(&self, (block, index): Point) -> Vec<Position> {
+        let blocks = &self.body.blocks;
+        let chain = std::iter::successors(blocks.get(block), |it| blocks.get(it.next?));
+        let statements = chain.take(LONGEST_CHAIN).flat_map(|it| &it.statements);
+        statements.skip(index + 1).filter_map(|it| it.position).collect()
+    }
+}
