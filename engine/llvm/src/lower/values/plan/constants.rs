@@ -65,7 +65,8 @@ impl Planner<'_> {
             let (line, column) = user.source_position()?;
             let is_whole = u64::from(user.operand(0).ty().int_width()?) == ty.size * 8;
             // MIR counts characters, and debug info bytes.
-            (is_whole && line == at.0).then(|| (column.abs_diff(at.1), user))
+            (is_whole && line == at.0 && !self.is_of_another((line, column), at))
+                .then(|| (column.abs_diff(at.1), user))
         };
         let (_, store) = slot.users().filter_map(distance).min_by_key(|it| it.0)?;
         Some((Check::ResetPadding(Base::Is(slot), 0, ty), store.next()?))
@@ -84,11 +85,7 @@ impl Planner<'_> {
         let end = *self.alignment.ends.get(&point)?;
         (!self.begins_life_of(place, point) && !self.may_store(function, end, at)).then_some(())?;
 
-        let later = self.positions_after(point);
-        let is_later =
-            |inst: &Value| inst.source_position().is_some_and(|it| it != at && later.contains(&it));
-        let before =
-            std::iter::successors(Some(end), |it| it.previous().filter(is_later)).last()?;
+        let before = self.place_of(point, at, end)?;
         // The address is still computed.
         let address = before.previous().filter(|it| {
             it.opcode() == Opcode::GetElementPtr
@@ -115,27 +112,41 @@ impl Planner<'_> {
         })
     }
 
+    fn is_of_another(&self, position: Position, own: Position) -> bool {
+        let writes = |it: &&Statement| matches!(it.action, Action::Assign(..) | Action::Call(_));
+        let mut positions = self.body.statements().filter(writes).filter_map(|it| it.position);
+        position != own && positions.any(|it| it == position)
+    }
+
     /// Whether a write on that line, or in the block of `end`, is not known to be another statement's.
     fn may_store(&self, function: Value, end: Value, at: Position) -> bool {
-        let is_of_another = |position: Position| {
-            let writes =
-                |it: &&Statement| matches!(it.action, Action::Assign(..) | Action::Call(_));
-            position != at
-                && self.body.statements().filter(writes).any(|it| it.position == Some(position))
-        };
         blocks(function).any(|block| {
-            let is_near = instructions(block).any(|inst| inst == end);
+            let is_near = end.block() == block;
             let mut positions =
                 instructions(block).filter(|&it| is_write(it)).filter_map(Value::source_position);
-            positions.any(|it| (is_near || it.0 == at.0) && !is_of_another(it))
+            positions.any(|it| (is_near || it.0 == at.0) && !self.is_of_another(it, at))
         })
     }
 
-    /// Of the statements that are sure to follow.
-    fn positions_after(&self, (block, index): Point) -> Vec<Position> {
-        let blocks = &self.body.blocks;
-        let chain = std::iter::successors(blocks.get(block), |it| blocks.get(it.next?));
-        let statements = chain.take(LONGEST_CHAIN).flat_map(|it| &it.statements);
-        statements.skip(index + 1).filter_map(|it| it.position).collect()
+    /// The first instruction of the later statements, unless that is in doubt, as where a macro is used twice.
+    fn place_of(&self, (block, index): Point, at: Position, end: Value) -> Option<Value> {
+        let all = &self.body.blocks;
+        let chain = std::iter::successors(all.get(block), |it| all.get(it.next?));
+        let later = chain.take(LONGEST_CHAIN).flat_map(|it| &it.statements).skip(index + 1);
+        let later: Vec<Position> = later.filter_map(|it| it.position).collect();
+        let (mut first, mut inst) = (end, end);
+        while let Some(previous) = inst.previous() {
+            inst = previous;
+            let Some(position) = inst.source_position() else { continue };
+            let total = self.body.statements().filter(|it| it.position == Some(position)).count();
+            match later.iter().filter(|&&it| it == position).count() {
+                0 => return (total > 0).then_some(first),
+                count if count == total && position != at => first = inst,
+                _ => return None,
+            }
+        }
+        // Any other block is the rest of a loop or a switch that rustc has added.
+        let name = end.block().as_value().name().into_owned();
+        (name == "start" || name.starts_with("bb")).then_some(first)
     }
 }
