@@ -205,6 +205,16 @@ pub fn is_library(path: &str) -> bool {
     path.rsplit('/').next().is_some_and(|file| file.starts_with("libmembound-"))
 }
 
+/// Cargo gives a test no type, with libtest or without. One with its own C `main` has that as a library too.
+fn needs_generated_main(given: &Arguments) -> bool {
+    let root = given.0.iter().find(|it| Path::new(it).extension().is_some_and(|it| it == "rs"));
+    let has_own = || {
+        root.and_then(|it| std::fs::read_to_string(it).ok())
+            .is_some_and(|it| it.contains("#![no_main]"))
+    };
+    given.0.iter().any(|it| it == "--test") || given.value("--crate-type").is_none() && !has_own()
+}
+
 fn for_bitcode(given: &Arguments, settings: &Settings) -> Result<Vec<OsString>> {
     let library = settings.library.display();
     let mut result: Vec<OsString> = Vec::new();
@@ -223,10 +233,9 @@ fn for_bitcode(given: &Arguments, settings: &Settings) -> Result<Vec<OsString>> 
         }
     }
     // Nothing is linked, and a library needs no allocator and can unwind without std.
-    // Cargo gives a test no type, with libtest or without.
-    if let Some(kind) = given.value("--crate-type") {
+    if !needs_generated_main(given) {
         result.push("--crate-type=lib".into());
-        if kind == "bin" {
+        if given.value("--crate-type").is_none_or(|kind| kind == "bin") {
             // In a library, nothing calls `main`.
             result.push("--allow=dead-code".into());
         }

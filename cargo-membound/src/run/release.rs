@@ -20,6 +20,13 @@ use crate::report::{HarnessReport, IN_RELEASE_BUILD, Lines, Outcome, ReasonKind,
 use crate::worker::protocol::Entry;
 use crate::worker::{Launcher, Worker};
 
+const HOW_TO_BUILD: &str = "make `cargo membound --release` build; what harnesses need of a debug \
+                            build can be under `cfg(any(debug_assertions, membound))`";
+
+fn is_published(file: &str) -> bool {
+    ["/registry/src/", "/git/checkouts/"].iter().any(|part| file.contains(part))
+}
+
 impl Run<'_> {
     pub(super) fn needs_release(
         &self,
@@ -40,19 +47,15 @@ impl Run<'_> {
                 || unit_differs(harness.unit))
     }
 
-    /// Going by those of its sources that are in the user's repository.
+    /// Going by those of its sources that cargo has not downloaded.
     pub(super) fn differs_in_release(&self, unit: usize) -> bool {
         let modules = self.build.units[unit].modules.iter().filter(|it| it.origin == Origin::User);
         let sources: Vec<_> = modules
             .flat_map(|module| self.build.source_files(module))
-            .filter(|file| file.ends_with(".rs") && self.is_local(file))
+            .filter(|file| file.ends_with(".rs") && !is_published(file))
             .filter_map(|file| self.sources.read(&file))
             .collect();
         debug_only::has_effects(sources.iter().filter_map(|source| source.tokens()))
-    }
-
-    fn is_local(&self, file: &str) -> bool {
-        matches!(self.recipe, Recipe::Files(_)) || self.sources.in_repository(file).is_some()
     }
 
     /// Brings what the release build says into the reports, which are of proofs.
@@ -102,8 +105,7 @@ impl Run<'_> {
                         ReasonKind::Unsupported,
                         format!("{IN_RELEASE_BUILD}{problem:#}"),
                     );
-                    report.outcome.reasons[0].help =
-                        "make `cargo membound --release` build".to_owned();
+                    report.outcome.reasons[0].help = HOW_TO_BUILD.to_owned();
                     report.in_release_build = true;
                 }
                 return Ok(());
@@ -130,7 +132,10 @@ impl Run<'_> {
             coverage::add(&mut lines, std::mem::take(&mut outcome.lines), &self.sources);
         }
         let mut outcome = release.outcome;
-        if outcome.verdict == Verdict::Proved {
+        // The release build may leave out all that the harness is about.
+        let is_vacuous = outcome.verdict == Verdict::Inconclusive
+            && outcome.reasons.iter().all(|it| it.kind == ReasonKind::Vacuous);
+        if outcome.verdict == Verdict::Proved || is_vacuous {
             outcome
                 .assumptions
                 .retain(|assumption| !debug.outcome.assumptions.contains(assumption));

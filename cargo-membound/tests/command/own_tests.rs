@@ -65,6 +65,18 @@ fn a_target_without_libtest_is_one_test() {
 }
 
 #[test]
+fn a_test_without_std_needs_no_allocator() {
+    let project = Project::new("#![no_std]");
+    project.package(".", "demo", "[[test]]\nname = 'bare'\nharness = false");
+    project.write(
+        "tests/bare.rs",
+        "#![no_std] #![no_main] #[no_mangle] extern \"C\" fn main() -> i32 { 1 }
+        #[panic_handler] fn halt(_: &core::panic::PanicInfo) -> ! { loop {} }",
+    );
+    assert_eq!(project.verdicts("test"), ["main failed assertion"]);
+}
+
+#[test]
 fn a_release_build_has_the_targets_that_are_named() {
     let project = Project::new("#[test] fn unit() {}");
     let targets = "[[test]]\nname = 'slow'\ntest = false\n[[example]]\nname = 'shown'\ntest = true";

@@ -198,6 +198,13 @@ fn what_only_one_build_does_is_checked_in_both() {
         assert_eq!(verdicts(faulty), ["it failed out-of-bounds"], "{faulty}");
     }
     assert_eq!(verdicts("fill(&mut list); debug_assert!(fill(&mut list));"), ["it proved"]);
+
+    project.write(
+        "src/lib.rs",
+        "#[membound::ensures(|it| *it)] fn valid(_n: u8) -> bool { true }
+        #[membound::proof_for_contract(valid)] fn it() { debug_assert!(valid(membound::any())) }",
+    );
+    assert_eq!(project.verdicts(""), ["it proved"]);
 }
 
 #[test]

@@ -98,14 +98,10 @@ models! {
     /// The real one reads the files of cgroups, which only a test has.
     PARALLELISM =>
     pub unsafe fn parallelism() -> std::io::Result<NonZero<usize>> {
-        static mut COUNT: usize = 0;
         if membound_is_test() {
             return real_parallelism();
         }
-        if COUNT == 0 {
-            COUNT = any_processor_count();
-        }
-        Ok(NonZero::new_unchecked(COUNT))
+        Ok(NonZero::new_unchecked(any_processor_count()))
     }
 
     /// Linux can be built for at most 8,192.

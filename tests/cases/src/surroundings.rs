@@ -22,6 +22,12 @@ fn shards_for_some_processors() {
 
 /// expect: failed assertion
 #[membound::proof]
+fn processors_are_never_taken_away() {
+    assert!(available_parallelism().ok() == available_parallelism().ok()); // fails here
+}
+
+/// expect: failed assertion
+#[membound::proof]
 fn output_is_no_terminal() {
     assert!(!stdout().is_terminal()); // fails here
 }
