@@ -49,7 +49,7 @@ primitives! {
     fn membound_tried_in_vain() { panic!("a model waits, with no other thread") }
     fn membound_require_variadic(_: usize, _: u32, _: u32) {}
     fn membound_check_terminator(_: usize) -> bool { false }
-    fn membound_points_to_itself(_: usize) -> bool { false }
+    fn membound_points_to_itself(word: *const usize) -> bool { unsafe { *word == word as usize } }
     fn membound_require_initialized(_: usize, _: usize) {}
     fn membound_variadic_arguments() -> *const u64 { VARIADIC.get() }
     fn membound_is_proper_part_of_mapping(_: usize, _: usize) -> bool { false }
