@@ -77,6 +77,21 @@ fn a_test_without_std_needs_no_allocator() {
 }
 
 #[test]
+fn the_system_allocator_is_malloc_and_still_checks_layouts() {
+    let project = Project::new(
+        "use std::alloc::{GlobalAlloc, Layout, System};
+        fn round_trip(freed: Layout) {
+            let block = unsafe { System.alloc(Layout::new::<[u8; 4]>()) };
+            assert!(block as usize % 4 == 0);
+            unsafe { System.dealloc(block, freed) }
+        }
+        #[test] fn as_bytes() { round_trip(Layout::new::<[u8; 4]>()) }
+        #[test] fn as_word() { round_trip(Layout::new::<u32>()) }",
+    );
+    assert_eq!(project.verdicts("test"), ["as_bytes proved", "as_word failed invalid-free"]);
+}
+
+#[test]
 fn a_release_build_has_the_targets_that_are_named() {
     let project = Project::new("#[test] fn unit() {}");
     let targets = "[[test]]\nname = 'slow'\ntest = false\n[[example]]\nname = 'shown'\ntest = true";

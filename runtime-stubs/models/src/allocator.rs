@@ -3,12 +3,21 @@
 use core::alloc::Layout;
 
 use crate::engine::*;
+use crate::libc::heap;
 
 /// `GlobalAlloc` leaves a request for no bytes undefined.
 fn require_bytes(size: usize) {
     if size == 0 {
         fail("precondition", format_args!("the global allocator is asked for a block of 0 bytes"));
     }
+}
+
+/// A test runs on this machine, where `System` has `malloc` serve whatever is no smaller than its alignment.
+fn as_from_malloc(block: *mut u8, size: usize, align: usize) -> *mut u8 {
+    if membound_is_test() && align <= size {
+        membound_assume(block.addr().is_multiple_of(heap::ALIGN));
+    }
+    block
 }
 
 unsafe fn resize(
@@ -53,13 +62,15 @@ models! {
     SYSTEM_ALLOC =>
     pub unsafe fn system_alloc(_system: &(), layout: Layout) -> *mut u8 {
         require_bytes(layout.size());
-        membound_allocate(layout.size(), layout.align(), Allocator::RustSystem)
+        let block = membound_allocate(layout.size(), layout.align(), Allocator::RustSystem);
+        as_from_malloc(block, layout.size(), layout.align())
     }
 
     SYSTEM_ALLOC_ZEROED =>
     pub unsafe fn system_alloc_zeroed(_system: &(), layout: Layout) -> *mut u8 {
         require_bytes(layout.size());
-        membound_allocate_zeroed(layout.size(), layout.align(), Allocator::RustSystem)
+        let block = membound_allocate_zeroed(layout.size(), layout.align(), Allocator::RustSystem);
+        as_from_malloc(block, layout.size(), layout.align())
     }
 
     SYSTEM_DEALLOC =>
@@ -69,7 +80,8 @@ models! {
 
     SYSTEM_REALLOC =>
     pub unsafe fn system_realloc(_system: &(), block: *mut u8, layout: Layout, new_size: usize) -> *mut u8 {
-        resize(block, layout.size(), layout.align(), Allocator::RustSystem, new_size)
+        let moved = resize(block, layout.size(), layout.align(), Allocator::RustSystem, new_size);
+        as_from_malloc(moved, new_size, layout.align())
     }
 
     /// Every allocation calls this, only so that linking without an allocator fails.
