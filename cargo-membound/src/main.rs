@@ -22,6 +22,7 @@ mod settings;
 mod shell;
 mod solver;
 mod subprocess;
+mod tokens;
 mod worker;
 
 use std::process::ExitCode;

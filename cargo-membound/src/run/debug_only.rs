@@ -4,6 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 
+use crate::tokens::{is_group, is_mark, is_word};
+
 /// What std and most containers call their functions that change nothing, besides an `is_*()`.
 const OBSERVERS: [&str; 13] = [
     "len",
@@ -144,7 +146,7 @@ fn arguments_in(tokens: &[TokenTree]) -> Option<TokenStream> {
 
 /// Empty for a function that is only declared.
 fn body_after(signature: &[TokenTree]) -> TokenStream {
-    let is_body = |it: &TokenTree| is_delimited(it, Delimiter::Brace);
+    let is_body = |it: &TokenTree| is_group(it, Delimiter::Brace);
     signature.iter().find(|it| is_body(it) || is_mark(it, ';')).map(contents).unwrap_or_default()
 }
 
@@ -166,19 +168,7 @@ fn contents(token: &TokenTree) -> TokenStream {
 }
 
 fn is_parenthesized(token: &TokenTree) -> bool {
-    is_delimited(token, Delimiter::Parenthesis)
-}
-
-fn is_delimited(token: &TokenTree, delimiter: Delimiter) -> bool {
-    matches!(token, TokenTree::Group(it) if it.delimiter() == delimiter)
-}
-
-fn is_word(token: &TokenTree, word: &str) -> bool {
-    matches!(token, TokenTree::Ident(it) if it == word)
-}
-
-fn is_mark(token: &TokenTree, mark: char) -> bool {
-    matches!(token, TokenTree::Punct(it) if it.as_char() == mark)
+    is_group(token, Delimiter::Parenthesis)
 }
 
 #[cfg(test)]

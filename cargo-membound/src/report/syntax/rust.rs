@@ -3,6 +3,7 @@
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 
 use super::{Destination, one_line};
+use crate::tokens::{is_group, is_mark, is_word};
 
 /// A token, among those of the innermost pair of brackets around it.
 pub struct Place {
@@ -10,18 +11,6 @@ pub struct Place {
     index: usize,
     /// Whether those brackets are the braces of a function.
     is_in_body: bool,
-}
-
-fn is_mark(token: &TokenTree, wanted: char) -> bool {
-    matches!(token, TokenTree::Punct(mark) if mark.as_char() == wanted)
-}
-
-fn is_word(token: &TokenTree, wanted: &str) -> bool {
-    matches!(token, TokenTree::Ident(word) if word == wanted)
-}
-
-fn is_group(token: &TokenTree, wanted: Delimiter) -> bool {
-    matches!(token, TokenTree::Group(group) if group.delimiter() == wanted)
 }
 
 /// The tokens after the last semicolon or block.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 const EXECUTOR: &str = "outcome options directives value concurrency memory diagnosis thread ledger context \
     semantics access interp shims machine prove explain summary shapes strategy";
 
-const COMMAND: &str = "digest subprocess partition cli shell settings build solver report \
+const COMMAND: &str = "tokens digest subprocess partition cli shell settings build solver report \
     coverage worker harness config cache replay self_check run auto commands";
 
 /// Every source file of a crate but its root, with the name of its top module.
