@@ -194,7 +194,7 @@ impl Lowerer<'_> {
     fn block(&mut self, block: Block) -> Result<()> {
         self.location = self.draft.location;
         for inst in std::iter::successors(block.first(), |inst| inst.next()) {
-            self.check_values_before(inst);
+            self.check_values_before(inst)?;
             self.check_declared_variables(inst)?;
             if let Some(at) = inst.debug_location() {
                 self.location = self.importer.locations.intern(Site::Instruction(self.symbol, at));

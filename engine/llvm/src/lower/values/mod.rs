@@ -25,7 +25,7 @@ use smallvec::{SmallVec, smallvec};
 
 use self::homes::{Base, Home, Register};
 use self::validity::Demands;
-use super::{Lanes, Lowerer, Scalar};
+use super::{Lanes, Lowerer, Result, Scalar};
 use crate::ffi::{TypeKind, Value};
 use crate::std_items;
 use crate::value_types::ValueType;
@@ -52,6 +52,8 @@ enum Check {
     ResetPadding(Base, u64, Rc<ValueType>),
     /// So many uninitialized bytes are written at this offset from the pointer.
     Undefine(Base, u64, u64),
+    /// The same, where nothing shows the address or the moment.
+    LostWrite,
     /// The word at this offset from the pointer was transmuted from or to an integer.
     DropProvenance(Value, u64),
     /// A field at this offset from the pointer is named.
@@ -95,13 +97,17 @@ impl Subject {
 }
 
 impl Lowerer<'_> {
-    pub(super) fn check_values_before(&mut self, inst: Value) {
+    pub(super) fn check_values_before(&mut self, inst: Value) -> Result<()> {
         let outer = self.location;
         for (check, location) in self.plan.checks.remove(&inst).unwrap_or_default() {
             self.location = location.unwrap_or(outer);
+            if matches!(check, Check::LostWrite) {
+                return Err("a write of an uninitialized constant that rustc leaves out".into());
+            }
             self.emit_check(check);
         }
         self.location = outer;
+        Ok(())
     }
 
     /// Comes at the start of `function`.
@@ -155,6 +161,7 @@ impl Lowerer<'_> {
                 let start = self.base(base)?;
                 self.undefine(AccessMode::Plain, &Subject::Memory { start, offset }, size);
             }
+            Check::LostWrite => {}
             Check::DropProvenance(pointer, offset) => {
                 let start = self.scalar(pointer).ok()?;
                 let word = self.address(&Subject::Memory { start, offset })?;

@@ -35,6 +35,15 @@ fn is_write(inst: Value) -> bool {
     }
 }
 
+fn may_access_variable(inst: Value) -> bool {
+    match inst.opcode() {
+        // That is the result, which is loaded to be returned.
+        Opcode::Load => inst.operand(0).name() != "_0",
+        Opcode::Call => true,
+        _ => is_write(inst),
+    }
+}
+
 impl Planner<'_> {
     /// Gives a check, and the instruction that it comes before.
     pub(super) fn constant(&mut self, function: Value, point: Point) -> Option<(Check, Value)> {
@@ -44,7 +53,11 @@ impl Planner<'_> {
             return None;
         };
         match source {
-            Source::Aggregate(fields) => self.merged_store(place.as_local()?, fields, at),
+            Source::Aggregate(fields) => {
+                let is_pair = fields.len() > 1 && fields.contains(&Operand::OtherConstant);
+                let merged = place.as_local().and_then(|to| self.merged_store(to, fields, at));
+                merged.or_else(|| is_pair.then(|| self.skipped_half(place, point, at))?)
+            }
             Source::Constant => self.skipped_store(function, place, point, at),
             _ => None,
         }
@@ -85,18 +98,49 @@ impl Planner<'_> {
         let end = *self.alignment.ends.get(&point)?;
         (!self.begins_life_of(place, point) && !self.may_store(function, end, at)).then_some(())?;
 
-        let before = self.place_of(point, at, end)?;
-        // The address is still computed.
-        let address = before.previous().filter(|it| {
-            it.opcode() == Opcode::GetElementPtr
-                && it.source_position() == Some(at)
-                && it.users().next().is_none()
+        let write = self.place_of(point, end).and_then(|before| {
+            // The address is still computed.
+            let address = before.previous().filter(|it| {
+                it.opcode() == Opcode::GetElementPtr
+                    && it.source_position() == Some(at)
+                    && it.users().next().is_none()
+                    && (offset.is_none() || self.count_at(at) == 1)
+            });
+            let (base, offset) = match address {
+                Some(address) => (Base::Is(address), 0),
+                None => (self.homes.base_of(place, &self.types)?, offset?),
+            };
+            Some((Check::Undefine(base, offset, ty.size), before))
         });
-        let (base, offset) = match address {
-            Some(address) => (Base::Is(address), 0),
-            None => (self.homes.base_of(place, &self.types)?, offset?),
+        Some(write.unwrap_or((Check::LostWrite, end)))
+    }
+
+    /// Rust 1.99 stores nothing for such a constant as half of a pair either. So the pair is made
+    /// uninitialized before the store of the other half.
+    fn skipped_half(
+        &mut self,
+        place: &Place,
+        point: Point,
+        at: Position,
+    ) -> Option<(Check, Value)> {
+        let (ty, offset) = self.target_of(place)?;
+        let has_half = match &ty.kind {
+            Kind::Struct(fields) => fields.iter().any(|it| may_be_all_undefined(&it.ty)),
+            _ => may_be_all_undefined(&ty),
         };
-        Some((Check::Undefine(base, offset, ty.size), before))
+        (has_half && !self.begins_life_of(place, point)).then_some(())?;
+        let end = *self.alignment.ends.get(&point)?;
+        let mut stores = instructions(end.block())
+            .filter(|&it| is_write(it) && it.source_position() == Some(at));
+        let (store, None) = (stores.next()?, stores.next()) else { return None };
+        let is_half = store.opcode() == Opcode::Store
+            && store.operand(0).ty().int_width().is_none_or(|bits| u64::from(bits) < ty.size * 8);
+        is_half.then_some(())?;
+        let check = match (self.homes.base_of(place, &self.types), offset) {
+            (Some(base), Some(offset)) => Check::Undefine(base, offset, ty.size),
+            _ => Check::LostWrite,
+        };
+        Some((check, store))
     }
 
     fn target_of(&mut self, place: &Place) -> Option<(Rc<ValueType>, Option<u64>)> {
@@ -107,8 +151,12 @@ impl Planner<'_> {
     fn begins_life_of(&self, place: &Place, (block, index): Point) -> bool {
         let previous =
             index.checked_sub(1).map(|it| &self.body.blocks[block].statements[it].action);
+        let assigns = |it: &&Statement| matches!(&it.action, Action::Assign(to, _) if to == place);
         place.as_local().is_some_and(|local| {
-            self.body.name_of(local).is_none() || previous == Some(&Action::StorageLive(local))
+            self.body.name_of(local).is_none()
+                || previous == Some(&Action::StorageLive(local))
+                || local > self.body.parameters
+                    && self.body.statements().filter(assigns).count() == 1
         })
     }
 
@@ -128,25 +176,30 @@ impl Planner<'_> {
         })
     }
 
-    /// The first instruction of the later statements, unless that is in doubt, as where a macro is used twice.
-    fn place_of(&self, (block, index): Point, at: Position, end: Value) -> Option<Value> {
+    /// The first instruction of the later statements. None if an access may be of either side, as where
+    /// a macro is used twice.
+    fn place_of(&self, (block, index): Point, end: Value) -> Option<Value> {
         let all = &self.body.blocks;
         let chain = std::iter::successors(all.get(block), |it| all.get(it.next?));
         let later = chain.take(LONGEST_CHAIN).flat_map(|it| &it.statements).skip(index + 1);
         let later: Vec<Position> = later.filter_map(|it| it.position).collect();
-        let (mut first, mut inst) = (end, end);
-        while let Some(previous) = inst.previous() {
-            inst = previous;
+        let mut first = end;
+        for inst in std::iter::successors(end.previous(), |it| it.previous()) {
             let Some(position) = inst.source_position() else { continue };
-            let total = self.body.statements().filter(|it| it.position == Some(position)).count();
+            let total = self.count_at(position);
             match later.iter().filter(|&&it| it == position).count() {
-                0 => return (total > 0).then_some(first),
-                count if count == total && position != at => first = inst,
-                _ => return None,
+                0 if total > 0 => return Some(first),
+                count if count == total && count > 0 => first = inst,
+                _ if may_access_variable(inst) => return None,
+                _ => {}
             }
         }
         // Any other block is the rest of a loop or a switch that rustc has added.
         let name = end.block().as_value().name().into_owned();
         (name == "start" || name.starts_with("bb")).then_some(first)
+    }
+
+    fn count_at(&self, position: Position) -> usize {
+        self.body.statements().filter(|it| it.position == Some(position)).count()
     }
 }
