@@ -13,3 +13,16 @@ pub fn is_word(token: &TokenTree, wanted: &str) -> bool {
 pub fn is_group(token: &TokenTree, wanted: Delimiter) -> bool {
     matches!(token, TokenTree::Group(group) if group.delimiter() == wanted)
 }
+
+/// Takes keywords and single marks.
+pub fn is_among(token: &TokenTree, words: &[&str]) -> bool {
+    match token {
+        TokenTree::Ident(it) => words.iter().any(|word| it == word),
+        TokenTree::Punct(it) => words.iter().any(|word| word.chars().eq([it.as_char()])),
+        _ => false,
+    }
+}
+
+pub fn ends_with(tokens: &[TokenTree], words: &[&str]) -> bool {
+    tokens.last().is_some_and(|it| is_among(it, words))
+}

@@ -16,6 +16,7 @@ mod native;
 mod reads;
 pub mod sealed;
 mod selection;
+mod sources;
 pub mod toolchain;
 mod unbuilt;
 mod user_flags;

@@ -15,7 +15,7 @@ use super::arguments::Arguments;
 use super::injected::{Injected, Kani};
 use super::native::Directives;
 use super::toolchain::Toolchain;
-use super::{kani, user_flags};
+use super::{kani, sources, user_flags};
 use crate::cli::Purpose;
 use crate::subprocess;
 
@@ -208,10 +208,8 @@ pub fn is_library(path: &str) -> bool {
 /// Cargo gives a test no type, with libtest or without. One with its own C `main` has that as a library too.
 fn needs_generated_main(given: &Arguments) -> bool {
     let root = given.0.iter().find(|it| Path::new(it).extension().is_some_and(|it| it == "rs"));
-    let has_own = || {
-        root.and_then(|it| std::fs::read_to_string(it).ok())
-            .is_some_and(|it| it.contains("#![no_main]"))
-    };
+    let is_no_main = |attribute: &str| attribute == "no_main";
+    let has_own = || root.is_some_and(|it| sources::has_attribute(Path::new(it), &is_no_main));
     given.0.iter().any(|it| it == "--test") || given.value("--crate-type").is_none() && !has_own()
 }
 

@@ -2,6 +2,8 @@
 
 use proc_macro2::{Group, Span, TokenTree};
 
+use crate::tokens::{ends_with, is_among};
+
 /// A first and a last line.
 pub type Scope = (u32, u32);
 
@@ -135,17 +137,4 @@ pub fn arguments_of_macro(tokens: &[TokenTree]) -> Option<&Group> {
         }
         _ => None,
     }
-}
-
-/// Takes keywords and single marks.
-pub fn is_among(token: &TokenTree, words: &[&str]) -> bool {
-    match token {
-        TokenTree::Ident(it) => words.iter().any(|word| it == word),
-        TokenTree::Punct(it) => words.iter().any(|word| word.chars().eq([it.as_char()])),
-        _ => false,
-    }
-}
-
-pub fn ends_with(tokens: &[TokenTree], words: &[&str]) -> bool {
-    tokens.last().is_some_and(|it| is_among(it, words))
 }

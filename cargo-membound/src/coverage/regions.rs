@@ -6,7 +6,8 @@ use std::ops::RangeInclusive;
 
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 
-use super::braces::{Pending, Place, Scope, arguments_of_macro, ends_with, is_among};
+use super::braces::{Pending, Place, Scope, arguments_of_macro};
+use crate::tokens::{ends_with, is_among};
 
 pub struct Region {
     /// Those that hold more than brackets and punctuation.

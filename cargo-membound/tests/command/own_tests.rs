@@ -57,6 +57,7 @@ fn a_target_without_libtest_is_one_test() {
     for (main, expected) in [
         ("fn main() { unsafe { [1u8].as_ptr().add(1).read() }; }", "main failed out-of-bounds"),
         ("fn main() -> Result<(), u8> { Err(1) }", "main failed assertion"),
+        ("// Not #![no_main].\nfn main() { assert!(false) }", "main failed assertion"),
         ("fn main() { assert_eq!(std::env::args().len(), 2) }", "main failed assertion"),
         ("fn main() -> Result<(), u8> { println!(\"ok\"); Ok(()) }", "main proved"),
     ] {

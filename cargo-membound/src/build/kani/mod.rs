@@ -6,7 +6,7 @@ mod retries;
 use std::ffi::OsString;
 use std::path::Path;
 
-use super::unbuilt::any_source;
+use super::sources;
 
 use cargo_metadata::{Metadata, Package};
 
@@ -39,7 +39,7 @@ pub fn choose_targets(args: &mut CargoArgs, metadata: &Metadata, selected: &[&Pa
 
 /// Whether this Rust file, or one below this directory, looks as if it had a harness for Kani.
 pub fn has_harnesses(path: &Path) -> bool {
-    any_source(path, &|text| text.contains("kani::proof"))
+    sources::any(path, &|text| text.contains("kani::proof"))
 }
 
 /// Takes out cargo's `--extern` for a dependency named `kani`, which some keep for their editors.
