@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::Planner;
 use crate::ffi::{Opcode, Value};
 use crate::lower::values::Check;
-use crate::lower::values::alignment::Point;
+use crate::lower::values::alignment::{Point, code_from};
 use crate::lower::values::body::{blocks, instructions};
 use crate::lower::values::homes::{Base, Home, LONGEST_CHAIN};
 use crate::lower::values::padding::has_padding;
@@ -98,7 +98,7 @@ impl Planner<'_> {
         let end = *self.alignment.ends.get(&point)?;
         (!self.begins_life_of(place, point) && !self.may_store(function, end, at)).then_some(())?;
 
-        let write = self.place_of(point, end).and_then(|before| {
+        let write = self.place_of(function, point, end).and_then(|before| {
             // The address is still computed.
             let address = before.previous().filter(|it| {
                 it.opcode() == Opcode::GetElementPtr
@@ -178,13 +178,18 @@ impl Planner<'_> {
 
     /// The first instruction of the later statements. None if an access may be of either side, as where
     /// a macro is used twice.
-    fn place_of(&self, (block, index): Point, end: Value) -> Option<Value> {
+    fn place_of(&self, function: Value, (block, index): Point, end: Value) -> Option<Value> {
         let all = &self.body.blocks;
         let chain = std::iter::successors(all.get(block), |it| all.get(it.next?));
         let later = chain.take(LONGEST_CHAIN).flat_map(|it| &it.statements).skip(index + 1);
         let later: Vec<Position> = later.filter_map(|it| it.position).collect();
+        // Any other block is the rest of a loop or a switch that rustc has added.
+        let is_of_mir = |name: &str| name == "start" || name.starts_with("bb");
+        let mut starts = blocks(function).filter(|it| is_of_mir(&it.as_value().name()));
+        let start = starts.find(|&it| code_from(it).any(|inst| inst == end))?;
+        let before: Vec<Value> = code_from(start).take_while(|&it| it != end).collect();
         let mut first = end;
-        for inst in std::iter::successors(end.previous(), |it| it.previous()) {
+        for inst in before.into_iter().rev() {
             let Some(position) = inst.source_position() else { continue };
             let total = self.count_at(position);
             match later.iter().filter(|&&it| it == position).count() {
@@ -194,9 +199,7 @@ impl Planner<'_> {
                 _ => {}
             }
         }
-        // Any other block is the rest of a loop or a switch that rustc has added.
-        let name = end.block().as_value().name().into_owned();
-        (name == "start" || name.starts_with("bb")).then_some(first)
+        Some(first)
     }
 
     fn count_at(&self, position: Position) -> usize {
