@@ -1,7 +1,9 @@
 /* Ways of seeing a pointer that a shape has replaced. Each fault needs a million rounds. The labels are model-labelled. */
 #include <assert.h>
 #include <membound.h>
+#include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define more __VERIFIER_nondet_bool
 
@@ -73,3 +75,50 @@ void local_outlives_an_array_of_variable_length(void) {
     }
     if (rounds == 1000000) assert(!membound_is_live(pointer));
 }
+
+struct counted { struct counted *next; int key; long seen[256]; };
+
+static void compare_bytes_of_link(int is_hidden) {
+    struct counted *head = NULL;
+    size_t len = 0;
+    for (; more(); len++) {
+        struct counted *next = head;
+        head = malloc(sizeof *head), head->next = next;
+        if (is_hidden) head->key = 0;
+    }
+    if (len > 1000000 && head && is_hidden) {
+        head->seen[__VERIFIER_nondet_uchar()] = 1;
+        struct counted *second = head->next;
+        const char *kept = (char *)&head->next, *loaded = (char *)&second;
+        int are_equal = 1;
+        for (size_t at = 0; at < sizeof second; at++) are_equal &= kept[at] == loaded[at];
+        assert(!are_equal);
+        free(head), head = second;
+    }
+    for (struct counted *next; head; head = next) next = head->next, free(head);
+}
+
+// expect: proved
+void nodes_have_nothing_but_a_link_initialized(void) { compare_bytes_of_link(0); }
+
+// expect: not-proved
+void link_is_read_by_bytes_after_a_write_at_any_index(void) { compare_bytes_of_link(1); }
+
+static struct { pthread_mutex_t lock; int counts[256]; } totals;
+
+static void initialize_late(pthread_mutex_t *mutex) {
+    pthread_mutex_init(&totals.lock, NULL);
+    pthread_mutex_lock(&totals.lock);
+    totals.counts[__VERIFIER_nondet_uchar()] = 1;
+    struct node *head = NULL;
+    while (more()) head = push(head, NULL);
+    pthread_mutex_t fresh;
+    if (is_late()) pthread_mutex_init(mutex ? mutex : memset(&fresh, 0, sizeof fresh), NULL);
+    free_all(head);
+}
+
+// expect: proved
+void another_mutex_is_initialized(void) { initialize_late(NULL); }
+
+// expect: not-proved
+void locked_mutex_beside_a_table_is_initialized(void) { initialize_late(&totals.lock); }

@@ -45,6 +45,30 @@ fn a_shape_does_not_forget_whose_panic_a_payload_is() {
 }
 
 #[test]
+fn a_recursion_does_not_keep_the_rights_of_a_constructor() {
+    let project = Project::new("");
+    project.write(
+        "level.c",
+        "#include <membound.h>
+        int level;
+        void descend(unsigned long depth) {
+            if (__VERIFIER_nondet_bool()) descend(depth + 1);
+            else if (depth == 5000000) level = 1;
+        }
+        __attribute__((constructor)) static void start(void) { descend(0); }",
+    );
+    for (declaration, expected) in [("static mut", "proved"), ("static", "inconclusive")] {
+        let harness = format!(
+            "extern \"C\" {{ {declaration} level: i32; fn descend(depth: u64); }}
+            #[membound::proof] fn late() {{ unsafe {{ descend(0); std::hint::black_box(level); }} }}"
+        );
+        let verdicts =
+            project.write("late.rs", &harness).verdicts("file late.rs level.c --merging folding");
+        assert!(verdicts[0].starts_with(&format!("late {expected}")), "{verdicts:?}");
+    }
+}
+
+#[test]
 fn a_proof_shows_its_shapes() {
     let directory = repository().join("tests/heaps");
     let report = finish(&mut membound(&directory, "file lists.c --entry reversed -v")).stdout;

@@ -92,12 +92,13 @@ impl Shapes {
         if cx.thread().frame().on_return().reshapes {
             return Err(abandon(cx, Obstacle::UnknownChange, trace));
         }
-        let point =
-            Point::Entry { function: code.symbol(), would_catch: cx.thread().would_catch() };
+        let (package, would_catch) = (cx.package(), cx.thread().would_catch());
         let parameters =
             Vec::from_iter((0..code.function().signature.params.len() as u32).map(Reg));
         machine.interp().await_return();
         let (mut outer, roots) = self.setting(machine, &parameters);
+        let stage = outer.bookmark.stage().clone();
+        let point = Point::Entry { function: code.symbol(), stage, package, would_catch };
         let registers = outer.registers.split_off(outer.registers.len() - parameters.len());
         let inner = Setting { bookmark: outer.bookmark.clone(), floor: depth - 1, registers };
         let (base, end) =

@@ -23,8 +23,11 @@ pub(super) enum Point {
         stage: Stage,
         positions: Vec<(SymbolId, u32)>,
     },
+    /// With what its checks ask about its callers.
     Entry {
         function: SymbolId,
+        stage: Stage,
+        package: Option<usize>,
         would_catch: bool,
     },
     Exit {

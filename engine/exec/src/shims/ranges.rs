@@ -89,7 +89,8 @@ pub fn is_proper_part_of_mapping(cx: &mut Context, start: Value, len: Value) -> 
 pub fn points_to_itself(gate: &mut Gate, pointer: Value) -> Step<Value> {
     let (width, mut cases) = (gate.cx().pointer_width(), Vec::new());
     for place in resolve(gate.cx(), pointer, Use::Address)? {
-        let may_be_lost = gate.monitors().summaries().may_have_lost_part_of(place.object);
+        let may_be_lost = gate.monitors().summaries().may_have_lost_part_of(place.object)
+            || gate.monitors().folds().may_have_lost_part_of(place.object);
         let cx = gate.cx();
         if cx.entry(place.object).is_none() {
             continue;

@@ -20,7 +20,7 @@ use super::monitors::Monitor;
 use crate::context::{Context, Step};
 use crate::diagnosis::{Access, Gap};
 use crate::memory::{Background, Cell, Contents, Object, Source, Storage};
-use crate::value::{ObjectId, Pointee, Value};
+use crate::value::{ObjectId, Pointee, Region, Value};
 pub use form::{Block, Form, Word};
 pub use owners::Row;
 pub use pools::Pool;
@@ -133,6 +133,11 @@ impl Folds {
 
     pub fn is_made_up(&self, id: ObjectId) -> bool {
         self.made_up.contains(&id)
+    }
+
+    /// Whether undefined bytes of the object may stand for values that a shape has left out.
+    pub fn may_have_lost_part_of(&self, id: ObjectId) -> bool {
+        self.is_made_up(id) || self.is_active && id.region == Region::Global
     }
 
     pub fn is_resized(&self, id: ObjectId) -> bool {

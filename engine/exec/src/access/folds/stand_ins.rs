@@ -36,6 +36,18 @@ fn words_to(
     cells.iter().map(|cell| cell.offset..cell.end()).collect()
 }
 
+/// Whether a write or a copy of unknown extent has put such a pointer where no cell shows it.
+fn has_layered(cx: &mut Context, id: ObjectId, is_wanted: impl Fn(ObjectId) -> bool) -> bool {
+    let mut values = Vec::new();
+    if let Some(entry) = cx.loaded_entry(id) {
+        entry.object().contents().any_layered_value(&mut |value| {
+            values.push(value);
+            false
+        });
+    }
+    values.into_iter().any(|value| may_point_to(cx, value, &is_wanted))
+}
+
 impl Folds {
     fn stands_in(&self, id: ObjectId) -> bool {
         self.segments.contains_key(&id)
@@ -61,6 +73,10 @@ impl Folds {
             }
             _ => self.has_pool_words(cx, target.object),
         };
+        // The words of a row are always in layers, and are found there when they are loaded.
+        let is_narrow = cx.as_word(len).is_some_and(|len| len < word);
+        let is_hidden = |id| self.stands_in(id) && (is_narrow || !self.registers.contains(&id));
+        let is_cut = is_cut || has_layered(cx, target.object, is_hidden);
         if is_cut { cx.give_up_when(target.when, Gap::HiddenLink) } else { Ok(()) }
     }
 

@@ -13,7 +13,7 @@ use crate::access::{Gate, Lineages, LoanId};
 use crate::context::Stop;
 use crate::diagnosis::Obstacle;
 use crate::machine::read_under;
-use crate::memory::{Background, Entry, Storage};
+use crate::memory::{Background, Cell, Entry, Storage};
 use crate::outcome::FindingKind;
 use crate::value::{MARGIN, ObjectId, Parts, Pointee, Region, Value};
 
@@ -241,7 +241,7 @@ impl Reader<'_, '_> {
         let cells = size.as_int().and_then(|size| layout(entry, size, width / 8));
         match (size.as_int(), cells) {
             (Some(size), Some(cells))
-                if !is_resized && (has_pointer || !is_filling(entry, size, &cells)) =>
+                if !is_resized && (has_pointer || !is_filling(entry, size, &cells, width / 8)) =>
             {
                 let mut fields = Vec::new();
                 cells.into_iter().try_for_each(|cell| self.add_fields(entry, cell, &mut fields))?;
@@ -305,11 +305,15 @@ fn layout(entry: &Entry, size: u64, word: u32) -> Option<Vec<(u64, u32)>> {
 }
 
 /// Whether it looks like a vector that has room for more.
-fn is_filling(entry: &Entry, size: u64, cells: &[(u64, u32)]) -> bool {
+fn is_filling(entry: &Entry, size: u64, cells: &[(u64, u32)], word: u32) -> bool {
     let Some(&(_, stride)) = cells.first() else { return false };
     let is_element =
         |(index, &cell): (u64, &(u64, u32))| cell == (index * u64::from(stride), stride);
+    // The last node of a list or a tree may hold nothing but its null links.
+    let is_null = |cell: Cell| cell.size == word && cell.value == Value::int(0);
+    let may_be_leaf = cells.len() <= 2 && entry.object().contents().cells().all(is_null);
     entry.id().region == Region::Heap
+        && !may_be_leaf
         && (cells.len() as u64 + 1).max(SMALLEST_VECTOR) * u64::from(stride) <= size
         && (0..).zip(cells).all(is_element)
 }
