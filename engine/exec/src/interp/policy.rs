@@ -38,7 +38,9 @@ impl Policy {
         let usual = Budgets::default();
         match self {
             Policy::Always => Budgets { exact: 128, inexact: 4, ..usual },
-            Policy::Circuit => Budgets { single: 8, exact: 4, inexact: 4, leaves: 2, ..usual },
+            Policy::Circuit => {
+                Budgets { single: 8, exact: 4, inexact: 4, is_circuit: true, ..usual }
+            }
             Policy::ByShape => {
                 Budgets { single: 8192, exact: 8192, order: Order::SelectorsFirst, ..usual }
             }

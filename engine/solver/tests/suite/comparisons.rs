@@ -11,7 +11,13 @@ use crate::{seeds, solver, unlimited};
 /// A manager that leaves choices nested.
 fn nesting() -> Terms {
     let mut terms = Terms::new();
-    terms.set_budgets(Budgets { single: 8, exact: 4, inexact: 4, leaves: 2, ..Budgets::default() });
+    terms.set_budgets(Budgets {
+        single: 8,
+        exact: 4,
+        inexact: 4,
+        is_circuit: true,
+        ..Budgets::default()
+    });
     terms
 }
 

@@ -61,7 +61,12 @@ impl World {
             let order = if seed.is_multiple_of(7) { Order::SelectorsFirst } else { Order::AsRead };
             terms.set_budgets(Budgets { cases: 4, order, ..Budgets::default() });
         } else if seed % 7 == 3 {
-            terms.set_budgets(Budgets { single: 8, exact: 4, leaves: 2, ..Budgets::default() });
+            terms.set_budgets(Budgets {
+                single: 8,
+                exact: 4,
+                is_circuit: true,
+                ..Budgets::default()
+            });
         }
         Self {
             terms,

@@ -19,8 +19,9 @@ pub struct Budgets {
     pub inexact: u32,
     /// How many times the usual number of constant cases are kept flat and paired off.
     pub cases: usize,
-    /// With more leaves than this, cases stay nested whatever they are.
-    pub leaves: usize,
+    /// Terms stay as the program computes them: cases have two leaves, data is not narrowed, and nothing
+    /// but an address is listed by its values. Each copy that those make is more gates for the solver.
+    pub is_circuit: bool,
     pub order: Order,
     /// After so many new nodes the default budgets apply, until these are [renewed](Terms::renew_budgets).
     pub growth: usize,
@@ -33,7 +34,7 @@ impl Default for Budgets {
             exact: BUDGET,
             inexact: 64,
             cases: 1,
-            leaves: usize::MAX,
+            is_circuit: false,
             order: Order::NewestFirst,
             growth: usize::MAX,
         }
@@ -189,7 +190,11 @@ impl Terms {
     }
 
     pub(crate) fn most_leaves(&self, usual: usize) -> usize {
-        (usual * self.room_for_cases()).min(self.diagrams.budgets.leaves)
+        if self.is_circuit() { 2 } else { usual * self.room_for_cases() }
+    }
+
+    pub(crate) fn is_circuit(&self) -> bool {
+        self.diagrams.budgets.is_circuit
     }
 
     pub(crate) fn room_for_cases(&self) -> usize {

@@ -92,6 +92,7 @@ impl Terms {
         match kept[..] {
             [] => return term,
             [(_, only)] => return self.prune(only, guard, depth),
+            _ if self.is_circuit() && !self.has_only_constants(term) => return term,
             _ if depth == 0 || kept.len() > MANY_CASES => {}
             _ => kept.iter_mut().for_each(|case| case.1 = self.prune(case.1, guard, depth - 1)),
         }
@@ -137,6 +138,7 @@ impl Terms {
         if self.is_constant_set(term)
             || self.shape(term) == Shape::NestedConstantCases
             || width > 128
+            || width < 64 && self.is_circuit()
             || self.position_in(term).is_some()
         {
             return None;

@@ -102,8 +102,8 @@ impl Terms {
         let leaves = distinct(reached.iter().map(|&(_, _, leaf)| leaf).collect());
         let constants = leaves.iter().filter(|&&leaf| self.is_constant(leaf)).count();
         let room = self.room_for_cases();
-        if constants > self.most_leaves(CONSTANT_LEAVES)
-            || leaves.len() - constants > self.most_leaves(SYMBOLIC_LEAVES)
+        let most_symbolic = if self.is_circuit() { 0 } else { self.most_leaves(SYMBOLIC_LEAVES) };
+        if constants > self.most_leaves(CONSTANT_LEAVES) || leaves.len() - constants > most_symbolic
         {
             return None;
         }

@@ -124,6 +124,7 @@ impl Terms {
     }
 
     fn tabulate(&mut self, comparison: Comparison, a: Term, b: Term) -> Option<Cond> {
+        (!self.is_circuit()).then_some(())?;
         let input = self.small_input(a).filter(|&input| self.small_input(b) == Some(input))?;
         let (width, left, right) = (self.width(a), self.table(a, input)?, self.table(b, input)?);
         let outcomes =

@@ -74,7 +74,8 @@ impl Terms {
 
     /// For an interval that is part of the term's range.
     fn peel(&mut self, term: Term, low: u128, high: u128) -> Option<Cond> {
-        if self.is_mappable(term) || self.shape(term) == Shape::NestedConstantCases {
+        let is_nested = self.shape(term) == Shape::NestedConstantCases;
+        if self.is_mappable(term) || is_nested && !self.is_circuit() {
             let cases = self.own_cases(term);
             let result = self.any_case(&cases, |terms, leaf| terms.within(leaf, low, high));
             return Some(self.by(Rule::CompareCases, result));
@@ -86,7 +87,7 @@ impl Terms {
             let result = self.within_pieces(&pieces, low, high);
             return Some(self.by(Rule::SplitComparison, result));
         }
-        let input = self.small_input(term)?;
+        let input = self.small_input(term).filter(|_| !self.is_circuit())?;
         let table = self.table(term, input)?;
         let result =
             self.atom_by_value(input, table.iter().map(|value| (low..=high).contains(value)))?;
