@@ -367,6 +367,18 @@ fn a_proof_without_a_harness_has_the_features_that_its_function_enables() {
 }
 
 #[test]
+fn a_value_that_was_invalid_at_entry_is_no_fault_of_the_body() {
+    let project = Project::new(
+        "#[membound::requires(membound::mem::can_write(flag, 1))] #[membound::modifies(flag)]
+         pub unsafe fn always(flag: *mut bool) { *flag = true }
+         #[membound::requires(membound::mem::can_write(flag, 1))] #[membound::modifies(flag)]
+         pub unsafe fn sometimes(flag: *mut bool, is_due: bool) { if is_due { *flag = true } }",
+    );
+    let expected = ["contract:always proved", "contract:sometimes inconclusive unsupported"];
+    assert_eq!(project.verdicts(""), expected);
+}
+
+#[test]
 fn what_a_result_owns_is_no_leak() {
     let project = Project::new(
         "#[membound::requires(true)] pub fn boxed(x: u8) -> Box<u8> { Box::new(x) }

@@ -204,6 +204,11 @@ pub(crate) fn is_of_coverage(function: &str) -> bool {
     function.starts_with("membound::contract::alone::covered::<")
 }
 
+/// Whether it only finds out if a call by contract could write all that the body has left.
+pub(crate) fn is_of_written_values(function: &str) -> bool {
+    function.starts_with("membound::contract::region::require_valid_bytes::<")
+}
+
 pub fn has_contract(program: &dyn Program, function: &Function) -> bool {
     function.code.iter().any(|inst| callee_name(program, inst) == CONTRACT_APPLIES)
 }

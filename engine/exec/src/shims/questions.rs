@@ -60,7 +60,10 @@ impl Question {
             _ if !arguments.all_have_width(cx.pointer_width()) => {
                 return Err(arguments.unexpected(cx));
             }
-            (ResetModified, &[pointer], []) => return reset_modified(gate, pointer).map(|()| None),
+            (ResetModified, &[pointer], []) => {
+                contracts.note_reset(cx)?;
+                return reset_modified(gate, pointer).map(|()| None);
+            }
             (CanRead | CanWrite, &[start, len], [_]) => asker.can_access(cx, self, start, len)?,
             (IsInitialized, &[start, len, probe], [_]) => {
                 asker.is_initialized(cx, start, len, probe)?

@@ -8,16 +8,18 @@ use membound_solver::Work;
 use super::check_with_each_seed;
 use crate::context::{Setup, Subject};
 use crate::diagnosis::Assumption;
-use crate::directives::{is_of_coverage, proof_alone};
+use crate::directives::{is_of_coverage, is_of_written_values, proof_alone};
 use crate::options::{Leaks, Options, Panics, UnnamedContracts};
 use crate::outcome::{
-    Contract, ContractRole, FindingKind, Outcome, Reason, ReasonKind, Stats, Verdict,
+    Contract, ContractRole, Finding, FindingKind, Outcome, Reason, ReasonKind, Stats, Verdict,
 };
 
 /// The proof of one contract may take about this part of the time allowed.
 const SHARE: u64 = 4;
 
 const PATTERNS: &str = "not all of its parameters are plain names";
+
+const INVALID: &str = "a target of `modifies` may hold an invalid value after the call";
 
 /// Either way is often quick where the other is hopeless, so both get a short try first.
 const FIRST_TRY: [Work; 2] = [Work::millis(300), Work::millis(1500)];
@@ -42,6 +44,11 @@ pub(super) fn check_alone(setup: Setup) -> Outcome {
     let Some(entry) = entry else { return Outcome::doubted(unsupported(PATTERNS.to_owned())) };
     let alone = setup.for_contract(entry, Subject { harness: function, function }, options);
     let mut outcome = check_with_each_seed(&alone, Work::UNLIMITED);
+    // Behind a raw pointer the value may have been invalid from the start, which is no fault.
+    let is_of_value =
+        |it: &mut Finding| it.stack.iter().any(|it| is_of_written_values(&it.function));
+    let invalid = outcome.findings.extract_if(.., is_of_value);
+    outcome.reasons.extend(invalid.map(|_| unsupported(INVALID.to_owned())));
     // Its own recursive calls go by the contract.
     let limits = outcome.contracts.iter().filter_map(|it| it.beyond_proof.clone());
     outcome.reasons.extend(limits.map(unsupported).collect::<Vec<_>>());

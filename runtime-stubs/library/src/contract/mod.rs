@@ -59,6 +59,8 @@ unsafe extern "C" {
         is_exclusive: bool,
         is_numbers: bool,
     );
+    /// The same of every static that holds only numbers.
+    safe fn membound_contract_require_plain_statics();
     safe fn membound_contract_is_alone() -> bool;
     /// Arbitrary bytes at any address, which are neither freed nor a leak.
     safe fn membound_contract_block(len: usize, is_private: bool) -> *mut u8;
@@ -98,6 +100,7 @@ impl Drop for Written<'_> {
     fn drop(&mut self) {
         if membound_contract_is_alone() {
             self.0.iter().for_each(|it| (it.require_valid)(it.start, it.len));
+            membound_contract_require_plain_statics();
         }
     }
 }

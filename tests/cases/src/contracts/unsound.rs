@@ -432,6 +432,122 @@ fn empty_slice_at_the_last_address() {
     byte_after_start(unsafe { std::slice::from_raw_parts(last, 0) }); // fails here
 }
 
+// A static holds more than a call by contract writes.
+
+static mut WORD: usize = 0;
+
+#[membound::modifies(&raw mut WORD)]
+fn store_word(is_initialized: bool) {
+    let word = if is_initialized { MaybeUninit::new(1) } else { MaybeUninit::uninit() };
+    unsafe { (&raw mut WORD).cast::<MaybeUninit<usize>>().write(word) }
+}
+
+/// expect: failed uninitialized
+#[membound::proof]
+#[membound::stub_verified(store_word)]
+fn static_is_left_uninitialized() {
+    store_word(false);
+    black_box(unsafe { WORD }); // fails here
+}
+
+/// expect: proved
+#[membound::proof]
+#[membound::stub_verified(store_word)]
+fn static_is_left_initialized() {
+    store_word(true);
+    black_box(unsafe { WORD });
+}
+
+#[membound::modifies(&raw mut WORD)]
+fn stash_block() {
+    unsafe { WORD = Box::into_raw(Box::new(1u8)) as usize }
+}
+
+/// expect: failed leak
+#[membound::proof]
+#[membound::stub_verified(stash_block)]
+fn address_in_a_static_is_overwritten() {
+    stash_block(); // fails here
+    stash_block();
+}
+
+/// expect: proved
+#[membound::proof]
+#[membound::stub_verified(stash_block)]
+fn address_in_a_static_is_kept() {
+    stash_block();
+}
+
+// The body has effects that no clause can name.
+
+unsafe extern "C" {
+    safe fn strerror(code: i32) -> *const u8;
+}
+
+#[membound::requires(true)]
+fn describe_unknown_error() {
+    strerror(9998);
+}
+
+/// expect: failed use-after-free
+#[membound::proof]
+#[membound::stub_verified(describe_unknown_error)]
+fn text_of_an_error_is_kept_over_the_call() {
+    let text = strerror(9999);
+    describe_unknown_error();
+    black_box(unsafe { *text }); // fails here
+}
+
+/// expect: proved
+#[membound::proof]
+#[membound::stub_verified(describe_unknown_error)]
+fn text_of_an_error_is_got_after_the_call() {
+    describe_unknown_error();
+    black_box(unsafe { *strerror(9999) });
+}
+
+#[membound::requires(true)]
+fn reset(byte: &u8) {
+    mem::reset_modified(byte);
+}
+
+/// expect: failed assertion
+#[membound::proof]
+#[membound::stub_verified(reset)]
+fn flag_is_reset_by_the_body() {
+    let byte = any();
+    reset(&byte);
+    assert!(mem::is_modified(&byte)); // fails here
+}
+
+#[membound::requires(true)]
+fn throw(code: u8) {
+    std::panic::panic_any(code);
+}
+
+fn read_at_code_of_panic(code: u8) {
+    if let Err(payload) = std::panic::catch_unwind(|| throw(code)) {
+        let index = payload.downcast_ref::<u8>().map_or(0, |&it| it.into());
+        black_box(unsafe { *[1u8, 2].as_ptr().wrapping_add(index) });
+    }
+}
+
+/// expect: failed out-of-bounds
+#[membound::proof]
+#[membound::may_panic]
+#[membound::stub_verified(throw)]
+fn payload_is_too_large_an_index() {
+    read_at_code_of_panic(2); // fails here
+}
+
+/// expect: proved
+#[membound::proof]
+#[membound::may_panic]
+#[membound::stub_verified(throw)]
+fn payload_is_an_index() {
+    read_at_code_of_panic(1);
+}
+
 // Two instances have one name.
 
 #[membound::ensures(|size| *size == 1)]

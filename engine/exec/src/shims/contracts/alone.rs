@@ -30,6 +30,15 @@ impl Contracts {
         Ok(())
     }
 
+    /// A call by contract would leave the flag as it is.
+    pub fn note_reset(&mut self, cx: &mut Context) -> Step {
+        match cx.setup().subject().is_some() && self.scopes.iter().any(|it| it.phase == Phase::Body)
+        {
+            true => self.note_beyond_proof(cx, "it calls `mem::reset_modified`".into()),
+            false => Ok(()),
+        }
+    }
+
     /// Gives up the runs in which the answer is no, if it might be yes for a real caller. The
     /// question is about the room at one pointer, or whether two share an allocation.
     pub fn distrust_denial(&self, cx: &mut Context, pointers: &[Value], holds: Cond) -> Step {
@@ -99,6 +108,7 @@ impl Contracts {
                 }
                 Ok(None)
             }
+            (P::RequirePlainStatics, [], _) => self.require_plain_statics(cx).map(|()| None),
             (P::Borrows, &[start, len, is_exclusive, is_numbers], _) => {
                 let (len, set) = (size(cx, len)?, Value::int(1));
                 self.note_use(cx);

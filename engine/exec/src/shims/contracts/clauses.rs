@@ -28,6 +28,7 @@ pub enum ContractPrimitive {
     LacksArgument,
     BeyondProof,
     RequirePlain,
+    RequirePlainStatics,
     Borrows,
     IsAlone,
     IsMakingCall,
@@ -49,6 +50,7 @@ impl ContractPrimitive {
             "lacks_argument" => ContractPrimitive::LacksArgument,
             "beyond_proof" => ContractPrimitive::BeyondProof,
             "require_plain" => ContractPrimitive::RequirePlain,
+            "require_plain_statics" => ContractPrimitive::RequirePlainStatics,
             "borrows" => ContractPrimitive::Borrows,
             "is_alone" => ContractPrimitive::IsAlone,
             "is_making_call" => ContractPrimitive::IsMakingCall,
@@ -72,6 +74,7 @@ impl Contracts {
         if let P::LacksArgument
         | P::BeyondProof
         | P::RequirePlain
+        | P::RequirePlainStatics
         | P::Borrows
         | P::IsAlone
         | P::IsMakingCall
@@ -86,7 +89,13 @@ impl Contracts {
         let answer = |yes: bool| Ok(Some(Value::int(yes.into())));
         match (primitive, arguments.values()) {
             (P::IsChecked, []) => answer(scope.mode.runs_body()),
-            (P::MayPanic, []) => answer(self.allows_for_panic(cx)),
+            (P::MayPanic, []) => {
+                let may_panic = self.allows_for_panic(cx);
+                if may_panic && scope.mode == Mode::Use && cx.thread().would_catch() {
+                    self.note_beyond_proof(cx, "the payload of its panic may be looked at".into())?;
+                }
+                answer(may_panic)
+            }
             (P::Clause, &[kind, holds, start, len])
                 if let Some(kind) = kind.as_int().and_then(Clause::numbered) =>
             {

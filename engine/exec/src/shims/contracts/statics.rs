@@ -8,10 +8,11 @@ use membound_term::Cond;
 use super::Contracts;
 use crate::access::Gate;
 use crate::context::{Context, Step};
-use crate::memory::Reader;
+use crate::memory::{Entry, Reader};
 use crate::semantics::allocations_of;
 use crate::shims::Shims;
-use crate::value::{ObjectId, Value};
+use crate::shims::leaks::reachable_blocks;
+use crate::value::{ObjectId, Region, Value};
 
 impl Shims {
     /// Gives any value to those that an earlier pass has seen used. The harness has just been entered.
@@ -49,26 +50,50 @@ impl Contracts {
         if !cx.ledger().facts().registers().is_empty() {
             return self.note_beyond_proof(cx, "it may read the registers of a device".into());
         }
-        let used: Vec<_> = cx.memory().written_statics().iter().map(|entry| entry.id()).collect();
-        for object in used {
-            if gate.cx().holds(object) == Holds::Other {
-                continue;
-            }
-            let start = Value::pointer(object, 0);
-            for place in allocations_of(gate.cx(), start)? {
-                let cx = gate.cx();
-                let has_gap = super::covered::has_gap(cx, place);
-                if has_gap != Cond::FALSE && cx.may(has_gap) {
-                    self.note_beyond_proof(cx, "a static is not initialized".into())?;
-                }
-                if cx.holds(object) == Holds::Bool && may_be_no_bool(cx, object)? {
-                    self.note_beyond_proof(cx, "a static holds no valid `bool`".into())?;
-                }
+        if used_statics(cx).into_iter().any(|id| is_text_of_strerror(cx, id)) {
+            self.note_beyond_proof(cx, "it may free the text that `strerror` gave".into())?;
+        }
+        self.require_plain_statics(cx)?;
+        for object in statics_of_numbers(cx) {
+            for place in allocations_of(gate.cx(), Value::pointer(object, 0))? {
                 super::covered::read_whole(gate, place)?;
             }
         }
         Ok(())
     }
+
+    /// The proof starts from plain numbers, and what stands in for the body writes no others.
+    pub(super) fn require_plain_statics(&mut self, cx: &mut Context) -> Step {
+        let statics = statics_of_numbers(cx);
+        for &object in &statics {
+            for place in allocations_of(cx, Value::pointer(object, 0))? {
+                let has_gap = super::covered::has_gap(cx, place);
+                if has_gap != Cond::FALSE && cx.may(has_gap) {
+                    self.note_beyond_proof(cx, "a static is not initialized".into())?;
+                }
+            }
+            if cx.holds(object) == Holds::Bool && may_be_no_bool(cx, object)? {
+                self.note_beyond_proof(cx, "a static holds no valid `bool`".into())?;
+            }
+        }
+        if reachable_blocks(cx, statics, &[])?.keys().any(|id| id.region == Region::Heap) {
+            self.note_beyond_proof(cx, "a static number is the address of a block".into())?;
+        }
+        Ok(())
+    }
+}
+
+fn used_statics(cx: &Context) -> Vec<ObjectId> {
+    cx.memory().written_statics().iter().map(Entry::id).collect()
+}
+
+fn statics_of_numbers(cx: &mut Context) -> Vec<ObjectId> {
+    used_statics(cx).into_iter().filter(|&id| cx.holds(id) != Holds::Other).collect()
+}
+
+/// No contract has to name it, and the next call of `strerror` frees what it points to.
+fn is_text_of_strerror(cx: &Context, id: ObjectId) -> bool {
+    cx.symbol_of(id).is_some_and(|it| cx.name(it).ends_with("::LAST_UNKNOWN"))
 }
 
 fn may_be_no_bool(cx: &mut Context, id: ObjectId) -> Step<bool> {
