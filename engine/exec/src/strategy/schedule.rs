@@ -39,7 +39,7 @@ const BY_PATH_HASTENS: Work = Work::millis(1800);
 const BY_PATH_FAVOURED: Work = Work::millis(500);
 
 /// The search by a plain circuit starts when the lead has needed the solver for this long.
-const CIRCUIT_STARTS: Work = Work::millis(40);
+const CIRCUIT_STARTS: Work = Work::millis(20);
 const CIRCUIT_FAVOURED: Work = Work::millis(1500);
 
 /// From then on the harness is a hard one, and the searches that show promise on it get more. Those
@@ -100,11 +100,11 @@ pub(super) fn by_position(pace: Work, own: Standing, lead: Standing) -> Work {
     since.min(FIRST_BY_POSITION).max(since / 20) + (pace - HARD) * quarters / 4
 }
 
-/// Listing a value's cases spares the solver unless they multiply. That shows in the lead having far
-/// more to execute than a search that lists none, which its first turn tells.
+/// Its queries are mostly easier than the lead's. But it needs what the lead knows of its values if it has
+/// far more to execute, which its first turn tells.
 pub(super) fn circuit(own: Standing, lead: Standing) -> Work {
     let since = lead.solving - CIRCUIT_STARTS;
-    if (own.spent - own.solving) * 5 <= (lead.spent - lead.solving) * 3 {
+    if own.spent - own.solving <= (lead.spent - lead.solving) * 4 {
         (since * 16).min(CIRCUIT_FAVOURED) + since * 3 / 4
     } else {
         (lead.solving - HARD) * 3 / 4
@@ -239,11 +239,11 @@ mod tests {
     }
 
     #[test]
-    fn a_circuit_runs_ahead_only_if_it_is_much_smaller() {
+    fn a_circuit_runs_ahead_unless_it_is_much_larger() {
         let share = |(own, lead)| circuit(standing(own), standing(lead)).units() / 1_000_000;
-        let cases = [([0, 0], [60, 40]), ([55, 50], [160, 140]), ([68, 50], [160, 140])];
+        let cases = [([0, 0], [40, 20]), ([120, 50], [140, 120]), ([140, 50], [140, 120])];
         assert_eq!(cases.map(share), [0, 1575, 0]);
-        assert_eq!([([55, 50], [2220, 2200]), ([68, 50], [2220, 2200])].map(share), [3120, 600]);
+        assert_eq!([([120, 50], [2200, 2180]), ([140, 50], [2220, 2200])].map(share), [3120, 600]);
     }
 
     #[test]
