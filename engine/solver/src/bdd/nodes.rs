@@ -9,7 +9,10 @@ use crate::work::{Budget, Work};
 const MOST_NODES: usize = 4_000_000;
 const MOST_RESULTS: usize = 1 << 20;
 const STEPS_PER_CHARGE: u32 = 1 << 10;
-const STEP: Work = Work::nanos(70);
+
+/// A step takes longer as the tables outgrow the caches, up to this many nodes.
+const STEP: [Work; 2] = [Work::nanos(70), Work::nanos(250)];
+const BEYOND_CACHES: u64 = 1 << 20;
 
 /// A Boolean function: a node, or its negation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -118,7 +121,10 @@ impl Nodes {
         }
         self.steps = (self.steps + 1) % STEPS_PER_CHARGE;
         if self.steps == 0 {
-            budget.spend(STEP * STEPS_PER_CHARGE.into());
+            budget.spend(
+                Work::by_size(STEP, self.nodes.len() as u64, BEYOND_CACHES)
+                    * STEPS_PER_CHARGE.into(),
+            );
             if budget.is_up() {
                 return Err(Exhausted::Budget);
             }

@@ -8,8 +8,10 @@ use super::gates::{Circuit, Gate, Wire};
 use super::orders::Family;
 use crate::work::{Budget, Work};
 
-/// Propagating a variable takes this for each clause that there is to a variable.
-const PROPAGATION: Work = Work::nanos(35);
+/// Propagating a variable takes this for each clause that there is to a variable. It takes
+/// longer as the clauses outgrow the caches, up to this many variables.
+const PROPAGATION: [Work; 2] = [Work::nanos(12), Work::nanos(35)];
+const BEYOND_CACHES: u64 = 1 << 16;
 const CONFLICT: Work = Work::nanos(4000);
 
 /// What a decision or a conflict is taken to cost, until the solver has a history.
@@ -217,8 +219,9 @@ impl Clauses {
     }
 
     fn work_to_propagate(&self) -> Work {
-        let clauses = self.solver.num_clauses();
-        PROPAGATION * (clauses + 1) / (u64::from(self.solver.num_vars()) + 1) + PROPAGATION
+        let variables = u64::from(self.solver.num_vars());
+        let each = Work::by_size(PROPAGATION, variables, BEYOND_CACHES);
+        each * (self.solver.num_clauses() + 1) / (variables + 1) + each
     }
 
     fn work(&self, to_propagate: Work) -> Work {
