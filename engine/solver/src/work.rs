@@ -37,11 +37,6 @@ impl Work {
         Work(TERM_VISIT.0 * terms.visits() + NEW_TERM.0 * terms.len() as u64)
     }
 
-    /// The price of a step in a table, which rises evenly until that has `largest` entries.
-    pub(crate) fn by_size([least, most]: [Work; 2], size: u64, largest: u64) -> Work {
-        least + (most - least) * size.min(largest) / largest
-    }
-
     pub fn units(self) -> u64 {
         self.0
     }

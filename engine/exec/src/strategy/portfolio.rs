@@ -185,7 +185,8 @@ impl<'p> Portfolio<'p> {
             return Work::NONE;
         }
         let share = self.usual_share(search);
-        match self.running(Role::ByPosition).filter(|_| search.role().is_inductive()) {
+        let may_yield = search.role().is_inductive() || search.role() == Role::Circuit;
+        match self.running(Role::ByPosition).filter(|_| may_yield) {
             Some(rival) => schedule::beside_positions(share, self.longest_repetition(), rival),
             None => share,
         }

@@ -146,7 +146,7 @@ pub(super) fn shapes(induction: Work, has_induction_missed: bool) -> Work {
     if has_induction_missed { induction / 2 } else { induction / 2 - SHAPES_WAIT }
 }
 
-/// Of a search for loops without a bound. While one by position gets on without the
+/// Of a search for loops without a bound, or by a plain circuit. While one by position gets on without the
 /// solver and has met no long loop, the input has a bound and is best followed.
 pub(super) fn beside_positions(share: Work, longest_loop: u32, by_position: Standing) -> Work {
     let gets_on = by_position.follows_positions && by_position.solving <= FREE_SOLVING;

@@ -85,7 +85,10 @@ impl Backend for Diagrams {
             *self = Diagrams { manager: Some(terms.id()), ..Diagrams::default() };
         }
         loop {
-            match self.built.decide(terms, query, budget) {
+            let (slowness, before) = (self.built.functions.nodes.slowness(), budget.spent());
+            let decided = self.built.decide(terms, query, budget.at_most(budget.left() / slowness));
+            budget.spend((budget.spent() - before) * (slowness - 1));
+            match decided {
                 Ok(None) => return Ok(None),
                 Ok(Some(solution)) => {
                     // Stand-ins allow solutions that the query does not have.

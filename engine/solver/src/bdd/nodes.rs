@@ -8,11 +8,9 @@ use crate::work::{Budget, Work};
 /// With their tables, about 110 MB.
 const MOST_NODES: usize = 4_000_000;
 const MOST_RESULTS: usize = 1 << 20;
+const NODES_IN_CACHE: u64 = 300_000;
 const STEPS_PER_CHARGE: u32 = 1 << 10;
-
-/// A step takes longer as the tables outgrow the caches, up to this many nodes.
-const STEP: [Work; 2] = [Work::nanos(70), Work::nanos(250)];
-const BEYOND_CACHES: u64 = 1 << 20;
+const STEP: Work = Work::nanos(70);
 
 /// A Boolean function: a node, or its negation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -83,6 +81,11 @@ fn place(words: [u32; 3], len: usize) -> usize {
 }
 
 impl Nodes {
+    /// How many times its price a step takes, as the tables outgrow the caches.
+    pub fn slowness(&self) -> u64 {
+        1 + (self.nodes.len() as u64 / NODES_IN_CACHE).min(2)
+    }
+
     pub fn input(&mut self, level: Level) -> Result<Function, Exhausted> {
         self.node(level, Function::FALSE, Function::TRUE)
     }
@@ -121,10 +124,7 @@ impl Nodes {
         }
         self.steps = (self.steps + 1) % STEPS_PER_CHARGE;
         if self.steps == 0 {
-            budget.spend(
-                Work::by_size(STEP, self.nodes.len() as u64, BEYOND_CACHES)
-                    * STEPS_PER_CHARGE.into(),
-            );
+            budget.spend(STEP * STEPS_PER_CHARGE.into());
             if budget.is_up() {
                 return Err(Exhausted::Budget);
             }

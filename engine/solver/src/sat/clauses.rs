@@ -219,8 +219,8 @@ impl Clauses {
     }
 
     fn work_to_propagate(&self) -> Work {
-        let variables = u64::from(self.solver.num_vars());
-        let each = Work::by_size(PROPAGATION, variables, BEYOND_CACHES);
+        let (variables, [least, most]) = (u64::from(self.solver.num_vars()), PROPAGATION);
+        let each = least + (most - least) * variables.min(BEYOND_CACHES) / BEYOND_CACHES;
         each * (self.solver.num_clauses() + 1) / (variables + 1) + each
     }
 
