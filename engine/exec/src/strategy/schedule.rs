@@ -41,6 +41,7 @@ const BY_PATH_FAVOURED: Work = Work::millis(500);
 /// The search by a plain circuit starts when the lead has needed the solver for this long.
 const CIRCUIT_STARTS: Work = Work::millis(20);
 const CIRCUIT_FAVOURED: Work = Work::millis(1500);
+const SMALL_CIRCUIT: Work = Work::millis(250);
 
 /// From then on the harness is a hard one, and the searches that show promise on it get more. Those
 /// that do without the solver win most such harnesses, and otherwise soon outgrow their memory.
@@ -100,11 +101,11 @@ pub(super) fn by_position(pace: Work, own: Standing, lead: Standing) -> Work {
     since.min(FIRST_BY_POSITION).max(since / 20) + (pace - HARD) * quarters / 4
 }
 
-/// Its queries are mostly easier than the lead's. But it needs what the lead knows of its values if it has
-/// far more to execute, which its first turn tells.
+/// Its queries are mostly easier than the lead's, if it is small. Where it has much to execute, and not far
+/// less than the lead, the cases that the lead lists are worth more.
 pub(super) fn circuit(own: Standing, lead: Standing) -> Work {
     let since = lead.solving - CIRCUIT_STARTS;
-    if own.spent - own.solving <= (lead.spent - lead.solving) * 4 {
+    if own.spent - own.solving <= SMALL_CIRCUIT.max((lead.spent - lead.solving) * 3 / 5) {
         (since * 16).min(CIRCUIT_FAVOURED) + since * 3 / 4
     } else {
         (lead.solving - HARD) * 3 / 4
@@ -239,11 +240,11 @@ mod tests {
     }
 
     #[test]
-    fn a_circuit_runs_ahead_unless_it_is_much_larger() {
+    fn a_circuit_runs_ahead_if_it_is_small_or_much_smaller() {
         let share = |(own, lead)| circuit(standing(own), standing(lead)).units() / 1_000_000;
-        let cases = [([0, 0], [40, 20]), ([120, 50], [140, 120]), ([140, 50], [140, 120])];
+        let cases = [([0, 0], [40, 20]), ([300, 50], [140, 120]), ([310, 50], [140, 120])];
         assert_eq!(cases.map(share), [0, 1575, 0]);
-        assert_eq!([([120, 50], [2200, 2180]), ([140, 50], [2220, 2200])].map(share), [3120, 600]);
+        assert_eq!([([650, 50], [3180, 2180]), ([660, 50], [3200, 2200])].map(share), [3120, 600]);
     }
 
     #[test]
