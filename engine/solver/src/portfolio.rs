@@ -22,7 +22,7 @@ const CVC5_GROWTH: u64 = 3;
 
 /// The built-in back ends take turns of at least this length. Diagrams are slow to start, and sit
 /// out the first.
-const FIRST_TURN: Work = Work::millis(4);
+const FIRST_TURN: Work = Work::millis(10);
 
 /// The one that gave the latest answer gets this many times the others' share, and twice that
 /// again each time it answers after the others have had turns in vain.

@@ -39,7 +39,7 @@ const BY_PATH_HASTENS: Work = Work::millis(1800);
 const BY_PATH_FAVOURED: Work = Work::millis(500);
 
 /// The search by a plain circuit starts when the lead has needed the solver for this long.
-const CIRCUIT_STARTS: Work = Work::millis(20);
+const CIRCUIT_STARTS: Work = Work::millis(40);
 const CIRCUIT_FAVOURED: Work = Work::millis(1500);
 const SMALL_CIRCUIT: Work = Work::millis(250);
 
@@ -242,9 +242,9 @@ mod tests {
     #[test]
     fn a_circuit_runs_ahead_if_it_is_small_or_much_smaller() {
         let share = |(own, lead)| circuit(standing(own), standing(lead)).units() / 1_000_000;
-        let cases = [([0, 0], [40, 20]), ([300, 50], [140, 120]), ([310, 50], [140, 120])];
+        let cases = [([0, 0], [60, 40]), ([300, 50], [160, 140]), ([310, 50], [160, 140])];
         assert_eq!(cases.map(share), [0, 1575, 0]);
-        assert_eq!([([650, 50], [3180, 2180]), ([660, 50], [3200, 2200])].map(share), [3120, 600]);
+        assert_eq!([([650, 50], [3200, 2200]), ([660, 50], [3200, 2200])].map(share), [3120, 600]);
     }
 
     #[test]

@@ -8,10 +8,8 @@ use super::gates::{Circuit, Gate, Wire};
 use super::orders::Family;
 use crate::work::{Budget, Work};
 
-/// Propagating a variable takes this for each clause that there is to a variable. It takes
-/// longer as the clauses outgrow the caches, up to this many variables.
-const PROPAGATION: [Work; 2] = [Work::nanos(12), Work::nanos(35)];
-const BEYOND_CACHES: u64 = 1 << 16;
+/// Propagating a variable takes this for each clause that there is to a variable.
+const PROPAGATION: Work = Work::nanos(35);
 const CONFLICT: Work = Work::nanos(4000);
 
 /// What a decision or a conflict is taken to cost, until the solver has a history.
@@ -219,9 +217,8 @@ impl Clauses {
     }
 
     fn work_to_propagate(&self) -> Work {
-        let (variables, [least, most]) = (u64::from(self.solver.num_vars()), PROPAGATION);
-        let each = least + (most - least) * variables.min(BEYOND_CACHES) / BEYOND_CACHES;
-        each * (self.solver.num_clauses() + 1) / (variables + 1) + each
+        let clauses = self.solver.num_clauses();
+        PROPAGATION * (clauses + 1) / (u64::from(self.solver.num_vars()) + 1) + PROPAGATION
     }
 
     fn work(&self, to_propagate: Work) -> Work {
