@@ -41,19 +41,12 @@ pub fn suits(terms: &mut Terms, query: &Query) -> bool {
     }
     let ranges = terms.ranges_given(&query.parts, &query.conds);
     let is_large = |term| ranges.get(&term).is_some_and(|&(low, high)| high - low > NARROW);
-    // What is computed from single bytes is large only where it wraps.
-    let is_wide_input = |term| match terms.node(term) {
-        Node::Variable { .. } => ranges.get(&term).is_none_or(|&(low, high)| high - low > 255),
-        Node::Concat(pieces) => pieces.iter().filter(|&&it| !terms.is_constant(it)).count() > 1,
+    query.terms().any(|term| match *terms.node(term) {
+        Node::Order(_, a, b) | Node::Overflows(_, a, b) => is_large(a) || is_large(b),
+        Node::Sum(..) => is_large(term),
+        Node::Binary(Mul | UDiv | URem | SDiv | SRem, a, _) => is_large(a) || is_large(term),
         _ => false,
-    };
-    query.terms().any(is_wide_input)
-        && query.terms().any(|term| match *terms.node(term) {
-            Node::Order(_, a, b) | Node::Overflows(_, a, b) => is_large(a) || is_large(b),
-            Node::Sum(..) => is_large(term),
-            Node::Binary(Mul | UDiv | URem | SDiv | SRem, a, _) => is_large(a) || is_large(term),
-            _ => false,
-        })
+    })
 }
 
 /// The work on one query, which goes on where it was paused.

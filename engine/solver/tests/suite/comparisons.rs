@@ -154,3 +154,16 @@ fn keys_that_are_moved_stay_distinct_with_little_work() {
         assert_eq!(has_solution(&mut terms, is_new, Work::millis(300)), Some(may_clash));
     }
 }
+
+#[test]
+fn a_circuit_makes_no_copy_of_its_data_under_a_guard() {
+    let is_kept = |mut terms: Terms| {
+        let [a, b, c, first, second] = [8, 8, 8, 1, 1].map(|width| terms.variable(width));
+        let (first, second) = (terms.non_zero(first), terms.non_zero(second));
+        let inner = terms.ite(first, a, b);
+        let outer = terms.ite(second, inner, c);
+        let small = terms.variable(4);
+        [terms.narrow(outer, first) == outer, terms.narrow(small, first) == small]
+    };
+    assert_eq!([nesting(), Terms::new()].map(is_kept), [[true; 2], [false; 2]]);
+}
