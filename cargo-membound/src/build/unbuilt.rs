@@ -31,11 +31,9 @@ pub fn refuse(package: &Package, args: &CargoArgs) -> Result<()> {
 fn has_checks(package: &Package, library: &Target, args: &CargoArgs) -> bool {
     let directory = library.src_path.parent().unwrap_or(&library.src_path).as_std_path();
     if args.is_for_tests() {
-        // Other macros make tests too, such as `#[rstest]`, or any in a module for tests.
-        let is_for_tests = |attribute: &str| {
-            let path = attribute.split(['(', '=']).next().unwrap_or_default();
-            path.contains("test") || attribute == "cfg(test)"
-        };
+        // Other macros make tests too, such as `#[rstest]`.
+        let is_for_tests =
+            |it: &str| it.split(['(', '=']).next().is_some_and(|it| it.contains("test"));
         return (args.lib || args.tests && library.test) && has_attribute(directory, &is_for_tests);
     }
     let mut dependencies = package.dependencies.iter();

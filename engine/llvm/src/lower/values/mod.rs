@@ -102,7 +102,9 @@ impl Lowerer<'_> {
         for (check, location) in self.plan.checks.remove(&inst).unwrap_or_default() {
             self.location = location.unwrap_or(outer);
             if matches!(check, Check::LostWrite) {
-                return Err("a write of an uninitialized constant that rustc leaves out".into());
+                let what = "a write of an uninitialized constant, which rustc leaves out; \
+                            call `MaybeUninit::uninit()` in its place";
+                return Err(what.into());
             }
             self.emit_check(check);
         }

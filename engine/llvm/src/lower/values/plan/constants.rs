@@ -35,6 +35,12 @@ fn is_write(inst: Value) -> bool {
     }
 }
 
+/// All of it, as one integer.
+fn is_store_of(inst: Value, ty: &ValueType) -> bool {
+    inst.opcode() == Opcode::Store
+        && inst.operand(0).ty().int_width().is_some_and(|bits| u64::from(bits) == ty.size * 8)
+}
+
 fn may_access_variable(inst: Value) -> bool {
     match inst.opcode() {
         // That is the result, which is loaded to be returned.
@@ -54,9 +60,11 @@ impl Planner<'_> {
         };
         match source {
             Source::Aggregate(fields) => {
-                let is_pair = fields.len() > 1 && fields.contains(&Operand::OtherConstant);
+                let has_constant = fields.len() > 1 && fields.contains(&Operand::OtherConstant);
                 let merged = place.as_local().and_then(|to| self.merged_store(to, fields, at));
-                merged.or_else(|| is_pair.then(|| self.skipped_half(place, point, at))?)
+                merged.or_else(|| {
+                    has_constant.then(|| self.skipped_field(function, place, point, at))?
+                })
             }
             Source::Constant => self.skipped_store(function, place, point, at),
             _ => None,
@@ -74,11 +82,10 @@ impl Planner<'_> {
         let (Home::Memory(slot), ty) = self.value(to)? else { return None };
         has_padding(&ty).then_some(())?;
         let distance = |user: Value| {
-            (user.is_instruction() && user.opcode() == Opcode::Store).then_some(())?;
+            user.is_instruction().then_some(())?;
             let (line, column) = user.source_position()?;
-            let is_whole = u64::from(user.operand(0).ty().int_width()?) == ty.size * 8;
             // MIR counts characters, and debug info bytes.
-            (is_whole && line == at.0 && !self.is_of_another((line, column), at))
+            (is_store_of(user, &ty) && line == at.0 && !self.is_of_another((line, column), at))
                 .then(|| (column.abs_diff(at.1), user))
         };
         let (_, store) = slot.users().filter_map(distance).min_by_key(|it| it.0)?;
@@ -112,35 +119,51 @@ impl Planner<'_> {
             };
             Some((Check::Undefine(base, offset, ty.size), before))
         });
-        Some(write.unwrap_or((Check::LostWrite, end)))
+        write.or_else(|| self.may_overwrite(place).then_some((Check::LostWrite, end)))
     }
 
-    /// Rust 1.99 stores nothing for such a constant as half of a pair either. So the pair is made
-    /// uninitialized before the store of the other half.
-    fn skipped_half(
+    /// Rust 1.99 stores nothing for a field that is such a constant either. So the whole is made
+    /// uninitialized before the other fields are stored.
+    fn skipped_field(
         &mut self,
+        function: Value,
         place: &Place,
         point: Point,
         at: Position,
     ) -> Option<(Check, Value)> {
         let (ty, offset) = self.target_of(place)?;
-        let has_half = match &ty.kind {
-            Kind::Struct(fields) => fields.iter().any(|it| may_be_all_undefined(&it.ty)),
-            _ => may_be_all_undefined(&ty),
+        let fields: Vec<&ValueType> = match &ty.kind {
+            Kind::Struct(fields) => {
+                fields.iter().map(|it| &*it.ty).filter(|it| it.size > 0).collect()
+            }
+            Kind::Array(element, _) => vec![element; ty.size.checked_div(element.size)? as usize],
+            _ => return None,
         };
-        (has_half && !self.begins_life_of(place, point)).then_some(())?;
-        let end = *self.alignment.ends.get(&point)?;
-        let mut stores = instructions(end.block())
-            .filter(|&it| is_write(it) && it.source_position() == Some(at));
-        let (store, None) = (stores.next()?, stores.next()) else { return None };
-        let is_half = store.opcode() == Opcode::Store
-            && store.operand(0).ty().int_width().is_none_or(|bits| u64::from(bits) < ty.size * 8);
-        is_half.then_some(())?;
-        let check = match (self.homes.base_of(place, &self.types), offset) {
-            (Some(base), Some(offset)) => Check::Undefine(base, offset, ty.size),
-            _ => Check::LostWrite,
-        };
-        Some((check, store))
+        let has_such = fields.iter().any(|it| may_be_all_undefined(it));
+        (has_such && !self.begins_life_of(place, point)).then_some(())?;
+        let mut stores = Vec::from_iter(blocks(function).flat_map(instructions));
+        stores.retain(|&it| is_write(it) && it.source_position() == Some(at));
+        let (uses, base) = (self.count_at(at), self.homes.base_of(place, &self.types));
+        match (stores.first(), base.zip(offset)) {
+            (Some(&first), _) if is_store_of(first, &ty) => None,
+            (Some(&first), Some((base, offset))) if uses == 1 => {
+                Some((Check::Undefine(base, offset, ty.size), first))
+            }
+            (None, _) if may_be_all_undefined(&ty) => {
+                self.skipped_store(function, place, point, at)
+            }
+            _ if stores.len() < fields.len() * uses && self.may_overwrite(place) => {
+                Some((Check::LostWrite, *self.alignment.ends.get(&point)?))
+            }
+            _ => None,
+        }
+    }
+
+    /// A variable with one assignment may have no memory at all.
+    fn may_overwrite(&self, place: &Place) -> bool {
+        let assigns = |it: &&Statement| matches!(&it.action, Action::Assign(to, _) if to == place);
+        place.as_local().is_none_or(|local| local <= self.body.parameters)
+            || self.body.statements().filter(assigns).count() > 1
     }
 
     fn target_of(&mut self, place: &Place) -> Option<(Rc<ValueType>, Option<u64>)> {
@@ -151,12 +174,8 @@ impl Planner<'_> {
     fn begins_life_of(&self, place: &Place, (block, index): Point) -> bool {
         let previous =
             index.checked_sub(1).map(|it| &self.body.blocks[block].statements[it].action);
-        let assigns = |it: &&Statement| matches!(&it.action, Action::Assign(to, _) if to == place);
         place.as_local().is_some_and(|local| {
-            self.body.name_of(local).is_none()
-                || previous == Some(&Action::StorageLive(local))
-                || local > self.body.parameters
-                    && self.body.statements().filter(assigns).count() == 1
+            self.body.name_of(local).is_none() || previous == Some(&Action::StorageLive(local))
         })
     }
 
