@@ -35,6 +35,11 @@ fn is_write(inst: Value) -> bool {
     }
 }
 
+fn has_constant_field(action: &Action) -> bool {
+    matches!(action, Action::Assign(_, Source::Aggregate(fields))
+        if fields.len() > 1 && fields.contains(&Operand::OtherConstant))
+}
+
 /// All of it, as one integer.
 fn is_store_of(inst: Value, ty: &ValueType) -> bool {
     inst.opcode() == Opcode::Store
@@ -60,7 +65,7 @@ impl Planner<'_> {
         };
         match source {
             Source::Aggregate(fields) => {
-                let has_constant = fields.len() > 1 && fields.contains(&Operand::OtherConstant);
+                let has_constant = has_constant_field(&statement.action);
                 let merged = place.as_local().and_then(|to| self.merged_store(to, fields, at));
                 merged.or_else(|| {
                     has_constant.then(|| self.skipped_field(function, place, point, at))?
@@ -143,7 +148,10 @@ impl Planner<'_> {
         (has_such && !self.begins_life_of(place, point)).then_some(())?;
         let mut stores = Vec::from_iter(blocks(function).flat_map(instructions));
         stores.retain(|&it| is_write(it) && it.source_position() == Some(at));
-        let (uses, base) = (self.count_at(at), self.homes.base_of(place, &self.types));
+        // A macro may be used twice. The check of an index has this position too.
+        let alike = self.body.statements().filter(|it| it.position == Some(at));
+        let uses = alike.filter(|it| has_constant_field(&it.action)).count();
+        let base = self.homes.base_of(place, &self.types);
         match (stores.first(), base.zip(offset)) {
             (Some(&first), _) if is_store_of(first, &ty) => None,
             (Some(&first), Some((base, offset))) if uses == 1 => {
