@@ -118,7 +118,7 @@ fn harnesses_of_a_procedural_macro_are_not_skipped_in_silence() {
     project.write("macros/src/lib.rs", "#[cfg(membound)]\nmod proofs {}\n#[test] fn unit() {}");
     project.run("--workspace").assert_refused("whose harnesses cannot be checked");
     project.run("test --workspace").assert_refused("whose unit tests cannot be checked");
-    project.write("macros/src/lib.rs", "#[cfg(test)] #[rstest::rstest] fn unit() {}");
+    project.write("macros/src/lib.rs", "#[core::prelude::v1::test] fn unit() {}");
     project.run("test --workspace").assert_refused("whose unit tests cannot be checked");
     let generated =
         "macro_rules! quote { ($($it:tt)*) => {} } quote! { #[cfg(membound)] mod it {} }";
