@@ -13,6 +13,7 @@ use super::Network;
 use super::clang::{self, Clang};
 use super::flags::{self, Semantics};
 use super::injected::{self, Injected};
+use super::mir::Dump;
 use super::toolchain::Toolchain;
 use super::wrapper::user_bootstraps;
 use super::{Build, Module, Unit, cache, kani};
@@ -189,12 +190,14 @@ impl Compiler<'_> {
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let name = stem.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
         let name = if name.starts_with(char::is_numeric) { format!("_{name}") } else { name };
-        // The engine finds a crate's MIR by this name, which is of the form that cargo gives.
         let output = self.scratch.join(format!("{name}-rust{index}.bc"));
         let mut rustc = self.toolchain.rustc();
         rustc.arg(as_operand(path)).args(["--crate-name", &name, "--crate-type=lib"]);
         rustc.args(["--edition", &self.args.edition, "--target", &self.toolchain.target]);
         rustc.args(["--cap-lints=warn", "--allow=dead-code", "--out-dir"]).arg(self.scratch);
+        // Two files may have one stem.
+        rustc.arg(format!("-Cmetadata={index}"));
+        let dump = Dump::request(&mut rustc, &output);
         rustc.arg(format!("-Cextra-filename=-rust{index}")).args(flags::for_user(
             self.semantics(),
             self.toolchain,
@@ -217,6 +220,7 @@ impl Compiler<'_> {
             }
             self.run(rustc, path)?;
         }
+        dump.add_to_listing()?;
         Module::new(output, Origin::User)
     }
 

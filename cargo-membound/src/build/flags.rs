@@ -33,9 +33,15 @@ const ALWAYS: [&str; 12] = [
 ];
 
 /// The MIR shows transmutes and references that compile to nothing, and level 2 of debug
-/// information has the layouts of their types. Only whole paths tell a type from its namesakes.
-const TYPES: [&str; 4] =
-    ["-Cdebuginfo=2", "--emit=mir", "-Zmir-include-spans=on", "-Ztrim-diagnostic-paths=no"];
+/// information has the layouts of their types. Only whole paths tell a type from its namesakes,
+/// and only the names of the dumped files a function.
+const TYPES: [&str; 5] = [
+    "-Cdebuginfo=2",
+    "--emit=mir",
+    "-Zmir-include-spans=on",
+    "-Ztrim-diagnostic-paths=no",
+    "-Zdump-mir=runtime-optimized",
+];
 
 /// They need a nightly compiler or `RUSTC_BOOTSTRAP`.
 pub fn bitcode(semantics: Semantics) -> Vec<String> {

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::cache;
 use super::flags::{self, Semantics};
+use super::mir::Dump;
 use super::toolchain::Toolchain;
 use crate::shell::Shell;
 use crate::subprocess;
@@ -280,10 +281,12 @@ impl Compiler<'_> {
             rustc.env("RUSTC_BOOTSTRAP", name).arg(scratch.join("src/lib.rs"));
             rustc.args(["--crate-name", name, "--edition=2024", "--cap-lints=allow"]).args(flags);
             rustc.arg(remap).arg("--out-dir").arg(scratch);
+            let dump = Dump::request(&mut rustc, &scratch.join(format!("{name}.bc")));
             self.shell.running(&rustc);
             let release = &self.toolchain.release;
             let failure = || format!("could not compile membound's `{name}` with rustc {release}");
-            subprocess::output(&mut rustc).map(drop).with_context(failure)
+            subprocess::output(&mut rustc).with_context(failure)?;
+            dump.add_to_listing()
         })
     }
 }

@@ -12,6 +12,7 @@ mod flags;
 mod freshness;
 mod injected;
 pub mod kani;
+mod mir;
 mod native;
 mod reads;
 pub mod sealed;

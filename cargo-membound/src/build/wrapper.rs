@@ -8,11 +8,12 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::arguments::Arguments;
 use super::injected::{Injected, Kani};
+use super::mir::Dump;
 use super::native::Directives;
 use super::toolchain::Toolchain;
 use super::{kani, sources, user_flags};
@@ -117,7 +118,7 @@ pub fn requested() -> Option<String> {
     env::var(VARIABLE).ok()
 }
 
-/// Becomes rustc, or under `--kani` runs it.
+/// Runs rustc for a crate that is checked, and becomes it for any other.
 pub fn run(settings: &str) -> Result<ExitCode> {
     let settings: Settings = serde_json::from_str(settings).context("bad MEMBOUND_WRAPPER")?;
     let inner = settings.inner_wrapper.iter().map(OsString::from);
@@ -145,7 +146,7 @@ pub fn run(settings: &str) -> Result<ExitCode> {
                 && package != LIBRARY
                 && env::var("CARGO_CRATE_NAME").is_ok_and(|expected| expected == name) =>
         {
-            prepare_outputs(&arguments, name, package)?;
+            let bitcode = prepare_outputs(&arguments, name, package)?;
             rustc.args(for_bitcode(&arguments, &settings)?);
             if !settings.nightly && !user_bootstraps(name) {
                 // This unlocks the -Z flags, and no feature for the user's code. Code for Kani may
@@ -153,9 +154,7 @@ pub fn run(settings: &str) -> Result<ExitCode> {
                 rustc.env("RUSTC_BOOTSTRAP", name);
                 rustc.args(settings.kani.is_none().then_some("-Zallow-features="));
             }
-            if let Some(lenient_std) = &settings.kani {
-                return kani::run_for_cargo(&mut rustc, lenient_std);
-            }
+            return compile(&mut rustc, &bitcode, settings.kani.as_deref());
         }
         _ => {
             rustc.args(&arguments.0);
@@ -165,12 +164,30 @@ pub fn run(settings: &str) -> Result<ExitCode> {
     Err(anyhow!("could not run `{}`: {error}", rustc.get_program().to_string_lossy()))
 }
 
+fn compile(rustc: &mut Command, bitcode: &Path, lenient_std: Option<&str>) -> Result<ExitCode> {
+    let dump = Dump::request(rustc, bitcode);
+    let has_succeeded = match lenient_std {
+        Some(lenient_std) => kani::run_for_cargo(rustc, lenient_std)?,
+        None => {
+            let program = rustc.get_program().to_string_lossy().into_owned();
+            let status = rustc.status().with_context(|| format!("could not run `{program}`"))?;
+            ensure!(status.code().is_some(), "`{program}` ended with {status}");
+            status.success()
+        }
+    };
+    if !has_succeeded {
+        return Ok(ExitCode::FAILURE);
+    }
+    dump.add_to_listing().map(|()| ExitCode::SUCCESS)
+}
+
 pub(super) fn user_bootstraps(crate_name: &str) -> bool {
     let value = env::var("RUSTC_BOOTSTRAP").unwrap_or_default();
     value == "1" || value.split(',').any(|name| name == crate_name)
 }
 
-fn prepare_outputs(arguments: &Arguments, crate_name: &str, package: String) -> Result<()> {
+/// Gives the path of the bitcode.
+fn prepare_outputs(arguments: &Arguments, crate_name: &str, package: String) -> Result<PathBuf> {
     let directory = Path::new(arguments.value("--out-dir").context("cargo gave no --out-dir")?);
     let suffix = arguments.values("-C").find_map(|option| option.strip_prefix("extra-filename="));
     let metadata = directory.join(format!("lib{crate_name}{}.rmeta", suffix.unwrap_or_default()));
@@ -197,7 +214,8 @@ fn prepare_outputs(arguments: &Arguments, crate_name: &str, package: String) -> 
     let links = Links { package, directory, dependencies, native, aborts, processor };
     let path = beside_metadata(&metadata, Links::EXTENSION);
     std::fs::write(&path, serde_json::to_vec(&links)?)
-        .with_context(|| format!("could not write {}", path.display()))
+        .with_context(|| format!("could not write {}", path.display()))?;
+    Ok(beside_metadata(&metadata, "bc"))
 }
 
 /// Whether this is cargo's own build of the harness library, for a user who depends on it.

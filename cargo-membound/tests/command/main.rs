@@ -18,6 +18,7 @@ mod heaps;
 mod induction;
 mod kani;
 mod limits;
+mod namesakes;
 mod output;
 mod own_tests;
 mod packages;

@@ -27,6 +27,7 @@ mod vtables;
 
 pub use extensions::extensions_in;
 pub use ffi::{LIBRARY_VARIABLE, find_library, load_library};
+pub use mir::add_paths as add_mir_paths;
 pub use program::LinkedProgram;
 pub use sources::{ModuleSource, libtest_sources, std_sources};
 pub use vocabulary::NEWEST_LLVM;

@@ -181,6 +181,7 @@ entry_points! {
     LLVMGetSubprogram(func: LLVMValueRef) -> LLVMMetadataRef;
     LLVMGetSuccessor(term: LLVMValueRef, i: c_uint) -> LLVMBasicBlockRef;
     LLVMGetSwitchCaseValue(switch_instr: LLVMValueRef, i: c_uint) -> LLVMValueRef;
+    LLVMGetSourceFileName(m: LLVMModuleRef, len: *mut usize) -> *const c_char;
     LLVMGetTarget(m: LLVMModuleRef) -> *const c_char;
     LLVMGetTypeAttributeValue(a: LLVMAttributeRef) -> LLVMTypeRef;
     LLVMGetTypeContext(ty: LLVMTypeRef) -> LLVMContextRef;

@@ -245,6 +245,7 @@ texts!(Value {
 
 texts!(Module {
     assembly = LLVMGetModuleInlineAsm;
+    source_name = LLVMGetSourceFileName;
 });
 
 texts!(Metadata {

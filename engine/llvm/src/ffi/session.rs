@@ -16,7 +16,7 @@ use membound_ir::{Align, ByteOrder, Target};
 use super::entry_points::*;
 use super::handles::take_message;
 use super::{Attribute, Metadata, Module, Type, Value, library};
-use crate::mir::Listing;
+use crate::mir::{Listing, crate_id};
 use crate::sources::{Bitcode, Bytes};
 
 pub(crate) struct Session {
@@ -26,7 +26,8 @@ pub(crate) struct Session {
     diagnostics: Box<RefCell<Vec<String>>>,
     /// The bitcode that function bodies are yet to be read from.
     buffers: Vec<Bytes>,
-    listings: Vec<Listing>,
+    /// With the ids of their crates.
+    listings: Vec<(u64, Listing)>,
 }
 
 extern "C" fn record_diagnostic(info: LLVMDiagnosticInfoRef, diagnostics: *mut c_void) {
@@ -71,17 +72,16 @@ impl Session {
         }
         std::mem::forget(buffer);
         self.buffers.push(bitcode.bytes);
-        self.listings.extend(bitcode.listing);
+        self.listings.extend(crate_id(Module(module)).zip(bitcode.listing));
         Ok(Module(module))
     }
 
     pub fn listings(&self) -> impl Iterator<Item = &Listing> {
-        self.listings.iter()
+        self.listings.iter().map(|(_, listing)| listing)
     }
 
-    /// The MIR of the crates with this name.
-    pub fn listings_of(&self, crate_name: &str) -> impl Iterator<Item = &Listing> {
-        self.listings.iter().filter(move |listing| listing.crate_name() == crate_name)
+    pub fn listing(&self, crate_id: u64) -> Option<&Listing> {
+        self.listings.iter().find(|it| it.0 == crate_id).map(|(_, listing)| listing)
     }
 
     pub fn read_text(&mut self, text: &[u8]) -> Result<Module, String> {

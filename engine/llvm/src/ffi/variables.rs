@@ -98,6 +98,14 @@ impl SourceFunction {
         scopes(self.0).last().map(|outermost| text_at(outermost, NAME))
     }
 
+    /// Those below the crate, from the inside out. None for a method that is described within its type.
+    pub fn namespaces(self) -> Option<Vec<String>> {
+        let name = |scope: Value| SourceType::new(scope).is_none().then(|| text_at(scope, NAME));
+        let mut names = scopes(self.0).map(name).collect::<Option<Vec<_>>>()?;
+        names.pop();
+        Some(names)
+    }
+
     /// The result comes first, and is absent if it has no bytes.
     pub fn signature(self) -> Vec<Option<SourceType>> {
         let types = operand(self.0, SIGNATURE).and_then(|ty| *ty.node_operands().last()?);

@@ -7,13 +7,20 @@
 mod externs;
 mod listing;
 mod parse;
+mod paths;
+mod symbols;
 pub(crate) mod text;
 
 pub(crate) use self::externs::Extern;
 pub(crate) use self::listing::Listing;
+pub use self::paths::add_paths;
+pub(crate) use self::symbols::{Definition, crate_id};
 
 /// The `N` of `_N`. Zero is the result, and the parameters follow.
 pub(crate) type Local = usize;
+
+/// With a number after it, the name of a coroutine's variant.
+pub(crate) const STATE: &str = "variant#";
 
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Body {
@@ -123,14 +130,29 @@ pub(crate) enum Step {
         ty: String,
     },
     Variant(String),
-    /// An element or a range of them.
-    Index,
+    /// The element that a local names. A pattern names an element or a range without one.
+    Index(Option<Local>),
+}
+
+impl From<Local> for Place {
+    fn from(local: Local) -> Place {
+        Place { local, steps: Vec::new() }
+    }
 }
 
 impl Place {
     /// The local, if the place is all of it.
     pub fn as_local(&self) -> Option<Local> {
         self.steps.is_empty().then_some(self.local)
+    }
+
+    /// Whether it is all of a local, or of what was one until a coroutine had to keep it.
+    pub fn is_local_or_kept(&self) -> bool {
+        match &self.steps[..] {
+            [] => true,
+            [Step::Deref, Step::Variant(name), Step::Field { .. }] => name.starts_with(STATE),
+            _ => false,
+        }
     }
 
     /// rustc gives each pointer that is followed a local, so only the first step can do so.
@@ -165,6 +187,11 @@ impl Body {
         self.blocks.iter().flat_map(|block| &block.statements)
     }
 
+    /// By its block and its index there.
+    pub fn statement(&self, (block, index): (usize, usize)) -> &Statement {
+        &self.blocks[block].statements[index]
+    }
+
     pub fn call_ending(&self, block: usize) -> Option<&Call> {
         let mut actions = self.blocks.get(block)?.statements.iter().rev().map(|it| &it.action);
         actions.find_map(|it| if let Action::Call(call) = it { Some(call) } else { None })
@@ -174,12 +201,32 @@ impl Body {
         self.locals.get(local).map_or("", |declaration| &declaration.ty)
     }
 
+    pub fn type_of_place<'a>(&'a self, place: &'a Place) -> &'a str {
+        let ty = place.steps.iter().try_fold(self.type_of(place.local), |outer, step| match step {
+            Step::Deref => text::pointee(outer),
+            Step::Field { ty, .. } => Some(ty.as_str()),
+            Step::Variant(_) => Some(outer),
+            Step::Index(_) => Some(text::element(outer)?.0),
+        });
+        ty.unwrap_or_default()
+    }
+
     pub fn name_of(&self, local: Local) -> Option<&str> {
         self.locals.get(local)?.name.as_deref()
     }
 
     pub fn is_moved_temporary(&self, local: Local) -> bool {
         self.locals.get(local).is_some_and(|it| it.is_moved_to && it.name.is_none())
+    }
+
+    /// Whether it has a raw pointer, a transmute or a call of an unsafe function.
+    pub fn may_be_unsafe(&self) -> bool {
+        self.locals.iter().any(|local| local.ty.starts_with('*'))
+            || self.statements().any(|statement| match &statement.action {
+                Action::Assign(_, source) => matches!(source, Source::Cast(Cast::Transmute, _)),
+                Action::Call(call) => call.is_unsafe,
+                _ => false,
+            })
     }
 
     /// Whether the address of the local or of a part of it is taken.

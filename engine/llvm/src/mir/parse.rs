@@ -276,9 +276,10 @@ fn place(text: &str) -> Option<(Place, &str)> {
         let rest = text.strip_prefix('_')?.trim_start_matches(|c: char| c.is_ascii_digit());
         (Place { local: local(&text[..text.len() - rest.len()])?, steps: Vec::new() }, rest)
     };
-    while rest.starts_with('[') {
-        place.steps.push(Step::Index);
-        rest = rest.split_once(']')?.1;
+    while let Some(inner) = rest.strip_prefix('[') {
+        let index;
+        (index, rest) = inner.split_once(']')?;
+        place.steps.push(Step::Index(local(index)));
     }
     Some((place, rest))
 }
@@ -328,7 +329,7 @@ mod tests {
 
         let whole = |local| Place { local, steps: Vec::new() };
         let field = Step::Field { index: 1, ty: "S".to_owned() };
-        let steps = vec![Step::Deref, field, Step::Variant("A".to_owned()), Step::Index];
+        let steps = vec![Step::Deref, field, Step::Variant("A".to_owned()), Step::Index(Some(4))];
         let (function, arguments) = ("read".to_owned(), vec![whole(3)]);
         let minus_one = Operand::Literal(Literal { bits: u128::MAX, ty: "i8".to_owned() });
         let fields = vec![Operand::Place(whole(5)), minus_one, Operand::OtherConstant];

@@ -26,6 +26,38 @@ pub(super) struct Alignment {
     pub named: FxHashMap<(Local, Option<u8>), Value>,
     /// The parameters that point to their values.
     pub indirect: Vec<Value>,
+    temporaries: FxHashMap<Value, Local>,
+    runs: Vec<Run>,
+}
+
+/// Statements that follow each other without a branch, and their code.
+pub(super) struct Run {
+    pub points: Vec<Point>,
+    start: Block,
+}
+
+impl Run {
+    pub fn code(&self) -> impl Iterator<Item = Value> {
+        code_from(self.start)
+    }
+}
+
+impl Alignment {
+    pub fn run_of(&self, point: Point) -> Option<&Run> {
+        self.runs.iter().find(|run| run.points.contains(&point))
+    }
+
+    /// The one that a slot or a value is named after.
+    pub fn temporary_of(&self, value: Value) -> Option<Local> {
+        self.temporaries.get(&value).copied()
+    }
+
+    pub fn temporary_written_by(&self, inst: Value) -> Option<Local> {
+        match effect_of(inst)? {
+            Effect::Write(base) if is_slot(base) => self.temporary_of(base),
+            _ => None,
+        }
+    }
 }
 
 /// What an instruction does that a statement can be known by.
@@ -44,7 +76,6 @@ struct Aligner<'a> {
     blocks: FxHashMap<usize, Block>,
     /// By slot.
     declared: FxHashMap<Value, (String, Variable)>,
-    temporaries: FxHashMap<Value, Local>,
     found: Alignment,
 }
 
@@ -56,7 +87,7 @@ pub(super) fn is_slot(value: Value) -> bool {
     value.is_instruction() && value.opcode() == Opcode::Alloca
 }
 
-fn base_of(mut pointer: Value) -> Value {
+pub(super) fn base_of(mut pointer: Value) -> Value {
     while pointer.is_instruction() && pointer.opcode() == Opcode::GetElementPtr {
         pointer = pointer.operand(0);
     }
@@ -106,7 +137,6 @@ pub(super) fn align(function: Value, body: &Body, variables: &[Variable]) -> Opt
         body,
         blocks: FxHashMap::default(),
         declared: FxHashMap::default(),
-        temporaries: FxHashMap::default(),
         found: Alignment::default(),
     };
     aligner.read_variables(variables)?;
@@ -123,8 +153,6 @@ impl Aligner<'_> {
     fn read_variables(&mut self, variables: &[Variable]) -> Option<()> {
         for &variable in variables {
             let name = variable.name();
-            // LLVM would have added digits to the name of a block.
-            number_after("bb", &name).is_none().then_some(())?;
             self.found.indirect.extend(
                 Some(variable.slot).filter(|it| !it.is_instruction() && variable.fills_slot()),
             );
@@ -150,8 +178,10 @@ impl Aligner<'_> {
         // A variable that is named like a temporary makes LLVM add digits to one of the two.
         let names = || self.body.locals.iter().filter_map(|local| local.name.as_deref());
         let taken: Vec<&str> = names().filter(|name| number_after("_", name).is_some()).collect();
+        let mut like_blocks = Vec::new();
         for value in values {
             let name = value.name();
+            like_blocks.extend(number_after("bb", &name).map(|_| name.clone().into_owned()));
             let (name, half) = match name.split_once('.') {
                 Some((name, half @ ("0" | "1"))) => (name, half.parse().ok()),
                 _ => (&*name, None),
@@ -160,11 +190,19 @@ impl Aligner<'_> {
             if let Some(local) = number_after("_", name).filter(|_| is_clear()) {
                 self.body.locals.get(local)?;
                 self.found.named.insert((local, half), value);
-                self.temporaries.insert(value, local);
+                self.found.temporaries.insert(value, local);
             }
         }
         for (index, block) in blocks(function).enumerate() {
-            let number = number_after("bb", &block.as_value().name());
+            let name = block.as_value().name().into_owned();
+            let mut number = number_after("bb", &name);
+            // The same goes for a block. Its own name may then be that of another.
+            if let Some(own) =
+                like_blocks.iter().find(|it| number.is_some() && name.starts_with(*it))
+            {
+                (number? >= self.body.blocks.len()).then_some(())?;
+                number = number_after("bb", own);
+            }
             if let Some(number) = number.or((index == 0).then_some(0)) {
                 self.body.blocks.get(number)?;
                 self.blocks.insert(number, block);
@@ -182,7 +220,7 @@ impl Aligner<'_> {
         let points: Vec<Point> = chain
             .flat_map(|block| (0..body.blocks[block].statements.len()).map(move |at| (block, at)))
             .collect();
-        let action = |(block, index): Point| &body.blocks[block].statements[index].action;
+        let action = |point: Point| &body.statement(point).action;
 
         // The statements before `ended` have their ends, and those before `next` fit nothing more.
         let (mut ended, mut next, mut last) = (0, 0, None);
@@ -211,6 +249,7 @@ impl Aligner<'_> {
         if let Some(last) = last.filter(|last| last.opcode() != Opcode::Invoke) {
             self.found.ends.extend(points[ended..].iter().map(|&point| (point, last)));
         }
+        self.found.runs.push(Run { points, start: code });
     }
 
     fn bind(&mut self, local: Local, slot: Value) {
@@ -227,7 +266,7 @@ impl Aligner<'_> {
         match (self.declared.get(&slot), self.found.variables.get(&local)) {
             (Some(_), Some(variable)) => variable.slot == slot,
             (Some((name, _)), None) => self.body.name_of(local) == Some(name),
-            (None, _) => self.temporaries.get(&slot) == Some(&local),
+            (None, _) => self.found.temporary_of(slot) == Some(local),
         }
     }
 
@@ -236,7 +275,9 @@ impl Aligner<'_> {
             return self.may_hold(base, place.local);
         }
         // rustc makes slots of its own to pass arguments in, and to keep parameters for a debugger.
-        !is_slot(base) || self.declared.contains_key(&base) || self.temporaries.contains_key(&base)
+        !is_slot(base)
+            || self.declared.contains_key(&base)
+            || self.found.temporary_of(base).is_some()
     }
 
     fn fits(&self, effect: Effect, action: &Action) -> bool {

@@ -66,14 +66,19 @@ pub(crate) fn type_near_uses(session: &Session, global: Value, ty: &str) -> Opti
 }
 
 impl Catalogue {
-    /// From the variables and the signature of a function, and the signatures of its callees.
+    /// From the variables and the signature of a function, the signatures of its callees, and its statics.
     pub fn around(
         session: &Session,
         function: Value,
         variables: impl Iterator<Item = SourceType>,
     ) -> Catalogue {
-        let code = blocks(function).flat_map(instructions);
-        let calls = code.filter(|inst| matches!(inst.opcode(), Opcode::Call | Opcode::Invoke));
+        let code = || blocks(function).flat_map(instructions);
+        // rustc compares the address of one that is written with zero.
+        let compared = code().filter(|it| it.opcode() == Opcode::ICmp).map(|it| it.operand(0));
+        let addresses = compared.filter(|it| it.operation() == Opcode::PtrToInt);
+        let statics = addresses.map(|it| it.operand(0)).filter(|it| it.is_variable());
+        let variables = variables.chain(statics.filter_map(|it| session.type_of_global(it)));
+        let calls = code().filter(|inst| matches!(inst.opcode(), Opcode::Call | Opcode::Invoke));
         let functions = calls.map(|call| call.callee()).chain([function]);
         let described = functions.filter_map(|function| describe(session, function));
         Catalogue::reached_from(described.flat_map(types_of).chain(variables).collect())

@@ -6,7 +6,8 @@ use smallvec::{SmallVec, smallvec};
 use super::alignment::{Alignment, is_slot};
 use super::types::{Types, primitive_size};
 use crate::ffi::{DataLayout, Opcode, Shape, Value};
-use crate::mir::{Action, Body, Cast, Literal, Local, Operand, Place, Source, text};
+use crate::mir::{Action, Body, Cast, Literal, Local, Operand, Place, Source, Step, text};
+use crate::value_types::ValueTypes;
 
 /// One scalar or two, each with its offset in the value.
 type Registers = SmallVec<[(u64, Register); 2]>;
@@ -18,6 +19,8 @@ pub(super) const LONGEST_CHAIN: usize = 32;
 pub(super) enum Home {
     /// At this address.
     Memory(Value),
+    /// In a coroutine.
+    Kept(Address),
     Registers(Registers),
 }
 
@@ -32,6 +35,31 @@ pub(super) enum Register {
 pub(super) enum Base {
     Is(Value),
     StoredAt(Value),
+}
+
+/// Where a place is.
+#[derive(Clone)]
+pub(super) struct Address {
+    pub base: Base,
+    /// Each with the size of an element.
+    pub indices: Vec<(Register, u64)>,
+    pub offset: u64,
+}
+
+impl Home {
+    pub fn address(&self) -> Option<Address> {
+        match self {
+            Home::Memory(slot) => Some((*slot).into()),
+            Home::Kept(address) => Some(address.clone()),
+            Home::Registers(_) => None,
+        }
+    }
+}
+
+impl From<Value> for Address {
+    fn from(pointer: Value) -> Address {
+        Address { base: Base::Is(pointer), indices: Vec::new(), offset: 0 }
+    }
 }
 
 pub(super) struct Homes<'a> {
@@ -79,7 +107,24 @@ impl<'a> Homes<'a> {
         }
     }
 
-    pub fn base_of(&self, place: &Place, types: &Types) -> Option<Base> {
+    pub fn address_of(
+        &self,
+        place: &Place,
+        types: &Types,
+        all: &mut ValueTypes,
+    ) -> Option<Address> {
+        let at = types.locate(place)?;
+        let scaled = |(index, element): &(Option<Local>, String)| {
+            let Home::Registers(registers) = self.find((*index)?, types, LONGEST_CHAIN)? else {
+                return None;
+            };
+            Some((registers.first()?.1, types.of_text(element, all)?.size))
+        };
+        let indices = at.indices.iter().map(scaled).collect::<Option<_>>()?;
+        Some(Address { base: self.base_of(place, types)?, indices, offset: at.offset })
+    }
+
+    fn base_of(&self, place: &Place, types: &Types) -> Option<Base> {
         match (self.find(place.local, types, LONGEST_CHAIN)?, place.is_indirect()) {
             (Home::Memory(slot), false) => Some(Base::Is(slot)),
             (Home::Memory(slot), true) => Some(Base::StoredAt(slot)),
@@ -87,7 +132,7 @@ impl<'a> Homes<'a> {
                 (0, Register::Value(pointer)) => Some(Base::Is(pointer)),
                 _ => None,
             },
-            (Home::Registers(_), false) => None,
+            (Home::Registers(_), false) | (Home::Kept(_), _) => None,
         }
     }
 
@@ -155,6 +200,12 @@ impl<'a> Homes<'a> {
                 let length = Register::Number { bits: length.into(), size: types.word };
                 Some(self.pair(registers.first()?.1, length))
             }
+            // The pointer is all that a box has in registers, unless it has an allocator too.
+            Source::Cast(Cast::BoxToPointer, Operand::Place(field)) => {
+                let (_, arguments) = self.body.type_of(field.local).split_once('<')?;
+                let is_global = text::split(arguments.strip_suffix('>')?, b',').count() == 1;
+                self.read(&field.local.into(), types, depth).filter(|_| is_global)
+            }
             Source::Cast(_, from) => self.operand(from, types, depth),
             Source::Aggregate(fields) => self.aggregate(local, fields, types, depth),
             // A field that is not the first would have had an instruction, unless that was folded.
@@ -169,8 +220,28 @@ impl<'a> Homes<'a> {
                     _ => None,
                 }
             }
-            Source::ResultOf(_) | Source::Constant | Source::Other => None,
+            Source::Constant => Some(smallvec![(0, Register::Value(self.tested_for_null(local)?))]),
+            Source::ResultOf(_) | Source::Other => None,
         }
+    }
+
+    /// The address of a static has no instruction of its own. But before a raw pointer is followed,
+    /// rustc casts it to a number, and compares that with zero.
+    fn tested_for_null(&self, pointer: Local) -> Option<Value> {
+        self.body.type_of(pointer).starts_with('*').then_some(())?;
+        let uncast = |operand: &Operand| match self.source_of(operand.as_local()?)? {
+            Source::Cast(Cast::Transmute | Cast::Pointer, from) => Some(from),
+            _ => None,
+        };
+        self.body.statements().find_map(|statement| {
+            let Action::Assign(to, Source::Aggregate(operands)) = &statement.action else {
+                return None;
+            };
+            (uncast(uncast(operands.first()?)?)?.as_local()? == pointer).then_some(())?;
+            let test = self.alignment.named.get(&(to.as_local()?, None))?;
+            let number = (test.operation() == Opcode::ICmp).then(|| test.operand(0))?;
+            (number.operation() == Opcode::PtrToInt).then(|| number.operand(0))
+        })
     }
 
     fn operand(&self, operand: &Operand, types: &Types, depth: usize) -> Option<Registers> {
@@ -187,8 +258,15 @@ impl<'a> Homes<'a> {
         if place.steps.is_empty() {
             return Some(whole);
         }
-        let field = types.locate(place)?;
-        let (start, size) = (field.offset?, field.ty?.size());
+        // Debug info lacks the pair of a sum and its overflow.
+        if let ([Step::Field { index: 0, .. }], [first, _]) = (&place.steps[..], &whole[..])
+            && let Some(ty) = self.body.type_of(place.local).strip_suffix(", bool)")
+            && ty.strip_prefix('(').is_some_and(|it| primitive_size(it, types.word).is_some())
+        {
+            return Some(smallvec![*first]);
+        }
+        let field = types.locate(place).filter(|it| it.indices.is_empty())?;
+        let (start, size) = (field.offset, field.ty?.size());
         let within = |(offset, register): (u64, Register)| {
             Some((offset.checked_sub(start).filter(|&offset| offset < size)?, register))
         };

@@ -14,7 +14,7 @@ mod spellings;
 mod types;
 mod validity;
 
-pub(super) use self::body::{blocks, instructions};
+pub(super) use self::body::{blocks, instructions, listing_of};
 pub(crate) use self::catalogue::type_near_uses;
 use std::rc::Rc;
 
@@ -23,7 +23,7 @@ use membound_ops::Signedness;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
-use self::homes::{Base, Home, Register};
+use self::homes::{Address, Base, Home, Register};
 use self::validity::Demands;
 use super::{Lanes, Lowerer, Result, Scalar};
 use crate::ffi::{TypeKind, Value};
@@ -34,6 +34,8 @@ use crate::value_types::ValueType;
 pub(super) struct Plan {
     /// By the instruction that they come before. Without a location they share the previous one's.
     checks: FxHashMap<Value, Vec<(Check, Option<Location>)>>,
+    /// The instructions before which a check is needed and cannot be had, with what is unsupported.
+    refusals: FxHashMap<Value, (&'static str, Option<Location>)>,
     /// The instructions that transmute an integer to a pointer.
     from_integers: FxHashSet<Value>,
     /// The calls whose results stay in temporaries.
@@ -44,20 +46,18 @@ enum Check {
     Valid(Home, Rc<ValueType>, Demands),
     /// The target of the value's first pointer is vouched to be initialized.
     ValidTarget(Home, Rc<ValueType>),
-    /// A value is read at this offset from the pointer.
-    ValidAt(Base, u64, Rc<ValueType>),
+    /// A value is read there.
+    ValidAt(Address, Rc<ValueType>),
     /// An enum's discriminant is its tag, extended.
     ValidTag(Home, Rc<ValueType>),
-    /// A value has been written at this offset from the pointer, which leaves its padding undefined.
-    ResetPadding(Base, u64, Rc<ValueType>),
-    /// So many uninitialized bytes are written at this offset from the pointer.
-    Undefine(Base, u64, u64),
-    /// The same, where nothing shows the address or the moment.
-    LostWrite,
-    /// The word at this offset from the pointer was transmuted from or to an integer.
-    DropProvenance(Value, u64),
-    /// A field at this offset from the pointer is named.
-    InBounds(Base, u64),
+    /// A value has been written there, which leaves its padding undefined.
+    ResetPadding(Address, Rc<ValueType>),
+    /// So many uninitialized bytes are written there.
+    Undefine(Address, u64),
+    /// The word at this offset from there was transmuted from or to an integer.
+    DropProvenance(Address, u64),
+    /// A field or an element is named.
+    InBounds(Address),
     WrongVtable,
     /// A string, or a reference that leads to one, is given to std.
     UseString(Home, Rc<ValueType>),
@@ -99,13 +99,12 @@ impl Subject {
 impl Lowerer<'_> {
     pub(super) fn check_values_before(&mut self, inst: Value) -> Result<()> {
         let outer = self.location;
+        if let Some((what, location)) = self.plan.refusals.remove(&inst) {
+            self.location = location.unwrap_or(outer);
+            return Err(what.into());
+        }
         for (check, location) in self.plan.checks.remove(&inst).unwrap_or_default() {
             self.location = location.unwrap_or(outer);
-            if matches!(check, Check::LostWrite) {
-                let what = "a write of an uninitialized constant, which rustc leaves out; \
-                            call `MaybeUninit::uninit()` in its place";
-                return Err(what.into());
-            }
             self.emit_check(check);
         }
         self.location = outer;
@@ -146,33 +145,35 @@ impl Lowerer<'_> {
                 let subject = self.subject(&home)?;
                 self.require_valid_target(&subject, &ty);
             }
-            Check::ValidAt(base, offset, ty) => {
-                let start = self.base(base)?;
-                self.check_value(&Subject::Memory { start, offset }, &ty, Demands::LEAST);
+            Check::ValidAt(address, ty) => {
+                let subject = self.subject_at(address, Flags::NONE)?;
+                self.check_value(&subject, &ty, Demands::LEAST);
             }
             Check::ValidTag(home, ty) => {
                 let Subject::Scalars(scalars) = self.subject(&home)? else { return None };
                 let tag = self.resize(Signedness::Signed, scalars.first()?.1, ty.size as u32 * 8);
                 self.check_value(&Subject::Scalars(smallvec![(0, tag)]), &ty, Demands::LEAST);
             }
-            Check::ResetPadding(base, offset, ty) => {
-                let start = self.base(base)?;
-                self.reset_padding(&Subject::Memory { start, offset }, &ty);
+            Check::ResetPadding(address, ty) => {
+                let subject = self.subject_at(address, Flags::NONE)?;
+                self.reset_padding(&subject, &ty);
             }
-            Check::Undefine(base, offset, size) => {
-                let start = self.base(base)?;
-                self.undefine(AccessMode::Plain, &Subject::Memory { start, offset }, size);
+            Check::Undefine(address, size) => {
+                let subject = self.subject_at(address, Flags::NONE)?;
+                self.undefine(AccessMode::Plain, &subject, size);
             }
-            Check::LostWrite => {}
-            Check::DropProvenance(pointer, offset) => {
-                let start = self.scalar(pointer).ok()?;
-                let word = self.address(&Subject::Memory { start, offset })?;
+            Check::DropProvenance(address, offset) => {
+                let subject = self.subject_at(address, Flags::NONE)?;
+                let word = self.address(&subject.at(offset))?;
                 self.inspect("membound.drop_provenance", &[(Class::Pointer, word)]);
             }
-            Check::InBounds(base, offset) => {
-                let start = self.base(base)?;
+            Check::InBounds(address) => {
+                let flags = Flags::IN_BOUNDS | Flags::NO_UNSIGNED_WRAP;
+                let Subject::Memory { start, offset } = self.subject_at(address, flags)? else {
+                    return None;
+                };
                 let offset = self.int(start.width, offset.into());
-                self.offset(Flags::IN_BOUNDS | Flags::NO_UNSIGNED_WRAP, start, offset, 1);
+                self.offset(flags, start, offset, 1);
             }
             Check::WrongVtable => drop(self.call_named("membound.wrong_vtable", &[], &[])),
             Check::UseString(home, ty) => {
@@ -202,19 +203,33 @@ impl Lowerer<'_> {
         self.call_named(check, &args, &[]);
     }
 
-    fn base(&mut self, base: Base) -> Option<Scalar> {
-        match base {
-            Base::Is(pointer) => self.scalar(pointer).ok(),
+    /// `flags` are those of the steps by its indices.
+    fn subject_at(&mut self, address: Address, flags: Flags) -> Option<Subject> {
+        let mut start = match address.base {
+            Base::Is(pointer) => self.scalar(pointer).ok()?,
             Base::StoredAt(slot) => {
                 let slot = self.scalar(slot).ok()?;
-                self.read_word(&Subject::behind(slot), 0)
+                self.read_word(&Subject::behind(slot), 0)?
             }
+        };
+        for (index, size) in address.indices {
+            let index = self.register(index)?;
+            start = self.offset(flags, start, index, size);
+        }
+        Some(Subject::Memory { start, offset: address.offset })
+    }
+
+    fn register(&mut self, register: Register) -> Option<Scalar> {
+        match register {
+            Register::Value(value) => self.scalar(value).ok(),
+            Register::Number { bits, size } => Some(self.int(size as u32 * 8, bits)),
         }
     }
 
     fn subject(&mut self, home: &Home) -> Option<Subject> {
         Some(match home {
             Home::Memory(start) => Subject::behind(self.scalar(*start).ok()?),
+            Home::Kept(address) => self.subject_at(address.clone(), Flags::NONE)?,
             Home::Registers(registers) => {
                 let mut scalars = SmallVec::new();
                 for &(offset, register) in registers {
@@ -223,8 +238,7 @@ impl Lowerer<'_> {
                             scalars.extend(self.parts_of_vector(value, offset)?);
                             continue;
                         }
-                        Register::Value(value) => self.scalar(value).ok()?,
-                        Register::Number { bits, size } => self.int(size as u32 * 8, bits),
+                        _ => self.register(register)?,
                     };
                     // A `bool` is one bit until it is stored.
                     let bytes = self.resize(Signedness::Unsigned, scalar, scalar.width.max(8));

@@ -13,7 +13,7 @@ use super::alignment::Alignment;
 use super::catalogue::{Catalogue, describe, variants_of};
 use super::spellings::Spellings;
 use crate::ffi::{Session, Shape, SourceType, Value};
-use crate::mir::{Body, Place, Step, text};
+use crate::mir::{Action, Body, Local, Place, STATE, Source, Step, text};
 use crate::value_types::{Contents, Kind, Pointer, Role, Tail, Target, ValueType, ValueTypes};
 
 pub(super) struct Types<'a> {
@@ -37,8 +37,10 @@ pub(super) struct Types<'a> {
 /// Where a place is within its local, or within what that points to.
 pub(super) struct Located {
     pub ty: Option<SourceType>,
-    /// Unknown after an index.
-    pub offset: Option<u64>,
+    /// Of the fields on the way.
+    pub offset: u64,
+    /// The indices on the way, each with the type of its element.
+    pub indices: Vec<(Option<Local>, String)>,
     pub is_in_union: bool,
 }
 
@@ -100,6 +102,15 @@ impl<'a> Types<'a> {
         let variables = alignment.variables.iter().map(|(&local, it)| (local, it.ty()));
         for (local, ty) in variables.chain(source.signature().into_iter().enumerate().take(2)) {
             ty.inspect(|&ty| types.learn(body.type_of(local), ty));
+        }
+        // Neither an associated type nor a coroutine is found by its name, but a field may lead to it.
+        for statement in body.statements() {
+            if let Action::Assign(_, Source::Read(place)) = &statement.action
+                && let Some(Step::Field { ty, .. }) = place.steps.last()
+                && text::pointee(ty).is_some_and(|it| it.starts_with(['<', '{']))
+            {
+                types.locate(place);
+            }
         }
         Some(types)
     }
@@ -249,7 +260,7 @@ impl<'a> Types<'a> {
     pub fn locate(&self, place: &Place) -> Option<Located> {
         let mut written = self.body.type_of(place.local);
         let ty = self.alignment.variables.get(&place.local).and_then(|variable| variable.ty());
-        let mut at = Located { ty, offset: Some(0), is_in_union: false };
+        let mut at = Located { ty, offset: 0, indices: Vec::new(), is_in_union: false };
         for step in &place.steps {
             let outer = || at.ty.or_else(|| self.find(written));
             at.ty = match step {
@@ -257,12 +268,14 @@ impl<'a> Types<'a> {
                     written = text::pointee(written)?;
                     at.ty.filter(|ty| ty.shape() == Shape::Pointer).and_then(SourceType::base)
                 }
-                Step::Index => {
-                    (written, at.offset) = (text::element(written)?.0, None);
+                &Step::Index(index) => {
+                    written = text::element(written)?.0;
+                    at.indices.push((index, written.to_owned()));
                     None
                 }
                 Step::Variant(name) => {
-                    variants_of(outer()?).into_iter().find(|it| it.name() == *name)?.base()
+                    let name = name.strip_prefix(STATE).unwrap_or(name);
+                    variants_of(outer()?).into_iter().find(|it| it.name() == name)?.base()
                 }
                 Step::Field { index, ty: field } => {
                     let outer = outer()?;
@@ -276,7 +289,7 @@ impl<'a> Types<'a> {
                             && self.instantiate(field) != "str";
                     let ty = member.base().filter(|_| is_plain_field)?;
                     at.is_in_union |= outer.shape() == Shape::Union;
-                    (written, at.offset) = (field, at.offset.map(|it| it + member.offset()));
+                    (written, at.offset) = (field, at.offset + member.offset());
                     is_sized.then_some(ty).inspect(|&ty| self.learn(field, ty))
                 }
             };

@@ -32,7 +32,7 @@ impl Planner<'_> {
         let is_in_memory =
             matches!(self.alignment.variables.get(&local), Some(it) if !it.slot.is_instruction());
         let is_suspect = may_be_from_c || is_in_memory && self.value(local)?.1.has_reference();
-        is_suspect.then(|| self.require_valid(local, Strings::None))?.map(drop)
+        is_suspect.then(|| self.require_valid(&local.into(), Strings::None))?.map(drop)
     }
 
     /// The path of the function that `inst` calls, if that is std's and the one that MIR names.
@@ -50,9 +50,9 @@ impl Planner<'_> {
 
     /// std's unsafe functions make values from whatever they are given, and a vector from whatever
     /// its length was set over. C knows nothing of what Rust's types ask.
-    pub(super) fn result(&mut self, to: Local, block: usize) -> Option<()> {
+    pub(super) fn result(&mut self, to: &Place, block: usize) -> Option<()> {
         let (call, inst) = (self.body.call_ending(block)?, *self.alignment.calls.get(&block)?);
-        let written = self.body.type_of(to);
+        let written = self.body.type_of_place(to);
         let is_suspect =
             call.is_unsafe || std_items::takes_element(&call.function, &inst.callee().name());
         (is_suspect && !checks_itself(written, self.word)).then_some(())?;

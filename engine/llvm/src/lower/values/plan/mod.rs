@@ -2,10 +2,12 @@
 
 mod calls;
 mod constants;
+mod moments;
 mod owners;
 mod reads;
 mod transmutes;
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use membound_ir::{Origin, SymbolId};
@@ -15,21 +17,32 @@ use self::calls::may_be_called_by_c;
 use self::reads::{Loan, loans};
 use super::alignment::{Alignment, Point, align, code_from};
 use super::body::{self, blocks, instructions};
-use super::homes::{Home, Homes, LONGEST_CHAIN};
+use super::homes::{Address, Home, Homes, LONGEST_CHAIN};
 use super::padding::has_padding;
 use super::types::{Types, primitive_size};
 use super::validity::{Demands, MayDangle, Strings};
 use super::{Check, Plan};
-use crate::ffi::{Session, Value};
+use crate::ffi::{DataLayout, Session, Value};
 use crate::locations::Site;
 use crate::mir::{Action, Body, Cast, Local, Operand, Place, Source, Step};
 use crate::program::Importer;
 use crate::value_types::{Kind, Role, ValueType, ValueTypes};
 
+const UNKNOWN_MIR: &str =
+    "a function that is not told from its namesakes in the MIR, as when their paths are very long";
+const UNALIGNED_MIR: &str =
+    "a function whose MIR does not fit its code, as when a variable is named like `bb1`";
+const LOST_WRITE: &str = "a write of an uninitialized constant, which rustc leaves out; \
+                          call `MaybeUninit::uninit()` in its place";
+
 struct Planner<'a> {
     session: &'a Session,
     body: &'a Body,
     alignment: &'a Alignment,
+    data: &'a DataLayout,
+    /// The function's, and those of its lines that are not ASCII.
+    file: String,
+    wide_lines: OnceCell<FxHashMap<u32, String>>,
     homes: Homes<'a>,
     types: Types<'a>,
     value_types: &'a mut ValueTypes,
@@ -43,15 +56,22 @@ struct Planner<'a> {
 }
 
 impl Plan {
-    /// None for a function whose MIR is not to be had.
+    /// None for a function that has no MIR.
     pub fn of(importer: &mut Importer, symbol: SymbolId, function: Value) -> Option<Plan> {
         let session = &importer.linker.modules.session;
         let candidates = body::candidates(session, function)?;
         let code = blocks(function).flat_map(instructions);
         let variables: Vec<_> = code.flat_map(|inst| session.variables_before(inst)).collect();
-        let body = body::choose(&importer.linker.modules, function, &variables, candidates)?;
-        let alignment = align(function, &body, &variables)?;
+        let [body] = &candidates[..] else {
+            let needs_none =
+                !candidates.is_empty() && !candidates.iter().any(|it| it.may_be_unsafe());
+            return Plan::refusing(function, UNKNOWN_MIR).filter(|_| !needs_none);
+        };
+        let Some(alignment) = align(function, body, &variables) else {
+            return Plan::refusing(function, UNALIGNED_MIR).filter(|_| body.may_be_unsafe());
+        };
 
+        let subprogram = function.subprogram()?;
         let takes_from_c = may_be_called_by_c(importer, function);
         let linker = &mut importer.linker;
         let callees = alignment.calls.values().map(|call| call.callee());
@@ -65,21 +85,23 @@ impl Plan {
         let precompiled = precompiled.collect();
         let (session, layouts) = (&linker.modules.session, &mut importer.layouts);
         let word = (layouts.target.pointer_width / 8).into();
-        let homes = Homes::new(&body, &alignment, &layouts.data);
+        let homes = Homes::new(body, &alignment, &layouts.data);
         let mut planner = Planner {
             session,
-            body: &body,
+            body,
             alignment: &alignment,
-            lent: loans(&body, &homes),
+            data: &layouts.data,
+            file: linker.modules.std_files.file_of(subprogram).path,
+            wide_lines: OnceCell::new(),
+            lent: loans(body, &homes),
             homes,
-            types: Types::new(session, function, &body, &alignment, word)?,
+            types: Types::new(session, function, body, &alignment, word)?,
             value_types: &mut layouts.value_types,
             word,
             precompiled,
             checks: Vec::new(),
             plan: Plan::default(),
         };
-        let subprogram = function.subprogram()?;
         // The code that receives the parameters has no location.
         let start = code_from(function.first_block()?).find(|it| it.debug_location().is_some());
         if let Some(start) = start {
@@ -90,10 +112,18 @@ impl Plan {
         }
         for (block, statements) in body.blocks.iter().map(|it| &it.statements).enumerate() {
             for (index, statement) in statements.iter().enumerate() {
-                if let Some((check, before)) = planner.constant(function, (block, index)) {
+                let merged = planner.merged_store((block, index)).map(|it| (Some(it.0), it.1));
+                if let Some((check, before)) =
+                    merged.or_else(|| planner.skipped_store((block, index)))
+                {
                     let site = statement.position.map(|at| Site::Statement(symbol, subprogram, at));
                     let location = site.map(|site| importer.locations.intern(site));
-                    planner.plan.checks.entry(before).or_default().push((check, location));
+                    match check {
+                        Some(it) => {
+                            planner.plan.checks.entry(before).or_default().push((it, location))
+                        }
+                        None => _ = planner.plan.refusals.insert(before, (LOST_WRITE, location)),
+                    }
                 }
                 let Some(before) = planner.statement((block, index), &statement.action) else {
                     continue;
@@ -114,6 +144,11 @@ impl Plan {
             }
         }
         Some(Plan { owners: planner.owning_calls(), ..planner.plan })
+    }
+
+    fn refusing(function: Value, what: &'static str) -> Option<Plan> {
+        let start = instructions(function.first_block()?).last()?;
+        Some(Plan { refusals: FxHashMap::from_iter([(start, (what, None))]), ..Plan::default() })
     }
 }
 
@@ -136,34 +171,29 @@ impl Planner<'_> {
         let end = *self.alignment.ends.get(&point)?;
         match action {
             Action::Mention(place) => self.mention(place),
-            Action::Assign(place, source) => match place.as_local() {
-                Some(local) => self.assignment(local, source),
-                None => {
-                    self.read_into_memory(source);
-                    self.write(place)
-                }
-            },
+            Action::Assign(to, source) if to.is_local_or_kept() => self.assignment(to, source),
+            Action::Assign(to, _) => self.write(to),
             _ => None,
         };
         Some(end)
     }
 
-    fn assignment(&mut self, to: Local, source: &Source) -> Option<()> {
+    fn assignment(&mut self, to: &Place, source: &Source) -> Option<()> {
         if let Some(strings) = self.unchecked_transmute_in(source, LONGEST_CHAIN) {
             self.require_valid(to, strings);
         }
         match source {
             Source::Read(place) => self.read(to, place),
             Source::Reference(place) => self.reference(to, place),
-            Source::Discriminant(place) => self.discriminant(to, place),
+            Source::Discriminant(place) => self.discriminant(to.as_local()?, place),
             Source::Cast(Cast::Transmute, from) => self.transmute(to, from),
             Source::Cast(Cast::BoxToPointer, Operand::Place(field)) => {
                 self.followed_box(field.local)
             }
             Source::Cast(Cast::Pointer, from) => {
                 // rustc's own checks of pointers cast them to `*const ()`.
-                let is_writable = self.body.type_of(to).starts_with("*mut ");
-                let changes = is_writable && !self.is_string(to);
+                let is_writable = self.body.type_of_place(to).starts_with("*mut ");
+                let changes = is_writable && to.as_local().is_none_or(|it| !self.is_string(it));
                 (changes && self.is_string(from.as_local()?)).then(|| self.expose_string())
             }
             // It can be printed as a trait object.
@@ -178,8 +208,30 @@ impl Planner<'_> {
         Some((self.homes.of(local, ty.size, &self.types)?, ty))
     }
 
-    fn require_valid(&mut self, local: Local, strings: Strings) -> Option<(Home, Rc<ValueType>)> {
-        let (home, ty) = self.value(local)?;
+    /// Of what is a local or is kept.
+    fn value_at(&mut self, place: &Place) -> Option<(Home, Rc<ValueType>)> {
+        match place.as_local() {
+            Some(local) => self.value(local),
+            None => Some((Home::Kept(self.address_of(place)?), self.type_of(place)?)),
+        }
+    }
+
+    fn address_of(&mut self, place: &Place) -> Option<Address> {
+        self.homes.address_of(place, &self.types, self.value_types)
+    }
+
+    fn type_of(&mut self, place: &Place) -> Option<Rc<ValueType>> {
+        if let Some(local) = place.as_local() {
+            return self.types.of_local(local, self.value_types);
+        }
+        match self.types.locate(place).and_then(|at| at.ty) {
+            Some(ty) => Some(self.value_types.of(ty)),
+            None => self.types.of_text(self.body.type_of_place(place), self.value_types),
+        }
+    }
+
+    fn require_valid(&mut self, place: &Place, strings: Strings) -> Option<(Home, Rc<ValueType>)> {
+        let (home, ty) = self.value_at(place)?;
         let demands = Demands { strings, ..Demands::LEAST };
         self.checks.push(Check::Valid(home.clone(), ty.clone(), demands));
         Some((home, ty))
@@ -192,7 +244,7 @@ impl Planner<'_> {
         place.is_indirect() && self.body.type_of(place.local).starts_with('*') && !is_box
     }
 
-    fn reference(&mut self, to: Local, place: &Place) -> Option<()> {
+    fn reference(&mut self, to: &Place, place: &Place) -> Option<()> {
         self.is_behind_raw_pointer(place).then_some(())?;
         if place.steps.len() > 1 {
             self.types.locate(place);
@@ -203,8 +255,9 @@ impl Planner<'_> {
     /// The fields must be within the allocation, as if their addresses were taken.
     fn mention(&mut self, place: &Place) -> Option<()> {
         self.is_behind_raw_pointer(place).then_some(())?;
-        let offset = self.types.locate(place)?.offset.filter(|&offset| offset > 0)?;
-        self.checks.push(Check::InBounds(self.homes.base_of(place, &self.types)?, offset));
+        let address =
+            self.address_of(place).filter(|it| it.offset > 0 || !it.indices.is_empty())?;
+        self.checks.push(Check::InBounds(address));
         Some(())
     }
 
@@ -219,8 +272,8 @@ impl Planner<'_> {
         let at = (is_raw || !place.is_indirect()).then(|| self.types.locate(place))??;
         let ty = self.value_types.of(at.ty.filter(|_| is_raw || at.is_in_union)?);
         if has_padding(&ty) {
-            let base = self.homes.base_of(place, &self.types)?;
-            self.checks.push(Check::ResetPadding(base, at.offset?, ty));
+            let address = self.address_of(place)?;
+            self.checks.push(Check::ResetPadding(address, ty));
         }
         Some(())
     }

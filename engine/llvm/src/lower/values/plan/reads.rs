@@ -41,8 +41,8 @@ pub(super) fn loans(body: &Body, homes: &Homes) -> FxHashMap<Local, Loan> {
 }
 
 impl Planner<'_> {
-    pub(super) fn read(&mut self, to: Local, place: &Place) -> Option<()> {
-        if checks_itself(self.body.type_of(to), self.word) {
+    pub(super) fn read(&mut self, to: &Place, place: &Place) -> Option<()> {
+        if checks_itself(self.body.type_of_place(to), self.word) {
             return None;
         }
         if !place.is_indirect() {
@@ -56,21 +56,11 @@ impl Planner<'_> {
         (is_raw || place.is_indirect()).then(|| self.require_valid(to, strings))?.map(drop)
     }
 
-    /// The variables that a coroutine keeps are fields.
-    pub(super) fn read_into_memory(&mut self, source: &Source) -> Option<()> {
-        let Source::Read(place) = source else { return None };
-        self.is_behind_raw_pointer(place).then_some(())?;
-        let at = self.types.locate(place)?;
-        let (base, ty) = (self.homes.base_of(place, &self.types)?, self.value_types.of(at.ty?));
-        self.checks.push(Check::ValidAt(base, at.offset?, ty));
-        Some(())
-    }
-
     /// A comparison or a pattern reads only the tag, and no value is made.
     pub(super) fn discriminant(&mut self, to: Local, place: &Place) -> Option<()> {
         let is_shared = place.is_indirect() || self.lent.contains_key(&place.local);
         (is_shared || !place.steps.is_empty() && self.is_in_union(place)).then_some(())?;
-        let ty = self.value_types.of(self.types.locate(place)?.ty?);
+        let ty = self.type_of(place)?;
         let tag = ty.tag().filter(|it| it.has_gaps())?;
         if let (home @ Home::Registers(_), _) = self.value(to)? {
             self.checks.push(Check::ValidTag(home, tag));
@@ -92,12 +82,12 @@ impl Planner<'_> {
     }
 
     /// Few references end as raw pointers. For those the loads ask enough, unless the type has gaps.
-    fn read_of_lent_variable(&mut self, to: Local, place: &Place) -> Option<()> {
+    fn read_of_lent_variable(&mut self, to: &Place, place: &Place) -> Option<()> {
         let loan = *self.lent.get(&place.local)?;
-        let ty = self.types.of_local(to, self.value_types)?;
+        let ty = self.type_of(to)?;
         (loan == Loan::RawPointer || ty.has_gaps()).then_some(())?;
-        match self.homes.base_of(place, &self.types).zip(self.types.locate(place)?.offset) {
-            Some((base, offset)) => self.checks.push(Check::ValidAt(base, offset, ty)),
+        match self.address_of(place) {
+            Some(address) => self.checks.push(Check::ValidAt(address, ty)),
             None => _ = self.require_valid(to, Strings::None),
         }
         Some(())

@@ -3,10 +3,10 @@
 use super::Planner;
 use crate::ffi::{Opcode, Value};
 use crate::lower::values::Check;
-use crate::lower::values::homes::{Base, Home, Register};
+use crate::lower::values::homes::{Home, Register};
 use crate::lower::values::padding::has_padding;
 use crate::lower::values::validity::Strings;
-use crate::mir::{Cast, Local, Operand, Source, text};
+use crate::mir::{Cast, Local, Operand, Place, Source, text};
 use crate::value_types::{Content, Kind, Tail, ValueType};
 use crate::{retags, std_items};
 
@@ -14,10 +14,10 @@ use crate::{retags, std_items};
 const MOST_WORDS: u64 = 128;
 
 impl Planner<'_> {
-    pub(super) fn transmute(&mut self, to: Local, operand: &Operand) -> Option<()> {
+    pub(super) fn transmute(&mut self, to: &Place, operand: &Operand) -> Option<()> {
         let from = operand.as_local();
         let (old_text, new_text) =
-            (from.map_or("", |it| self.body.type_of(it)), self.body.type_of(to));
+            (from.map_or("", |it| self.body.type_of(it)), self.body.type_of_place(to));
         // rustc's own checks of pointers take their addresses in this way.
         if old_text.starts_with('*') && new_text == "usize" {
             return None;
@@ -26,28 +26,28 @@ impl Planner<'_> {
             self.expose_string();
         }
         let old = from.and_then(|from| self.types.of_local(from, self.value_types));
-        let new = self.types.of_local(to, self.value_types);
+        let new = self.type_of(to);
         let [old_trait, new_trait] = [old_text, new_text].map(trait_name);
         if old_trait.zip(new_trait).is_some_and(|(old, new)| old != new)
             || old.as_ref().zip(new.as_ref()).is_some_and(|(a, b)| changes_trait(a, b, self.word))
         {
             self.checks.push(Check::WrongVtable);
         }
-        let (home, new) = self.value(to)?;
+        let (home, new) = self.value_at(to)?;
         if let Some(old) = old.filter(|old| old.size == new.size) {
             self.drop_provenance(&home, &old, &new);
         }
         self.require_valid(to, self.strings_made(to, operand));
-        if let (Home::Memory(slot), true) = (home, has_padding(&new)) {
-            self.checks.push(Check::ResetPadding(Base::Is(slot), 0, new));
+        if let (Some(address), true) = (home.address(), has_padding(&new)) {
+            self.checks.push(Check::ResetPadding(address, new));
         }
         Some(())
     }
 
     /// A change of lifetimes leaves the bytes what they were.
-    fn strings_made(&self, to: Local, from: &Operand) -> Strings {
+    fn strings_made(&self, to: &Place, from: &Operand) -> Strings {
         let old = from.as_local().map(|from| self.body.type_of(from));
-        if old == Some(self.body.type_of(to)) { Strings::None } else { Strings::All }
+        if old == Some(self.body.type_of_place(to)) { Strings::None } else { Strings::All }
     }
 
     /// The result of a transmute may be a constant that no instruction shows. Then it is checked
@@ -56,7 +56,7 @@ impl Planner<'_> {
         let unchecked = |local: Local| {
             let source = self.homes.source_of(local).filter(|_| depth > 0)?;
             let strings = match source {
-                Source::Cast(Cast::Transmute, from) => Some(self.strings_made(local, from)),
+                Source::Cast(Cast::Transmute, from) => Some(self.strings_made(&local.into(), from)),
                 _ => self.unchecked_transmute_in(source, depth - 1),
             };
             strings.filter(|_| !self.homes.is_known(local, &self.types))
@@ -76,7 +76,9 @@ impl Planner<'_> {
             let [old, new] = [old, new].map(|ty| ty.content(offset..offset + self.word));
             match home {
                 _ if old.is_none() || new.is_none() || old == new => {}
-                Home::Memory(slot) => self.checks.push(Check::DropProvenance(*slot, offset)),
+                Home::Memory(_) | Home::Kept(_) => {
+                    self.checks.extend(home.address().map(|it| Check::DropProvenance(it, offset)));
+                }
                 Home::Registers(registers) => {
                     if let Some(&(_, Register::Value(it))) =
                         registers.iter().find(|it| it.0 == offset)
