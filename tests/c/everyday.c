@@ -87,3 +87,21 @@ void time_zone_is_written(void) {
     gettimeofday(&now, zone);
     table[zone[1] & 3] = 1;
 }
+
+static void scan_float(const char *format) { sscanf("1.5", format, &(double){0}); }
+static int print_float(const char *format) { return printf(format, 1.5); }
+
+// expect: failed precondition
+void float_scanned_with_the_length_of_an_integer(void) { scan_float("%llf"); } // fails here
+
+// expect: failed precondition
+void float_printed_with_the_length_of_an_integer(void) { print_float("%hf"); } // fails here
+
+// expect: inconclusive unsupported
+void float_printed_wider_than_is_counted(void) { assert(print_float("%70000f") < 65536); }
+
+// expect: proved
+void floats_with_their_own_length(void) {
+    scan_float("%lf");
+    print_float("%20.3lf");
+}

@@ -266,3 +266,18 @@ void bytes_of_a_static_past_its_first_member(void) {
 
 // expect: failed out-of-bounds
 void index_past_the_first_member_of_a_static(void) { link.to[6] = 1; } // fails here
+
+// expect: failed out-of-bounds
+void long_name_for_a_later_user_in_a_static(void) { strcpy(users[1].name, "too long"); } // fails here
+
+// expect: failed out-of-bounds
+void unterminated_first_member_of_a_static_is_parsed(void) {
+    memcpy(users, "00000001", 8);
+    atoi(users[0].name); // fails here
+}
+
+// expect: proved
+void short_name_for_a_later_user_in_a_static(void) {
+    strcpy(users[1].name, "0000001");
+    atoi(users[1].name);
+}

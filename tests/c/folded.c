@@ -105,3 +105,11 @@ void array_of_no_elements(void) { char none[__VERIFIER_nondet_uchar() % 2]; } //
 
 // expect: failed null-dereference
 void nothing_is_copied_from_null(void) { memcpy(pool, NULL, 0); } // fails here
+
+__attribute__((no_sanitize("shift"))) static int to_top(unsigned char byte) { return byte << 24; }
+
+// expect: failed arithmetic
+void shift_where_the_sanitizer_is_turned_off(void) { kept = to_top(200); } // fails here
+
+// expect: proved
+void small_shift_where_the_sanitizer_is_turned_off(void) { kept = to_top(100); }

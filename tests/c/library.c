@@ -147,3 +147,14 @@ void request_beyond_the_address_space(void) { touch_up_to(1ul << 47); } // fails
 
 // expect: proved
 void request_within_the_address_space(void) { touch_up_to((1ul << 47) - 1); }
+
+static const struct job sorted_jobs[] = {{0, 0}, {1, 1}};
+
+// expect: failed read-only-write
+void sort_of_a_constant_that_is_in_order(void) { qsort((void *)sorted_jobs, 2, sizeof *jobs, by_priority); } // fails here
+
+// expect: proved
+void sort_of_a_copy_of_a_constant(void) {
+    struct job copy[2];
+    qsort(memcpy(copy, sorted_jobs, sizeof copy), 2, sizeof *jobs, by_priority);
+}

@@ -5,6 +5,9 @@ use rustc_hash::FxHashSet;
 
 use crate::ffi::{Module, Session, Value};
 
+/// The function that `membound_baseline.h` defines.
+pub(crate) const BASELINE: &str = "membound.baseline";
+
 /// Where LLVM's name for a feature is not Rust's.
 const RENAMED: [(&str, &str); 4] =
     [("bmi", "bmi1"), ("cx16", "cmpxchg16b"), ("pclmul", "pclmulqdq"), ("rdrnd", "rdrand")];
@@ -38,7 +41,7 @@ pub(crate) fn is_inlined(session: &Session, function: Value) -> bool {
 /// Those of flags such as `-march`, which show only in the settings of functions. If the module was
 /// not compiled with `membound_baseline.h`, they are taken to be those that all of its functions have.
 pub(crate) fn of_module(session: &Session, module: Module) -> u64 {
-    if let Some(baseline) = module.global("membound.baseline").filter(|it| it.is_function()) {
+    if let Some(baseline) = module.global(BASELINE).filter(|it| it.is_function()) {
         return of_function(baseline);
     }
     let functions = module.globals().filter(|&it| it.is_function() && !is_inlined(session, it));

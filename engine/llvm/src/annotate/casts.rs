@@ -11,6 +11,7 @@ use llvm_sys::LLVMAtomicOrdering::LLVMAtomicOrderingNotAtomic;
 use super::cast_targets::{cast_targets, parts_of};
 use super::fields::{bytes_into_static, is_bounded};
 use super::{Annotator, Body, is, made_by, type_within, without_casts};
+use crate::extensions::BASELINE;
 use crate::ffi::{Block, Module, Opcode, Shape, SourceType, Type, TypeKind, Value};
 
 /// How many further checks are looked past for the use of an address.
@@ -134,10 +135,12 @@ impl Annotator<'_> {
         }
     }
 
+    /// membound compiles with them, though a small file may have no access that gets one.
     fn has_alias_tags(&self, module: Module) -> bool {
         let functions = std::iter::successors(module.first_function(), |it| it.next_function());
         let mut bodies = functions.filter(|&it| self.session.materialize(it).is_ok()).map(Body::of);
-        bodies.any(|body| body.code().any(|inst| self.alias_tag(inst).is_some()))
+        module.global(BASELINE).is_some()
+            || bodies.any(|body| body.code().any(|inst| self.alias_tag(inst).is_some()))
     }
 
     fn alias_tag(&self, access: Value) -> Option<Value> {

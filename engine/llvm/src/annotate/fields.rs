@@ -27,7 +27,10 @@ fn is_other_use(user: Value, pointer: Value) -> bool {
 /// Such a function is given a string, never a whole struct or table of which that is the start.
 fn takes_strings(call: Value) -> bool {
     const FUNCTIONS: &str = "strcpy strncpy stpcpy stpncpy strlcpy strcat strncat strlcat strlen \
-                             strcmp strdup strchr strrchr sprintf snprintf vsprintf vsnprintf";
+                             strcmp strdup strchr strrchr sprintf snprintf vsprintf vsnprintf \
+                             strcasecmp strcoll strstr strspn strcspn strpbrk strtok strtok_r \
+                             printf fprintf puts fputs sscanf __isoc99_sscanf __isoc23_sscanf \
+                             atoi atol atoll atof strtol strtoul strtoll strtoull strtod";
     is(call, Opcode::Call) && FUNCTIONS.split_whitespace().any(|name| call.callee().name() == name)
 }
 
@@ -168,7 +171,9 @@ impl Annotator<'_> {
             let array = if address.is_variable() {
                 takes_strings(inst).then(|| leading_text(address.value_type())).flatten()
             } else if address.is_expression() && address.operation() == Opcode::GetElementPtr {
-                member(address).or_else(|| constant_row(address).filter(|_| takes_strings(inst)))
+                let whole = type_within(address, address.operand_count());
+                let text = || constant_row(address).or_else(|| leading_text(whole));
+                member(address).or_else(|| takes_strings(inst).then(text)?)
             } else {
                 None
             };

@@ -95,6 +95,8 @@ impl Output {
 }
 
 const NO_PRECISION: usize = usize::MAX;
+/// With the digits before its point, a float then fits [`any_printed_length`].
+const LONGEST_FIELD: usize = 65_000;
 
 /// All that stands between `%` and the conversion's letter.
 struct Specification {
@@ -144,16 +146,19 @@ impl Specification {
             let precision = number(format, arguments);
             this.precision = if precision < 0 { NO_PRECISION } else { precision as usize };
         }
+        let modifier = *format;
         loop {
             this.size = match **format {
                 b'h' => 2 - (this.size == 2) as usize,
                 b'l' if this.size == 0 => size_of::<c_long>(),
                 b'l' | b'j' | b'q' => 8,
                 b'z' | b't' => size_of::<usize>(),
-                _ => return this,
+                _ => break,
             };
             *format = at!(*format, 1);
         }
+        require_fitting_modifier(modifier, *format);
+        this
     }
 
     unsafe fn signed(&self, arguments: &mut Arguments) -> i64 {
@@ -236,6 +241,11 @@ impl Specification {
         if output.is_stream {
             // Exact digits of a symbolic float are beyond any solver, and nobody reads these.
             output.len += any_printed_length() as usize;
+            if self.width > LONGEST_FIELD
+                || (self.precision > LONGEST_FIELD) & (self.precision != NO_PRECISION)
+            {
+                unsupported("printing a float with a width or precision above 65,000");
+            }
             return;
         }
         let precision = if self.precision == NO_PRECISION { 6 } else { self.precision };
@@ -311,6 +321,15 @@ pub unsafe fn print_int(output: &mut Output, value: c_int) {
     let sign = if value < 0 { b'-' } else { 0 };
     let mut plain = Specification::PLAIN;
     plain.integer(output, [sign, 0], value.unsigned_abs().into(), b'd');
+}
+
+/// glibc takes `%llf` for a `long double`. Only `l` may stand before the `letter` of a float.
+pub unsafe fn require_fitting_modifier(modifier: *const u8, letter: *const u8) {
+    let is_plain =
+        modifier == letter || *modifier == b'l' && letter as usize - modifier as usize == 1;
+    if !is_plain && matches!(*letter | 0x20, b'a' | b'e' | b'f' | b'g') {
+        fail("precondition", format_args!("a format gives a float the length of an integer"));
+    }
 }
 
 /// A width or a precision.

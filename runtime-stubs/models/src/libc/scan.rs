@@ -3,6 +3,7 @@
 use core::ffi::{c_int, c_long};
 use core::ptr::null_mut;
 
+use super::format::require_fitting_modifier;
 use super::numbers::{digit, strtod, strtof};
 use super::strings::strlen;
 use super::variadic::{Arguments, VaList};
@@ -37,6 +38,7 @@ impl Conversion {
         while digit(*at) < 10 {
             (width, at) = (width * 10 + digit(*at) as usize, at!(at, 1));
         }
+        let modifier = at;
         loop {
             size = match (*at, size) {
                 (b'h', 0) => 2,
@@ -48,6 +50,7 @@ impl Conversion {
             };
             at = at!(at, 1);
         }
+        require_fitting_modifier(modifier, at);
         let (letter, set) = (*at, at!(at, 1));
         if letter == b'[' {
             at = at!(set, 1 + (*set == b'^') as usize);

@@ -42,6 +42,10 @@ unsafe fn sort(
     order: impl Fn(*mut u8, *mut u8) -> c_int,
 ) {
     require_array("qsort", base, count, size);
+    if count > 1 {
+        // A library may write what is in order already.
+        ptr::copy(base, base, count * size);
+    }
     if count <= FEW {
         require_order_of_few(base, count, size, &order);
     }
