@@ -40,12 +40,11 @@ fn two_files_of_one_stem_keep_their_own_functions() {
 }
 
 #[test]
-fn a_variable_that_renames_one_of_many_blocks_stops_only_unsafe_code() {
-    let branches = "if membound::any() { sum += bb1; }".repeat(40);
-    let body = format!("let (mut bb1, mut sum) = (0u32, 0); bb1 += 1; {branches}");
-    let unsafe_part = "unsafe { std::mem::transmute::<u32, char>(sum + 0xD7FF) }";
-    let source = harness("plain", &body) + &harness("transmuting", &(body.clone() + unsafe_part));
-    let expected = ["plain proved", "transmuting inconclusive unsupported"];
+fn a_variable_that_renames_one_of_many_blocks_stops_the_proof() {
+    let branches = "if membound::any() { sum += step; }".repeat(40);
+    let body = format!("let (mut step, mut sum) = (0u32, 0); step += 1; {branches}");
+    let source = harness("plain", &body) + &harness("renamed", &body.replace("step", "bb1"));
+    let expected = ["plain proved", "renamed inconclusive unsupported"];
     assert_eq!(Project::new(&source).verdicts(""), expected);
 }
 

@@ -39,3 +39,16 @@ fn too_long_a_slice_is_kept() {
 fn valid_values_are_kept() {
     run(keep(any::<char>().into(), &[0; 2], upto(2)));
 }
+
+/// A shim takes the place of the closure's own MIR among rustc's files.
+/// expect: proved
+#[membound::proof]
+fn an_async_closure_is_called_by_reference_and_by_value() {
+    async fn by_value(closure: impl AsyncFnOnce()) {
+        closure().await
+    }
+    let owned = Box::new(1);
+    let closure = async move || assert!(*owned == 1);
+    run(closure());
+    run(by_value(closure));
+}

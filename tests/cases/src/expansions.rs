@@ -6,7 +6,9 @@ use std::mem::transmute;
 const SURROGATE: u32 = 0xD800;
 
 trait Viewed {
-    fn view(bytes: &[u8]) -> usize;
+    fn view(bytes: &[u8]) -> usize
+    where
+        Self: Sized;
 
     fn consume(self, bytes: &[u8]) -> usize;
 }
@@ -55,16 +57,8 @@ fn too_short_for_a_closure_in_the_second_expansion() {
 /// expect: failed out-of-bounds (by reasoning)
 #[membound::proof]
 fn too_short_for_a_method_that_has_a_shim() {
-    trait Consumed {
-        fn consume(self, bytes: &[u8]) -> usize;
-    }
-    impl Consumed for Long {
-        fn consume(self, bytes: &[u8]) -> usize {
-            unsafe { &*bytes.as_ptr().cast::<[u8; 16]>() as *const _ as usize }
-        }
-    }
-    black_box(&Long as &dyn Consumed);
-    Consumed::consume(Long, &[0; 2]); // fails here
+    black_box([&Short as &dyn Viewed, &Long]);
+    Long.consume(&[0; 2]); // fails here
 }
 
 /// expect: proved
@@ -85,9 +79,21 @@ fn größe(code: u32) -> u32 {
     unsafe { transmute::<u32, char>(code) as u32 }
 }
 
-#[unsafe(export_name = "expansions_exported")]
-extern "C" fn exported(code: u32) -> u32 {
-    unsafe { transmute::<u32, char>(code) as u32 }
+impl Short {
+    #[unsafe(export_name = "expansions_exported")]
+    extern "C" fn convert(code: u32) -> u32 {
+        unsafe { transmute::<u32, char>(code) as u32 }
+    }
+}
+
+impl Long {
+    fn convert(code: u32) -> u32 {
+        code
+    }
+}
+
+fn exported(code: u32) -> u32 {
+    Short::convert(Long::convert(code))
 }
 
 fn named_like_a_block(code: u32) -> u32 {

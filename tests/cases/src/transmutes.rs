@@ -1,4 +1,4 @@
-//! What a value loses when it is transmuted into a variable.
+//! What a value loses when it is transmuted, and transmutes that leave no instruction.
 
 use crate::*;
 use std::mem::{MaybeUninit, transmute};
@@ -87,4 +87,107 @@ fn reference_transmuted_from_an_address() {
     let byte = 1u8;
     let reference: &u8 = unsafe { std::mem::transmute(&raw const byte as usize) }; // fails here
     black_box(*reference);
+}
+
+fn letter<const CODE: u32>() -> char {
+    unsafe { transmute(CODE) }
+}
+
+fn pass_letter<const CODE: u32>() {
+    black_box::<char>(unsafe { transmute(CODE) });
+}
+
+fn store_letter<const CODE: u32>() {
+    let mut entry = ('a', 0u8, 0u64);
+    entry.0 = unsafe { transmute(CODE) };
+    black_box(&entry);
+}
+
+/// expect: failed invalid-value (by reasoning)
+#[membound::proof]
+fn constant_surrogate_is_returned() {
+    letter::<0xD800>(); // fails here
+}
+
+/// expect: failed invalid-value (by reasoning)
+#[membound::proof]
+fn constant_surrogate_is_passed() {
+    pass_letter::<0xD800>(); // fails here
+}
+
+/// expect: failed invalid-value (by reasoning)
+#[membound::proof]
+fn constant_surrogate_is_stored() {
+    store_letter::<0xD800>(); // fails here
+}
+
+/// expect: proved
+#[membound::proof]
+fn constant_letter_is_returned_passed_and_stored() {
+    letter::<0xE000>();
+    pass_letter::<0xE000>();
+    store_letter::<0xE000>();
+}
+
+#[derive(Clone, Copy)]
+#[repr(u8)]
+enum Reply {
+    No = 0,
+    Yes = 5,
+}
+
+fn reply_by_union(byte: u8) -> Reply {
+    union Either {
+        byte: u8,
+        reply: Reply,
+    }
+    unsafe { Either { byte }.reply }
+}
+
+fn reply_through_a_function_pointer(byte: u8) {
+    let read: unsafe fn(*const Reply) -> Reply = std::ptr::read;
+    black_box(unsafe { read((&raw const byte).cast()) });
+}
+
+fn letter_from_signed(code: i32) -> char {
+    unsafe { transmute(code as u32) }
+}
+
+fn flags_written_as_bytes(byte: u8) -> [bool; 24] {
+    let mut flags = [true; 24];
+    unsafe { *flags.as_mut_ptr().cast() = byte };
+    flags
+}
+
+/// expect: failed invalid-value (by reasoning)
+#[membound::proof]
+fn gap_is_read_from_a_temporary_union() {
+    reply_by_union(1); // fails here
+}
+
+/// expect: failed invalid-value (by reasoning)
+#[membound::proof]
+fn gap_is_read_through_a_function_pointer() {
+    reply_through_a_function_pointer(1); // fails here
+}
+
+/// expect: failed invalid-value (by reasoning)
+#[membound::proof]
+fn surrogate_is_cast_and_transmuted() {
+    letter_from_signed(0xD800); // fails here
+}
+
+/// expect: failed invalid-value (by reasoning)
+#[membound::proof]
+fn array_is_moved_after_a_bad_byte_was_written() {
+    flags_written_as_bytes(2); // fails here
+}
+
+/// expect: proved
+#[membound::proof]
+fn valid_values_come_by_all_those_ways() {
+    reply_by_union(5);
+    reply_through_a_function_pointer(5);
+    letter_from_signed(0xE000);
+    flags_written_as_bytes(any::<bool>().into());
 }

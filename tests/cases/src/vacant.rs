@@ -248,3 +248,11 @@ fn rest_of_an_assigned_union_is_read() {
 fn member_of_an_assigned_union_is_read() {
     black_box(unsafe { narrowed_word().low });
 }
+
+/// expect: proved
+#[membound::proof]
+fn row_is_filled_with_a_constant() {
+    let mut rows = [[VACANT; 4]; 2];
+    rows[0] = [SEVEN; 4];
+    read(rows[0][below(4)]);
+}

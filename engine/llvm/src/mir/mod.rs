@@ -52,6 +52,8 @@ pub(crate) struct Statement {
     pub action: Action,
     /// The line and column, if the statement is written in the body's own file.
     pub position: Option<(u32, u32)>,
+    /// The same in any file. Debug info has it too, unless that is a macro of another crate.
+    pub origin: Option<(u32, u32)>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -68,7 +70,7 @@ pub(crate) enum Action {
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct Call {
-    /// The last segment of the callee's path.
+    /// The last segment of the callee's path. Empty for a call through a pointer.
     pub function: String,
     pub is_unsafe: bool,
     /// The arguments that are not constants.
@@ -113,6 +115,7 @@ pub(crate) enum Cast {
     /// From the field of a box to the raw pointer through which it is followed.
     BoxToPointer,
     Pointer,
+    Integer,
     Unsize,
 }
 
@@ -217,16 +220,6 @@ impl Body {
 
     pub fn is_moved_temporary(&self, local: Local) -> bool {
         self.locals.get(local).is_some_and(|it| it.is_moved_to && it.name.is_none())
-    }
-
-    /// Whether it has a raw pointer, a transmute or a call of an unsafe function.
-    pub fn may_be_unsafe(&self) -> bool {
-        self.locals.iter().any(|local| local.ty.starts_with('*'))
-            || self.statements().any(|statement| match &statement.action {
-                Action::Assign(_, source) => matches!(source, Source::Cast(Cast::Transmute, _)),
-                Action::Call(call) => call.is_unsafe,
-                _ => false,
-            })
     }
 
     /// Whether the address of the local or of a part of it is taken.

@@ -6,6 +6,9 @@ use super::{
     Statement, Step,
 };
 
+/// A file, and the line and column of a start.
+type Span<'a> = (&'a str, (u32, u32));
+
 pub(super) fn body(text: &str) -> Body {
     let mut parser = Parser::default();
     let mut lines = text.lines();
@@ -62,8 +65,7 @@ impl Parser {
             let (name, place) = variable.split_once(" => ")?;
             self.declaration(local(place)?).name.get_or_insert_with(|| name.to_owned());
         } else {
-            let position = span.filter(|(file, _)| *file == self.body.file).map(|span| span.1);
-            self.statement(code, position)?;
+            self.statement(code, span)?;
         }
         Some(())
     }
@@ -72,7 +74,7 @@ impl Parser {
         let ty = note.strip_prefix("+ const_: Const { ty: ")?;
         let last = self.body.blocks.last_mut()?.statements.last_mut()?;
         if let (Action::Call(call), true) = (&mut last.action, self.awaits_callee) {
-            call.is_unsafe = ty.split_once("fn(")?.0.contains("unsafe ");
+            call.is_unsafe = is_unsafe(ty);
         }
         self.awaits_callee = false;
         Some(())
@@ -91,29 +93,30 @@ impl Parser {
         Some(local)
     }
 
-    fn statement(&mut self, code: &str, position: Option<(u32, u32)>) -> Option<()> {
+    fn statement(&mut self, code: &str, span: Option<Span>) -> Option<()> {
         self.awaits_callee = false;
         let edges = code.rsplit_once(" -> ").filter(|(_, edges)| {
             let starts = ["bb", "unwind ", "[return: ", "[success: ", "[otherwise: "];
             starts.iter().any(|start| edges.starts_with(start)) || code.starts_with("switchInt(")
         });
         let action = match edges {
-            Some((code, edges)) => self.terminator(code, edges, position)?,
+            Some((code, edges)) => self.terminator(code, edges, span)?,
             None => action(code)?,
         };
         if let Some(to) = code.split_once(" = move ").and_then(|(to, _)| local(to)) {
             self.declaration(to).is_moved_to = true;
         }
-        self.body.blocks.get_mut(self.block)?.statements.push(Statement { action, position });
+        let statement = self.placed(action, span);
+        self.body.blocks.get_mut(self.block)?.statements.push(statement);
         Some(())
     }
 
-    fn terminator(
-        &mut self,
-        code: &str,
-        edges: &str,
-        position: Option<(u32, u32)>,
-    ) -> Option<Action> {
+    fn placed(&self, action: Action, span: Option<Span>) -> Statement {
+        let position = span.filter(|(file, _)| *file == self.body.file).map(|span| span.1);
+        Statement { action, position, origin: span.map(|span| span.1) }
+    }
+
+    fn terminator(&mut self, code: &str, edges: &str, span: Option<Span>) -> Option<Action> {
         let target = |text: &str| text.strip_prefix("bb")?.parse::<usize>().ok();
         let first = self.targets.len();
         self.targets.extend(edges.split([' ', ',', ']']).filter_map(target));
@@ -129,10 +132,11 @@ impl Parser {
             None => (None, code.strip_prefix("asm!").map(|_| "asm()")?),
         };
         let (function, arguments) = callee_and_arguments(call).unwrap_or_default();
-        self.awaits_callee = moved_place(function).is_none();
+        let pointer = moved_place(function).map(|(place, _)| place);
+        self.awaits_callee = pointer.is_none();
         let call = Call {
-            function: function.to_owned(),
-            is_unsafe: false,
+            function: if pointer.is_some() { String::new() } else { function.to_owned() },
+            is_unsafe: pointer.is_some_and(|it| is_unsafe(self.body.type_of_place(&it))),
             arguments: split(arguments, b',')
                 .filter_map(|text| Some(moved_place(text)?.0))
                 .collect(),
@@ -140,7 +144,7 @@ impl Parser {
         };
         if let Some(destination) = destination.filter(|_| next.is_some()) {
             let action = Action::Assign(destination, Source::ResultOf(self.block));
-            self.results.push((self.block, Statement { action, position }));
+            self.results.push((self.block, self.placed(action, span)));
         }
         Some(Action::Call(call))
     }
@@ -164,12 +168,16 @@ impl Parser {
     }
 }
 
-/// The file and the start in `scope 1 at FILE:LINE:COLUMN: LINE:COLUMN`.
-fn span(comment: &str) -> Option<(&str, (u32, u32))> {
+/// Of `scope 1 at FILE:LINE:COLUMN: LINE:COLUMN`.
+fn span(comment: &str) -> Option<Span<'_>> {
     let (start, _end) = comment.split_once(" at ")?.1.rsplit_once(": ")?;
     let mut parts = start.rsplitn(3, ':');
     let (column, line) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
     Some((parts.next()?, (line, column)))
+}
+
+fn is_unsafe(function_type: &str) -> bool {
+    function_type.split_once("fn(").is_some_and(|(qualifiers, _)| qualifiers.contains("unsafe "))
 }
 
 fn inside<'a>(code: &'a str, function: &str) -> Option<&'a str> {
@@ -224,6 +232,7 @@ fn source(text: &str) -> Option<Source> {
         }
         "Transmute)" => Cast::Transmute,
         "PtrToPtr)" => Cast::Pointer,
+        "IntToInt)" => Cast::Integer,
         kind => kind.starts_with("PointerCoercion(Unsize").then_some(Cast::Unsize)?,
     };
     Some(Source::Cast(cast, from))

@@ -39,25 +39,36 @@ pub fn add_paths(listing: &Path, dump: &Path) -> io::Result<()> {
         };
         let dumped = fs::read_to_string(file)?;
         let Some(function) = functions(&dumped).next() else { continue };
-        match unclaimed.get_mut(&dumped[function]).and_then(Vec::pop) {
+        match unclaimed.get_mut(&dumped[function.clone()]).and_then(Vec::pop) {
             Some(range) => add(path, &range),
-            None => {
-                overwritten.extend(dumped.split('`').nth(1).map(|it| (path, format!("fn {it}("))))
-            }
+            None => overwritten.push((path, header(&dumped[function]))),
         }
     }
     // A shim has the file of the function that it calls, which is then among those that are left.
     let mut left = Vec::from_iter(unclaimed.into_values().flatten());
     left.sort_by_key(|range| range.start);
-    for (path, header) in overwritten {
-        left.iter().filter(|it| text[it.start..].starts_with(&header)).for_each(|it| add(path, it));
+    for (path, own) in overwritten {
+        let header_of = |range: &Range<usize>| header(&text[range.clone()]);
+        let mut alike = Vec::from_iter(left.iter().filter(|it| header_of(it) == own));
+        // The shim of an async closure has other types.
+        if alike.is_empty() {
+            alike.extend(
+                left.iter().filter(|it| header_of(it).split('(').next() == own.split('(').next()),
+            );
+        }
+        alike.into_iter().for_each(|it| add(path, it));
     }
     // No file is written if its name is too long.
     for range in &left {
-        let header = parse::callee_and_arguments(&text[range.start + "fn ".len()..range.end]);
-        header.inspect(|(name, _)| add(&stand_in(name), range));
+        let parts = parse::callee_and_arguments(&text[range.start + "fn ".len()..range.end]);
+        parts.inspect(|(name, _)| add(&stand_in(name), range));
     }
     fs::OpenOptions::new().append(true).open(listing)?.write_all(lines.as_bytes())
+}
+
+/// With the types of the parameters. The shim in a vtable takes the receiver by a pointer.
+fn header(function: &str) -> String {
+    function.lines().next().unwrap_or_default().replacen("(_1: *mut ", "(_1: ", 1)
 }
 
 /// What a function has in place of a path that rustc did not give.

@@ -21,6 +21,8 @@ pub(super) struct Alignment {
     pub ends: FxHashMap<Point, Value>,
     /// By the block that the call ends.
     pub calls: FxHashMap<usize, Value>,
+    /// The one that returns.
+    pub exit: Option<Value>,
     pub variables: FxHashMap<Local, Variable>,
     /// The slots and values that are named after temporaries, with which half of a pair they are.
     pub named: FxHashMap<(Local, Option<u8>), Value>,
@@ -245,6 +247,7 @@ impl Aligner<'_> {
                 _ => {}
             }
         }
+        self.found.exit = self.found.exit.or(last.filter(|it| it.opcode() == Opcode::Ret));
         // What follows a call that may unwind is in another block.
         if let Some(last) = last.filter(|last| last.opcode() != Opcode::Invoke) {
             self.found.ends.extend(points[ended..].iter().map(|&point| (point, last)));

@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use crate::ffi::{Block, Session, SourceFunction, Value};
+use rustc_hash::FxHashSet;
+
+use crate::ffi::{Block, Opcode, Session, SourceFunction, Value};
 use crate::mir::{Body, Definition, Listing, crate_id};
 
 pub(in crate::lower) fn blocks(function: Value) -> impl Iterator<Item = Block> {
@@ -29,24 +31,48 @@ pub(super) fn candidates(session: &Session, function: Value) -> Option<Vec<Rc<Bo
         None => {
             let source = session.source_function(function)?;
             let paths = listing.paths().filter(|path| may_be_path_of(source, path));
-            paths.flat_map(|path| listing.bodies(path)).cloned().collect()
+            narrow(function, paths.flat_map(|path| listing.bodies(path)).cloned().collect())
         }
     };
     bodies.dedup();
     Some(bodies)
 }
 
+/// Leaves those that have code where the function has, and then those that call what it calls.
+fn narrow(function: Value, mut bodies: Vec<Rc<Body>>) -> Vec<Rc<Body>> {
+    let code = || blocks(function).flat_map(instructions);
+    let positions: FxHashSet<_> = code().filter_map(Value::source_position).collect();
+    let calls = code().filter(|inst| matches!(inst.opcode(), Opcode::Call | Opcode::Invoke));
+    let callees: String = calls.map(|call| call.callee().name().into_owned()).collect();
+    let is_near = |body: &Body| {
+        body.statements().filter_map(|it| it.position).any(|it| positions.contains(&it))
+    };
+    let calls_alike = |body: &Body| {
+        (0..body.blocks.len())
+            .filter_map(|it| body.call_ending(it))
+            .all(|it| callees.contains(&it.function))
+    };
+    for agrees in [&is_near as &dyn Fn(&Body) -> bool, &calls_alike] {
+        if bodies.iter().any(|it| agrees(it)) {
+            bodies.retain(|it| agrees(it));
+        }
+    }
+    bodies
+}
+
 /// For a function that is exported under a name of its own. Debug info has no numbers for namesakes,
 /// and puts an inherent method into its type.
 fn may_be_path_of(source: SourceFunction, path: &str) -> bool {
-    let name_of = |segment| match str::split_once(segment, '#') {
-        Some((name, _)) if !name.starts_with('{') => name,
-        _ => segment,
-    };
-    let mut segments = path.rsplit('-').map(name_of);
+    let mut segments = path.rsplit('-').map(essence);
     segments.next() == Some(&source.name())
         && match source.namespaces() {
-            Some(namespaces) => segments.eq(&namespaces),
-            None => segments.next().is_some_and(|it| it.starts_with("{impl")),
+            Some(namespaces) => segments.eq(namespaces.iter().map(|it| essence(it))),
+            None => segments.next().is_some_and(|it| it.ends_with('}')),
         }
+}
+
+/// The name of a segment, or else its number. Debug info has other words for coroutines.
+fn essence(segment: &str) -> &str {
+    let Some((name, number)) = segment.split_once('#') else { return segment };
+    if name.starts_with('{') { number } else { name }
 }

@@ -19,8 +19,8 @@ pub(super) const LONGEST_CHAIN: usize = 32;
 pub(super) enum Home {
     /// At this address.
     Memory(Value),
-    /// In a coroutine.
-    Kept(Address),
+    /// Within another value, such as a coroutine.
+    Part(Address),
     Registers(Registers),
 }
 
@@ -50,7 +50,7 @@ impl Home {
     pub fn address(&self) -> Option<Address> {
         match self {
             Home::Memory(slot) => Some((*slot).into()),
-            Home::Kept(address) => Some(address.clone()),
+            Home::Part(address) => Some(address.clone()),
             Home::Registers(_) => None,
         }
     }
@@ -132,7 +132,7 @@ impl<'a> Homes<'a> {
                 (0, Register::Value(pointer)) => Some(Base::Is(pointer)),
                 _ => None,
             },
-            (Home::Registers(_), false) | (Home::Kept(_), _) => None,
+            (Home::Registers(_), false) | (Home::Part(_), _) => None,
         }
     }
 
@@ -206,6 +206,15 @@ impl<'a> Homes<'a> {
                 let is_global = text::split(arguments.strip_suffix('>')?, b',').count() == 1;
                 self.read(&field.local.into(), types, depth).filter(|_| is_global)
             }
+            Source::Cast(Cast::Transmute, Operand::OtherConstant) => {
+                Some(smallvec![(0, Register::Value(self.constant_passed_on(local, types)?))])
+            }
+            // Any other has an instruction, or was folded.
+            Source::Cast(Cast::Integer, from) => {
+                let size = |local| primitive_size(self.body.type_of(local), types.word);
+                let registers = self.operand(from, types, depth);
+                registers.filter(|_| from.as_local().and_then(size) == size(local))
+            }
             Source::Cast(_, from) => self.operand(from, types, depth),
             Source::Aggregate(fields) => self.aggregate(local, fields, types, depth),
             // A field that is not the first would have had an instruction, unless that was folded.
@@ -223,6 +232,22 @@ impl<'a> Homes<'a> {
             Source::Constant => Some(smallvec![(0, Register::Value(self.tested_for_null(local)?))]),
             Source::ResultOf(_) | Source::Other => None,
         }
+    }
+
+    /// A character that is folded shows only where it is returned or given to a call. For any other
+    /// scalar, that instruction has the range.
+    fn constant_passed_on(&self, local: Local, types: &Types) -> Option<Value> {
+        (types.instantiate(self.body.type_of(local)) == "char").then_some(())?;
+        let takes = |block: usize| {
+            self.body.call_ending(block).is_some_and(|it| it.arguments.contains(&local.into()))
+        };
+        let user = match local {
+            0 => self.alignment.exit?,
+            _ => *self.alignment.calls.iter().find(|it| takes(*it.0))?.1,
+        };
+        let operands = (0..user.operand_count()).map(|at| user.operand(at));
+        let mut constants = operands.filter(|it| it.is_int() && it.ty().int_width() == Some(32));
+        constants.next().filter(|_| constants.next().is_none())
     }
 
     /// The address of a static has no instruction of its own. But before a raw pointer is followed,
@@ -253,6 +278,15 @@ impl<'a> Homes<'a> {
     }
 
     fn read(&self, place: &Place, types: &Types, depth: usize) -> Option<Registers> {
+        // Every member of a union is where the one is that it was made from.
+        if let [Step::Field { .. }] = place.steps[..]
+            && let Some(Source::Aggregate(fields)) = self.source_of(place.local)
+            && let [only] = &fields[..]
+            && !self.body.is_borrowed(place.local)
+            && let Some(registers) = self.operand(only, types, depth.checked_sub(1)?)
+        {
+            return Some(registers);
+        }
         let home = self.find(place.local, types, depth).filter(|_| !place.is_indirect())?;
         let Home::Registers(whole) = home else { return None };
         if place.steps.is_empty() {

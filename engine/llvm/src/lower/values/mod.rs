@@ -229,7 +229,7 @@ impl Lowerer<'_> {
     fn subject(&mut self, home: &Home) -> Option<Subject> {
         Some(match home {
             Home::Memory(start) => Subject::behind(self.scalar(*start).ok()?),
-            Home::Kept(address) => self.subject_at(address.clone(), Flags::NONE)?,
+            Home::Part(address) => self.subject_at(address.clone(), Flags::NONE)?,
             Home::Registers(registers) => {
                 let mut scalars = SmallVec::new();
                 for &(offset, register) in registers {

@@ -36,7 +36,7 @@ impl Planner<'_> {
     pub(super) fn merged_store(&mut self, point: Point) -> Option<(Check, Value)> {
         let statement = self.body.statement(point);
         let (Action::Assign(to, Source::Aggregate(fields)), Some(at)) =
-            (&statement.action, statement.position)
+            (&statement.action, statement.origin)
         else {
             return None;
         };
@@ -56,17 +56,19 @@ impl Planner<'_> {
     /// made uninitialized before whatever is stored. Gives no check if that is needed and cannot be had.
     pub(super) fn skipped_store(&mut self, point: Point) -> Option<(Option<Check>, Value)> {
         let Action::Assign(place, source) = &self.body.statement(point).action else { return None };
-        let (has_constant, is_aggregate) = match source {
-            Source::Constant => (true, false),
-            Source::Aggregate(fields) => (fields.contains(&Operand::OtherConstant), true),
+        let has_constant = match source {
+            Source::Constant => true,
+            Source::Aggregate(fields) => fields.contains(&Operand::OtherConstant),
             _ => return None,
         };
         (!self.begins_life_of(place, point)).then_some(())?;
         let ty = self.type_of(place).filter(|ty| ty.size > 0)?;
-        let may_skip = match (has_constant, is_aggregate) {
-            (true, true) => may_have_undefined_field(&ty),
-            (true, false) => may_be_all_undefined(&ty),
-            (false, _) => matches!(ty.kind, Kind::Union(_)),
+        let may_skip = match (source, &ty.kind) {
+            (Source::Constant, _) => may_be_all_undefined(&ty),
+            // `[x; N]` is always stored.
+            (Source::Aggregate(all), &Kind::Array(_, count)) if all.len() as u64 != count => false,
+            (_, Kind::Union(_)) => true,
+            _ => has_constant && may_have_undefined_field(&ty),
         };
         may_skip.then_some(())?;
         if let Some((address, start)) = self.address_of(place).zip(self.start_of(point)) {
@@ -76,22 +78,29 @@ impl Planner<'_> {
         Some((None, *self.alignment.ends.get(&point).filter(|_| is_lost)?))
     }
 
-    /// Whether as much is written at its position as all the statements there ask for.
+    /// Whether as much is written at its position as all the statements there ask for. The writes and the
+    /// statements that have no match by position, as in a macro of another crate, count as one group.
     fn is_stored(&mut self, point: Point) -> Option<bool> {
-        let (run, at) = (self.alignment.run_of(point)?, self.body.statement(point).position);
-        let own = run.code().filter(|&it| self.position_in_mir(it) == at);
-        let written: u64 = own.filter_map(|it| self.bytes_assigned(it)).sum();
-        let alike = run.points.iter().map(|&it| self.body.statement(it));
-        let asked = alike.filter(|it| it.position == at).map(|it| self.bytes_asked(it));
-        Some(asked.sum::<Option<u64>>().is_some_and(|asked| written >= asked))
+        let run = self.alignment.run_of(point)?;
+        let statements = || run.points.iter().map(|&it| self.body.statement(it));
+        let writes =
+            run.code().filter_map(|it| Some((self.position_of(it), self.bytes_assigned(it)?)));
+        let writes = Vec::from_iter(writes);
+        let assignments = Vec::from_iter(statements().filter(|it| self.is_assignment(it)));
+        let group = |at: Option<(u32, u32)>| {
+            at.filter(|_| {
+                writes.iter().any(|it| it.0 == at) && assignments.iter().any(|it| it.origin == at)
+            })
+        };
+        let own = group(self.body.statement(point).origin);
+        let written: u64 = writes.iter().filter(|it| group(it.0) == own).map(|it| it.1).sum();
+        let alike = assignments.iter().filter(|it| group(it.origin) == own);
+        let asked: Option<u64> = alike.map(|it| self.bytes_asked(&it.action)).sum();
+        Some(asked.is_some_and(|asked| written >= asked))
     }
 
-    fn bytes_asked(&mut self, statement: &Statement) -> Option<u64> {
-        let (Action::Assign(place, source), true) =
-            (&statement.action, self.is_assignment(statement))
-        else {
-            return Some(0);
-        };
+    fn bytes_asked(&mut self, action: &Action) -> Option<u64> {
+        let Action::Assign(place, source) = action else { return None };
         let ty = self.type_of(place)?;
         Some(match (source, &ty.kind) {
             (Source::Aggregate(_), Kind::Struct(all)) => all.iter().map(|it| it.ty.size).sum(),

@@ -17,7 +17,7 @@ use self::calls::may_be_called_by_c;
 use self::reads::{Loan, loans};
 use super::alignment::{Alignment, Point, align, code_from};
 use super::body::{self, blocks, instructions};
-use super::homes::{Address, Home, Homes, LONGEST_CHAIN};
+use super::homes::{Address, Home, Homes};
 use super::padding::has_padding;
 use super::types::{Types, primitive_size};
 use super::validity::{Demands, MayDangle, Strings};
@@ -28,8 +28,7 @@ use crate::mir::{Action, Body, Cast, Local, Operand, Place, Source, Step};
 use crate::program::Importer;
 use crate::value_types::{Kind, Role, ValueType, ValueTypes};
 
-const UNKNOWN_MIR: &str =
-    "a function that is not told from its namesakes in the MIR, as when their paths are very long";
+const UNKNOWN_MIR: &str = "a function that is not told from its namesakes in the MIR";
 const UNALIGNED_MIR: &str =
     "a function whose MIR does not fit its code, as when a variable is named like `bb1`";
 const LOST_WRITE: &str = "a write of an uninitialized constant, which rustc leaves out; \
@@ -62,13 +61,9 @@ impl Plan {
         let candidates = body::candidates(session, function)?;
         let code = blocks(function).flat_map(instructions);
         let variables: Vec<_> = code.flat_map(|inst| session.variables_before(inst)).collect();
-        let [body] = &candidates[..] else {
-            let needs_none =
-                !candidates.is_empty() && !candidates.iter().any(|it| it.may_be_unsafe());
-            return Plan::refusing(function, UNKNOWN_MIR).filter(|_| !needs_none);
-        };
+        let [body] = &candidates[..] else { return Plan::refusing(function, UNKNOWN_MIR) };
         let Some(alignment) = align(function, body, &variables) else {
-            return Plan::refusing(function, UNALIGNED_MIR).filter(|_| body.may_be_unsafe());
+            return Plan::refusing(function, UNALIGNED_MIR);
         };
 
         let subprogram = function.subprogram()?;
@@ -172,16 +167,17 @@ impl Planner<'_> {
         match action {
             Action::Mention(place) => self.mention(place),
             Action::Assign(to, source) if to.is_local_or_kept() => self.assignment(to, source),
-            Action::Assign(to, _) => self.write(to),
+            Action::Assign(to, source) => {
+                self.folded_transmute(to, source);
+                self.write(to)
+            }
             _ => None,
         };
         Some(end)
     }
 
     fn assignment(&mut self, to: &Place, source: &Source) -> Option<()> {
-        if let Some(strings) = self.unchecked_transmute_in(source, LONGEST_CHAIN) {
-            self.require_valid(to, strings);
-        }
+        self.folded_transmute(to, source);
         match source {
             Source::Read(place) => self.read(to, place),
             Source::Reference(place) => self.reference(to, place),
@@ -208,11 +204,10 @@ impl Planner<'_> {
         Some((self.homes.of(local, ty.size, &self.types)?, ty))
     }
 
-    /// Of what is a local or is kept.
     fn value_at(&mut self, place: &Place) -> Option<(Home, Rc<ValueType>)> {
         match place.as_local() {
             Some(local) => self.value(local),
-            None => Some((Home::Kept(self.address_of(place)?), self.type_of(place)?)),
+            None => Some((Home::Part(self.address_of(place)?), self.type_of(place)?)),
         }
     }
 

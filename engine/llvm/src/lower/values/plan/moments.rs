@@ -74,16 +74,9 @@ impl Planner<'_> {
             let position = self.position_of(inst)?;
             // The check of an index has the position of the assignment.
             let is_write = self.bytes_assigned(inst).is_some();
-            side(&|it| it.position == Some(position) && (!is_write || self.is_assignment(it)))
+            side(&|it| it.origin == Some(position) && (!is_write || self.is_assignment(it)))
         };
         by_name().or_else(by_marker).or_else(by_position)
-    }
-
-    /// None in a macro of another file, whose statements have no position here.
-    pub(super) fn position_in_mir(&self, inst: Value) -> Option<(u32, u32)> {
-        let assigns = |it: &&Statement| matches!(it.action, Action::Assign(..) | Action::Call(_));
-        let mut positions = self.body.statements().filter(assigns).filter_map(|it| it.position);
-        self.position_of(inst).filter(|&own| positions.any(|it| it == own))
     }
 
     /// MIR counts characters, and debug info bytes.

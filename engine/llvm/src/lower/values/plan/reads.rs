@@ -1,12 +1,12 @@
 //! Reads of what may have been written as another type: through a pointer, or to a union.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Planner, checks_itself};
 use crate::lower::values::Check;
 use crate::lower::values::homes::{Home, Homes};
 use crate::lower::values::validity::Strings;
-use crate::mir::{Action, Body, Local, Place, Source};
+use crate::mir::{Action, Body, Cast, Local, Place, Source};
 
 /// How a variable can be written by others.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,7 +16,7 @@ pub(super) enum Loan {
 }
 
 pub(super) fn loans(body: &Body, homes: &Homes) -> FxHashMap<Local, Loan> {
-    let mut loans = FxHashMap::default();
+    let (mut loans, converted) = (FxHashMap::default(), converted_references(body, homes));
     for statement in body.statements() {
         let Action::Assign(to, Source::Reference(place) | Source::RawPointer(place)) =
             &statement.action
@@ -28,6 +28,7 @@ pub(super) fn loans(body: &Body, homes: &Homes) -> FxHashMap<Local, Loan> {
             ty if ty.starts_with("*mut ") => Loan::RawPointer,
             _ => continue,
         };
+        let loan = if converted.contains(&to.local) { Loan::RawPointer } else { loan };
         // A reference that is coerced to a pointer has a temporary of its own.
         let place = match homes.source_of(place.local) {
             Some(Source::Reference(borrowed)) if place.is_indirect() => borrowed,
@@ -38,6 +39,19 @@ pub(super) fn loans(body: &Body, homes: &Homes) -> FxHashMap<Local, Loan> {
         }
     }
     loans
+}
+
+/// Those that are given to a call which returns a `*mut`, such as `as_mut_ptr`.
+fn converted_references(body: &Body, homes: &Homes) -> FxHashSet<Local> {
+    let is_raw = |local| body.type_of(local).starts_with("*mut ");
+    let calls = (0..body.blocks.len()).filter_map(|block| body.call_ending(block));
+    let arguments =
+        calls.filter(|it| it.destination.is_some_and(is_raw)).flat_map(|it| &it.arguments);
+    let unsized_from = |local| match homes.source_of(local) {
+        Some(Source::Cast(Cast::Unsize, from)) => from.as_local().unwrap_or(local),
+        _ => local,
+    };
+    arguments.map(|it| unsized_from(it.local)).collect()
 }
 
 impl Planner<'_> {

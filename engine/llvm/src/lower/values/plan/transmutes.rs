@@ -3,7 +3,7 @@
 use super::Planner;
 use crate::ffi::{Opcode, Value};
 use crate::lower::values::Check;
-use crate::lower::values::homes::{Home, Register};
+use crate::lower::values::homes::{Home, LONGEST_CHAIN, Register};
 use crate::lower::values::padding::has_padding;
 use crate::lower::values::validity::Strings;
 use crate::mir::{Cast, Local, Operand, Place, Source, text};
@@ -51,8 +51,13 @@ impl Planner<'_> {
     }
 
     /// The result of a transmute may be a constant that no instruction shows. Then it is checked
-    /// in what it is moved into, and this gives what to ask of that.
-    pub(super) fn unchecked_transmute_in(&self, source: &Source, depth: usize) -> Option<Strings> {
+    /// in what it is moved into.
+    pub(super) fn folded_transmute(&mut self, to: &Place, source: &Source) -> Option<()> {
+        let strings = self.unchecked_transmute_in(source, LONGEST_CHAIN)?;
+        self.require_valid(to, strings).map(drop)
+    }
+
+    fn unchecked_transmute_in(&self, source: &Source, depth: usize) -> Option<Strings> {
         let unchecked = |local: Local| {
             let source = self.homes.source_of(local).filter(|_| depth > 0)?;
             let strings = match source {
@@ -76,7 +81,7 @@ impl Planner<'_> {
             let [old, new] = [old, new].map(|ty| ty.content(offset..offset + self.word));
             match home {
                 _ if old.is_none() || new.is_none() || old == new => {}
-                Home::Memory(_) | Home::Kept(_) => {
+                Home::Memory(_) | Home::Part(_) => {
                     self.checks.extend(home.address().map(|it| Check::DropProvenance(it, offset)));
                 }
                 Home::Registers(registers) => {
