@@ -59,3 +59,13 @@ fn the_files_of_the_dump_are_removed_wherever_the_source_is() {
     files.retain(|file| file.to_string_lossy().ends_with(".after.mir"));
     assert_eq!(files, Vec::<std::path::PathBuf>::new());
 }
+
+#[test]
+fn mir_that_the_user_has_printed_is_passed_over() {
+    let project = Project::empty();
+    project.write("own.rs", "#[no_mangle] pub extern \"C\" fn main() -> i32 { 0 }");
+    let mut rustc = std::process::Command::new("rustc");
+    rustc.args(["--crate-type=lib", "--emit=llvm-bc,mir", "-g", "own.rs"]);
+    assert!(rustc.current_dir(project.path("")).status().unwrap().success());
+    assert_eq!(project.verdicts("file own.bc"), ["main proved"]);
+}

@@ -17,10 +17,12 @@ pub(in crate::lower) fn instructions(block: Block) -> impl Iterator<Item = Value
 
 /// That of the crate which defines the function. std and membound's own crates have none.
 pub(in crate::lower) fn listing_of(session: &Session, function: Value) -> Option<&Listing> {
-    session.listing(match Definition::of(&function.name()) {
+    let listing = session.listing(match Definition::of(&function.name()) {
         Some(definition) => definition.crate_id,
         None => crate_id(function.module())?,
-    })
+    });
+    // One that membound did not ask for may lie beside a user's own bitcode.
+    listing.filter(|it| it.paths().next().is_some())
 }
 
 /// None for what rustc makes up. Otherwise those that may be the function's, which is one if all is well.

@@ -6,6 +6,7 @@
 mod alignment;
 mod body;
 mod catalogue;
+mod columns;
 mod homes;
 mod padding;
 mod plan;
@@ -33,14 +34,15 @@ use crate::value_types::ValueType;
 #[derive(Default)]
 pub(super) struct Plan {
     /// By the instruction that they come before. Without a location they share the previous one's.
-    checks: FxHashMap<Value, Vec<(Check, Option<Location>)>>,
-    /// The instructions before which a check is needed and cannot be had, with what is unsupported.
-    refusals: FxHashMap<Value, (&'static str, Option<Location>)>,
+    checks: FxHashMap<Value, Vec<(Wanted, Option<Location>)>>,
     /// The instructions that transmute an integer to a pointer.
     from_integers: FxHashSet<Value>,
     /// The calls whose results stay in temporaries.
     owners: Vec<Value>,
 }
+
+/// A check, or what is unsupported because none can be had.
+type Wanted = std::result::Result<Check, &'static str>;
 
 enum Check {
     Valid(Home, Rc<ValueType>, Demands),
@@ -99,13 +101,9 @@ impl Subject {
 impl Lowerer<'_> {
     pub(super) fn check_values_before(&mut self, inst: Value) -> Result<()> {
         let outer = self.location;
-        if let Some((what, location)) = self.plan.refusals.remove(&inst) {
-            self.location = location.unwrap_or(outer);
-            return Err(what.into());
-        }
         for (check, location) in self.plan.checks.remove(&inst).unwrap_or_default() {
             self.location = location.unwrap_or(outer);
-            self.emit_check(check);
+            self.emit_check(check?);
         }
         self.location = outer;
         Ok(())

@@ -2,12 +2,15 @@
 
 use super::Planner;
 use crate::ffi::{Opcode, Value};
-use crate::lower::values::Check;
 use crate::lower::values::alignment::Point;
 use crate::lower::values::homes::Home;
 use crate::lower::values::padding::has_padding;
+use crate::lower::values::{Check, Wanted};
 use crate::mir::{Action, Operand, Place, Source, Statement};
 use crate::value_types::{Field, Kind, ValueType};
+
+const LOST_WRITE: &str = "a write of an uninitialized constant, which rustc leaves out; \
+                          call `MaybeUninit::uninit()` in its place";
 
 fn may_be_all_undefined(ty: &ValueType) -> bool {
     match &ty.kind {
@@ -31,9 +34,14 @@ fn may_have_undefined_field(ty: &ValueType) -> bool {
 }
 
 impl Planner<'_> {
+    /// Also gives the instruction that the check comes before.
+    pub(super) fn constant(&mut self, point: Point) -> Option<(Wanted, Value)> {
+        let merged = self.merged_store(point).map(|(check, before)| (Ok(check), before));
+        merged.or_else(|| self.skipped_store(point))
+    }
+
     /// Rust 1.99 stores a few constants as one integer, with zeros for the padding between them.
-    /// Gives a check, and the instruction that it comes before.
-    pub(super) fn merged_store(&mut self, point: Point) -> Option<(Check, Value)> {
+    fn merged_store(&mut self, point: Point) -> Option<(Check, Value)> {
         let statement = self.body.statement(point);
         let (Action::Assign(to, Source::Aggregate(fields)), Some(at)) =
             (&statement.action, statement.origin)
@@ -47,14 +55,15 @@ impl Planner<'_> {
             user.operation() == Opcode::Store
                 && user.operand(0).ty().int_width().map(u64::from) == Some(ty.size * 8)
         };
-        let store = slot.users().filter(is_whole).find(|&it| self.position_of(it) == Some(at))?;
+        let store =
+            slot.users().filter(is_whole).find(|&it| self.columns.position_of(it) == Some(at))?;
         Some((Check::ResetPadding(slot.into(), ty), store.next()?))
     }
 
     /// rustc stores nothing for a constant that is all uninitialized, from Rust 1.99 on not as a field
     /// either, nor for the rest of a union. The MIR does not say what a constant holds, so the place is
-    /// made uninitialized before whatever is stored. Gives no check if that is needed and cannot be had.
-    pub(super) fn skipped_store(&mut self, point: Point) -> Option<(Option<Check>, Value)> {
+    /// made uninitialized before whatever is stored.
+    fn skipped_store(&mut self, point: Point) -> Option<(Wanted, Value)> {
         let Action::Assign(place, source) = &self.body.statement(point).action else { return None };
         let has_constant = match source {
             Source::Constant => true,
@@ -72,10 +81,10 @@ impl Planner<'_> {
         };
         may_skip.then_some(())?;
         if let Some((address, start)) = self.address_of(place).zip(self.start_of(point)) {
-            return Some((Some(Check::Undefine(address, ty.size)), start));
+            return Some((Ok(Check::Undefine(address, ty.size)), start));
         }
         let is_lost = has_constant && self.may_overwrite(place) && !self.is_stored(point)?;
-        Some((None, *self.alignment.ends.get(&point).filter(|_| is_lost)?))
+        Some((Err(LOST_WRITE), *self.alignment.ends.get(&point).filter(|_| is_lost)?))
     }
 
     /// Whether as much is written at its position as all the statements there ask for. The writes and the
@@ -83,8 +92,9 @@ impl Planner<'_> {
     fn is_stored(&mut self, point: Point) -> Option<bool> {
         let run = self.alignment.run_of(point)?;
         let statements = || run.points.iter().map(|&it| self.body.statement(it));
-        let writes =
-            run.code().filter_map(|it| Some((self.position_of(it), self.bytes_assigned(it)?)));
+        let writes = run
+            .code()
+            .filter_map(|it| Some((self.columns.position_of(it), self.bytes_assigned(it)?)));
         let writes = Vec::from_iter(writes);
         let assignments = Vec::from_iter(statements().filter(|it| self.is_assignment(it)));
         let group = |at: Option<(u32, u32)>| {

@@ -7,7 +7,6 @@ mod owners;
 mod reads;
 mod transmutes;
 
-use std::cell::OnceCell;
 use std::rc::Rc;
 
 use membound_ir::{Origin, SymbolId};
@@ -17,6 +16,7 @@ use self::calls::may_be_called_by_c;
 use self::reads::{Loan, loans};
 use super::alignment::{Alignment, Point, align, code_from};
 use super::body::{self, blocks, instructions};
+use super::columns::Columns;
 use super::homes::{Address, Home, Homes};
 use super::padding::has_padding;
 use super::types::{Types, primitive_size};
@@ -31,17 +31,13 @@ use crate::value_types::{Kind, Role, ValueType, ValueTypes};
 const UNKNOWN_MIR: &str = "a function that is not told from its namesakes in the MIR";
 const UNALIGNED_MIR: &str =
     "a function whose MIR does not fit its code, as when a variable is named like `bb1`";
-const LOST_WRITE: &str = "a write of an uninitialized constant, which rustc leaves out; \
-                          call `MaybeUninit::uninit()` in its place";
 
 struct Planner<'a> {
     session: &'a Session,
     body: &'a Body,
     alignment: &'a Alignment,
     data: &'a DataLayout,
-    /// The function's, and those of its lines that are not ASCII.
-    file: String,
-    wide_lines: OnceCell<FxHashMap<u32, String>>,
+    columns: Columns,
     homes: Homes<'a>,
     types: Types<'a>,
     value_types: &'a mut ValueTypes,
@@ -86,8 +82,7 @@ impl Plan {
             body,
             alignment: &alignment,
             data: &layouts.data,
-            file: linker.modules.std_files.file_of(subprogram).path,
-            wide_lines: OnceCell::new(),
+            columns: Columns::of(linker.modules.std_files.file_of(subprogram).path),
             lent: loans(body, &homes),
             homes,
             types: Types::new(session, function, body, &alignment, word)?,
@@ -102,23 +97,15 @@ impl Plan {
         if let Some(start) = start {
             (1..=body.parameters).for_each(|local| _ = planner.parameter(local, takes_from_c));
             let location = importer.locations.intern(Site::Function(symbol, Some(subprogram)));
-            let checks = planner.checks.drain(..).map(|check| (check, Some(location)));
+            let checks = planner.checks.drain(..).map(|check| (Ok(check), Some(location)));
             planner.plan.checks.insert(start, checks.collect());
         }
         for (block, statements) in body.blocks.iter().map(|it| &it.statements).enumerate() {
             for (index, statement) in statements.iter().enumerate() {
-                let merged = planner.merged_store((block, index)).map(|it| (Some(it.0), it.1));
-                if let Some((check, before)) =
-                    merged.or_else(|| planner.skipped_store((block, index)))
-                {
+                if let Some((wanted, before)) = planner.constant((block, index)) {
                     let site = statement.position.map(|at| Site::Statement(symbol, subprogram, at));
                     let location = site.map(|site| importer.locations.intern(site));
-                    match check {
-                        Some(it) => {
-                            planner.plan.checks.entry(before).or_default().push((it, location))
-                        }
-                        None => _ = planner.plan.refusals.insert(before, (LOST_WRITE, location)),
-                    }
+                    planner.plan.checks.entry(before).or_default().push((wanted, location));
                 }
                 let Some(before) = planner.statement((block, index), &statement.action) else {
                     continue;
@@ -134,7 +121,7 @@ impl Plan {
                 };
                 for check in planner.checks.drain(..) {
                     let location = site.map(|site| importer.locations.intern(site));
-                    planner.plan.checks.entry(before).or_default().push((check, location));
+                    planner.plan.checks.entry(before).or_default().push((Ok(check), location));
                 }
             }
         }
@@ -143,7 +130,10 @@ impl Plan {
 
     fn refusing(function: Value, what: &'static str) -> Option<Plan> {
         let start = instructions(function.first_block()?).last()?;
-        Some(Plan { refusals: FxHashMap::from_iter([(start, (what, None))]), ..Plan::default() })
+        Some(Plan {
+            checks: FxHashMap::from_iter([(start, vec![(Err(what), None)])]),
+            ..Plan::default()
+        })
     }
 }
 

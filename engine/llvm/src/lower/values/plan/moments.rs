@@ -2,8 +2,6 @@
 //!
 //! An instruction is known for another statement's by its name, or by its position in the source.
 
-use std::fs;
-
 use super::Planner;
 use crate::ffi::{Opcode, Value};
 use crate::lower::values::alignment::{Point, base_of, is_slot};
@@ -71,28 +69,12 @@ impl Planner<'_> {
             side(&|it| it.action == marker)
         };
         let by_position = || {
-            let position = self.position_of(inst)?;
+            let position = self.columns.position_of(inst)?;
             // The check of an index has the position of the assignment.
             let is_write = self.bytes_assigned(inst).is_some();
             side(&|it| it.origin == Some(position) && (!is_write || self.is_assignment(it)))
         };
         by_name().or_else(by_marker).or_else(by_position)
-    }
-
-    /// MIR counts characters, and debug info bytes.
-    pub(super) fn position_of(&self, inst: Value) -> Option<(u32, u32)> {
-        let (line, column) = inst.source_position()?;
-        let lines = self.wide_lines.get_or_init(|| {
-            let source = fs::read_to_string(&self.file).unwrap_or_default();
-            let lines = (1..).zip(source.trim_start_matches('\u{feff}').lines());
-            lines
-                .filter(|it| !it.1.is_ascii())
-                .map(|(line, text)| (line, text.to_owned()))
-                .collect()
-        });
-        let text = lines.get(&line);
-        let before = text.and_then(|text| text.get(..column.checked_sub(1)? as usize));
-        Some((line, before.map_or(column, |text| text.chars().count() as u32 + 1)))
     }
 
     /// To more than a temporary.

@@ -1,13 +1,16 @@
 //! Where the value of a MIR local is among the instructions.
 
+mod addresses;
+mod folded;
+
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
+pub(super) use self::addresses::{Address, Base};
 use super::alignment::{Alignment, is_slot};
 use super::types::{Types, primitive_size};
 use crate::ffi::{DataLayout, Opcode, Shape, Value};
 use crate::mir::{Action, Body, Cast, Literal, Local, Operand, Place, Source, Step, text};
-use crate::value_types::ValueTypes;
 
 /// One scalar or two, each with its offset in the value.
 type Registers = SmallVec<[(u64, Register); 2]>;
@@ -28,38 +31,6 @@ pub(super) enum Home {
 pub(super) enum Register {
     Value(Value),
     Number { bits: u128, size: u64 },
-}
-
-/// The address from which the fields of a place are counted.
-#[derive(Clone, Copy)]
-pub(super) enum Base {
-    Is(Value),
-    StoredAt(Value),
-}
-
-/// Where a place is.
-#[derive(Clone)]
-pub(super) struct Address {
-    pub base: Base,
-    /// Each with the size of an element.
-    pub indices: Vec<(Register, u64)>,
-    pub offset: u64,
-}
-
-impl Home {
-    pub fn address(&self) -> Option<Address> {
-        match self {
-            Home::Memory(slot) => Some((*slot).into()),
-            Home::Part(address) => Some(address.clone()),
-            Home::Registers(_) => None,
-        }
-    }
-}
-
-impl From<Value> for Address {
-    fn from(pointer: Value) -> Address {
-        Address { base: Base::Is(pointer), indices: Vec::new(), offset: 0 }
-    }
 }
 
 pub(super) struct Homes<'a> {
@@ -104,35 +75,6 @@ impl<'a> Homes<'a> {
                 Some(Home::Registers(registers))
             }
             home => home,
-        }
-    }
-
-    pub fn address_of(
-        &self,
-        place: &Place,
-        types: &Types,
-        all: &mut ValueTypes,
-    ) -> Option<Address> {
-        let at = types.locate(place)?;
-        let scaled = |(index, element): &(Option<Local>, String)| {
-            let Home::Registers(registers) = self.find((*index)?, types, LONGEST_CHAIN)? else {
-                return None;
-            };
-            Some((registers.first()?.1, types.of_text(element, all)?.size))
-        };
-        let indices = at.indices.iter().map(scaled).collect::<Option<_>>()?;
-        Some(Address { base: self.base_of(place, types)?, indices, offset: at.offset })
-    }
-
-    fn base_of(&self, place: &Place, types: &Types) -> Option<Base> {
-        match (self.find(place.local, types, LONGEST_CHAIN)?, place.is_indirect()) {
-            (Home::Memory(slot), false) => Some(Base::Is(slot)),
-            (Home::Memory(slot), true) => Some(Base::StoredAt(slot)),
-            (Home::Registers(registers), true) => match *registers.first()? {
-                (0, Register::Value(pointer)) => Some(Base::Is(pointer)),
-                _ => None,
-            },
-            (Home::Registers(_), false) | (Home::Part(_), _) => None,
         }
     }
 
@@ -232,41 +174,6 @@ impl<'a> Homes<'a> {
             Source::Constant => Some(smallvec![(0, Register::Value(self.tested_for_null(local)?))]),
             Source::ResultOf(_) | Source::Other => None,
         }
-    }
-
-    /// A character that is folded shows only where it is returned or given to a call. For any other
-    /// scalar, that instruction has the range.
-    fn constant_passed_on(&self, local: Local, types: &Types) -> Option<Value> {
-        (types.instantiate(self.body.type_of(local)) == "char").then_some(())?;
-        let takes = |block: usize| {
-            self.body.call_ending(block).is_some_and(|it| it.arguments.contains(&local.into()))
-        };
-        let user = match local {
-            0 => self.alignment.exit?,
-            _ => *self.alignment.calls.iter().find(|it| takes(*it.0))?.1,
-        };
-        let operands = (0..user.operand_count()).map(|at| user.operand(at));
-        let mut constants = operands.filter(|it| it.is_int() && it.ty().int_width() == Some(32));
-        constants.next().filter(|_| constants.next().is_none())
-    }
-
-    /// The address of a static has no instruction of its own. But before a raw pointer is followed,
-    /// rustc casts it to a number, and compares that with zero.
-    fn tested_for_null(&self, pointer: Local) -> Option<Value> {
-        self.body.type_of(pointer).starts_with('*').then_some(())?;
-        let uncast = |operand: &Operand| match self.source_of(operand.as_local()?)? {
-            Source::Cast(Cast::Transmute | Cast::Pointer, from) => Some(from),
-            _ => None,
-        };
-        self.body.statements().find_map(|statement| {
-            let Action::Assign(to, Source::Aggregate(operands)) = &statement.action else {
-                return None;
-            };
-            (uncast(uncast(operands.first()?)?)?.as_local()? == pointer).then_some(())?;
-            let test = self.alignment.named.get(&(to.as_local()?, None))?;
-            let number = (test.operation() == Opcode::ICmp).then(|| test.operand(0))?;
-            (number.operation() == Opcode::PtrToInt).then(|| number.operand(0))
-        })
     }
 
     fn operand(&self, operand: &Operand, types: &Types, depth: usize) -> Option<Registers> {
