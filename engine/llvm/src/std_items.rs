@@ -82,6 +82,27 @@ pub(crate) fn takes_element(function: &str, link_name: &str) -> bool {
         && link_name.contains("5alloc3vec")
 }
 
+/// What a function does to the whole target of the raw pointer that it is given first.
+#[derive(Clone, Copy)]
+pub(crate) struct TypedAccess {
+    pub writes: bool,
+    pub is_aligned: bool,
+}
+
+pub(crate) fn typed_access(function: &str) -> Option<TypedAccess> {
+    let plain = function.strip_suffix("_unaligned").unwrap_or(function);
+    let access = TypedAccess { writes: plain != "read", is_aligned: plain == function };
+    matches!(plain, "read" | "write" | "replace").then_some(access)
+}
+
+/// Whether a type, as the MIR or debug info has it, holds a shared reference and names a coroutine.
+pub(crate) fn may_share_coroutine(ty: &str) -> bool {
+    const NAMES: &str = "{async fn body|{async block|{async closure body|{coroutine|\
+                         {async_fn_env|{async_block_env|{async_closure_env";
+    let shared = ty.split('&').skip(1).find(|rest| !rest.starts_with("mut "));
+    shared.is_some() && NAMES.split('|').any(|name| ty.contains(name))
+}
+
 /// Whether the function prints the `str` that it is given. All that holds a string ends up there.
 pub(crate) fn prints_string(path: &str) -> bool {
     matches!(path, "<str as core::fmt::Display>::fmt" | "<str as core::fmt::Debug>::fmt")

@@ -17,7 +17,9 @@ mod tree {
     mod addresses;
     mod broken;
     mod contracts;
+    mod enums;
     mod foreign;
+    mod futures;
     mod heaps;
     mod kept;
     mod loops;

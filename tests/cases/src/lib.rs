@@ -40,6 +40,7 @@ mod numbers;
 mod offsets;
 mod opaque;
 mod orders;
+mod pairs;
 mod panics;
 mod pitfalls;
 mod pointers;

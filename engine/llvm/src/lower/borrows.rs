@@ -48,7 +48,11 @@ impl Lowerer<'_> {
             (false, true) => Reference::Mutable,
             (false, false) => Reference::Shared,
         };
-        let (fixed, len) = self.extent_of_target(call, site, &retag)?;
+        let (fixed, mut len) = self.extent_of_target(call, site, &retag)?;
+        // Safe code may look at a future that borrows from itself, so that must not count as a read.
+        if kind == Reference::Shared && self.may_share_coroutine() {
+            len = self.int(width, 0);
+        }
         let outside_cells = (!retag.is_freeze).then(|| Arc::new(retag.outside_cells(fixed)));
         let borrow = Borrow::Reference { kind, is_protected: retag.is_protected, outside_cells };
         if site == Site::Register {

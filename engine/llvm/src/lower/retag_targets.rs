@@ -7,7 +7,7 @@ use membound_ops::BinaryOp;
 use super::{Lowerer, Result, Scalar};
 use crate::ffi::{Opcode, Value};
 use crate::retags::{Retag, Site};
-use crate::value_types::{Field, Kind, Tail, Target, ValueType};
+use crate::value_types::{Field, Kind, Role, Tail, Target, ValueType};
 
 impl Lowerer<'_> {
     /// How many bytes are known to come before any slice or trait object, and how many there are in all.
@@ -24,7 +24,8 @@ impl Lowerer<'_> {
             Site::Register => store.map(|store| store.operand(1)),
             Site::Memory => Some(call.operand(0)),
         };
-        let Some(target) = place.and_then(|place| self.target_kept_at(place)) else {
+        let role = if retag.is_box { Role::Box } else { Role::Reference };
+        let Some(target) = place.and_then(|place| self.target_kept_at(place, role)) else {
             // rustc names the two halves of a wide pointer.
             let is_thin = site == Site::Register && !call.name().contains(".0");
             let is_whole = is_thin || retag.is_protected && !self.may_take_struct_with_tail();
@@ -71,7 +72,7 @@ impl Lowerer<'_> {
     }
 
     /// An enum in registers is retagged in a slot of its own, and gets to its variable from there.
-    fn target_kept_at(&mut self, place: Value) -> Option<Target> {
+    fn target_kept_at(&mut self, place: Value, role: Role) -> Option<Target> {
         let (slot, offset) = slot_and_offset(place);
         let loads = slot.users().filter(|it| it.is_instruction() && it.opcode() == Opcode::Load);
         let is_unnamed_slot =
@@ -79,7 +80,7 @@ impl Lowerer<'_> {
         let copy = is_unnamed_slot.then(|| loads.filter_map(store_of).next()).flatten();
         let slot = copy.map_or(slot, |store| store.operand(1));
         let variable = self.variable_in(slot).filter(|it| it.fills_slot())?;
-        target_at(&self.importer.layouts.value_types.of(variable.ty()?), offset).cloned()
+        target_at(&self.importer.layouts.value_types.of(variable.ty()?), offset, role).cloned()
     }
 }
 
@@ -111,23 +112,24 @@ fn points_to_struct_with_tail(ty: &ValueType) -> bool {
     }
 }
 
-/// What a pointer at this offset of the type points to, unless that depends on the variant.
-fn target_at(ty: &ValueType, offset: u64) -> Option<&Target> {
+/// What a pointer with this role at this offset of the type points to, unless that depends on the variant.
+fn target_at(ty: &ValueType, offset: u64, role: Role) -> Option<&Target> {
     match &ty.kind {
-        Kind::Pointer(pointer) => (offset == 0).then_some(&pointer.target),
+        Kind::Pointer(pointer) => (offset == 0 && pointer.role == role).then_some(&pointer.target),
         Kind::Enum(described) => {
-            let mut targets = described.variants.iter().filter_map(|it| target_in(&it.1, offset));
+            let mut targets =
+                described.variants.iter().filter_map(|it| target_in(&it.1, offset, role));
             let first = targets.next()?;
             targets.all(|other| end_alike(first, other)).then_some(first)
         }
-        Kind::Array(element, _) => target_at(element, offset.checked_rem(element.size)?),
-        _ => target_in(ty.fields(), offset),
+        Kind::Array(element, _) => target_at(element, offset.checked_rem(element.size)?, role),
+        _ => target_in(ty.fields(), offset, role),
     }
 }
 
-fn target_in(fields: &[Field], offset: u64) -> Option<&Target> {
+fn target_in(fields: &[Field], offset: u64, role: Role) -> Option<&Target> {
     let field = fields.iter().find(|it| (it.offset..it.offset + it.ty.size).contains(&offset))?;
-    target_at(&field.ty, offset - field.offset)
+    target_at(&field.ty, offset - field.offset, role)
 }
 
 /// rustc gives the size of a target without a tail, so any two of those do.

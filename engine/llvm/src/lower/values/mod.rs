@@ -17,6 +17,7 @@ mod validity;
 
 pub(super) use self::body::{blocks, instructions, listing_of};
 pub(crate) use self::catalogue::type_near_uses;
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use membound_ir::{AccessMode, Align, Borrow, Class, Flags, Inst, Location, Reg, Type};
@@ -39,6 +40,7 @@ pub(super) struct Plan {
     from_integers: FxHashSet<Value>,
     /// The calls whose results stay in temporaries.
     owners: Vec<Value>,
+    shares_coroutine: OnceCell<bool>,
 }
 
 /// A check, or what is unsupported because none can be had.
@@ -56,6 +58,10 @@ enum Check {
     ResetPadding(Address, Rc<ValueType>),
     /// So many uninitialized bytes are written there.
     Undefine(Address, u64),
+    /// So many bytes are read there, though the instructions may leave out the last.
+    Present(Address, u64),
+    /// No bytes are accessed there, with this alignment.
+    Aligned(Address, u64),
     /// The word at this offset from there was transmuted from or to an integer.
     DropProvenance(Address, u64),
     /// A field or an element is named.
@@ -128,6 +134,15 @@ impl Lowerer<'_> {
         }
     }
 
+    /// Whether a local may be a shared reference to a coroutine. Of std only the parameters count.
+    pub(super) fn may_share_coroutine(&self) -> bool {
+        *self.plan.shares_coroutine.get_or_init(|| {
+            let source = self.importer.linker.modules.session.source_function(self.function);
+            let mut parameters = source.into_iter().flat_map(|it| it.signature()).skip(1).flatten();
+            parameters.any(|ty| std_items::may_share_coroutine(&ty.name()))
+        })
+    }
+
     pub(super) fn owning_registers(&self) -> Vec<Reg> {
         let results = self.plan.owners.iter().filter_map(|call| self.values.get(call));
         results.flatten().filter_map(|lane| lane.operand.reg()).collect()
@@ -159,6 +174,19 @@ impl Lowerer<'_> {
             Check::Undefine(address, size) => {
                 let subject = self.subject_at(address, Flags::NONE)?;
                 self.undefine(AccessMode::Plain, &subject, size);
+            }
+            Check::Present(address, size) => {
+                let start =
+                    self.subject_at(address, Flags::NONE).and_then(|it| self.address(&it))?;
+                let args =
+                    [(Class::Pointer, start), (Class::Int, self.int(start.width, size.into()))];
+                self.inspect("membound_require_readable", &args);
+            }
+            Check::Aligned(address, align) => {
+                let start =
+                    self.subject_at(address, Flags::NONE).and_then(|it| self.address(&it))?;
+                let args = [start, self.int(start.width, align.into())].map(|it| (Class::Int, it));
+                self.call_named("membound.require_aligned", &args, &[]);
             }
             Check::DropProvenance(address, offset) => {
                 let subject = self.subject_at(address, Flags::NONE)?;

@@ -42,7 +42,7 @@ impl Planner<'_> {
         (self.is_of_std(callee) && name.contains(&call.function)).then(|| demangle(&name))
     }
 
-    fn is_of_std(&self, function: Value) -> bool {
+    pub(super) fn is_of_std(&self, function: Value) -> bool {
         let crate_name = || describe(self.session, function)?.crate_name();
         self.precompiled.contains(&function)
             || crate_name().is_some_and(|it| std_items::is_std(&it))

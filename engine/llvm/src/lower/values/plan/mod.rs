@@ -4,6 +4,7 @@ mod calls;
 mod constants;
 mod moments;
 mod owners;
+mod pairs;
 mod reads;
 mod transmutes;
 
@@ -26,6 +27,7 @@ use crate::ffi::{DataLayout, Session, Value};
 use crate::locations::Site;
 use crate::mir::{Action, Body, Cast, Local, Operand, Place, Source, Step};
 use crate::program::Importer;
+use crate::std_items::may_share_coroutine;
 use crate::value_types::{Kind, Role, ValueType, ValueTypes};
 
 const UNKNOWN_MIR: &str = "a function that is not told from its namesakes in the MIR";
@@ -125,7 +127,10 @@ impl Plan {
                 }
             }
         }
-        Some(Plan { owners: planner.owning_calls(), ..planner.plan })
+        let mut types = body.locals.iter().filter(|local| local.ty.contains('&'));
+        let shares_coroutine =
+            types.any(|it| may_share_coroutine(&planner.types.instantiate(&it.ty))).into();
+        Some(Plan { owners: planner.owning_calls(), shares_coroutine, ..planner.plan })
     }
 
     fn refusing(function: Value, what: &'static str) -> Option<Plan> {
@@ -184,7 +189,10 @@ impl Planner<'_> {
             }
             // It can be printed as a trait object.
             Source::Cast(Cast::Unsize, from) => self.use_string(from.as_local()?),
-            Source::ResultOf(block) => self.result(to, *block),
+            Source::ResultOf(block) => {
+                self.typed_access(*block);
+                self.result(to, *block)
+            }
             _ => None,
         }
     }

@@ -63,6 +63,9 @@ impl Planner<'_> {
             self.read_of_lent_variable(to, place);
         }
         (!place.steps.is_empty()).then_some(())?;
+        if self.is_behind_raw_pointer(place) {
+            self.whole_read(place);
+        }
         let is_raw = self.is_in_union(place)
             || self.is_behind_raw_pointer(place)
             || self.is_in_unchecked_copy(place);
