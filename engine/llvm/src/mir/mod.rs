@@ -24,8 +24,6 @@ pub(crate) const STATE: &str = "variant#";
 
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Body {
-    /// The file in which the function starts, as rustc was given it.
-    pub file: String,
     pub parameters: usize,
     pub locals: Vec<Declaration>,
     pub blocks: Vec<Block>,

@@ -35,6 +35,8 @@ pub(super) fn callee_and_arguments(text: &str) -> Option<(&str, &str)> {
 #[derive(Default)]
 struct Parser {
     body: Body,
+    /// The one in which the function starts.
+    file: String,
     block: usize,
     /// The target of every edge.
     targets: Vec<usize>,
@@ -59,7 +61,7 @@ impl Parser {
         let (code, span) = (code.trim_end().strip_suffix(';')?, span(comment));
         if let Some(declaration) = code.strip_prefix("let ") {
             if self.declare(declaration.strip_prefix("mut ").unwrap_or(declaration))? == 0 {
-                self.body.file = span?.0.to_owned();
+                self.file = span?.0.to_owned();
             }
         } else if let Some(variable) = code.strip_prefix("debug ") {
             let (name, place) = variable.split_once(" => ")?;
@@ -112,7 +114,7 @@ impl Parser {
     }
 
     fn placed(&self, action: Action, span: Option<Span>) -> Statement {
-        let position = span.filter(|(file, _)| *file == self.body.file).map(|span| span.1);
+        let position = span.filter(|(file, _)| *file == self.file).map(|span| span.1);
         Statement { action, position, origin: span.map(|span| span.1) }
     }
 

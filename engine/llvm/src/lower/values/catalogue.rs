@@ -30,7 +30,7 @@ pub(super) fn variants_of(ty: SourceType) -> Vec<SourceType> {
 }
 
 /// The type's name, simplified. Debug info gives an array none.
-pub(super) fn spelling(ty: SourceType) -> String {
+fn spelling(ty: SourceType) -> String {
     match (ty.shape(), ty.base()) {
         (Shape::Array, Some(element)) => {
             format!("[{};{}]", spelling(element), ty.length().unwrap_or_default())
