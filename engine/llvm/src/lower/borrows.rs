@@ -50,7 +50,7 @@ impl Lowerer<'_> {
         };
         let (fixed, mut len) = self.extent_of_target(call, site, &retag)?;
         // Safe code may look at a future that borrows from itself, so that must not count as a read.
-        if kind == Reference::Shared && self.may_share_coroutine() {
+        if kind == Reference::Shared && self.may_borrow_coroutine(call, site) {
             len = self.int(width, 0);
         }
         let outside_cells = (!retag.is_freeze).then(|| Arc::new(retag.outside_cells(fixed)));

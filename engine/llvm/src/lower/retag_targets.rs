@@ -5,8 +5,9 @@ use membound_ir::{AccessMode, Align, Flags};
 use membound_ops::BinaryOp;
 
 use super::{Lowerer, Result, Scalar};
-use crate::ffi::{Opcode, Value};
+use crate::ffi::{Opcode, SourceType, Value};
 use crate::retags::{Retag, Site};
+use crate::std_items::may_share_coroutine;
 use crate::value_types::{Field, Kind, Role, Tail, Target, ValueType};
 
 impl Lowerer<'_> {
@@ -20,12 +21,8 @@ impl Lowerer<'_> {
         let (width, rounded) = (self.pointer_width(), retag.size);
         let as_given = self.int(width, rounded.into());
         let store = store_of(call);
-        let place = match site {
-            Site::Register => store.map(|store| store.operand(1)),
-            Site::Memory => Some(call.operand(0)),
-        };
         let role = if retag.is_box { Role::Box } else { Role::Reference };
-        let Some(target) = place.and_then(|place| self.target_kept_at(place, role)) else {
+        let Some(target) = self.target_kept_by(call, site, role) else {
             // rustc names the two halves of a wide pointer.
             let is_thin = site == Site::Register && !call.name().contains(".0");
             let is_whole = is_thin || retag.is_protected && !self.may_take_struct_with_tail();
@@ -71,8 +68,24 @@ impl Lowerer<'_> {
         self.scalar(second.operand(0)).ok().filter(|it| it.width == self.pointer_width())
     }
 
-    /// An enum in registers is retagged in a slot of its own, and gets to its variable from there.
-    fn target_kept_at(&mut self, place: Value, role: Role) -> Option<Target> {
+    /// A variable has the last word, as its own type is known.
+    pub(super) fn may_borrow_coroutine(&mut self, call: Value, site: Site) -> bool {
+        self.may_share_coroutine(call)
+            && self.kept_by(call, site).is_none_or(|(ty, _)| may_share_coroutine(&ty.name()))
+    }
+
+    fn target_kept_by(&mut self, call: Value, site: Site, role: Role) -> Option<Target> {
+        let (ty, offset) = self.kept_by(call, site)?;
+        target_at(&self.importer.layouts.value_types.of(ty), offset, role).cloned()
+    }
+
+    /// The type of the variable that gets the retag's pointer, and where in it that is. An enum in
+    /// registers is retagged in a slot of its own, and gets to its variable from there.
+    fn kept_by(&mut self, call: Value, site: Site) -> Option<(SourceType, u64)> {
+        let place = match site {
+            Site::Register => store_of(call)?.operand(1),
+            Site::Memory => call.operand(0),
+        };
         let (slot, offset) = slot_and_offset(place);
         let loads = slot.users().filter(|it| it.is_instruction() && it.opcode() == Opcode::Load);
         let is_unnamed_slot =
@@ -80,7 +93,7 @@ impl Lowerer<'_> {
         let copy = is_unnamed_slot.then(|| loads.filter_map(store_of).next()).flatten();
         let slot = copy.map_or(slot, |store| store.operand(1));
         let variable = self.variable_in(slot).filter(|it| it.fills_slot())?;
-        target_at(&self.importer.layouts.value_types.of(variable.ty()?), offset, role).cloned()
+        Some((variable.ty()?, offset))
     }
 }
 

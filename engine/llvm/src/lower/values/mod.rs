@@ -41,6 +41,8 @@ pub(super) struct Plan {
     /// The calls whose results stay in temporaries.
     owners: Vec<Value>,
     shares_coroutine: OnceCell<bool>,
+    /// If so, the values of the temporaries that do not.
+    plain_temporaries: FxHashSet<Value>,
 }
 
 /// A check, or what is unsupported because none can be had.
@@ -134,13 +136,15 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Whether a local may be a shared reference to a coroutine. Of std only the parameters count.
-    pub(super) fn may_share_coroutine(&self) -> bool {
-        *self.plan.shares_coroutine.get_or_init(|| {
-            let source = self.importer.linker.modules.session.source_function(self.function);
-            let mut parameters = source.into_iter().flat_map(|it| it.signature()).skip(1).flatten();
-            parameters.any(|ty| std_items::may_share_coroutine(&ty.name()))
-        })
+    /// By its temporary, or else by any local of the function. Of std only the parameters count.
+    pub(super) fn may_share_coroutine(&self, value: Value) -> bool {
+        !self.plan.plain_temporaries.contains(&value)
+            && *self.plan.shares_coroutine.get_or_init(|| {
+                let source = self.importer.linker.modules.session.source_function(self.function);
+                let mut parameters =
+                    source.into_iter().flat_map(|it| it.signature()).skip(1).flatten();
+                parameters.any(|ty| std_items::may_share_coroutine(&ty.name()))
+            })
     }
 
     pub(super) fn owning_registers(&self) -> Vec<Reg> {

@@ -127,10 +127,16 @@ impl Plan {
                 }
             }
         }
-        let mut types = body.locals.iter().filter(|local| local.ty.contains('&'));
-        let shares_coroutine =
-            types.any(|it| may_share_coroutine(&planner.types.instantiate(&it.ty))).into();
-        Some(Plan { owners: planner.owning_calls(), shares_coroutine, ..planner.plan })
+        let shares =
+            |ty: &str| ty.contains('&') && may_share_coroutine(&planner.types.instantiate(ty));
+        let shares_coroutine = body.locals.iter().any(|local| shares(&local.ty));
+        if shares_coroutine {
+            let plain =
+                alignment.named.iter().filter(|((local, _), _)| !shares(body.type_of(*local)));
+            planner.plan.plain_temporaries = plain.map(|(_, &value)| value).collect();
+        }
+        let (owners, shares_coroutine) = (planner.owning_calls(), shares_coroutine.into());
+        Some(Plan { owners, shares_coroutine, ..planner.plan })
     }
 
     fn refusing(function: Value, what: &'static str) -> Option<Plan> {
