@@ -166,19 +166,19 @@ pub fn run(settings: &str) -> Result<ExitCode> {
 
 fn compile(rustc: &mut Command, bitcode: &Path, lenient_std: Option<&str>) -> Result<ExitCode> {
     let dump = Dump::request(rustc, bitcode);
-    let has_succeeded = match lenient_std {
+    let code = match lenient_std {
         Some(lenient_std) => kani::run_for_cargo(rustc, lenient_std)?,
         None => {
             let program = rustc.get_program().to_string_lossy().into_owned();
             let status = rustc.status().with_context(|| format!("could not run `{program}`"))?;
             ensure!(status.code().is_some(), "`{program}` ended with {status}");
-            status.success()
+            if status.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
         }
     };
-    if !has_succeeded {
-        return Ok(ExitCode::FAILURE);
+    if code == ExitCode::SUCCESS {
+        dump.add_to_listing()?;
     }
-    dump.add_to_listing().map(|()| ExitCode::SUCCESS)
+    Ok(code)
 }
 
 pub(super) fn user_bootstraps(crate_name: &str) -> bool {

@@ -63,8 +63,7 @@ pub fn run(settings: &str) -> Result<ExitCode> {
             rustc.args(arguments.value("--cap-lints").is_none().then_some("--cap-lints=allow"));
             rustc.arg(format!("--extern={LIBRARY}={library}")).env("RUSTC_BOOTSTRAP", name);
             if let Some(lenient_std) = &settings.kani {
-                let has_succeeded = kani::run_for_cargo(&mut rustc, lenient_std)?;
-                return Ok(if has_succeeded { ExitCode::SUCCESS } else { ExitCode::FAILURE });
+                return kani::run_for_cargo(&mut rustc, lenient_std);
             }
             &mut rustc
         }

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::io::Write;
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitCode, Stdio};
 
 use anyhow::{Context, Result};
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
@@ -22,14 +22,14 @@ const PRIVACY: [&str; 2] = ["E0603", "E0624"];
 const COMPARING: [&str; 4] = ["assert_eq", "assert_ne", "debug_assert_eq", "debug_assert_ne"];
 
 /// Runs a rustc that writes its diagnostics as JSON, and passes those on. `lenient_std` is the flag for
-/// a `std` with Kani's macros. Says whether it succeeded.
-pub fn run_for_cargo(rustc: &mut Command, lenient_std: &str) -> Result<bool> {
+/// a `std` with Kani's macros.
+pub fn run_for_cargo(rustc: &mut Command, lenient_std: &str) -> Result<ExitCode> {
     let (success, diagnostics) = compile(rustc, lenient_std)?;
     std::io::stderr().write_all(diagnostics.as_bytes())?;
-    Ok(success)
+    Ok(if success { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// The same for a person.
+/// The same for a person. Says whether it succeeded.
 pub fn run_for_user(rustc: &mut Command, lenient_std: &str) -> Result<bool> {
     let (success, diagnostics) = compile(rustc.arg("--error-format=json"), lenient_std)?;
     for line in diagnostics.lines() {

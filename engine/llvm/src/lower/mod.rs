@@ -135,7 +135,7 @@ pub(crate) fn function(
     // One of std's macros may define a function around the user's code, as `thread_local!` does.
     let is_of_std = facts.origin == Origin::Std
         || function.subprogram().is_some_and(|it| files.file_of(it).is_std)
-            && values::listing_of(&importer.linker.modules.session, function).is_none();
+            && !values::has_listing(&importer.linker.modules.session, function);
     // std's generic functions get their references from the code that is checked, and would only
     // repeat its checks many times over.
     let checks_variables = (facts.language, style) == (Language::Rust, Style::AsWritten)

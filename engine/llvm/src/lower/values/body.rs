@@ -15,20 +15,27 @@ pub(in crate::lower) fn instructions(block: Block) -> impl Iterator<Item = Value
     std::iter::successors(block.first(), |inst| inst.next())
 }
 
-/// That of the crate which defines the function. std and membound's own crates have none.
-pub(in crate::lower) fn listing_of(session: &Session, function: Value) -> Option<&Listing> {
-    let listing = session.listing(match Definition::of(&function.name()) {
-        Some(definition) => definition.crate_id,
-        None => crate_id(function.module())?,
-    });
+/// std and membound's own crates have none.
+pub(in crate::lower) fn has_listing(session: &Session, function: Value) -> bool {
+    listing_of(session, function, Definition::of(&function.name()).as_ref()).is_some()
+}
+
+/// That of the crate which defines the function.
+fn listing_of<'a>(
+    session: &'a Session,
+    function: Value,
+    definition: Option<&Definition>,
+) -> Option<&'a Listing> {
+    let crate_id = definition.map(|it| it.crate_id).or_else(|| crate_id(function.module()))?;
     // One that membound did not ask for may lie beside a user's own bitcode.
-    listing.filter(|it| it.paths().next().is_some())
+    session.listing(crate_id).filter(|it| it.paths().next().is_some())
 }
 
 /// None for what rustc makes up. Otherwise those that may be the function's, which is one if all is well.
 pub(super) fn candidates(session: &Session, function: Value) -> Option<Vec<Rc<Body>>> {
-    let listing = listing_of(session, function)?;
-    let mut bodies: Vec<Rc<Body>> = match Definition::of(&function.name()) {
+    let definition = Definition::of(&function.name());
+    let listing = listing_of(session, function, definition.as_ref())?;
+    let mut bodies: Vec<Rc<Body>> = match definition {
         Some(definition) => listing.bodies(&definition.path?).cloned().collect(),
         None => {
             let source = session.source_function(function)?;

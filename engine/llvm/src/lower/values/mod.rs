@@ -15,7 +15,7 @@ mod spellings;
 mod types;
 mod validity;
 
-pub(super) use self::body::{blocks, instructions, listing_of};
+pub(super) use self::body::{blocks, has_listing, instructions};
 pub(crate) use self::catalogue::type_near_uses;
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -52,8 +52,6 @@ enum Check {
     Valid(Home, Rc<ValueType>, Demands),
     /// The target of the value's first pointer is vouched to be initialized.
     ValidTarget(Home, Rc<ValueType>),
-    /// A value is read there.
-    ValidAt(Address, Rc<ValueType>),
     /// An enum's discriminant is its tag, extended.
     ValidTag(Home, Rc<ValueType>),
     /// A value has been written there, which leaves its padding undefined.
@@ -161,10 +159,6 @@ impl Lowerer<'_> {
             Check::ValidTarget(home, ty) => {
                 let subject = self.subject(&home)?;
                 self.require_valid_target(&subject, &ty);
-            }
-            Check::ValidAt(address, ty) => {
-                let subject = self.subject_at(address, Flags::NONE)?;
-                self.check_value(&subject, &ty, Demands::LEAST);
             }
             Check::ValidTag(home, ty) => {
                 let Subject::Scalars(scalars) = self.subject(&home)? else { return None };

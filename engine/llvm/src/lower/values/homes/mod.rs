@@ -22,7 +22,7 @@ pub(super) const LONGEST_CHAIN: usize = 32;
 pub(super) enum Home {
     /// At this address.
     Memory(Value),
-    /// Within another value, such as a coroutine.
+    /// At a place, such as a field of a coroutine.
     Part(Address),
     Registers(Registers),
 }

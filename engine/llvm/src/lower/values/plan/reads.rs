@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Planner, checks_itself};
 use crate::lower::values::Check;
 use crate::lower::values::homes::{Home, Homes};
-use crate::lower::values::validity::Strings;
+use crate::lower::values::validity::{Demands, Strings};
 use crate::mir::{Action, Body, Cast, Local, Place, Source};
 
 /// How a variable can be written by others.
@@ -104,7 +104,9 @@ impl Planner<'_> {
         let ty = self.type_of(to)?;
         (loan == Loan::RawPointer || ty.has_gaps()).then_some(())?;
         match self.address_of(place) {
-            Some(address) => self.checks.push(Check::ValidAt(address, ty)),
+            Some(address) => {
+                self.checks.push(Check::Valid(Home::Part(address), ty, Demands::LEAST))
+            }
             None => _ = self.require_valid(to, Strings::None),
         }
         Some(())
